@@ -1,0 +1,64 @@
+// Growable arrays in an arena, and sorting. The macros evaluate `array` more than once.
+#pragma once
+
+#include "common/base/arena.h"
+
+#include <stdbool.h>
+
+#define COUNT_OF(table) ((int)(sizeof(table) / sizeof(*(table))))
+
+// A zeroed array is empty. Growth moves `at`, and must always use the same arena.
+#define ARRAY(Type)   \
+    struct {          \
+        Type *at;     \
+        int count;    \
+        int capacity; \
+    }
+
+typedef ARRAY(int) Ints;
+typedef ARRAY(const char *) Strings;
+
+// Makes room for `extra` more items without counting them.
+#define ARRAY_RESERVE(arena, array, extra)                                                 \
+    ((array)->capacity - (array)->count < (extra)                                          \
+         ? (void)((array)->at =                                                            \
+                      array_grow(arena, (array)->at, &(array)->capacity,                   \
+                                 (int64_t)(array)->count + (extra), sizeof(*(array)->at))) \
+         : (void)0)
+
+// Appends a value, which may read the array but must not grow it, and yields its index.
+#define ARRAY_PUSH(arena, array, ...) \
+    (ARRAY_RESERVE(arena, array, 1), (array)->at[(array)->count] = (__VA_ARGS__), (array)->count++)
+
+// Replaces the array by `length` zeroed items.
+#define ARRAY_NEW(arena, array, length)             \
+    ((array)->count = (array)->capacity = (length), \
+     (array)->at = arena_alloc(arena, (size_t)(array)->count, sizeof(*(array)->at)))
+
+void *array_grow(Arena *arena, void *items, int *capacity, int64_t needed, size_t size);
+
+// Negative, zero or positive as `a` sorts before, with or after `b`.
+typedef int (*Compare)(const void *a, const void *b, const void *context);
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+// Stable, so that ties fall the same way on every platform, which qsort does not promise.
+void sort_stable(Arena *scratch, void *items, int count, size_t size, Compare compare,
+                 const void *context);
+
+// Sorts by value. With a key in the high half and an index in the low, this sorts anything fast.
+void sort_u64(Arena *scratch, uint64_t *values, int count);
+
+// An integer that orders as the float does.
+uint32_t sort_key_of_float(float value);
+
+static inline int min_int(int a, int b) {
+    return a < b ? a : b;
+}
+
+static inline int max_int(int a, int b) {
+    return a > b ? a : b;
+}
+
+static inline int clamp_int(int value, int low, int high) {
+    return min_int(max_int(value, low), high);
+}

@@ -1,0 +1,133 @@
+// A BSP in memory. Every format is widened to the same records, and narrowed again on writing;
+// a lump that is not changed is written back byte for byte.
+#pragma once
+
+#include "common/cli/log.h"
+#include "common/format/miptex.h"
+#include "common/game/game.h"
+#include "common/math/vec3f.h"
+
+typedef enum {
+    LUMP_ENTITIES,
+    LUMP_PLANES,
+    LUMP_TEXTURES,
+    LUMP_VERTICES,
+    LUMP_VISIBILITY,
+    LUMP_NODES,
+    LUMP_TEXINFO,
+    LUMP_FACES,
+    LUMP_LIGHTING,
+    LUMP_CLIPNODES,
+    LUMP_LEAVES,
+    LUMP_MARKSURFACES,
+    LUMP_EDGES,
+    LUMP_SURFEDGES,
+    LUMP_MODELS,
+    LUMP_COUNT
+} Lump;
+
+enum {
+    TEX_SPECIAL = 1, // texinfo flag: no lightmap, and no limit on extents
+    MAX_FACE_STYLES = 4,
+    NO_STYLE = 255,
+    LUXEL_SIZE = 16, // texels
+};
+
+typedef struct {
+    Vec3f normal;
+    float dist;
+    int32_t type;
+} BspPlane;
+
+typedef struct {
+    int32_t plane;
+    int32_t children[2]; // front, back; a negative child c is leaf -1 - c
+    Vec3f mins, maxs;    // rounded outwards by the writer where the format holds integers
+    int32_t first_face, face_count;
+} BspNode;
+
+typedef struct {
+    float axes[2][4]; // s, then t: x, y, z, offset
+    int32_t texture;
+    int32_t flags;
+} BspTexinfo;
+
+typedef struct {
+    int32_t plane, side;
+    int32_t first_edge, edge_count; // in surfedges
+    int32_t texinfo;
+    uint8_t styles[MAX_FACE_STYLES];
+    int32_t light_offset; // in bytes; -1 for none
+} BspFace;
+
+typedef struct {
+    int32_t plane;
+    int32_t children[2]; // a negative child is a contents value
+} BspClipnode;
+
+typedef struct {
+    int32_t contents;
+    int32_t vis_offset; // -1 sees everything
+    Vec3f mins, maxs;
+    int32_t first_mark, mark_count;
+    uint8_t ambient[4]; // water, sky, slime, lava
+} BspLeaf;
+
+typedef struct {
+    int32_t vertices[2];
+} BspEdge;
+
+typedef struct {
+    Vec3f mins, maxs, origin;
+    int32_t heads[MAX_HULLS]; // a node for hull 0, then clipnodes or contents values
+    int32_t visleafs;
+    int32_t first_face, face_count;
+} BspModel;
+
+typedef struct {
+    char name[25];
+    Bytes data;
+} BspxLump;
+
+typedef struct {
+    BspFormat format;
+    bool blue_shift; // the header's first two slots are swapped
+
+    Bytes entities;
+    Bytes texture_lump;
+    Bytes visibility;
+    Bytes lighting;
+    ARRAY(BspPlane) planes;
+    ARRAY(Vec3f) vertices;
+    ARRAY(BspNode) nodes;
+    ARRAY(BspTexinfo) texinfos;
+    ARRAY(BspFace) faces;
+    ARRAY(BspClipnode) clipnodes;
+    ARRAY(BspLeaf) leaves;
+    Ints marks;
+    ARRAY(BspEdge) edges;
+    Ints surfedges;
+    ARRAY(BspModel) models;
+    ARRAY(BspxLump) bspx;
+
+    Miptexes textures; // a view of texture_lump; the writer does not look at it
+} Bsp;
+
+// Checks every index, offset and run length, and that the trees are trees, so that later code
+// need not. Damage is fatal, with an error that names the lump. The result points into `bytes`.
+Bsp bsp_read(Arena *arena, Log *log, const char *path, Bytes bytes);
+Bsp bsp_load(Arena *arena, Log *log, const char *path);
+
+// The first lump that the format's fields are too narrow for, or LUMP_COUNT if all fit.
+Lump bsp_overflow(const Bsp *bsp, BspFormat format);
+
+// The BSP must fit its format; bsp_save reports one that does not.
+Bytes bsp_write(Arena *arena, const Bsp *bsp);
+Bytes bsp_write_lump(Arena *arena, const Bsp *bsp, Lump lump);
+void bsp_save(Log *log, const char *path, const Bsp *bsp);
+
+// The textures of a texture lump. Returns null, or what is wrong with it.
+const char *texture_lump_read(Arena *arena, Bytes lump, bool has_palettes, Miptexes *textures);
+
+const char *lump_name(Lump lump);
+const char *bsp_format_name(BspFormat format);

@@ -1,0 +1,71 @@
+// x.csg: the clipped brushes that csg hands to bsp. It is scratch, and private to one version.
+#pragma once
+
+#include "common/format/bspfile.h"
+#include "common/format/entities.h"
+#include "common/math/winding.h"
+
+// A convex volume: all that lies behind every one of its sides.
+typedef struct {
+    Ints sides; // plane numbers, facing outwards
+    Box bounds;
+    int contents; // never empty: a brush that fills nothing leaves only its faces
+    int rank;     // where brushes overlap, the highest rank gives the contents
+    int detail;   // 0 is structure, which alone seals the map and blocks vis; lower is cut first
+    Place place;
+} CsgBrush;
+
+typedef enum {
+    FACE_DRAWN,    // stored in the BSP
+    FACE_UNLISTED, // stored and lit, but in no leaf's list
+    FACE_NULL,     // bounds a volume but is not stored; all faces of the collision hulls are these
+    FACE_HINT,     // forces a split, and so a portal
+    FACE_STEER,    // as FACE_NULL, but its plane is a poor splitter that the mapper marked so
+} CsgFaceKind;
+
+// What other brushes left of a brush's side, looking out along its plane. A surface seen from
+// both sides, such as water's, is two faces. Together with the hints, the faces of a hull cover
+// every boundary between different contents, even if only structure is counted.
+typedef struct {
+    Winding winding;
+    int plane;
+    int texinfo; // -1 unless it is stored
+    CsgFaceKind kind;
+    int detail;
+    int group; // an index into the file's `groups`, or -1; faces of two groups are never merged
+} CsgFace;
+
+typedef ARRAY(CsgBrush) CsgBrushes;
+typedef ARRAY(CsgFace) CsgFaces;
+
+typedef struct {
+    CsgBrushes brushes;
+    CsgFaces faces;
+} CsgHull;
+
+typedef struct {
+    int entity; // an index into the file's `entities`
+    Box bounds; // as the BSP stores them
+    CsgHull hulls[MAX_HULLS];
+} CsgModel;
+
+typedef struct {
+    GameId game;
+    Box hull_boxes[MAX_HULLS]; // the game's, unless a hull file changed them
+    bool wide_format;          // BSP2 was asked for
+
+    Planes planes; // in pairs, as a PlaneTable has them
+    ARRAY(BspTexinfo) texinfos;
+    Bytes texture_lump;
+    ARRAY(CsgModel) models; // the world first
+    ARRAY(BspxLump) bspx;   // finished lumps to pass on
+
+    Entities entities; // as the entity lump will have them, placed in the .map
+    Entities groups;   // entities merged into the world that have lighting keys
+    Strings wads;      // where each was found
+} CsgFile;
+
+Bytes csg_file_write(Arena *arena, const CsgFile *file);
+
+// Checks every index and number. A damaged or stale file is fatal.
+CsgFile csg_file_read(Arena *arena, Log *log, const char *path, Bytes bytes);

@@ -1,0 +1,30 @@
+// Textures, as WADs and the BSP's texture lump both store them.
+#pragma once
+
+#include "common/base/array.h"
+#include "common/base/bytes.h"
+
+enum { MIPTEX_NAME_SIZE = 16, MIPTEX_HEADER_SIZE = 40, MAX_TEXTURE_SIDE = 8192 };
+
+typedef struct {
+    char name[MIPTEX_NAME_SIZE + 1];
+    int width, height;      // 0 for a texture that the lump marks as missing
+    const uint8_t *mips[4]; // palette indices at scale 1 to 1/8; null if kept in a WAD
+    const uint8_t *palette; // 256 RGB triples; null where the game has one palette for all
+} Miptex;
+
+typedef ARRAY(Miptex) Miptexes;
+
+// Reads the texture at the start of `bytes`, pointing into them. Returns null, or what is wrong.
+const char *miptex_read(Bytes bytes, bool has_palette, Miptex *texture);
+
+// Without gaps, as the engines assume. A texture with no pixels is its header alone.
+void miptex_write(Buffer *out, const Miptex *texture);
+
+// Fills the three smaller mips from mips[0] by taking every second, fourth and eighth texel.
+void miptex_make_mips(Arena *arena, Miptex *texture);
+
+Bytes texture_lump_write(Arena *arena, const Miptexes *textures);
+
+// The colours of a texture's indices: its own palette, or else Quake's.
+void miptex_colours(const Miptex *texture, uint8_t colours[256][3]);

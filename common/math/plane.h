@@ -1,0 +1,44 @@
+// Planes, and the table that gives each distinct plane one number.
+#pragma once
+
+#include "common/base/array.h"
+#include "common/base/hash.h"
+#include "common/math/vec3.h"
+
+// The points p with normal . p = dist. The normal is a unit vector and points to the front.
+typedef struct {
+    Vec3 normal;
+    double dist;
+} Plane;
+
+typedef ARRAY(Plane) Planes;
+
+static inline double plane_distance(Plane plane, Vec3 point) {
+    return vec3_dot(plane.normal, point) - plane.dist;
+}
+
+static inline Plane plane_flipped(Plane plane) {
+    return (Plane){vec3_neg(plane.normal), 0 - plane.dist};
+}
+
+// As a BSP stores it: 0 to 2 for a normal exactly along x, y or z, else 3 plus the nearest axis.
+int plane_type(Plane plane);
+
+// The plane of three points that run clockwise seen from its front. False if they are in line.
+bool plane_through(Vec3 a, Vec3 b, Vec3 c, Plane *plane);
+
+// The point on three planes. False if they share no single point.
+bool planes_meet(Plane a, Plane b, Plane c, Vec3 *point);
+
+// Planes in pairs: `index ^ 1` is the same plane flipped, and the even one of a pair faces the
+// positive way along its major axis, as a BSP needs. A zeroed table is empty.
+typedef struct {
+    Planes planes;
+    HashTable lookup;
+} PlaneTable;
+
+// The number of a plane, added unless the table has one that is the same within a tolerance.
+// `near` is where the plane matters, such as the middle of its face: two planes at a slight
+// angle are the same only close to where they cross. The first of its kind wins, so call in an
+// order that does not depend on timing.
+int plane_table_find(Arena *arena, PlaneTable *table, Plane plane, Vec3 near);

@@ -1,0 +1,37 @@
+// Convex polygons. Their points run clockwise seen from the front, as the engines have them.
+#pragma once
+
+#include "common/math/box.h"
+#include "common/math/plane.h"
+
+// Passed by value, and never changed in place, so results may share their input's points.
+// A count of 0 is no polygon.
+typedef struct {
+    const Vec3 *points;
+    int count;
+} Winding;
+
+// SIDE_BOTH is SIDE_FRONT | SIDE_BACK.
+typedef enum { SIDE_ON, SIDE_FRONT, SIDE_BACK, SIDE_BOTH } Side;
+
+// A square on the plane that covers all of it within `reach` of the origin.
+Winding winding_of_plane(Arena *arena, Plane plane, double reach);
+Winding winding_copy(Arena *arena, Winding winding);
+Winding winding_reversed(Arena *arena, Winding winding);
+
+// Points within `epsilon` of the plane count as on it.
+Side winding_side(Winding winding, Plane plane, double epsilon);
+
+// Sets the parts before and behind the plane; either pointer may be null. With SIDE_ON both parts
+// are empty, and the caller decides. An edge is cut at the same point whichever way it runs.
+Side winding_split(Arena *arena, Winding winding, Plane plane, double epsilon, Winding *front,
+                   Winding *back);
+
+// The part behind the plane, or all of a winding that lies on it.
+Winding winding_behind(Arena *arena, Winding winding, Plane plane, double epsilon);
+
+Vec3 winding_area_vector(Winding winding); // the normal times the area
+double winding_area(Winding winding);
+double winding_perimeter(Winding winding);
+Vec3 winding_centroid(Winding winding); // of its area
+Box winding_bounds(Winding winding);

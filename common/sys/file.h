@@ -1,0 +1,27 @@
+// Whole files and their names. Paths are UTF-8, and either slash separates folders.
+#pragma once
+
+#include "common/base/text.h"
+
+// No input may be larger: the biggest real maps are a tenth of this.
+enum { MAX_FILE_MEGABYTES = 256 };
+
+// These two return null on success, and otherwise the reason, such as "No space left on device".
+// A NUL follows the contents. Writing is atomic: readers find the old file or the new.
+const char *file_read(Arena *arena, const char *path, Bytes *contents);
+const char *file_write(const char *path, Bytes contents);
+
+bool file_exists(const char *path); // as a file, not a folder
+void file_remove(const char *path);
+
+// The file that `path` means when written on another system: backslashes for slashes, any
+// letter case. Null if there is none.
+const char *file_find(Arena *arena, const char *path);
+
+const char *path_name(const char *path);                 // after the last slash
+const char *path_extension(const char *path);            // from the name's last dot, or ""
+const char *path_folder(Arena *arena, const char *path); // "." if it has none
+const char *path_stem(Arena *arena, const char *path);   // all but the extension
+bool path_is_absolute(const char *path);                 // also "C:\..."
+// `name` as seen from `folder`: unchanged if it is absolute.
+const char *path_join(Arena *arena, const char *folder, const char *name);

@@ -1,0 +1,38 @@
+// All that differs between operating systems. posix.c and windows.c each implement it.
+#pragma once
+
+#include "common/base/text.h"
+
+#include <stdio.h>
+
+// Readies the console and signals, and returns the command line in UTF-8.
+Strings platform_start(Arena *arena, int argc, char **argv);
+
+double platform_seconds(void); // since some fixed moment
+int platform_core_count(void);
+void platform_set_priority(int direction);                     // negative lowers, positive raises
+const char *platform_variable(Arena *arena, const char *name); // of the environment, or null
+const char *platform_program_folder(Arena *arena);             // or null
+bool platform_is_terminal(void);                               // standard output
+
+typedef enum { PATH_MISSING, PATH_FILE, PATH_FOLDER, PATH_OTHER } PathKind;
+
+PathKind platform_path_kind(const char *path);
+const char *platform_absolute_path(Arena *arena, const char *path);
+Strings platform_list_folder(Arena *arena, const char *folder); // in no fixed order
+FILE *platform_open(const char *path, const char *mode);
+// Renames `from` over `to`, keeping the permissions that `to` had. Sets errno on failure.
+bool platform_replace(const char *from, const char *to);
+void platform_remove(const char *path);
+
+typedef struct Thread Thread;
+Thread *thread_start(Arena *arena, void (*body)(void *), void *argument); // null on failure
+void thread_join(Thread *thread);
+
+// A lock, with one condition to wait for while holding it.
+typedef struct Monitor Monitor;
+Monitor *monitor_new(Arena *arena);
+void monitor_enter(Monitor *monitor);
+void monitor_leave(Monitor *monitor);
+void monitor_wait(Monitor *monitor);
+void monitor_wake_all(Monitor *monitor);
