@@ -13,9 +13,27 @@ typedef struct {
 
 typedef struct {
     double lift;         // how far samples stand off the face
+    double inset;        // in luxels: how far they keep from an edge with no smooth neighbour
     const int *blockers; // models besides the world that samples keep out of
     int blocker_count;
 } SampleRules;
+
+typedef struct Sampler Sampler;
+
+// Finds what part of each surface lies in the open. Needs surfaces_smooth.
+const Sampler *sampler_new(const Scene *scene, SampleRules rules);
+
+// Whether no wall or blocker stands on any of the surface.
+bool sampler_is_clear(const Sampler *sampler, int surface);
+
+// The world's leaves that the surface's samples can lie in.
+Ints sampler_leaves(const Sampler *sampler, int surface);
+
+// Whether a point of a surface is in the open once it is lifted.
+bool sampler_is_open(const Sampler *sampler, int surface, Vec3 point);
+
+// Lifts a point of a surface, and moves it into the open if it must. False if there is none.
+bool sampler_lift(const Sampler *sampler, int surface, Vec3 *point);
 
 typedef enum {
     SAMPLE_IN_PLACE, // on the surface, or carried onto a smooth neighbour
@@ -35,9 +53,8 @@ typedef struct {
 // `density` samples each way to a luxel, spread evenly over it, and `margin` more on every side.
 SampleGrid sample_grid(const Surface *surface, int density, int margin);
 
-// Needs surfaces_smooth. Any thread may call it, with its own arena.
-Samples samples_place(Arena *arena, const Scene *scene, int surface, SampleGrid grid,
-                      const SampleRules *rules);
+// Any thread may call it, with its own arena.
+Samples samples_place(Arena *arena, const Sampler *sampler, int surface, SampleGrid grid);
 
 static inline Vec3f sample_point(const Samples *samples, int i) {
     return vec3f(samples->x[i], samples->y[i], samples->z[i]);

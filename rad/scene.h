@@ -41,9 +41,12 @@ typedef struct {
     // and a point p has the luxel coordinate axes[i] . (p - origin).
     Vec3 origin, steps[2], axes[2];
 
+    int family; // surfaces of different families are never joined; 0 until a light model sets it
+
     // These are null until surfaces_smooth.
     const Neighbour *neighbours; // across each edge
-    const Vec3f *normals;        // at each corner; null where the whole face is flat
+    // At each corner and the middle of its edge in turn, then at the centre. Null if all is flat.
+    const Vec3f *normals;
 } Surface;
 
 typedef struct {

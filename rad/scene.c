@@ -1,0 +1,95 @@
+#include "rad/scene.h"
+
+#include "common/format/wad.h"
+#include "common/sys/file.h"
+
+static void find_models(Scene *scene) {
+    Run *run = scene->run;
+    const int count = scene->bsp.models.count;
+    scene->models = NEW(run->arena, Model, count);
+    if (scene->entities.count)
+        scene->models[0].entity = &scene->entities.at[0];
+    for (int i = 1; i < scene->entities.count; i++) {
+        const Entity *entity = &scene->entities.at[i];
+        const int model = entity_model(entity);
+        if (model > 0 && model < count && !scene->models[model].entity)
+            scene->models[model] =
+                (Model){entity, entity_vec3(run->log, entity, "origin", vec3(0, 0, 0))};
+    }
+    Entity *keyless = NEW(run->arena, Entity, 1);
+    keyless->place = place_in(scene->path, 0);
+    for (int model = 0; model < count; model++)
+        if (!scene->models[model].entity)
+            scene->models[model].entity = keyless;
+}
+
+Scene *scene_load(Run *run, const RadSettings *settings) {
+    Scene *scene = NEW(run->arena, Scene, 1);
+    scene->run = run;
+    scene->settings = *settings;
+    scene->path = run_input(run, ".bsp");
+    scene->bsp = bsp_load(run->arena, run->log, scene->path);
+    run_set_game(run, game_of_format(scene->bsp.format));
+
+    const Bsp *bsp = &scene->bsp;
+    scene->has_side_file =
+        side_file_load(run->arena, run_input(run, SIDE_FILE_EXTENSION), bsp, &scene->side);
+    scene->entities = side_file_entities(run->arena, run->log, scene->path, bsp, &scene->side);
+    for (int i = 0; i < bsp->textures.count; i++)
+        ARRAY_PUSH(run->arena, &scene->textures, bsp->textures.at[i]);
+    find_models(scene);
+    return scene;
+}
+
+static bool lacks_pixels(const Miptex *texture) {
+    return !texture->mips[0] && texture->name[0];
+}
+
+// Takes what it can from one WAD, which need not exist.
+static void search_wad(Scene *scene, const char *name) {
+    Run *run = scene->run;
+    const char *folder = path_folder(run->arena, scene->path);
+    const char *path = wad_locate(run->arena, name, folder, scene->settings.wad_folders);
+    if (!path)
+        return;
+    Wad wad;
+    const char *problem = wad_open(run->arena, path, &wad);
+    for (int i = 0; i < scene->textures.count && !problem; i++) {
+        Miptex *texture = &scene->textures.at[i];
+        const WadEntry *entry = lacks_pixels(texture) ? wad_find(&wad, texture->name) : NULL;
+        Miptex found;
+        if (entry && !(problem = wad_read_texture(run->arena, &wad, entry, &found)))
+            *texture = found;
+    }
+    if (problem)
+        log_warning(run->log, place_in(path, 0), "%s; replace the WAD", problem);
+}
+
+static Strings textures_without_pixels(const Scene *scene) {
+    Strings names = {0};
+    for (int i = 0; i < scene->textures.count; i++)
+        if (lacks_pixels(&scene->textures.at[i]))
+            ARRAY_PUSH(scene->run->arena, &names, scene->textures.at[i].name);
+    return names;
+}
+
+Strings scene_load_pixels(Scene *scene) {
+    const Strings listed =
+        text_split(scene->run->arena, entity_value(scene_world(scene), "wad"), ";");
+    const Strings lists[] = {scene->side.wads, listed};
+    Strings missing = textures_without_pixels(scene);
+    for (int list = 0; list < COUNT_OF(lists); list++)
+        for (int i = 0; i < lists[list].count && missing.count; i++) {
+            search_wad(scene, lists[list].at[i]);
+            missing = textures_without_pixels(scene);
+        }
+    return missing;
+}
+
+void scene_lacks(const Scene *scene, const char *text) {
+    const Place place = place_in(scene->path, 0);
+    if (scene->settings.allow_dark)
+        log_warning(scene->run->log, place, "%s", text);
+    else
+        log_error(scene->run->log, place, "%s, or give -allowdark to light it as it is", text);
+}
