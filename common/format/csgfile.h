@@ -5,13 +5,17 @@
 #include "common/format/entities.h"
 #include "common/math/winding.h"
 
+// Two brushes that face each other across a gap this narrow touch: no face is left between them.
+#define CSG_EPSILON 0.01
+
 // A convex volume: all that lies behind every one of its sides.
 typedef struct {
     Ints sides; // plane numbers, facing outwards
     Box bounds;
-    int contents; // never empty: a brush that fills nothing leaves only its faces
+    int contents; // empty only if it blocks vis: other brushes that fill nothing leave only faces
     int rank;     // where brushes overlap, the highest rank gives the contents
     int detail;   // 0 is structure, which alone seals the map and blocks vis; lower is cut first
+    bool blocks_vis; // sight stops at its surface, though it neither seals nor is solid
     Place place;
 } CsgBrush;
 
@@ -20,12 +24,15 @@ typedef enum {
     FACE_UNLISTED, // stored and lit, but in no leaf's list
     FACE_NULL,     // bounds a volume but is not stored; all faces of the collision hulls are these
     FACE_HINT,     // forces a split, and so a portal
-    FACE_STEER,    // as FACE_NULL, but its plane is a poor splitter that the mapper marked so
+    FACE_STEER,    // buried in solid: the mapper offers its plane as a splitter, never a needed one
 } CsgFaceKind;
 
 // What other brushes left of a brush's side, looking out along its plane. A surface seen from
 // both sides, such as water's, is two faces. Together with the hints, the faces of a hull cover
 // every boundary between different contents, even if only structure is counted.
+//
+// A stored face need not lie on such a boundary: it may hang in the open, run on behind finer
+// detail, or look into a solid that is seen through, as a fence or a glass door is.
 typedef struct {
     Winding winding;
     int plane;
@@ -67,5 +74,5 @@ typedef struct {
 
 Bytes csg_file_write(Arena *arena, const CsgFile *file);
 
-// Checks every index and number. A damaged or stale file is fatal.
+// Checks every index and number. A damaged or stale file is fatal. The result points into `bytes`.
 CsgFile csg_file_read(Arena *arena, Log *log, const char *path, Bytes bytes);
