@@ -54,6 +54,10 @@ int occluders_add_caster(Arena *arena, Occluders *occluders, Caster caster);
 void occluders_add_boundary(Arena *arena, Worker *worker, Occluders *occluders, const Bsp *bsp,
                             int caster);
 
+// The same for another model, moved by `offset`.
+void occluders_add_model_boundary(Arena *arena, Worker *worker, Occluders *occluders,
+                                  const Bsp *bsp, int model, Vec3 offset, int caster);
+
 // Adds a face, two-sided, moved by `offset`. With pixels, a `texture` whose name starts with { has
 // holes; it may be null. Returns the polygon, which may be changed until the next is added.
 Occluder *occluders_add_face(Arena *arena, Occluders *occluders, const Bsp *bsp, int face,

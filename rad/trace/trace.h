@@ -99,6 +99,7 @@ typedef struct {
 // but give many at once.
 void trace_closest(const Tracer *tracer, RayFilter filter, const Ray *rays, int count, Hit *hits);
 
-// The same for parallel rays from the `wanted` points of a tile, into hits[i] for point i.
-void trace_sweep(const Tracer *tracer, RayFilter filter, const Tile *tile, uint64_t wanted,
-                 Vec3f direction, float reach, Hit *hits);
+// The same for parallel rays from every point of a tile, but only how far each one gets. Sky is
+// as far as `reach`.
+void trace_sweep(const Tracer *tracer, RayFilter filter, const Tile *tile, Vec3f direction,
+                 float reach, float distances[TILE_POINTS]);

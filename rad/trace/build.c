@@ -1,0 +1,173 @@
+// From occluders to the polygons and trees that the kernels read.
+#include "rad/trace/tracer.h"
+
+// For a map within USUAL_REACH of the origin, where floats round by a few ten-thousandths; both
+// grow with a larger one. The overlap also covers the hundredth by which compilers weld vertices.
+#define USUAL_REACH 8192.0
+#define TOUCH 0.004
+#define OVERLAP 0.02
+#define FURTHEST 1e7 // a polygon beyond it is damage
+
+enum { OCCLUDERS_A_TASK = 256 };
+
+typedef struct {
+    Occluder occluder; // of at most POLYGON_EDGES corners
+    int stencil;
+} Part;
+
+typedef ARRAY(Part) Parts;
+
+typedef struct {
+    const Caster *casters;
+    Parts parts;
+    double overlap;
+    Polygon *polygons;
+    Bounds *bounds;
+} Conversion;
+
+static bool caster_shades(const Caster *caster) {
+    return caster->style || vec3f_greatest(caster->tint) > 0;
+}
+
+// Without the corners that only mend T-junctions.
+static Winding true_corners(Arena *arena, Winding winding) {
+    Vec3 *points = NEW_RAW(arena, Vec3, winding.count);
+    int count = 0;
+    for (int i = 0; i < winding.count; i++) {
+        const Vec3 before = count ? points[count - 1] : winding.points[winding.count - 1];
+        const Vec3 after =
+            i + 1 < winding.count || !count ? winding.points[(i + 1) % winding.count] : points[0];
+        const Vec3 chord = vec3_sub(after, before);
+        const Vec3 bulge = vec3_cross(chord, vec3_sub(winding.points[i], before));
+        if (vec3_dot(bulge, bulge) > TOUCH * TOUCH * vec3_dot(chord, chord))
+            points[count++] = winding.points[i];
+    }
+    return (Winding){points, count};
+}
+
+static void add_parts(Arena *arena, Parts *parts, Occluder occluder, int stencil) {
+    const Winding whole = true_corners(arena, occluder.winding);
+    for (int first = 1; first + 1 < whole.count; first += POLYGON_EDGES - 2) {
+        const int count = min_int(POLYGON_EDGES, whole.count - first + 1);
+        occluder.winding = (Winding){whole.points, count};
+        if (first > 1) {
+            Vec3 *fan = COPY(arena, Vec3, whole.points + first - 1, count);
+            fan[0] = whole.points[0];
+            occluder.winding.points = fan;
+        }
+        ARRAY_PUSH(arena, parts, (Part){occluder, stencil});
+    }
+}
+
+// Each edge is moved out past every corner, so a short one with a poor direction cuts nothing off.
+static void set_edges(Polygon *polygon, Winding winding, Vec3 normal, double overlap) {
+    const double turn = vec3_dot(winding_area_vector(winding), normal) < 0 ? -1 : 1;
+    for (int i = 0; i < POLYGON_EDGES; i++) {
+        Vec3 inward = vec3(0, 0, 0);
+        double least = -FURTHEST;
+        if (i < winding.count) {
+            const Vec3 edge = vec3_sub(winding.points[(i + 1) % winding.count], winding.points[i]);
+            inward = vec3_scale(vec3_unit(vec3_cross(edge, normal)), turn);
+            least = vec3_dot(inward, winding.points[0]);
+            for (int j = 1; j < winding.count; j++)
+                least = min_double(least, vec3_dot(inward, winding.points[j]));
+        }
+        for (int axis = 0; axis < 3; axis++)
+            polygon->edges[axis][i] = (float)inward.v[axis];
+        polygon->edges[3][i] = (float)(overlap - least);
+    }
+}
+
+static void convert(const Conversion *conversion, int index) {
+    const Part *part = &conversion->parts.at[index];
+    const Occluder *from = &part->occluder;
+    // Corners that stray from the plane open a gap as wide to the polygons that share them.
+    double stray = 0;
+    for (int i = 0; i < from->winding.count; i++)
+        stray = max_double(stray, fabs(plane_distance(from->plane, from->winding.points[i])));
+    const double overlap = conversion->overlap + min_double(stray, 0.5);
+
+    Polygon *polygon = &conversion->polygons[index];
+    set_edges(polygon, from->winding, from->plane.normal, overlap);
+    polygon->normal = vec3_narrow(from->plane.normal);
+    polygon->dist = (float)from->plane.dist;
+    polygon->face = from->face;
+    polygon->caster = from->caster;
+    polygon->stencil = part->stencil;
+    polygon->flags = (from->sky ? POLYGON_SKY : 0) | (from->one_sided ? POLYGON_ONE_SIDED : 0) |
+                     (from->stencil && from->stencil->has_holes ? POLYGON_HOLES : 0) |
+                     (caster_shades(&conversion->casters[from->caster]) ? POLYGON_SHADES : 0);
+    const Box box = box_padded(winding_bounds(from->winding), 1.5 * overlap);
+    conversion->bounds[index] = (Bounds){vec3_narrow(box.mins), vec3_narrow(box.maxs)};
+}
+
+static void convert_some(void *context, int index, Worker *worker) {
+    (void)worker;
+    const Conversion *conversion = context;
+    const int end = min_int((index + 1) * OCCLUDERS_A_TASK, conversion->parts.count);
+    for (int i = index * OCCLUDERS_A_TASK; i < end; i++)
+        convert(conversion, i);
+}
+
+static void build_trees(Arena *arena, Arena *scratch, Worker *worker, Tracer *tracer,
+                        const Conversion *conversion) {
+    Ints all = {0}, sky = {0};
+    for (int i = 0; i < conversion->parts.count; i++) {
+        ARRAY_PUSH(scratch, &all, i);
+        if (conversion->polygons[i].flags & POLYGON_SKY)
+            ARRAY_PUSH(scratch, &sky, i);
+        tracer->has_shades |= (conversion->polygons[i].flags & POLYGON_SHADES) != 0;
+    }
+    tracer->has_sky = sky.count > 0;
+    tracer->nodes = tree_build(arena, worker, conversion->bounds, all.at, all.count);
+    tracer->sky_nodes = tree_build(arena, worker, conversion->bounds, sky.at, sky.count);
+}
+
+static const void *make_packings(Arena *arena) {
+    int32_t(*packings)[TREE_WIDTH] = aligned_items(arena, 1 << TREE_WIDTH, sizeof *packings);
+    for (int mask = 0; mask < 1 << TREE_WIDTH; mask++) {
+        int count = 0;
+        for (int lane = 0; lane < TREE_WIDTH; lane++)
+            if (mask >> lane & 1)
+                packings[mask][count++] = lane;
+        while (count < TREE_WIDTH)
+            packings[mask][count++] = 0;
+    }
+    return packings;
+}
+
+const Tracer *tracer_build(Arena *arena, Worker *worker, Simd simd, const Occluders *occluders) {
+    Arena scratch = {0};
+    Conversion conversion = {.casters = occluders->casters.at};
+    ARRAY(const Stencil *) stencils = {0};
+    double reach = USUAL_REACH;
+    ARRAY_RESERVE(&scratch, &conversion.parts, occluders->polygons.count);
+    for (int i = 0; i < occluders->polygons.count; i++) {
+        const Occluder *occluder = &occluders->polygons.at[i];
+        const Box box = winding_bounds(occluder->winding);
+        const double far = vec3_greatest(vec3_max(vec3_abs(box.mins), vec3_abs(box.maxs)));
+        if (!(far < FURTHEST) || conversion.parts.count >= MAX_TREE_ITEMS / 2)
+            continue;
+        reach = max_double(reach, far);
+        add_parts(&scratch, &conversion.parts, *occluder,
+                  occluder->stencil ? ARRAY_PUSH(arena, &stencils, occluder->stencil) : -1);
+    }
+    const int count = conversion.parts.count;
+    conversion.overlap = OVERLAP * reach / USUAL_REACH;
+    conversion.polygons = aligned_items(arena, count, sizeof(Polygon));
+    conversion.bounds = NEW_RAW(&scratch, Bounds, count);
+    parallel_for(worker, (count + OCCLUDERS_A_TASK - 1) / OCCLUDERS_A_TASK, convert_some,
+                 &conversion);
+
+    Tracer *tracer = NEW(arena, Tracer, 1);
+    *tracer = (Tracer){.polygons = conversion.polygons,
+                       .casters = occluders->casters.at,
+                       .stencils = stencils.at,
+                       .packings = make_packings(arena),
+                       .touch = (float)(TOUCH * reach / USUAL_REACH),
+                       .span = (float)(4 * reach),
+                       .simd = simd};
+    build_trees(arena, &scratch, worker, tracer, &conversion);
+    arena_free(&scratch);
+    return tracer;
+}

@@ -1,0 +1,79 @@
+// One ray at a time: the plain way, and the way of rays that pass through tinted or switchable
+// casters.
+#include "rad/trace/walk.h"
+
+typedef struct {
+    const Tracer *tracer;
+    const TreeNode *nodes;
+    RayFilter filter;
+    Ray ray;
+    Slabs slabs;
+    int count;
+    Stack stack;
+} Walk;
+
+static void walk_start(Walk *walk, const Tracer *tracer, const TreeNode *nodes, RayFilter filter,
+                       Ray ray) {
+    walk->tracer = tracer;
+    walk->nodes = nodes;
+    walk->filter = filter;
+    walk->ray = ray;
+    walk->slabs = slabs_of_ray(&ray);
+    walk->stack.children[0] = walk->stack.distances[0] = 0;
+    walk->count = 1;
+}
+
+// Another polygon that the ray meets within its reach, in no exact order, or null.
+static const Polygon *walk_next(Walk *walk, float *distance) {
+    while (walk->count--) {
+        const int child = (int)walk->stack.children[walk->count];
+        if (walk->stack.distances[walk->count] > walk->ray.reach)
+            continue;
+        if (child >= 0) {
+            const TreeNode *node = &walk->nodes[child];
+            F8 distances;
+            const M8 met = ray_meets_children(&walk->slabs, walk->ray.reach, node, &distances);
+            walk->count =
+                stack_push_children(walk->tracer, &walk->stack, walk->count, node, met, distances);
+            continue;
+        }
+        const Polygon *polygon = &walk->tracer->polygons[-1 - child];
+        if (ray_crosses(walk->tracer, polygon, &walk->ray, distance) &&
+            *distance < walk->ray.reach &&
+            ray_is_stopped(walk->tracer, polygon, walk->filter, &walk->ray, *distance))
+            return polygon;
+    }
+    return NULL;
+}
+
+bool SIMD_NAME(ray_clear)(const Tracer *tracer, RayFilter filter, Ray ray, Shade *shade) {
+    Walk walk;
+    walk_start(&walk, tracer, tracer->nodes, filter, ray);
+    const Vec3f end = vec3f_step(ray.origin, ray.direction, ray.reach);
+    Passage passage;
+    passage.shade = (Shade){.tint = vec3f(1, 1, 1)};
+    passage.count = 0;
+    float distance;
+    for (const Polygon *polygon; (polygon = walk_next(&walk, &distance));) {
+        if (fabsf(vec3f_dot(polygon->normal, end) - polygon->dist) <= tracer->touch)
+            continue;
+        if (!shade || !(polygon->flags & POLYGON_SHADES))
+            return false;
+        passage_add(tracer, &passage, polygon, vec3f_step(ray.origin, ray.direction, distance));
+    }
+    if (shade)
+        *shade = passage.shade;
+    return true;
+}
+
+Hit SIMD_NAME(ray_closest)(const Tracer *tracer, RayFilter filter, Ray ray, bool sky_only) {
+    Walk walk;
+    walk_start(&walk, tracer, sky_only ? tracer->sky_nodes : tracer->nodes, filter, ray);
+    const Polygon *closest = NULL;
+    float distance;
+    for (const Polygon *polygon; (polygon = walk_next(&walk, &distance));) {
+        closest = polygon;
+        walk.ray.reach = distance;
+    }
+    return hit_on(closest, &ray, walk.ray.reach);
+}

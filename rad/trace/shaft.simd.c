@@ -1,0 +1,341 @@
+// Rays from tiles of points to one light, or in one direction (after Dmitriev, Havran and Seidel,
+// "Faster Ray Tracing with SIMD Shaft Culling").
+//
+// The box of the points, swept to the light, walks the tree as one thick ray. Each polygon that it
+// meets casts a shadow bounded by planes: its own, and one through the light and each edge. A tile
+// whose box is outside one plane, or inside all, is settled at once. Otherwise its points are
+// tested, eight at a time, against just the planes that cut the box.
+#include "rad/trace/walk.h"
+
+enum { SKY_TILES = 16 }; // traced together, for the room that their distances take
+
+// Along one axis, the two limits that a child's box puts on how far the swept box has gone. The
+// first says when it has left. The second says when it has entered, unless it narrows from both
+// sides towards a light in between: then that is another way to have left.
+typedef struct {
+    int rows[2];
+    float starts[2], paces[2];
+    float gate; // infinity if the second is an entry, and otherwise minus infinity
+} Sweep;
+
+typedef struct {
+    const Tracer *tracer;
+    const TreeNode *nodes;
+    RayFilter filter;
+    Vec3f light;  // a point, or a direction
+    float weight; // its fourth coordinate: 1 for a point, 0 for a direction
+    float reach;  // may shrink during the walk
+    Sweep sweeps[3];
+    int count;
+    Stack stack;
+} Shaft;
+
+// The points p with normal . p + offset > 0.
+typedef struct {
+    Vec3f normal;
+    float offset;
+} HalfSpace;
+
+typedef struct {
+    const Polygon *polygon;
+    HalfSpace beyond; // the side away from the light, less the points that touch the polygon
+    float descent;    // how much nearer to the polygon's plane a ray is after a distance of 1
+    V8 sides;
+    F8 offsets;
+} Shadow;
+
+static ALWAYS_INLINE Sweep sweep_along(int axis, float low, float high, float light, float weight) {
+    const float low_rate = light - low * weight, high_rate = light - high * weight;
+    const int mins = axis * TREE_WIDTH, maxs = (axis + 3) * TREE_WIDTH;
+    const float gate = low_rate < -CRAWL || high_rate > CRAWL ? INFINITY : -INFINITY;
+    if (low_rate < -CRAWL)
+        return (Sweep){{mins, maxs}, {high, low}, {1 / high_rate, 1 / low_rate}, gate};
+    return (Sweep){{maxs, mins},
+                   {low, high},
+                   {1 / max_float(low_rate, CRAWL),
+                    1 / (high_rate > CRAWL ? high_rate : min_float(high_rate, -CRAWL))},
+                   gate};
+}
+
+static ALWAYS_INLINE void shaft_aim(Shaft *shaft, Bounds from) {
+    for (int axis = 0; axis < 3; axis++)
+        shaft->sweeps[axis] = sweep_along(axis, from.mins.v[axis], from.maxs.v[axis],
+                                          shaft->light.v[axis], shaft->weight);
+}
+
+static ALWAYS_INLINE void shaft_start(Shaft *shaft, const TreeNode *nodes, float reach) {
+    shaft->nodes = nodes;
+    shaft->reach = reach;
+    shaft->stack.children[0] = shaft->stack.distances[0] = 0;
+    shaft->count = 1;
+}
+
+static ALWAYS_INLINE void shaft_set_light(Shaft *shaft, const Tracer *tracer, RayFilter filter,
+                                          Vec3f light, float weight) {
+    shaft->tracer = tracer;
+    shaft->filter = filter;
+    shaft->light = light;
+    shaft->weight = weight;
+}
+
+static ALWAYS_INLINE void sweep_narrow(const Sweep *sweep, const TreeNode *node, F8 *enter,
+                                       F8 *leave) {
+    const F8 first = slab_distance(node, sweep->rows[0], sweep->starts[0], sweep->paces[0]);
+    const F8 second = slab_distance(node, sweep->rows[1], sweep->starts[1], sweep->paces[1]);
+    *enter = f8_max(*enter, f8_min(second, f8(sweep->gate)));
+    *leave = f8_min(*leave, f8_min(first, f8_max(second, f8(sweep->gate))));
+}
+
+// False if the polygon can shadow nothing from this light.
+static ALWAYS_INLINE bool shadow_of(const Shaft *shaft, const Polygon *polygon, Shadow *shadow) {
+    const float touch = shaft->tracer->touch;
+    const float height = vec3f_dot(polygon->normal, shaft->light) - polygon->dist * shaft->weight;
+    const float facing = polygon->flags & POLYGON_ONE_SIDED ? -height : fabsf(height);
+    if (facing <= touch * shaft->weight + 1e-6f ||
+        !polygon_meets(shaft->tracer, polygon, shaft->filter))
+        return false;
+    const float away = height < 0 ? 1 : -1;
+    shadow->polygon = polygon;
+    shadow->beyond = (HalfSpace){vec3f_scale(polygon->normal, away), -away * polygon->dist - touch};
+    shadow->descent = facing;
+
+    // The plane through an edge and the light is the edge's plane, less as much of the polygon's
+    // as makes it 0 at the light.
+    const V8 normals = polygon_edge_normals(polygon);
+    const F8 offsets = f8_load(polygon->edges[3]);
+    const F8 at_light = f8_madd(offsets, f8(shaft->weight), v8_dot(normals, v8_of(shaft->light)));
+    const F8 share = f8_mul(at_light, f8(1 / height));
+    shadow->sides = v8_sub(normals, v8_scale(v8_of(polygon->normal), share));
+    shadow->offsets = f8_madd(share, f8(polygon->dist), offsets);
+    return true;
+}
+
+// The shadow of another polygon in the shaft, roughly the nearest first. False when none is left.
+static ALWAYS_INLINE bool shaft_next(Shaft *shaft, Shadow *shadow) {
+    int count = shaft->count;
+    while (count--) {
+        const int child = (int)shaft->stack.children[count];
+        if (shaft->stack.distances[count] > shaft->reach)
+            continue;
+        if (child >= 0) {
+            const TreeNode *node = &shaft->nodes[child];
+            F8 enter = f8(0), leave = f8(shaft->reach);
+            sweep_narrow(&shaft->sweeps[0], node, &enter, &leave);
+            sweep_narrow(&shaft->sweeps[1], node, &enter, &leave);
+            sweep_narrow(&shaft->sweeps[2], node, &enter, &leave);
+            count = stack_push_children(shaft->tracer, &shaft->stack, count, node,
+                                        f8_le(enter, leave), enter);
+        } else if (shadow_of(shaft, &shaft->tracer->polygons[-1 - child], shadow)) {
+            shaft->count = count;
+            return true;
+        }
+    }
+    return false;
+}
+
+static ALWAYS_INLINE F8 heights_in(const Tile *tile, int first, HalfSpace space) {
+    const V8 points = v8_load(tile->x + first, tile->y + first, tile->z + first);
+    return f8_add(v8_dot(points, v8_of(space.normal)), f8(space.offset));
+}
+
+static ALWAYS_INLINE uint64_t points_in(const Tile *tile, HalfSpace space) {
+    uint64_t inside = 0;
+    for (int i = 0; i < tile->count; i += 8)
+        inside |= (uint64_t)m8_bits(f8_gt(heights_in(tile, i, space), f8(0))) << i;
+    return inside;
+}
+
+// Those of `points` that are in the shadow, holes aside.
+static ALWAYS_INLINE uint64_t shadowed(const Shadow *shadow, const Tile *tile, uint64_t points) {
+    const Vec3f centre = vec3f_scale(vec3f_add(tile->mins, tile->maxs), 0.5f);
+    const Vec3f half = vec3f_sub(tile->maxs, centre);
+    const V8 sides = shadow->sides;
+    const F8 depths = f8_add(v8_dot(sides, v8_of(centre)), shadow->offsets);
+    const F8 spreads = v8_dot((V8){f8_abs(sides.x), f8_abs(sides.y), f8_abs(sides.z)}, v8_of(half));
+    const float depth = vec3f_dot(shadow->beyond.normal, centre) + shadow->beyond.offset;
+    const float spread = vec3f_dot(vec3f_abs(shadow->beyond.normal), half);
+    if (m8_any(f8_lt(f8_add(depths, spreads), f8(0))) | (depth + spread <= 0))
+        return 0;
+    if (depth <= spread)
+        points &= points_in(tile, shadow->beyond);
+
+    float planes[4][POLYGON_EDGES];
+    f8_store(planes[0], sides.x);
+    f8_store(planes[1], sides.y);
+    f8_store(planes[2], sides.z);
+    f8_store(planes[3], shadow->offsets);
+    for (unsigned cut = m8_bits(f8_le(depths, spreads)); cut && points; cut &= cut - 1) {
+        const int i = lowest_bit(cut);
+        points &= points_in(
+            tile, (HalfSpace){vec3f(planes[0][i], planes[1][i], planes[2][i]), planes[3][i]});
+    }
+    return points;
+}
+
+static uint64_t without_holes(const Shaft *shaft, const Polygon *polygon, const Tile *tile,
+                              uint64_t points) {
+    for (uint64_t left = points; left; left &= left - 1) {
+        const int i = lowest_bit(left);
+        const Vec3f from = tile_point(tile, i);
+        const Vec3f direction = vec3f_step(shaft->light, from, -shaft->weight);
+        const float distance = (polygon->dist - vec3f_dot(polygon->normal, from)) /
+                               vec3f_dot(polygon->normal, direction);
+        if (polygon_has_hole_at(shaft->tracer, polygon, vec3f_step(from, direction, distance)))
+            points &= ~(UINT64_C(1) << i);
+    }
+    return points;
+}
+
+static ALWAYS_INLINE uint64_t stopped(const Shaft *shaft, const Shadow *shadow, const Tile *tile,
+                                      uint64_t points) {
+    points = shadowed(shadow, tile, points);
+    return shadow->polygon->flags & POLYGON_HOLES
+               ? without_holes(shaft, shadow->polygon, tile, points)
+               : points;
+}
+
+// The points whose parallel rays end clear past the polygon's plane.
+static ALWAYS_INLINE uint64_t reaching(const Shaft *shaft, const Shadow *shadow, const Tile *tile,
+                                       const float *distances) {
+    HalfSpace space = shadow->beyond;
+    space.offset += 2 * shaft->tracer->touch;
+    uint64_t points = 0;
+    for (int i = 0; i < tile->count; i += 8) {
+        const F8 fallen = f8_mul(f8_load(distances + i), f8(shadow->descent));
+        points |= (uint64_t)m8_bits(f8_lt(heights_in(tile, i, space), fallen)) << i;
+    }
+    return points;
+}
+
+// Ends the parallel rays of `points` at the polygon, where that is sooner, and returns those.
+static ALWAYS_INLINE uint64_t shorten(const Shaft *shaft, const Shadow *shadow, const Tile *tile,
+                                      uint64_t points, float *distances) {
+    HalfSpace space = shadow->beyond;
+    space.offset += shaft->tracer->touch;
+    const F8 pace = f8(1 / shadow->descent);
+    uint64_t shortened = 0;
+    for (int i = 0; i < tile->count; i += 8) {
+        const F8 old = f8_load(distances + i), new = f8_mul(heights_in(tile, i, space), pace);
+        const M8 sooner = m8_and(m8_of_bits((unsigned)(points >> i)), f8_lt(new, old));
+        f8_store(distances + i, f8_select(sooner, new, old));
+        shortened |= (uint64_t)m8_bits(sooner) << i;
+    }
+    return shortened;
+}
+
+static ALWAYS_INLINE float furthest(const Tile *tile, uint64_t points, const float *distances) {
+    F8 most = f8(0);
+    for (int i = 0; i < tile->count; i += 8)
+        most = f8_max(most, f8_keep(m8_of_bits((unsigned)(points >> i)), f8_load(distances + i)));
+    return f8_greatest(most);
+}
+
+// Aims at the tiles that still have a lit point. False if there is none.
+static ALWAYS_INLINE bool shaft_aim_at_lit(Shaft *shaft, const Bundle *bundle) {
+    Bounds box = {vec3f(INFINITY, INFINITY, INFINITY), vec3f(-INFINITY, -INFINITY, -INFINITY)};
+    for (int i = 0; i < bundle->count; i++)
+        if (bundle->lit[i])
+            box = (Bounds){vec3f_min(box.mins, bundle->tiles[i].mins),
+                           vec3f_max(box.maxs, bundle->tiles[i].maxs)};
+    if (box.mins.x > box.maxs.x)
+        return false;
+    shaft_aim(shaft, box);
+    return true;
+}
+
+// `distances` says where each ray ends, or is null if all end at the light.
+static ALWAYS_INLINE void cast_shadows(Shaft *shaft, const Bundle *bundle,
+                                       float (*distances)[TILE_POINTS]) {
+    for (int i = 0; i < bundle->count && bundle->shades; i++)
+        bundle->shades[i].shaded = 0;
+    if (!shaft_aim_at_lit(shaft, bundle))
+        return;
+    for (Shadow shadow; shaft_next(shaft, &shadow);) {
+        if (distances && (shadow.polygon->flags & POLYGON_SKY))
+            continue;
+        const bool shades = bundle->shades && (shadow.polygon->flags & POLYGON_SHADES);
+        bool fewer_tiles = false;
+        for (int i = 0; i < bundle->count; i++) {
+            const Tile *tile = &bundle->tiles[i];
+            uint64_t points = bundle->lit[i] ? stopped(shaft, &shadow, tile, bundle->lit[i]) : 0;
+            if (!points)
+                continue;
+            if (distances)
+                points &= reaching(shaft, &shadow, tile, distances[i]);
+            if (shades)
+                bundle->shades[i].shaded |= points;
+            else
+                fewer_tiles |= !(bundle->lit[i] &= ~points);
+        }
+        if (fewer_tiles && !shaft_aim_at_lit(shaft, bundle))
+            return;
+    }
+}
+
+void SIMD_NAME(shaft_to_point)(const Tracer *tracer, const Bundle *bundle, Vec3f light) {
+    Shaft shaft;
+    shaft_set_light(&shaft, tracer, bundle->filter, light, 1);
+    shaft_start(&shaft, tracer->nodes, 1);
+    cast_shadows(&shaft, bundle, NULL);
+}
+
+// Finds how far each point's ray goes to the sky, darkening those that miss it, and returns the
+// furthest. What lies beyond the sky must cast no shadow.
+static ALWAYS_INLINE float find_sky(Shaft *shaft, const Bundle *bundle,
+                                    float (*distances)[TILE_POINTS]) {
+    if (!shaft_aim_at_lit(shaft, bundle))
+        return 0;
+    uint64_t found[SKY_TILES] = {0};
+    shaft_start(shaft, shaft->tracer->sky_nodes, shaft->tracer->span);
+    for (Shadow shadow; shaft_next(shaft, &shadow);)
+        for (int i = 0; i < bundle->count; i++) {
+            const Tile *tile = &bundle->tiles[i];
+            const uint64_t points =
+                bundle->lit[i] ? stopped(shaft, &shadow, tile, bundle->lit[i]) : 0;
+            if (!points)
+                continue;
+            for (int j = 0; j < TILE_POINTS && !found[i]; j += 8)
+                f8_store(distances[i] + j, f8(shaft->reach));
+            found[i] |= shorten(shaft, &shadow, tile, points, distances[i]);
+        }
+    float reach = 0;
+    for (int i = 0; i < bundle->count; i++)
+        if ((bundle->lit[i] = found[i]))
+            reach = max_float(reach, furthest(&bundle->tiles[i], found[i], distances[i]));
+    return reach;
+}
+
+void SIMD_NAME(shaft_to_sky)(const Tracer *tracer, const Bundle *bundle, Vec3f direction) {
+    Shaft shaft;
+    shaft_set_light(&shaft, tracer, bundle->filter, direction, 0);
+    for (int first = 0; first < bundle->count; first += SKY_TILES) {
+        const Bundle part = {bundle->tiles + first, min_int(SKY_TILES, bundle->count - first),
+                             bundle->filter, bundle->lit + first,
+                             bundle->shades ? bundle->shades + first : NULL};
+        float distances[SKY_TILES][TILE_POINTS];
+        shaft_start(&shaft, tracer->nodes, find_sky(&shaft, &part, distances));
+        cast_shadows(&shaft, &part, distances);
+    }
+}
+
+void SIMD_NAME(shaft_sweep)(const Tracer *tracer, RayFilter filter, const Tile *tile,
+                            Vec3f direction, float reach, float *distances) {
+    for (int i = 0; i < TILE_POINTS; i += 8)
+        f8_store(distances + i, f8(reach));
+    Shaft shaft;
+    shaft_set_light(&shaft, tracer, filter, direction, 0);
+    shaft_aim(&shaft, (Bounds){tile->mins, tile->maxs});
+    shaft_start(&shaft, tracer->nodes, reach);
+    const uint64_t all = tile_mask(tile);
+    uint64_t sky = 0;
+    for (Shadow shadow; shaft_next(&shaft, &shadow);) {
+        uint64_t points = stopped(&shaft, &shadow, tile, all);
+        if (!points)
+            continue;
+        points = shorten(&shaft, &shadow, tile, points, distances);
+        sky = shadow.polygon->flags & POLYGON_SKY ? sky | points : sky & ~points;
+        shaft.reach = furthest(tile, all, distances);
+    }
+    for (; sky; sky &= sky - 1)
+        distances[lowest_bit(sky)] = reach;
+}
