@@ -123,15 +123,15 @@ static void build_trees(Arena *arena, Arena *scratch, Worker *worker, Tracer *tr
     tracer->sky_nodes = tree_build(arena, worker, conversion->bounds, sky.at, sky.count);
 }
 
-static const void *make_packings(Arena *arena) {
-    int32_t(*packings)[TREE_WIDTH] = aligned_items(arena, 1 << TREE_WIDTH, sizeof *packings);
+static const Shuffle *make_packings(Arena *arena) {
+    Shuffle *packings = aligned_items(arena, 1 << TREE_WIDTH, sizeof *packings);
     for (int mask = 0; mask < 1 << TREE_WIDTH; mask++) {
         int count = 0;
         for (int lane = 0; lane < TREE_WIDTH; lane++)
             if (mask >> lane & 1)
-                packings[mask][count++] = lane;
+                packings[mask].lanes[count++] = lane;
         while (count < TREE_WIDTH)
-            packings[mask][count++] = 0;
+            packings[mask].lanes[count++] = 0;
     }
     return packings;
 }

@@ -250,7 +250,7 @@ static ALWAYS_INLINE void cast_shadows(Shaft *shaft, const Bundle *bundle,
         bundle->shades[i].shaded = 0;
     if (!shaft_aim_at_lit(shaft, bundle))
         return;
-    for (Shadow shadow; shaft_next(shaft, &shadow);) {
+    for (Shadow shadow = {0}; shaft_next(shaft, &shadow);) {
         if (distances && (shadow.polygon->flags & POLYGON_SKY))
             continue;
         const bool shades = bundle->shades && (shadow.polygon->flags & POLYGON_SHADES);
@@ -287,7 +287,7 @@ static ALWAYS_INLINE float find_sky(Shaft *shaft, const Bundle *bundle,
         return 0;
     uint64_t found[SKY_TILES] = {0};
     shaft_start(shaft, shaft->tracer->sky_nodes, shaft->tracer->span);
-    for (Shadow shadow; shaft_next(shaft, &shadow);)
+    for (Shadow shadow = {0}; shaft_next(shaft, &shadow);)
         for (int i = 0; i < bundle->count; i++) {
             const Tile *tile = &bundle->tiles[i];
             const uint64_t points =
@@ -328,7 +328,7 @@ void SIMD_NAME(shaft_sweep)(const Tracer *tracer, RayFilter filter, const Tile *
     shaft_start(&shaft, tracer->nodes, reach);
     const uint64_t all = tile_mask(tile);
     uint64_t sky = 0;
-    for (Shadow shadow; shaft_next(&shaft, &shadow);) {
+    for (Shadow shadow = {0}; shaft_next(&shaft, &shadow);) {
         uint64_t points = stopped(&shaft, &shadow, tile, all);
         if (!points)
             continue;

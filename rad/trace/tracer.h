@@ -23,15 +23,19 @@ typedef struct {
     uint32_t flags;
 } Polygon;
 
+typedef struct {
+    int32_t lanes[TREE_WIDTH];
+} Shuffle;
+
 struct Tracer {
     const TreeNode *nodes;
     const TreeNode *sky_nodes; // of the sky's polygons alone
     const Polygon *polygons;
     const Caster *casters;
     const Stencil *const *stencils;
-    const int32_t (*packings)[TREE_WIDTH]; // for each mask, the shuffle that puts its lanes first
-    float touch;                           // a point this near a plane is on it
-    float span;                            // no ray within the map is longer
+    const Shuffle *packings; // for each mask, the shuffle that puts its lanes first
+    float touch;             // a point this near a plane is on it
+    float span;              // no ray within the map is longer
     Simd simd;
     bool has_sky, has_shades;
     bool plain;

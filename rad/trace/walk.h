@@ -17,8 +17,8 @@ typedef struct {
 // Appends the lanes of `mask`, and returns the new count.
 static ALWAYS_INLINE int stack_push(const Tracer *tracer, Stack *stack, int count, unsigned mask,
                                     F8 children, F8 distances) {
-    f8_store(stack->children + count, f8_shuffle(children, tracer->packings[mask]));
-    f8_store(stack->distances + count, f8_shuffle(distances, tracer->packings[mask]));
+    f8_store(stack->children + count, f8_shuffle(children, tracer->packings[mask].lanes));
+    f8_store(stack->distances + count, f8_shuffle(distances, tracer->packings[mask].lanes));
     return count + count_bits(mask);
 }
 
