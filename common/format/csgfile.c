@@ -14,7 +14,7 @@ enum { VERSION = 1, ALIGNMENT = 8 };
 
 typedef struct {
     Box bounds;
-    int32_t side_count, contents, rank, detail, blocks_vis, file, line, entity, brush, unused;
+    int32_t side_count, contents, rank, detail, sight, file, line, entity, brush, unused;
 } BrushRecord;
 
 typedef struct {
@@ -53,7 +53,7 @@ static void write_brushes(Buffer *out, const CsgBrushes *brushes) {
                                     brush->contents,
                                     brush->rank,
                                     brush->detail,
-                                    brush->blocks_vis,
+                                    (int32_t)brush->sight,
                                     place.file ? files.count - 1 : -1,
                                     place.line,
                                     place.entity,
@@ -201,7 +201,8 @@ static CsgBrushes read_brushes(Loader *loader) {
         if (!require(loader, r->side_count >= 4 && r->side_count <= sides.count - used &&
                                  is_box(r->bounds) && r->detail >= 0 && r->rank >= 0 &&
                                  r->contents <= CONTENTS_EMPTY && r->contents >= CONTENTS_LADDER &&
-                                 r->file >= -1 && r->file < files.count))
+                                 is_index(r->sight, SIGHT_BLOCKED + 1) && r->file >= -1 &&
+                                 r->file < files.count))
             break;
         brushes.at[i] = (CsgBrush){
             .sides = {sides.at + used, r->side_count, r->side_count},
@@ -209,7 +210,7 @@ static CsgBrushes read_brushes(Loader *loader) {
             .contents = r->contents,
             .rank = r->rank,
             .detail = r->detail,
-            .blocks_vis = r->blocks_vis != 0,
+            .sight = (CsgSight)r->sight,
             .place = {r->file < 0 ? NULL : files.at[r->file], r->line, r->entity, r->brush},
         };
     }

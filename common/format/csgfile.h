@@ -8,14 +8,20 @@
 // Two brushes that face each other across a gap this narrow touch: no face is left between them.
 #define CSG_EPSILON 0.01
 
+typedef enum {
+    SIGHT_NORMAL,  // as its contents suggest
+    SIGHT_CLEAR,   // solid, but what lies within and behind it is drawn, as with a fence
+    SIGHT_BLOCKED, // neither solid nor sealing, but vis does not look through its surface
+} CsgSight;
+
 // A convex volume: all that lies behind every one of its sides.
 typedef struct {
     Ints sides; // plane numbers, facing outwards
     Box bounds;
-    int contents; // empty only if it blocks vis: other brushes that fill nothing leave only faces
+    int contents; // empty only with SIGHT_BLOCKED: otherwise such a brush leaves only faces
     int rank;     // where brushes overlap, the highest rank gives the contents
     int detail;   // 0 is structure, which alone seals the map and blocks vis; lower is cut first
-    bool blocks_vis; // sight stops at its surface, though it neither seals nor is solid
+    CsgSight sight;
     Place place;
 } CsgBrush;
 
