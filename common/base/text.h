@@ -52,3 +52,9 @@ Bytes text_decode(Arena *arena, Bytes file);
 
 // The length of the well-formed UTF-8 sequence at `text` and its code point, or 0.
 int utf8_decode(const char *text, uint32_t *code);
+
+// Whether a code point commands a terminal, breaks a line or reverses the text after it.
+static inline bool code_is_control(uint32_t code) {
+    return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069);
+}

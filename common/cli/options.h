@@ -55,9 +55,10 @@ typedef struct {
     const OptionSection *const *sections; // null ends the list
     ARRAY(Flag) flags;
     Strings names;
+    Strings unknown; // flags that no section has
 } Command;
 
-// Reports unknown flags and missing arguments as errors.
+// Reports missing arguments as errors.
 Command command_parse(Arena *arena, Log *log, const OptionSection *const *sections, Strings words);
 
 // Applies the command's flags of one section, in the order given, over the defaults in `settings`.
@@ -66,7 +67,10 @@ void command_apply(Arena *arena, Log *log, const Command *command, const OptionS
 
 // Reports the flags that belong only to other games.
 void command_check_game(Log *log, const Command *command, const Game *game);
-bool command_has(const Command *command, const char *name);
+bool command_has(const Command *command, const char *name); // or one of "a|b"
+
+// The flag that a misspelt one most likely meant.
+const char *command_nearest(Arena *arena, const Command *command, const char *name);
 
 // Applies a value from elsewhere, such as an entity key, as if it followed the flag. A bad one is
 // a warning at `place`. False if the section has no such flag.

@@ -31,10 +31,10 @@ typedef struct {
     const char *engine; // -limits, or null for the game's own
     int threads;        // 0 for all cores
     int simd;
-    int priority;
     int developer;
     bool chart; // the whole table of limits
-    bool verbose, quiet, strict, no_log, no_progress, keep_log, help, version;
+    bool verbose, quiet, strict, no_log, keep_log, no_progress, no_colour;
+    bool low_priority, high_priority, help, version;
 } CommonSettings;
 
 typedef enum {
@@ -65,11 +65,12 @@ typedef struct {
     const char *name; // the map as typed
     const char *stem; // the same without .map, .bsp, .csg or .prt
 
-    // The rest is run.c's and summary.c's own.
+    // The rest is for common/cli alone.
     const Program *program;
     const char *home; // the stem of x.log and x.err; null if it keeps neither
     double started, pass_started, bar_drawn;
     const char *pass;
+    bool draws_bar;
     ARRAY(PassTime) passes;
     ARRAY(Tally) tallies;
     Buffer extra_json;
@@ -80,6 +81,9 @@ typedef struct {
 // Reads the command line and starts the threads. -help and -version end here.
 Run *run_start(const Program *program, int argc, char **argv);
 void run_apply(Run *run, const OptionSection *section, void *settings);
+
+// Puts a change to run->common into effect: what is printed, and the priority.
+void run_heed_common(Run *run);
 
 // Call once the mode is known. Stops if a flag was bad, or if an earlier stage has failed.
 void run_open(Run *run, RunMode mode);

@@ -126,8 +126,5 @@ Bytes bsp_write(Arena *arena, const Bsp *bsp);
 Bytes bsp_write_lump(Arena *arena, const Bsp *bsp, Lump lump);
 void bsp_save(Log *log, const char *path, const Bsp *bsp);
 
-// The textures of a texture lump. Returns null, or what is wrong with it.
-const char *texture_lump_read(Arena *arena, Bytes lump, bool has_palettes, Miptexes *textures);
-
 const char *lump_name(Lump lump);
 const char *bsp_format_name(BspFormat format);

@@ -24,6 +24,8 @@ void miptex_write(Buffer *out, const Miptex *texture);
 // Fills the three smaller mips from mips[0] by taking every second, fourth and eighth texel.
 void miptex_make_mips(Arena *arena, Miptex *texture);
 
+// The textures of a texture lump. Returns null, or what is wrong with it.
+const char *texture_lump_read(Arena *arena, Bytes lump, bool has_palettes, Miptexes *textures);
 Bytes texture_lump_write(Arena *arena, const Miptexes *textures);
 
 // The colours of a texture's indices: its own palette, or else Quake's.

@@ -56,6 +56,7 @@ typedef struct {
     bool has_ambient_sounds;   // levels in each leaf
     bool checks_map_crc;       // the server refuses a client whose visibility differs
     const char *engine;        // whose limits apply by default
+    const char *common_port;   // if most players run it, passing only `engine`'s limits just warns
 } Game;
 
 const Game *game_of_id(GameId id);

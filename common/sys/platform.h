@@ -5,12 +5,12 @@
 
 #include <stdio.h>
 
-// Readies the console and signals, and returns the command line in UTF-8.
+// Readies the console and signals, and returns the arguments in UTF-8.
 Strings platform_start(Arena *arena, int argc, char **argv);
 
 double platform_seconds(void); // since some fixed moment
 int platform_core_count(void);
-void platform_set_priority(int direction);                     // negative lowers, positive raises
+bool platform_set_priority(int direction);                     // negative lowers, positive raises
 const char *platform_variable(Arena *arena, const char *name); // of the environment, or null
 const char *platform_program_folder(Arena *arena);             // or null
 bool platform_is_terminal(void);                               // standard output
@@ -24,6 +24,9 @@ FILE *platform_open(const char *path, const char *mode);
 // Renames `from` over `to`, keeping the permissions that `to` had. Sets errno on failure.
 bool platform_replace(const char *from, const char *to);
 void platform_remove(const char *path);
+
+// Trees are walked by recursion, and some platforms give a thread very little by default.
+enum { THREAD_STACK_SIZE = 8 << 20 };
 
 typedef struct Thread Thread;
 Thread *thread_start(Arena *arena, void (*body)(void *), void *argument); // null on failure

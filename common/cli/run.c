@@ -1,0 +1,222 @@
+#include "common/cli/run.h"
+
+#include "common/cli/commonflags.h"
+#include "common/cli/failure.h"
+#include "common/cli/summary.h"
+#include "common/sys/file.h"
+#include "common/version.h"
+
+#include <stdlib.h>
+
+const char *stage_name(Stage stage) {
+    static const char *const names[STAGE_COUNT] = {"csg", "bsp", "vis", "rad"};
+    return names[stage];
+}
+
+// Only our own extensions are dropped, so that a map may be called "dm_yard.v2".
+static const char *stem_of(Arena *arena, const char *name) {
+    static const char *const extensions[] = {".map", ".csg", ".bsp", ".prt"};
+    for (int i = 0; i < COUNT_OF(extensions); i++)
+        if (text_ends_alike(name, extensions[i]))
+            return path_stem(arena, name);
+    return name;
+}
+
+// The name as typed if it has the extension, since that may be in capitals.
+static const char *with_extension(const Run *run, const char *name, const char *extension) {
+    if (text_ends_alike(name, extension))
+        return name;
+    return text_print(run->arena, "%s%s", stem_of(run->arena, name), extension);
+}
+
+const char *run_input(const Run *run, const char *extension) {
+    return with_extension(run, run->name, extension);
+}
+
+const char *run_output(const Run *run, const char *extension) {
+    return with_extension(run, run->common.output ? run->common.output : run->name, extension);
+}
+
+static bool is_a_map(const Run *run, const char *name) {
+    return file_exists(with_extension(run, name, ".map")) ||
+           file_exists(with_extension(run, name, ".csg")) ||
+           file_exists(with_extension(run, name, ".bsp"));
+}
+
+static void choose_name(Run *run) {
+    const Strings names = run->command.names;
+    run->name = names.count ? names.at[0] : "";
+    if (run->command.unknown.count) {
+        // The values of an unknown flag look like names, and the failure belongs to the real one.
+        for (int i = 0; i < names.count && !is_a_map(run, run->name); i++)
+            run->name = names.at[i];
+    } else if (names.count == 2 && run->program->takes_output_name && !run->common.output) {
+        run->common.output = names.at[1];
+    } else if (names.count > 1) {
+        log_error(run->log, NOWHERE,
+                  "both '%s' and '%s' were given as the map; give one, in quotes if it has spaces",
+                  names.at[0], names.at[1]);
+    } else if (!names.count) {
+        log_error(run->log, NOWHERE, "no map was given; run '%s MAP', or '%s -help'",
+                  run->log->program, run->log->program);
+    }
+    if (run->common.output && platform_path_kind(run->common.output) == PATH_FOLDER)
+        run->common.output = path_join(run->arena, run->common.output, path_name(run->name));
+    run->stem = stem_of(run->arena, run->name);
+}
+
+static void free_run(Run *run) {
+    if (run->worker)
+        pool_stop(run->worker);
+    log_free(run->log);
+    Arena memory = run->memory; // which holds the run itself
+    arena_free(&memory);
+}
+
+static void end(Run *run, bool succeeded) {
+    run_pass(run, NULL);
+    if (run->common.json) {
+        const char *failure = file_write(run->common.json, summary_json(run, succeeded));
+        if (failure)
+            log_error(run->log, place_in(run->common.json, 0),
+                      "cannot write the file (%s); give -json another", failure);
+        succeeded &= !failure;
+    }
+    summary_print(run, succeeded);
+    if (run->home)
+        (succeeded ? failure_clear : failure_record)(run);
+}
+
+// Other threads may still be at work, so nothing is freed and no exit handler runs.
+static void fail(void *context) {
+    end(context, false);
+    fflush(NULL);
+    _Exit(1);
+}
+
+static void answer_help_and_version(Run *run) {
+    const char *name = run->log->program;
+    if (run->common.help) {
+        printf("%s\n\nusage: %s [flags] MAP%s\n", run->program->summary, name,
+               run->program->takes_output_name ? " [OUTPUT]" : "");
+        options_print_help(run->arena, stdout, run->command.sections);
+    } else if (run->common.version) {
+        printf("%s (Brushwork) %s\n", name, BRUSHWORK_VERSION);
+    } else {
+        return;
+    }
+    free_run(run);
+    exit(0);
+}
+
+static const OptionSection *const *all_sections(Run *run) {
+    ARRAY(const OptionSection *) sections = {0};
+    for (const OptionSection *const *own = run->program->sections; *own; own++)
+        ARRAY_PUSH(run->arena, &sections, *own);
+    ARRAY_PUSH(run->arena, &sections, &common_section);
+    ARRAY_PUSH(run->arena, &sections, NULL);
+    return sections.at;
+}
+
+static Simd choose_simd(Run *run) {
+    const Simd best = simd_best();
+    if (!run->common.simd)
+        return best;
+    const Simd wanted = (Simd)(run->common.simd - 1); // the flag's first choice is "auto"
+    if (wanted == SIMD_PLAIN || wanted == best || (wanted == SIMD_SSE2 && best == SIMD_AVX2))
+        return wanted;
+    log_error(run->log, NOWHERE, "this processor has no %s; use -simd auto", simd_name(wanted));
+    return best;
+}
+
+void run_heed_common(Run *run) {
+    const CommonSettings *common = &run->common;
+    const char *no_color = platform_variable(run->arena, "NO_COLOR");
+    run->log->verbose = common->verbose || common->developer;
+    run->log->quiet = common->quiet;
+    run->log->colour = run->draws_bar && !common->no_colour && !(no_color && *no_color);
+    if (common->low_priority)
+        platform_set_priority(-1);
+    else if (common->high_priority && !platform_set_priority(1))
+        log_notice(run->log, NOWHERE,
+                   "-high has no effect: the system allows this user no higher priority");
+}
+
+Run *run_start(const Program *program, int argc, char **argv) {
+    Arena memory = {0};
+    Run *run = NEW(&memory, Run, 1);
+    *run = (Run){.program = program, .memory = memory, .started = platform_seconds()};
+    run->arena = run->extra_json.arena = &run->memory;
+    const Strings words = platform_start(run->arena, argc, argv);
+    run->draws_bar = platform_is_terminal();
+    run->log = &run->log_storage;
+    *run->log = (Log){.program = stage_name(program->stage),
+                      .terminal = stdout,
+                      .lock = monitor_new(run->arena),
+                      .on_fatal = fail,
+                      .fatal_context = run};
+
+    run->command = command_parse(run->arena, run->log, all_sections(run), words);
+    run_apply(run, &common_section, &run->common);
+    answer_help_and_version(run);
+    run_heed_common(run);
+    report_unknown_flags(run);
+    choose_name(run);
+    run->simd = choose_simd(run);
+    run->worker =
+        pool_start(run->arena, run->common.threads ? run->common.threads : platform_core_count());
+    return run;
+}
+
+void run_apply(Run *run, const OptionSection *section, void *settings) {
+    command_apply(run->arena, run->log, &run->command, section, settings);
+}
+
+static void open_log(Run *run, const char *stem) {
+    const bool restart = run->program->stage == STAGE_CSG && !run->common.keep_log &&
+                         !command_has(&run->command, "onlyents");
+    FILE *file = platform_open(text_print(run->arena, "%s.log", stem), restart ? "w" : "a");
+    if (file)
+        log_attach_file(run->log, file);
+}
+
+void run_open(Run *run, RunMode mode) {
+    // A mistyped name leaves no litter.
+    const bool logs = !run->common.no_log && is_a_map(run, run->name);
+    const char *home = mode == RUN_IN_PLACE ? run_output(run, ".err") : NULL;
+    home = home ? path_stem(run->arena, home) : NULL;
+    if (logs && home)
+        open_log(run, home);
+    if (logs && mode != RUN_INSPECT)
+        failure_check(run, run->stem);
+    if (logs && home) {
+        run->home = home;
+        failure_presume(run);
+    }
+    log_stop_on_error(run->log);
+    log_info(run->log, "%s: %s", run->log->program, run->name);
+    log_verbose(run->log, "Brushwork %s, %d threads, simd %s", BRUSHWORK_VERSION,
+                pool_size(run->worker), simd_name(run->simd));
+}
+
+void run_set_game(Run *run, const Game *game) {
+    const int errors = run->log->counts[SEVERITY_ERROR];
+    run->game = game;
+    command_check_game(run->log, &run->command, game);
+    if (run->log->counts[SEVERITY_ERROR] > errors)
+        log_stop_on_error(run->log);
+}
+
+void run_checkpoint(Run *run) {
+    log_stop_on_error(run->log);
+    if (run->common.strict && run->log->counts[SEVERITY_WARNING])
+        log_fatal(run->log, NOWHERE, "-strict makes warnings fail; mend them, or drop the flag");
+}
+
+int run_finish(Run *run) {
+    run_checkpoint(run);
+    end(run, true);
+    const int code = run->log->counts[SEVERITY_ERROR] != 0;
+    free_run(run);
+    return code;
+}

@@ -1,0 +1,262 @@
+// A BSP's invariants, as code. Each check returns null, or what is wrong with one record.
+#include "common/format/bsplumps.h"
+
+enum {
+    MAX_TREE_DEPTH = 4096, // real trees are under 200 deep; this keeps recursion on the stack
+    MAX_FACE_EDGES = 4096,
+};
+
+#define MAX_COORDINATE 1e7f
+
+typedef struct {
+    const Bsp *bsp;
+    int *node_owner;    // the model that reached each node, plus one
+    int *leaf_parents;  // in the world's tree
+    int *clip_height;   // 0 until visited, -1 while being visited
+    int64_t face_edges; // totals, since ranges that overlap could multiply the work of every pass
+    int64_t leaf_marks;
+} Checker;
+
+static bool is_index(int64_t index, int count) {
+    return index >= 0 && index < count;
+}
+
+static bool is_range(int64_t first, int64_t length, int count) {
+    return length == 0 || (first >= 0 && length > 0 && first + length <= count);
+}
+
+static bool is_point(Vec3f point) {
+    return fabsf(point.x) < MAX_COORDINATE && fabsf(point.y) < MAX_COORDINATE &&
+           fabsf(point.z) < MAX_COORDINATE;
+}
+
+static bool is_contents(int value) {
+    return value < 0 && value >= -64;
+}
+
+static const char *check_plane(Checker *checker, int index) {
+    const BspPlane *plane = &checker->bsp->planes.at[index];
+    if (!(fabsf(vec3f_length(plane->normal) - 1) < 0.1f) || !(fabsf(plane->dist) < MAX_COORDINATE))
+        return "is not a plane";
+    return NULL;
+}
+
+static const char *check_vertex(Checker *checker, int index) {
+    return is_point(checker->bsp->vertices.at[index]) ? NULL : "is not a finite point";
+}
+
+static const char *check_texinfo(Checker *checker, int index) {
+    const BspTexinfo *texinfo = &checker->bsp->texinfos.at[index];
+    for (int i = 0; i < 8; i++)
+        if (!(fabsf(texinfo->axes[i / 4][i % 4]) < 1e15f))
+            return "has an axis that is not finite";
+    const int textures = checker->bsp->textures.count;
+    return !textures || is_index(texinfo->texture, textures) ? NULL : "names no texture";
+}
+
+static const char *check_edge(Checker *checker, int index) {
+    const Bsp *bsp = checker->bsp;
+    const int32_t *ends = bsp->edges.at[index].vertices;
+    const bool dummy = index == 0 && !bsp->surfedges.count;
+    return dummy || (is_index(ends[0], bsp->vertices.count) &&
+                     is_index(ends[1], bsp->vertices.count))
+               ? NULL
+               : "names no vertex";
+}
+
+static const char *check_surfedge(Checker *checker, int index) {
+    const int64_t edge = checker->bsp->surfedges.at[index];
+    return is_index(edge < 0 ? -edge : edge, checker->bsp->edges.count) ? NULL : "names no edge";
+}
+
+static const char *check_face(Checker *checker, int index) {
+    const Bsp *bsp = checker->bsp;
+    const BspFace *face = &bsp->faces.at[index];
+    checker->face_edges += face->edge_count;
+    if (!is_index(face->plane, bsp->planes.count))
+        return "names no plane";
+    if (!is_index(face->texinfo, bsp->texinfos.count))
+        return "names no texinfo";
+    if (!is_range(face->first_edge, face->edge_count, bsp->surfedges.count) ||
+        face->edge_count > MAX_FACE_EDGES ||
+        checker->face_edges > 4 * (int64_t)bsp->surfedges.count)
+        return "has edges outside the surfedges lump";
+    const bool lit = bsp->lighting.size && face->light_offset != -1 && face->styles[0] != NO_STYLE;
+    if (lit && !bytes_hold(bsp->lighting, face->light_offset, 0))
+        return "has its lightmap outside the lighting lump";
+    return NULL;
+}
+
+static const char *check_mark(Checker *checker, int index) {
+    return is_index(checker->bsp->marks.at[index], checker->bsp->faces.count) ? NULL
+                                                                              : "names no face";
+}
+
+static const char *check_leaf(Checker *checker, int index) {
+    const Bsp *bsp = checker->bsp;
+    const BspLeaf *leaf = &bsp->leaves.at[index];
+    checker->leaf_marks += leaf->mark_count;
+    if (!is_contents(leaf->contents))
+        return "has unknown contents";
+    if (!is_range(leaf->first_mark, leaf->mark_count, bsp->marks.count) ||
+        checker->leaf_marks > 64 * (int64_t)bsp->marks.count)
+        return "has faces outside the marksurfaces lump";
+    if (index && bsp->visibility.size && leaf->vis_offset != -1 &&
+        !bytes_hold(bsp->visibility, leaf->vis_offset, 0))
+        return "has its row outside the visibility lump";
+    return isfinite(vec3f_dot(leaf->mins, leaf->maxs)) ? NULL : "has bounds that are not finite";
+}
+
+static const char *check_node(Checker *checker, int index) {
+    const Bsp *bsp = checker->bsp;
+    const BspNode *node = &bsp->nodes.at[index];
+    if (!is_index(node->plane, bsp->planes.count))
+        return "names no plane";
+    for (int side = 0; side < 2; side++)
+        if (node->children[side] >= bsp->nodes.count ||
+            -1 - node->children[side] >= bsp->leaves.count)
+            return "has a child that does not exist";
+    if (!is_range(node->first_face, node->face_count, bsp->faces.count))
+        return "has faces outside the faces lump";
+    return isfinite(vec3f_dot(node->mins, node->maxs)) ? NULL : "has bounds that are not finite";
+}
+
+static const char *check_clipnode(Checker *checker, int index) {
+    const BspClipnode *node = &checker->bsp->clipnodes.at[index];
+    if (!is_index(node->plane, checker->bsp->planes.count))
+        return "names no plane";
+    for (int side = 0; side < 2; side++)
+        if (!is_index(node->children[side], checker->bsp->clipnodes.count) &&
+            !is_contents(node->children[side]))
+            return "has a child that does not exist";
+    return NULL;
+}
+
+static const char *check_model(Checker *checker, int index) {
+    const Bsp *bsp = checker->bsp;
+    const BspModel *model = &bsp->models.at[index];
+    if (!is_index(model->heads[0], bsp->nodes.count) &&
+        !(index && is_index(-1 - (int64_t)model->heads[0], bsp->leaves.count)))
+        return "has a head node that does not exist";
+    // Compilers give a hull that they did not build the head 0, or the next unused number.
+    for (int hull = 1; hull < game_of_format(bsp->format)->hull_count; hull++)
+        if (!is_index(model->heads[hull], bsp->clipnodes.count + 1) &&
+            !is_contents(model->heads[hull]))
+            return "has a head clipnode that does not exist";
+    if (!is_range(model->first_face, model->face_count, bsp->faces.count))
+        return "has faces outside the faces lump";
+    if (!index && !is_index(model->visleafs, bsp->leaves.count))
+        return "counts more leaves than there are";
+    return isfinite(vec3f_dot(model->mins, model->maxs)) && is_point(model->origin)
+               ? NULL
+               : "has bounds that are not finite";
+}
+
+static const char *check_subtree(Checker *checker, int model, int child, int depth) {
+    const Bsp *bsp = checker->bsp;
+    if (child < 0) {
+        const int leaf = -1 - child;
+        if (model || !leaf || bsp->leaves.at[leaf].contents == CONTENTS_SOLID)
+            return NULL;
+        if (leaf > bsp->models.at[0].visleafs)
+            return "reaches a leaf beyond the count in the models lump";
+        return checker->leaf_parents[leaf]++ ? "reaches a leaf twice" : NULL;
+    }
+    if (checker->node_owner[child] == model + 1)
+        return "has a cycle";
+    if (depth > MAX_TREE_DEPTH)
+        return "is too deep";
+    if (checker->node_owner[child]) // two models may be one
+        return depth ? "runs into another model's" : NULL;
+    checker->node_owner[child] = model + 1;
+    const char *fault = check_subtree(checker, model, bsp->nodes.at[child].children[0], depth + 1);
+    return fault ? fault
+                 : check_subtree(checker, model, bsp->nodes.at[child].children[1], depth + 1);
+}
+
+static const char *check_tree(Checker *checker, int model) {
+    return check_subtree(checker, model, checker->bsp->models.at[model].heads[0], 0);
+}
+
+// Subtrees may be shared here. A cycle is as high as can be.
+static int clip_height(Checker *checker, int child, int depth) {
+    if (child < 0)
+        return 0;
+    int *height = &checker->clip_height[child];
+    if (*height < 0 || depth > MAX_TREE_DEPTH)
+        return MAX_TREE_DEPTH;
+    if (!*height) {
+        *height = -1;
+        const int32_t *children = checker->bsp->clipnodes.at[child].children;
+        const int front = clip_height(checker, children[0], depth + 1);
+        *height = 1 + max_int(front, clip_height(checker, children[1], depth + 1));
+    }
+    return *height;
+}
+
+static const char *check_hull(Checker *checker, int index) {
+    return clip_height(checker, index, 0) > MAX_TREE_DEPTH ? "leads to a cycle" : NULL;
+}
+
+// A run may pass the row's end, as in files from id's own tools, but not the lump's.
+static const char *check_row(Checker *checker, int leaf) {
+    const Bsp *bsp = checker->bsp;
+    const int visleafs = bsp->models.at[0].visleafs;
+    if (!leaf || leaf > visleafs || !bsp->visibility.size || bsp->leaves.at[leaf].vis_offset < 0)
+        return NULL;
+    size_t at = (size_t)bsp->leaves.at[leaf].vis_offset;
+    for (int filled = 0; filled < (visleafs + 7) / 8;) {
+        if (at >= bsp->visibility.size ||
+            (!bsp->visibility.data[at] && at + 1 == bsp->visibility.size))
+            return "runs past the end";
+        const int run = bsp->visibility.data[at++] ? 1 : bsp->visibility.data[at++];
+        if (!run)
+            return "has a run of no length";
+        filled += run;
+    }
+    return NULL;
+}
+
+Lump bsp_validate(Arena *scratch, const Bsp *bsp, const char **fault) {
+    if (!bsp->models.count) {
+        *fault = "it has no world";
+        return LUMP_MODELS;
+    }
+    // In an order where each check may trust what it refers to.
+    const struct {
+        Lump lump;
+        int count;
+        const char *record;
+        const char *(*check)(Checker *checker, int index);
+    } checks[] = {
+        {LUMP_PLANES, bsp->planes.count, "plane", check_plane},
+        {LUMP_VERTICES, bsp->vertices.count, "vertex", check_vertex},
+        {LUMP_TEXINFO, bsp->texinfos.count, "texinfo", check_texinfo},
+        {LUMP_EDGES, bsp->edges.count, "edge", check_edge},
+        {LUMP_SURFEDGES, bsp->surfedges.count, "surfedge", check_surfedge},
+        {LUMP_FACES, bsp->faces.count, "face", check_face},
+        {LUMP_MARKSURFACES, bsp->marks.count, "marksurface", check_mark},
+        {LUMP_LEAVES, bsp->leaves.count, "leaf", check_leaf},
+        {LUMP_NODES, bsp->nodes.count, "node", check_node},
+        {LUMP_CLIPNODES, bsp->clipnodes.count, "clipnode", check_clipnode},
+        {LUMP_MODELS, bsp->models.count, "model", check_model},
+        {LUMP_NODES, bsp->models.count, "the tree of model", check_tree},
+        {LUMP_CLIPNODES, bsp->clipnodes.count, "clipnode", check_hull},
+        {LUMP_VISIBILITY, bsp->leaves.count, "the row of leaf", check_row},
+    };
+    const ArenaMark mark = arena_mark(scratch);
+    Checker checker = {bsp, NEW(scratch, int, bsp->nodes.count),
+                       NEW(scratch, int, bsp->leaves.count),
+                       NEW(scratch, int, bsp->clipnodes.count)};
+    for (int k = 0; k < COUNT_OF(checks); k++) {
+        for (int i = 0; i < checks[k].count; i++) {
+            const char *what = checks[k].check(&checker, i);
+            if (what) {
+                *fault = text_print(scratch, "%s %d %s", checks[k].record, i, what);
+                return checks[k].lump;
+            }
+        }
+    }
+    arena_release(scratch, mark);
+    return LUMP_COUNT;
+}

@@ -1,0 +1,102 @@
+#include "common/format/miptex.h"
+
+#include <string.h>
+
+enum { PALETTE_SIZE = 256 * 3 };
+
+static size_t mip_size(const Miptex *texture, int level) {
+    return (size_t)(texture->width >> level) * (size_t)(texture->height >> level);
+}
+
+const char *miptex_read(Bytes bytes, bool has_palette, Miptex *texture) {
+    *texture = (Miptex){.width = 0};
+    if (bytes.size < MIPTEX_HEADER_SIZE)
+        return "a texture's header is cut short";
+    for (int i = 0; i < MIPTEX_NAME_SIZE && bytes.data[i]; i++)
+        texture->name[i] = (char)bytes.data[i];
+    Reader header = {bytes, MIPTEX_NAME_SIZE};
+    const uint32_t width = read_u32(&header), height = read_u32(&header);
+    if (width > MAX_TEXTURE_SIDE || height > MAX_TEXTURE_SIDE)
+        return "a texture's size is absurd";
+    texture->width = (int)width;
+    texture->height = (int)height;
+    if (!load_u32(bytes.data + header.offset) || !width || !height)
+        return NULL;
+
+    int64_t end = 0;
+    const uint8_t *mips[4];
+    for (int level = 0; level < 4; level++) {
+        const int64_t offset = read_u32(&header), size = (int64_t)mip_size(texture, level);
+        if (!bytes_hold(bytes, offset, size))
+            return "a texture's pixels are cut short";
+        mips[level] = bytes.data + offset;
+        end = offset + size;
+    }
+    if (has_palette && !bytes_hold(bytes, end + 2, PALETTE_SIZE))
+        return "a texture's palette is cut short";
+    memcpy(texture->mips, mips, sizeof mips);
+    texture->palette = has_palette ? bytes.data + end + 2 : NULL;
+    return NULL;
+}
+
+void miptex_write(Buffer *out, const Miptex *texture) {
+    memcpy(buffer_extend(out, MIPTEX_NAME_SIZE), texture->name,
+           (size_t)min_int((int)strlen(texture->name), MIPTEX_NAME_SIZE - 1));
+    buffer_i32(out, texture->width);
+    buffer_i32(out, texture->height);
+    size_t offset = MIPTEX_HEADER_SIZE;
+    for (int level = 0; level < 4; offset += mip_size(texture, level++))
+        buffer_u32(out, texture->mips[0] ? (uint32_t)offset : 0);
+    if (!texture->mips[0])
+        return;
+    for (int level = 0; level < 4; level++)
+        buffer_append(out, texture->mips[level], mip_size(texture, level));
+    if (texture->palette) {
+        buffer_u16(out, 256);
+        buffer_append(out, texture->palette, PALETTE_SIZE);
+        buffer_u16(out, 0);
+    }
+}
+
+void miptex_make_mips(Arena *arena, Miptex *texture) {
+    for (int level = 1; level < 4; level++) {
+        uint8_t *pixel = NEW(arena, uint8_t, mip_size(texture, level));
+        texture->mips[level] = pixel;
+        for (int y = 0; y < texture->height >> level; y++)
+            for (int x = 0; x < texture->width >> level; x++)
+                *pixel++ = texture->mips[0][(y * texture->width + x) << level];
+    }
+}
+
+Bytes texture_lump_write(Arena *arena, const Miptexes *textures) {
+    Buffer out = {.arena = arena};
+    buffer_i32(&out, textures->count);
+    buffer_extend(&out, 4 * (size_t)textures->count);
+    for (int i = 0; i < textures->count; i++) {
+        const bool missing = !textures->at[i].width && !textures->at[i].name[0];
+        store_u32(out.data + 4 + 4 * i, missing ? UINT32_MAX : (uint32_t)out.size);
+        if (!missing)
+            miptex_write(&out, &textures->at[i]);
+        buffer_align(&out, 4);
+    }
+    return buffer_bytes(&out);
+}
+
+const char *texture_lump_read(Arena *arena, Bytes lump, bool has_palettes, Miptexes *textures) {
+    Reader reader = {lump};
+    ARRAY_NEW(arena, textures, lump.size ? read_count(&reader, 4) : 0);
+    if (reader.failed)
+        return "its directory is cut short";
+    for (int i = 0; i < textures->count; i++) {
+        const int32_t offset = read_i32(&reader);
+        if (offset == -1)
+            continue;
+        if (!bytes_hold(lump, offset, 0))
+            return "a texture starts outside it";
+        const Bytes rest = bytes_slice(lump, (size_t)offset, lump.size - (size_t)offset);
+        const char *fault = miptex_read(rest, has_palettes, &textures->at[i]);
+        if (fault)
+            return fault;
+    }
+    return NULL;
+}

@@ -1,0 +1,93 @@
+#include "common/format/sidefile.h"
+
+#include "common/format/bspquery.h"
+#include "common/sys/file.h"
+
+#define MAGIC "Brushwork source notes 1\n"
+
+void entities_pack(Buffer *out, const Entities *entities) {
+    buffer_i32(out, entities->count);
+    for (int i = 0; i < entities->count; i++) {
+        const Entity *entity = &entities->at[i];
+        buffer_string(out, entity->place.file ? entity->place.file : "");
+        buffer_i32(out, entity->place.line);
+        buffer_i32(out, entity->place.entity);
+        buffer_i32(out, entity->pairs.count);
+        for (int k = 0; k < entity->pairs.count; k++) {
+            buffer_string(out, entity->pairs.at[k].key);
+            buffer_string(out, entity->pairs.at[k].value);
+            buffer_i32(out, entity->pairs.at[k].line);
+        }
+    }
+}
+
+Entities entities_unpack(Arena *arena, Reader *reader) {
+    Entities entities;
+    ARRAY_NEW(arena, &entities, read_count(reader, 16));
+    for (int i = 0; i < entities.count; i++) {
+        Entity *entity = &entities.at[i];
+        const char *file = read_string(reader, arena);
+        entity->place = place_in(*file ? file : NULL, read_i32(reader));
+        entity->place.entity = read_i32(reader);
+        ARRAY_NEW(arena, &entity->pairs, read_count(reader, 12));
+        for (int k = 0; k < entity->pairs.count; k++) {
+            entity->pairs.at[k].key = read_string(reader, arena);
+            entity->pairs.at[k].value = read_string(reader, arena);
+            entity->pairs.at[k].line = read_i32(reader);
+        }
+    }
+    return entities;
+}
+
+Bytes side_file_write(Arena *arena, const SideFile *side, const Bsp *bsp) {
+    Buffer out = {.arena = arena};
+    buffer_print(&out, MAGIC);
+    buffer_u64(&out, bsp_geometry_checksum(bsp));
+    buffer_i32(&out, side->wads.count);
+    for (int i = 0; i < side->wads.count; i++)
+        buffer_string(&out, side->wads.at[i]);
+    entities_pack(&out, &side->entities);
+    entities_pack(&out, &side->groups);
+    for (int i = 0; i < bsp->faces.count; i++)
+        buffer_i32(&out, i < side->face_groups.count ? side->face_groups.at[i] : -1);
+    return buffer_bytes(&out);
+}
+
+bool side_file_load(Arena *arena, const char *path, const Bsp *bsp, SideFile *side) {
+    *side = (SideFile){.wads = {0}};
+    Reader reader = {.offset = sizeof MAGIC - 1};
+    if (file_read(arena, path, &reader.bytes) || !bytes_start_with(reader.bytes, MAGIC) ||
+        read_u64(&reader) != bsp_geometry_checksum(bsp))
+        return false;
+
+    SideFile read;
+    ARRAY_NEW(arena, &read.wads, read_count(&reader, 4));
+    for (int i = 0; i < read.wads.count; i++)
+        read.wads.at[i] = read_string(&reader, arena);
+    read.entities = entities_unpack(arena, &reader);
+    read.groups = entities_unpack(arena, &reader);
+    ARRAY_NEW(arena, &read.face_groups, bsp->faces.count);
+    for (int i = 0; i < bsp->faces.count; i++) {
+        const int group = read.face_groups.at[i] = read_i32(&reader);
+        reader.failed |= group < -1 || group >= read.groups.count;
+    }
+    if (!reader.failed)
+        *side = read;
+    return !reader.failed;
+}
+
+Entities side_file_entities(Arena *arena, Log *log, const char *bsp_path, const Bsp *bsp,
+                            const SideFile *side) {
+    const Entities entities = entities_read(arena, log, bsp_path, bsp->entities);
+    for (int i = 0; i < min_int(entities.count, side->entities.count); i++) {
+        Entity *entity = &entities.at[i];
+        const Entity *source = &side->entities.at[i];
+        if (!entity_is(entity, entity_class(source)) ||
+            !text_equal(entity_value(entity, "origin"), entity_value(source, "origin")))
+            continue;
+        entity->place = source->place;
+        for (int k = 0; k < entity->pairs.count; k++)
+            entity->pairs.at[k].line = entity_place(source, entity->pairs.at[k].key).line;
+    }
+    return entities;
+}

@@ -1,0 +1,148 @@
+#include "common/game/usage.h"
+
+#include "common/format/bspquery.h"
+#include "common/game/atlas.h"
+
+enum { LEADERS_NAMED = 4 };
+
+void shares_add(Arena *arena, Shares *shares, const char *name, double amount) {
+    const uint64_t hash = hash_text_alike(name);
+    for (HashProbe p = hash_probe(&shares->lookup, hash); hash_next(&p);) {
+        if (text_alike(shares->items.at[p.index].name, name)) {
+            shares->items.at[p.index].amount += amount;
+            return;
+        }
+    }
+    hash_insert(arena, &shares->lookup, hash,
+                ARRAY_PUSH(arena, &shares->items, (Share){name, amount}));
+}
+
+static int by_amount(const void *a, const void *b, const void *context) {
+    (void)context;
+    return COMPARE(((const Share *)b)->amount, ((const Share *)a)->amount);
+}
+
+const char *shares_leaders(Arena *arena, Shares *shares) {
+    Share *items = shares->items.at;
+    sort_stable(arena, items, shares->items.count, sizeof *items, by_amount, NULL);
+    double total = 0;
+    for (int i = 0; i < shares->items.count; i++)
+        total += items[i].amount;
+    Buffer text = {.arena = arena};
+    for (int i = 0;
+         i < min_int(shares->items.count, LEADERS_NAMED) && items[i].amount > total / 200; i++)
+        buffer_print(&text, "%s%s (%.0f%%)", i ? ", " : "", items[i].name,
+                     100 * items[i].amount / total);
+    return buffer_text(&text);
+}
+
+// The games remove an unnamed light as soon as it spawns.
+static bool takes_a_slot(const Entity *entity) {
+    const bool light = entity_is(entity, "light") || entity_is(entity, "light_spot");
+    return !light || entity_has(entity, "targetname");
+}
+
+static int face_extent(const Bsp *bsp, const BspFace *face) {
+    if (bsp->texinfos.at[face->texinfo].flags & TEX_SPECIAL)
+        return 0;
+    const LightmapExtent extent = bsp_face_extent(bsp, face);
+    return (max_int(extent.size[0], extent.size[1]) - 1) * LUXEL_SIZE;
+}
+
+int usage_count(Arena *scratch, const Bsp *bsp, const Entities *entities, Limit limit, int most) {
+    int count = 0;
+    switch (limit) {
+    case LIMIT_MODELS:
+        return bsp->models.count;
+    case LIMIT_VERTICES:
+        return bsp->vertices.count;
+    case LIMIT_TEXINFO:
+        return bsp->texinfos.count;
+    case LIMIT_FACES:
+        return bsp->models.at[0].face_count;
+    case LIMIT_MARKSURFACES:
+        return bsp->marks.count;
+    case LIMIT_NODES:
+        return bsp->nodes.count;
+    case LIMIT_LEAVES:
+        return bsp->models.at[0].visleafs;
+    case LIMIT_CLIPNODES:
+        return bsp->clipnodes.count;
+    case LIMIT_LIGHTMAP_PAGES:
+        return atlas_pages(scratch, bsp, most);
+    case LIMIT_PLANES: // only faces name a plane in 16 bits
+        for (int i = 0; i < bsp->faces.count; i++)
+            count = max_int(count, bsp->faces.at[i].plane + 1);
+        return count;
+    case LIMIT_EXTENT:
+        for (int i = 0; i < bsp->faces.count; i++)
+            count = max_int(count, face_extent(bsp, &bsp->faces.at[i]));
+        return count;
+    case LIMIT_STYLES: // other entities use the key for other things
+        for (int i = 0; i < entities->count; i++)
+            if (text_starts(entity_class(&entities->at[i]), "light"))
+                count = max_int(
+                    count, min_int(entity_int(NULL, &entities->at[i], "style", 0), NO_STYLE) + 1);
+        return count;
+    default:
+        for (int i = 0; i < entities->count; i++)
+            count += takes_a_slot(&entities->at[i]);
+        return count;
+    }
+}
+
+static void share_by_class(Arena *arena, Shares *shares, const Entities *entities, Limit limit) {
+    for (int i = 0; i < entities->count; i++) {
+        const Entity *entity = &entities->at[i];
+        const bool counts = limit == LIMIT_MODELS ? entity_model(entity) > 0 : takes_a_slot(entity);
+        shares_add(arena, shares, entity_class(entity), counts);
+    }
+}
+
+static void share_by_texture(Arena *arena, Shares *shares, const Bsp *bsp, Limit limit) {
+    for (int i = 0; i < bsp->faces.count; i++) {
+        const BspFace *face = &bsp->faces.at[i];
+        const double amount = limit == LIMIT_LIGHTMAP_PAGES ? (double)atlas_samples(bsp, face)
+                              : limit == LIMIT_EXTENT       ? face_extent(bsp, face) > 256
+                                                            : 1;
+        shares_add(arena, shares, bsp_face_texture(bsp, face)->name, amount);
+    }
+}
+
+static int count_nodes(const Bsp *bsp, bool clip, int child, bool *counted) {
+    if (child < 0 || counted[child])
+        return 0;
+    counted[child] = true;
+    const int32_t *children =
+        clip ? bsp->clipnodes.at[child].children : bsp->nodes.at[child].children;
+    return 1 + count_nodes(bsp, clip, children[0], counted) +
+           count_nodes(bsp, clip, children[1], counted);
+}
+
+static void share_by_model(Arena *arena, Shares *shares, const Bsp *bsp, const Entities *entities,
+                           bool clip) {
+    bool *counted = NEW(arena, bool, clip ? bsp->clipnodes.count : bsp->nodes.count);
+    for (int i = 0; i < entities->count; i++) {
+        const Entity *entity = &entities->at[i];
+        const int model = i ? entity_model(entity) : 0;
+        if (model < 0 || model >= bsp->models.count)
+            continue;
+        const char *name =
+            i ? text_print(arena, "the %s on line %d", entity_class(entity), entity->place.line)
+              : "the world";
+        for (int hull = clip; hull < (clip ? game_of_format(bsp->format)->hull_count : 1); hull++)
+            shares_add(arena, shares, name,
+                       count_nodes(bsp, clip, bsp->models.at[model].heads[hull], counted));
+    }
+}
+
+const char *usage_culprits(Arena *arena, const Bsp *bsp, const Entities *entities, Limit limit) {
+    Shares shares = {.items = {0}};
+    if (limit == LIMIT_MODELS || limit == LIMIT_ENTITIES)
+        share_by_class(arena, &shares, entities, limit);
+    else if (limit == LIMIT_NODES || limit == LIMIT_CLIPNODES)
+        share_by_model(arena, &shares, bsp, entities, limit == LIMIT_CLIPNODES);
+    else if (limit != LIMIT_STYLES)
+        share_by_texture(arena, &shares, bsp, limit);
+    return shares_leaders(arena, &shares);
+}

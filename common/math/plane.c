@@ -1,0 +1,99 @@
+#include "common/math/plane.h"
+
+// Two planes are one if their normals differ by less than this on each axis, which over the 8192
+// units of a full-sized map is under a tenth of a unit...
+#define SAME_NORMAL 1e-5
+// ...and they pass within this of each other where they matter. Editors print three decimals or
+// more, so this welds their rounding and leaves gaps that a mapper could have meant.
+#define SAME_DIST 0.005
+
+int plane_type(Plane plane) {
+    const int axis = vec3_major_axis(plane.normal);
+    const bool axial = plane.normal.v[(axis + 1) % 3] == 0 && plane.normal.v[(axis + 2) % 3] == 0;
+    return axial ? axis : 3 + axis;
+}
+
+bool plane_through(Vec3 a, Vec3 b, Vec3 c, Plane *plane) {
+    const Vec3 u = vec3_sub(a, b), v = vec3_sub(c, b), normal = vec3_cross(u, v);
+    // The sine of the angle at b is too small to be more than rounding.
+    if (!(vec3_dot(normal, normal) > 1e-18 * vec3_dot(u, u) * vec3_dot(v, v)))
+        return false;
+    plane->normal = vec3_unit(normal);
+    plane->dist = vec3_dot(plane->normal, b);
+    return true;
+}
+
+bool planes_meet(Plane a, Plane b, Plane c, Vec3 *point) {
+    const Vec3 bc = vec3_cross(b.normal, c.normal);
+    const double volume = vec3_dot(a.normal, bc);
+    if (fabs(volume) < 1e-12)
+        return false;
+    Vec3 sum = vec3_scale(bc, a.dist);
+    sum = vec3_step(sum, vec3_cross(c.normal, a.normal), b.dist);
+    sum = vec3_step(sum, vec3_cross(a.normal, b.normal), c.dist);
+    *point = vec3(sum.x / volume, sum.y / volume, sum.z / volume);
+    return true;
+}
+
+// Makes a nearly axial plane exactly so, turning it about `anchor`, and rounds a nearly whole
+// distance: the grid is what the mapper meant.
+static Plane snapped(Plane plane, Vec3 anchor) {
+    Vec3 normal = plane.normal;
+    for (int axis = 0; axis < 3; axis++)
+        if (fabs(normal.v[axis]) < SAME_NORMAL)
+            normal.v[axis] = 0;
+    if (!vec3_equal(normal, plane.normal)) {
+        normal = vec3_unit(normal);
+        plane.dist = vec3_dot(normal, anchor);
+    }
+    plane.normal = normal;
+    if (plane_type(plane) < 3 && fabs(plane.dist - round(plane.dist)) < SAME_DIST)
+        plane.dist = round(plane.dist) + 0.0;
+    return plane;
+}
+
+// A plane is filed under one number that mixes its normal and distance, whichever way it faces.
+// Planes that are the same have close keys, so a search covers a short range of cells.
+static double filing_key(Plane plane) {
+    return fabs(plane.dist + vec3_dot(plane.normal, vec3(613.7, 1031.3, 1699.1)));
+}
+
+static int64_t cell_of(double key) {
+    return (int64_t)clamp_double(key, 0, 1e15);
+}
+
+static bool is_same(Plane known, Plane plane, Vec3 anchor) {
+    return vec3_greatest(vec3_abs(vec3_sub(known.normal, plane.normal))) < SAME_NORMAL &&
+           fabs(plane_distance(known, anchor) - plane_distance(plane, anchor)) < SAME_DIST;
+}
+
+static int find_same(const PlaneTable *table, Plane plane, Vec3 anchor) {
+    const double key = filing_key(plane);
+    const double reach =
+        SAME_DIST + 2 * SAME_NORMAL * (min_double(vec3_length(anchor), 1e6) + 2100);
+    int first = -1;
+    for (int64_t cell = cell_of(key - reach); cell <= cell_of(key + reach); cell++) {
+        for (HashProbe p = hash_probe(&table->lookup, hash_u64((uint64_t)cell)); hash_next(&p);) {
+            const int index =
+                p.index + (vec3_dot(table->planes.at[p.index].normal, plane.normal) < 0);
+            if ((first < 0 || index < first) && is_same(table->planes.at[index], plane, anchor))
+                first = index;
+        }
+    }
+    return first;
+}
+
+int plane_table_find(Arena *arena, PlaneTable *table, Plane plane, Vec3 near) {
+    const Vec3 anchor = vec3_step(near, plane.normal, -plane_distance(plane, near));
+    plane = snapped(plane, anchor);
+    const int known = find_same(table, plane, anchor);
+    if (known >= 0)
+        return known;
+
+    const bool backward = plane.normal.v[vec3_major_axis(plane.normal)] < 0;
+    const Plane forward = backward ? plane_flipped(plane) : plane;
+    const int index = ARRAY_PUSH(arena, &table->planes, forward);
+    ARRAY_PUSH(arena, &table->planes, plane_flipped(forward));
+    hash_insert(arena, &table->lookup, hash_u64((uint64_t)cell_of(filing_key(plane))), index);
+    return index + backward;
+}

@@ -1,0 +1,135 @@
+#include "common/math/winding.h"
+
+Winding winding_of_plane(Arena *arena, Plane plane, double reach) {
+    Vec3 u, v;
+    vec3_basis(plane.normal, &u, &v);
+    const Vec3 centre = vec3_scale(plane.normal, plane.dist);
+    Vec3 *points = NEW_RAW(arena, Vec3, 4);
+    for (int i = 0; i < 4; i++)
+        points[i] =
+            vec3_step(vec3_step(centre, u, i < 2 ? -reach : reach), v, i % 3 ? reach : -reach);
+    return (Winding){points, 4};
+}
+
+Winding winding_copy(Arena *arena, Winding winding) {
+    return (Winding){COPY(arena, Vec3, winding.points, winding.count), winding.count};
+}
+
+Winding winding_reversed(Arena *arena, Winding winding) {
+    Vec3 *points = NEW_RAW(arena, Vec3, winding.count);
+    for (int i = 0; i < winding.count; i++)
+        points[i] = winding.points[winding.count - 1 - i];
+    return (Winding){points, winding.count};
+}
+
+static Side side_of(double distance, double epsilon) {
+    return (Side)((distance > epsilon) | (distance < -epsilon) << 1);
+}
+
+Side winding_side(Winding winding, Plane plane, double epsilon) {
+    unsigned sides = SIDE_ON;
+    for (int i = 0; i < winding.count; i++)
+        sides |= side_of(plane_distance(plane, winding.points[i]), epsilon);
+    return (Side)sides;
+}
+
+// Symmetric in its two ends and in the plane's facing, so neighbours agree to the bit. What the
+// ends share, and an axial plane's own coordinate, come out exact.
+static Vec3 crossing(Vec3 a, double above_a, Vec3 b, double above_b, Plane plane) {
+    Vec3 point;
+    for (int axis = 0; axis < 3; axis++) {
+        if (fabs(plane.normal.v[axis]) == 1 && plane_type(plane) == axis)
+            point.v[axis] = plane.normal.v[axis] * plane.dist + 0.0;
+        else if (a.v[axis] == b.v[axis])
+            point.v[axis] = a.v[axis];
+        else
+            point.v[axis] = (b.v[axis] * above_a - a.v[axis] * above_b) / (above_a - above_b) + 0.0;
+    }
+    return point;
+}
+
+// The part of a crossed winding that is not on the side `dropped`.
+static Winding part_without(Arena *arena, Winding winding, Plane plane, double epsilon,
+                            Side dropped) {
+    // A convex winding gains one point at most; one that rounding has dented may gain more.
+    Vec3 *points = NEW_RAW(arena, Vec3, winding.count + winding.count / 2);
+    int count = 0;
+    Vec3 a = winding.points[0];
+    double above_a = plane_distance(plane, a);
+    for (int i = 1; i <= winding.count; i++) {
+        const Vec3 b = winding.points[i < winding.count ? i : 0];
+        const double above_b = plane_distance(plane, b);
+        const Side side = side_of(above_a, epsilon);
+        if (side != dropped)
+            points[count++] = a;
+        if ((side | side_of(above_b, epsilon)) == SIDE_BOTH)
+            points[count++] = crossing(a, above_a, b, above_b, plane);
+        a = b;
+        above_a = above_b;
+    }
+    return (Winding){points, count};
+}
+
+Side winding_split(Arena *arena, Winding winding, Plane plane, double epsilon, Winding *front,
+                   Winding *back) {
+    const Side side = winding_side(winding, plane, epsilon);
+    const Winding none = {NULL, 0};
+    if (front)
+        *front = side == SIDE_BOTH    ? part_without(arena, winding, plane, epsilon, SIDE_BACK)
+                 : side == SIDE_FRONT ? winding
+                                      : none;
+    if (back)
+        *back = side == SIDE_BOTH   ? part_without(arena, winding, plane, epsilon, SIDE_FRONT)
+                : side == SIDE_BACK ? winding
+                                    : none;
+    return side;
+}
+
+Winding winding_behind(Arena *arena, Winding winding, Plane plane, double epsilon) {
+    Winding back;
+    return winding_split(arena, winding, plane, epsilon, NULL, &back) == SIDE_ON ? winding : back;
+}
+
+// Twice the area vector of the fan's triangle that ends at point `i`.
+static Vec3 fan_triangle(Winding winding, int i) {
+    return vec3_cross(vec3_sub(winding.points[i], winding.points[0]),
+                      vec3_sub(winding.points[i - 1], winding.points[0]));
+}
+
+Vec3 winding_area_vector(Winding winding) {
+    Vec3 sum = vec3(0, 0, 0);
+    for (int i = 2; i < winding.count; i++)
+        sum = vec3_add(sum, fan_triangle(winding, i));
+    return vec3_scale(sum, 0.5);
+}
+
+double winding_area(Winding winding) {
+    return vec3_length(winding_area_vector(winding));
+}
+
+double winding_perimeter(Winding winding) {
+    double sum = 0;
+    for (int i = 0, last = winding.count - 1; i < winding.count; last = i++)
+        sum += vec3_distance(winding.points[i], winding.points[last]);
+    return sum;
+}
+
+Vec3 winding_centroid(Winding winding) {
+    Vec3 sum = vec3(0, 0, 0);
+    double total = 0;
+    for (int i = 2; i < winding.count; i++) {
+        const double area = vec3_length(fan_triangle(winding, i));
+        const Vec3 corners =
+            vec3_add(winding.points[0], vec3_add(winding.points[i - 1], winding.points[i]));
+        sum = vec3_step(sum, corners, area);
+        total += area;
+    }
+    return total > 0 ? vec3_scale(sum, 1 / (3 * total)) : box_centre(winding_bounds(winding));
+}
+
+Box winding_bounds(Winding winding) {
+    Box box = box_empty();
+    for (int i = 0; i < winding.count; i++)
+        box = box_with_point(box, winding.points[i]);
+    return box;
+}

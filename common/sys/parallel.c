@@ -1,0 +1,144 @@
+// Workers claim indices with an atomic counter. The lock is taken only to join or leave a loop.
+#include "common/sys/parallel.h"
+
+#include "common/sys/platform.h"
+
+#include <stdatomic.h>
+
+struct Loop {
+    Task task;
+    void *context;
+    int count;
+    atomic_int next;
+    int guests;   // other workers inside it
+    Loop *parent; // the loop whose task started it
+    Loop *later;  // in the pool's list
+};
+
+typedef struct {
+    Worker worker;
+    Thread *thread;
+    char padding[128]; // keeps the arenas of two workers off one cache line
+} Seat;
+
+struct Pool {
+    Monitor *monitor;
+    Seat *seats;
+    int size;
+    Loop *loops; // oldest first, since outer loops have the larger tasks
+    bool stopping;
+};
+
+static void work(Worker *worker, Loop *loop, LoopWatcher watcher, void *watcher_context) {
+    Loop *const outer = worker->loop;
+    worker->loop = loop;
+    for (int index; (index = atomic_fetch_add(&loop->next, 1)) < loop->count;) {
+        if (watcher)
+            watcher(watcher_context, index, loop->count);
+        const ArenaMark mark = arena_mark(&worker->scratch);
+        loop->task(loop->context, index, worker);
+        arena_release(&worker->scratch, mark);
+    }
+    worker->loop = outer;
+}
+
+static bool is_within(const Loop *loop, const Loop *ancestor) {
+    while (loop && loop != ancestor)
+        loop = loop->parent;
+    return loop == ancestor;
+}
+
+// Called with the lock held. Works in a loop within `ancestor`, or else waits for a change. A
+// worker that is waiting for its own loop helps only within it, so it is free as soon as that ends.
+static void help_or_wait(Worker *worker, const Loop *ancestor) {
+    Pool *pool = worker->pool;
+    Loop *loop = pool->loops;
+    while (loop && !(atomic_load(&loop->next) < loop->count && is_within(loop, ancestor)))
+        loop = loop->later;
+    if (!loop) {
+        monitor_wait(pool->monitor);
+        return;
+    }
+    loop->guests++;
+    monitor_leave(pool->monitor);
+    work(worker, loop, NULL, NULL);
+    monitor_enter(pool->monitor);
+    if (--loop->guests == 0)
+        monitor_wake_all(pool->monitor);
+}
+
+static void serve(void *argument) {
+    Worker *worker = argument;
+    monitor_enter(worker->pool->monitor);
+    while (!worker->pool->stopping)
+        help_or_wait(worker, NULL);
+    monitor_leave(worker->pool->monitor);
+}
+
+// The link that points to a loop; for null, the list's end.
+static Loop **link_to(Pool *pool, const Loop *loop) {
+    Loop **link = &pool->loops;
+    while (*link != loop)
+        link = &(*link)->later;
+    return link;
+}
+
+void parallel_for_watched(Worker *self, int count, Task task, void *context, LoopWatcher watcher,
+                          void *watcher_context) {
+    Pool *pool = self->pool;
+    Loop loop = {.task = task, .context = context, .count = count, .parent = self->loop};
+    if (count < 2 || pool->size < 2) {
+        work(self, &loop, watcher, watcher_context);
+        return;
+    }
+    monitor_enter(pool->monitor);
+    *link_to(pool, NULL) = &loop;
+    monitor_leave(pool->monitor);
+    monitor_wake_all(pool->monitor);
+
+    work(self, &loop, watcher, watcher_context);
+
+    monitor_enter(pool->monitor);
+    while (loop.guests)
+        help_or_wait(self, &loop);
+    *link_to(pool, &loop) = loop.later;
+    monitor_leave(pool->monitor);
+}
+
+void parallel_for(Worker *self, int count, Task task, void *context) {
+    parallel_for_watched(self, count, task, context, NULL, NULL);
+}
+
+Worker *pool_start(Arena *arena, int threads) {
+    Pool *pool = NEW(arena, Pool, 1);
+    pool->monitor = monitor_new(arena);
+    pool->seats = NEW(arena, Seat, max_int(threads, 1));
+    pool->seats[0].worker.pool = pool;
+    // The result does not depend on the count, so make do with what the system will give.
+    for (pool->size = 1; pool->size < threads; pool->size++) {
+        Seat *seat = &pool->seats[pool->size];
+        seat->worker = (Worker){.index = pool->size, .pool = pool};
+        seat->thread = thread_start(arena, serve, &seat->worker);
+        if (!seat->thread)
+            break;
+    }
+    return &pool->seats[0].worker;
+}
+
+void pool_stop(Worker *first) {
+    Pool *pool = first->pool;
+    monitor_enter(pool->monitor);
+    pool->stopping = true;
+    monitor_wake_all(pool->monitor);
+    monitor_leave(pool->monitor);
+    for (int i = 0; i < pool->size; i++) {
+        if (pool->seats[i].thread)
+            thread_join(pool->seats[i].thread);
+        arena_free(&pool->seats[i].worker.arena);
+        arena_free(&pool->seats[i].worker.scratch);
+    }
+}
+
+int pool_size(const Worker *worker) {
+    return worker->pool->size;
+}

@@ -1,0 +1,174 @@
+#define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier)
+#define _GNU_SOURCE       // NOLINT(bugprone-reserved-identifier): for sched_getaffinity
+#define _DARWIN_C_SOURCE  // NOLINT(bugprone-reserved-identifier): for the count of cores
+
+#include "common/sys/platform.h"
+
+#include "common/sys/file.h"
+
+#include <dirent.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#if defined(__GLIBC__)
+#include <malloc.h>
+#endif
+
+Strings platform_start(Arena *arena, int argc, char **argv) {
+    // A file size limit or a closed pipe should fail the write, not kill the run half done.
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
+#if defined(__GLIBC__)
+    // Arenas seldom call malloc, so a 64 MB heap for each thread would only waste address space.
+    // Keeping freed blocks saves faulting their pages in again.
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+#endif
+    Strings words = {0};
+    for (int i = 1; i < argc; i++)
+        ARRAY_PUSH(arena, &words, argv[i]);
+    return words;
+}
+
+double platform_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+int platform_core_count(void) {
+#if defined(CPU_COUNT)
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return CPU_COUNT(&allowed);
+#endif
+    return max_int(1, (int)sysconf(_SC_NPROCESSORS_ONLN));
+}
+
+bool platform_set_priority(int direction) {
+    const int now = getpriority(PRIO_PROCESS, 0);
+    return setpriority(PRIO_PROCESS, 0, direction < 0 ? max_int(now, 10) : min_int(now, -5)) == 0;
+}
+
+const char *platform_variable(Arena *arena, const char *name) {
+    const char *value = getenv(name);
+    return value ? text_copy(arena, value) : NULL;
+}
+
+static const char *resolved(Arena *arena, const char *path) {
+    char *full = realpath(path, NULL);
+    const char *copy = full ? text_copy(arena, full) : NULL;
+    free(full);
+    return copy;
+}
+
+const char *platform_program_folder(Arena *arena) {
+    const char *program = resolved(arena, "/proc/self/exe");
+    return program ? path_folder(arena, program) : NULL;
+}
+
+bool platform_is_terminal(void) {
+    const char *kind = getenv("TERM");
+    return isatty(STDOUT_FILENO) && !(kind && text_equal(kind, "dumb"));
+}
+
+PathKind platform_path_kind(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return PATH_MISSING;
+    return S_ISREG(status.st_mode) ? PATH_FILE : S_ISDIR(status.st_mode) ? PATH_FOLDER : PATH_OTHER;
+}
+
+const char *platform_absolute_path(Arena *arena, const char *path) {
+    const char *full = resolved(arena, path);
+    return full ? full : path;
+}
+
+Strings platform_list_folder(Arena *arena, const char *folder) {
+    Strings names = {0};
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return names;
+    for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing))
+        ARRAY_PUSH(arena, &names, text_copy(arena, entry->d_name));
+    closedir(listing);
+    return names;
+}
+
+FILE *platform_open(const char *path, const char *mode) {
+    return fopen(path, mode);
+}
+
+bool platform_replace(const char *from, const char *to) {
+    struct stat old;
+    if (stat(to, &old) == 0)
+        chmod(from, old.st_mode & 0777);
+    return rename(from, to) == 0;
+}
+
+void platform_remove(const char *path) {
+    unlink(path);
+}
+
+struct Thread {
+    pthread_t handle;
+    void (*body)(void *);
+    void *argument;
+};
+
+static void *enter_thread(void *argument) {
+    const Thread *thread = argument;
+    thread->body(thread->argument);
+    return NULL;
+}
+
+Thread *thread_start(Arena *arena, void (*body)(void *), void *argument) {
+    Thread *thread = NEW(arena, Thread, 1);
+    thread->body = body;
+    thread->argument = argument;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, THREAD_STACK_SIZE);
+    const int failure = pthread_create(&thread->handle, &attributes, enter_thread, thread);
+    pthread_attr_destroy(&attributes);
+    return failure ? NULL : thread;
+}
+
+void thread_join(Thread *thread) {
+    pthread_join(thread->handle, NULL);
+}
+
+struct Monitor {
+    pthread_mutex_t mutex;
+    pthread_cond_t condition;
+};
+
+Monitor *monitor_new(Arena *arena) {
+    Monitor *monitor = NEW(arena, Monitor, 1);
+    pthread_mutex_init(&monitor->mutex, NULL);
+    pthread_cond_init(&monitor->condition, NULL);
+    return monitor;
+}
+
+void monitor_enter(Monitor *monitor) {
+    pthread_mutex_lock(&monitor->mutex);
+}
+
+void monitor_leave(Monitor *monitor) {
+    pthread_mutex_unlock(&monitor->mutex);
+}
+
+void monitor_wait(Monitor *monitor) {
+    pthread_cond_wait(&monitor->condition, &monitor->mutex);
+}
+
+void monitor_wake_all(Monitor *monitor) {
+    pthread_cond_broadcast(&monitor->condition);
+}

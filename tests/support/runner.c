@@ -1,0 +1,81 @@
+// usage: RUNNER SOURCE_FOLDER WORK_FOLDER WORD
+// Runs the tests whose file or name holds WORD, a few at a time, and leaves "PASSED FAILED" in
+// WORK_FOLDER/counts. A failed test's folder is there to look into.
+#define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier)
+
+#include "common/sys/file.h"
+#include "common/sys/platform.h"
+#include "tests/support/check.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { HUNG_SECONDS = 600 };
+
+typedef struct {
+    const char *file, *name;
+    void (*body)(void);
+    pid_t process;
+} Test;
+
+static Arena arena;
+static ARRAY(Test) tests;
+static const char *source_folder;
+
+void test_register(const char *file, const char *name, void (*body)(void)) {
+    ARRAY_PUSH(&arena, &tests, (Test){file, name, body, 0});
+}
+
+Arena *test_arena(void) {
+    return &arena;
+}
+
+const char *source_path(const char *path) {
+    return path_join(&arena, source_folder, path);
+}
+
+static void start(Test *test) {
+    fflush(stdout);
+    test->process = fork();
+    if (test->process)
+        return;
+    const char *folder =
+        text_print(&arena, "%s.%s", path_stem(&arena, path_name(test->file)), test->name);
+    if (mkdir(folder, 0777) != 0 || chdir(folder) != 0)
+        FAIL("cannot make the folder %s", folder);
+    alarm(HUNG_SECONDS);
+    test->body();
+    exit(0);
+}
+
+static bool finish_one(void) {
+    int status = 1;
+    const pid_t process = wait(&status);
+    for (int i = 0; i < tests.count && status; i++)
+        if (tests.at[i].process == process)
+            printf("FAILED %s: %s%s\n", tests.at[i].file, tests.at[i].name,
+                   WIFSIGNALED(status) ? " (killed by a signal)" : "");
+    return status == 0;
+}
+
+int main(int argc, char **argv) {
+    if (argc != 4 || chdir(argv[2]) != 0)
+        return 2;
+    source_folder = argv[1];
+    int started = 0, finished = 0, passed = 0;
+    for (int i = 0; i < tests.count; i++) {
+        if (!text_holds_alike(text_print(&arena, "%s/%s", tests.at[i].file, tests.at[i].name),
+                              argv[3]))
+            continue;
+        for (; started - finished >= platform_core_count(); finished++)
+            passed += finish_one();
+        start(&tests.at[i]);
+        started++;
+    }
+    for (; finished < started; finished++)
+        passed += finish_one();
+    spit_text("counts", text_print(&arena, "%d %d\n", passed, started - passed));
+    return passed != started;
+}
