@@ -197,7 +197,11 @@ Bytes log_read_file(Log *log, Arena *arena, const char *path) {
 }
 
 void log_write_file(Log *log, const char *path, Bytes contents) {
-    const char *failure = file_write(path, contents);
+    log_write_parts(log, path, &contents, 1);
+}
+
+void log_write_parts(Log *log, const char *path, const Bytes *parts, int count) {
+    const char *failure = file_write_parts(path, parts, count);
     if (failure)
         log_fatal(
             log, place_in(path, 0),

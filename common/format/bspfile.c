@@ -106,38 +106,54 @@ Bsp bsp_load(Arena *arena, Log *log, const char *path) {
     return bsp_read(arena, log, path, log_read_file(log, arena, path));
 }
 
-static void write_bspx(Buffer *out, const Bsp *bsp) {
-    buffer_append(out, "BSPX", 4);
-    buffer_i32(out, bsp->bspx.count);
-    size_t entry = out->size;
-    buffer_extend(out, (size_t)bsp->bspx.count * BSPX_ENTRY_SIZE);
-    for (int i = 0; i < bsp->bspx.count; i++, entry += BSPX_ENTRY_SIZE) {
-        const BspxLump *lump = &bsp->bspx.at[i];
-        memcpy(out->data + entry, lump->name, BSPX_NAME_SIZE);
-        store_u32(out->data + entry + BSPX_NAME_SIZE, (uint32_t)out->size);
-        store_u32(out->data + entry + BSPX_NAME_SIZE + 4, (uint32_t)lump->data.size);
-        buffer_append(out, lump->data.data, lump->data.size);
-        buffer_align(out, 4);
+// A file as the pieces that it is made of, so that the large lumps are never copied.
+typedef struct {
+    ARRAY(Bytes) parts;
+    size_t size;
+} Pieces;
+
+// Adds a piece, padded to a multiple of four, and notes its offset and size at `slot`.
+static void add_piece(Arena *arena, Pieces *file, Bytes piece, uint8_t *slot) {
+    static const uint8_t zeros[4] = {0};
+    if (slot) {
+        store_u32(slot, (uint32_t)file->size);
+        store_u32(slot + 4, (uint32_t)piece.size);
     }
+    const size_t padding = (4 - piece.size % 4) % 4;
+    ARRAY_PUSH(arena, &file->parts, piece);
+    ARRAY_PUSH(arena, &file->parts, (Bytes){zeros, padding});
+    file->size += piece.size + padding;
+}
+
+static void add_bspx(Arena *arena, Pieces *file, const Bsp *bsp) {
+    Buffer directory = {.arena = arena};
+    buffer_append(&directory, "BSPX", 4);
+    buffer_i32(&directory, bsp->bspx.count);
+    uint8_t *entry = buffer_extend(&directory, (size_t)bsp->bspx.count * BSPX_ENTRY_SIZE);
+    add_piece(arena, file, buffer_bytes(&directory), NULL);
+    for (int i = 0; i < bsp->bspx.count; i++, entry += BSPX_ENTRY_SIZE) {
+        memcpy(entry, bsp->bspx.at[i].name, BSPX_NAME_SIZE);
+        add_piece(arena, file, bsp->bspx.at[i].data, entry + BSPX_NAME_SIZE);
+    }
+}
+
+static Pieces pieces_of(Arena *arena, const Bsp *bsp) {
+    Pieces file = {.size = 0};
+    uint8_t *header = NEW(arena, uint8_t, BSP_HEADER_SIZE);
+    memcpy(header, formats[bsp->format].magic, 4);
+    add_piece(arena, &file, (Bytes){header, BSP_HEADER_SIZE}, NULL);
+    for (Lump lump = 0; lump < LUMP_COUNT; lump++)
+        add_piece(arena, &file, bsp_write_lump(arena, bsp, lump), header + slot_of(bsp, lump));
+    if (bsp->bspx.count)
+        add_bspx(arena, &file, bsp);
+    return file;
 }
 
 Bytes bsp_write(Arena *arena, const Bsp *bsp) {
+    const Pieces file = pieces_of(arena, bsp);
     Buffer out = {.arena = arena};
-    memcpy(buffer_extend(&out, BSP_HEADER_SIZE), formats[bsp->format].magic, 4);
-    for (Lump lump = 0; lump < LUMP_COUNT; lump++) {
-        store_u32(out.data + slot_of(bsp, lump), (uint32_t)out.size);
-        store_u32(out.data + slot_of(bsp, lump) + 4, (uint32_t)lump_size(bsp, lump));
-        lump_encode(&out, bsp, lump);
-        buffer_align(&out, 4);
-    }
-    if (bsp->bspx.count)
-        write_bspx(&out, bsp);
-    return buffer_bytes(&out);
-}
-
-Bytes bsp_write_lump(Arena *arena, const Bsp *bsp, Lump lump) {
-    Buffer out = {.arena = arena};
-    lump_encode(&out, bsp, lump);
+    for (int i = 0; i < file.parts.count; i++)
+        buffer_append(&out, file.parts.at[i].data, file.parts.at[i].size);
     return buffer_bytes(&out);
 }
 
@@ -148,6 +164,7 @@ void bsp_save(Log *log, const char *path, const Bsp *bsp) {
                   "the %s lump needs larger numbers than %s can store; simplify the map",
                   lump_name(overflow), bsp_format_name(bsp->format));
     Arena arena = {0};
-    log_write_file(log, path, bsp_write(&arena, bsp));
+    const Pieces file = pieces_of(&arena, bsp);
+    log_write_parts(log, path, file.parts.at, file.parts.count);
     arena_free(&arena);
 }

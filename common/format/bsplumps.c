@@ -112,28 +112,17 @@ static Records records_of(const Bsp *bsp, Lump lump) {
     return records;
 }
 
-static Bytes bytes_of(const Bsp *bsp, Lump lump) {
-    return *(const Bytes *)(const void *)((const char *)bsp + layouts[lump].offset);
-}
-
-size_t lump_size(const Bsp *bsp, Lump lump) {
+Bytes bsp_write_lump(Arena *arena, const Bsp *bsp, Lump lump) {
     const char *const fields = fields_of(lump, bsp->format);
-    return fields ? (size_t)records_of(bsp, lump).count * record_size(fields)
-                  : bytes_of(bsp, lump).size;
-}
-
-void lump_encode(Buffer *out, const Bsp *bsp, Lump lump) {
-    const char *const fields = fields_of(lump, bsp->format);
-    if (!fields) {
-        buffer_append(out, bytes_of(bsp, lump).data, bytes_of(bsp, lump).size);
-        return;
-    }
+    if (!fields)
+        return *(const Bytes *)(const void *)((const char *)bsp + layouts[lump].offset);
     const Records records = records_of(bsp, lump);
     const uint8_t *from = records.at;
-    uint8_t *to = buffer_extend(out, lump_size(bsp, lump));
+    uint8_t *const start = arena_alloc_raw(arena, records.count, record_size(fields)), *to = start;
     for (int i = 0; i < records.count; i++)
         for (const char *field = fields; *field; to += field_size(*field++), from += 4)
             encode_field(*field, from, to);
+    return (Bytes){start, (size_t)(to - start)};
 }
 
 // As QuakeSpasm reads them: a value is a node if there is such a node, which for up to 32767

@@ -10,8 +10,6 @@ enum { BSP_HEADER_SIZE = 4 + 8 * LUMP_COUNT };
 // bits, unsigned, until lumps_sign_children.
 bool lump_decode(Arena *arena, Bsp *bsp, Lump lump, Bytes bytes);
 void lumps_sign_children(Bsp *bsp);
-void lump_encode(Buffer *out, const Bsp *bsp, Lump lump);
-size_t lump_size(const Bsp *bsp, Lump lump);
 
 // Checks all that the records refer to. Returns LUMP_COUNT, or the damaged lump and its fault.
 Lump bsp_validate(Arena *scratch, const Bsp *bsp, const char **fault);

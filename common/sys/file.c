@@ -38,20 +38,22 @@ const char *file_read(Arena *arena, const char *path, Bytes *contents) {
     return failure;
 }
 
-static const char *write_all(const char *path, Bytes contents) {
+static const char *write_all(const char *path, const Bytes *parts, int count) {
     errno = 0;
     FILE *file = platform_open(path, "wb");
     if (!file)
         return last_error();
-    const bool written = !contents.size || fwrite(contents.data, contents.size, 1, file) == 1;
+    bool written = true;
+    for (int i = 0; written && i < count; i++)
+        written = !parts[i].size || fwrite(parts[i].data, parts[i].size, 1, file) == 1;
     const char *failure = written ? NULL : last_error();
     return fclose(file) != 0 && !failure ? last_error() : failure;
 }
 
-const char *file_write(const char *path, Bytes contents) {
+const char *file_write_parts(const char *path, const Bytes *parts, int count) {
     // Renaming over a device or a pipe would destroy it.
     if (platform_path_kind(path) == PATH_OTHER)
-        return write_all(path, contents);
+        return write_all(path, parts, count);
 
     // The draft goes beside the file that a link leads to, and the link stays. Its name is fixed,
     // so that the next run replaces what a killed one left.
@@ -59,13 +61,17 @@ const char *file_write(const char *path, Bytes contents) {
     const char *target = platform_absolute_path(&arena, path);
     const char *draft = text_print(&arena, "%s.tmp", target);
     platform_remove(draft);
-    const char *failure = write_all(draft, contents);
+    const char *failure = write_all(draft, parts, count);
     if (!failure && !platform_replace(draft, target))
         failure = last_error();
     if (failure)
         platform_remove(draft);
     arena_free(&arena);
     return failure;
+}
+
+const char *file_write(const char *path, Bytes contents) {
+    return file_write_parts(path, &contents, 1);
 }
 
 bool file_exists(const char *path) {

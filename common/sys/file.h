@@ -6,10 +6,11 @@
 // No input may be larger: the biggest real maps are a tenth of this.
 enum { MAX_FILE_MEGABYTES = 256 };
 
-// These two return null on success, and otherwise the reason, such as "No space left on device".
+// These return null on success, and otherwise the reason, such as "No space left on device".
 // A NUL follows the contents. Writing is atomic: readers find the old file or the new.
 const char *file_read(Arena *arena, const char *path, Bytes *contents);
 const char *file_write(const char *path, Bytes contents);
+const char *file_write_parts(const char *path, const Bytes *parts, int count);
 
 bool file_exists(const char *path); // as a file, not a folder
 void file_remove(const char *path);
