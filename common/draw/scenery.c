@@ -1,0 +1,84 @@
+#include "common/draw/scenery.h"
+
+// Entities may share models and faces may share edges, so a small file could ask for any number.
+enum { MOST_CORNERS = 1 << 22 };
+
+// Brush entities that the games use as volumes, and never draw.
+static const char *const volume_classes[] = {"trigger",
+                                             "info_",
+                                             "game_",
+                                             "env_bubbles",
+                                             "func_ladder",
+                                             "func_buyzone",
+                                             "func_bomb",
+                                             "func_hostage",
+                                             "func_vip",
+                                             "func_escapezone",
+                                             "func_friction",
+                                             "func_mortar",
+                                             "func_monsterclip",
+                                             "func_tankcontrols",
+                                             "func_traincontrols",
+                                             "func_vehiclecontrols",
+                                             NULL};
+
+typedef struct {
+    Scenery scenery;
+    int corners;
+} Builder;
+
+bool entity_class_starts(const Entity *entity, const char *const *prefixes) {
+    while (*prefixes && !text_starts_alike(entity_class(entity), *prefixes))
+        prefixes++;
+    return *prefixes;
+}
+
+static bool is_tool_texture(const char *name) {
+    static const char *const tools[] = {"trigger", "aaatrigger", "clip", "skip", "null"};
+    for (int i = 0; i < COUNT_OF(tools); i++)
+        if (text_alike(name, tools[i]))
+            return true;
+    return false;
+}
+
+static void add_face(Arena *arena, Builder *builder, const Bsp *bsp, SceneryFace placed) {
+    const BspFace *face = &bsp->faces.at[placed.face];
+    if (face->edge_count < 3 || face->edge_count > MOST_CORNERS - builder->corners)
+        return;
+    builder->corners += face->edge_count;
+    if (placed.entity >= 0 && is_tool_texture(bsp_face_texture(bsp, face)->name))
+        return;
+
+    Vec3 *points = NEW_RAW(arena, Vec3, face->edge_count);
+    for (int i = 0; i < face->edge_count; i++)
+        points[i] =
+            vec3_add(vec3_widen(bsp->vertices.at[bsp_face_vertex(bsp, face, i)]), placed.origin);
+    Polygon polygon = {{points, face->edge_count}, bsp_face_plane(bsp, face)};
+    polygon.plane.dist += vec3_dot(polygon.plane.normal, placed.origin);
+    polygon.tag = ARRAY_PUSH(arena, &builder->scenery.faces, placed);
+    ARRAY_PUSH(arena, &builder->scenery.polygons, polygon);
+}
+
+Scenery scenery_of_bsp(Arena *arena, const Bsp *bsp, const Entities *entities) {
+    Builder builder = {.corners = 0};
+    bool *is_listed = NEW(arena, bool, bsp->faces.count);
+    for (int i = 0; i < bsp->marks.count; i++)
+        is_listed[bsp->marks.at[i]] = true;
+    const BspModel *world = &bsp->models.at[0];
+    for (int i = world->first_face; i < world->first_face + world->face_count; i++)
+        if (is_listed[i])
+            add_face(arena, &builder, bsp, (SceneryFace){i, -1});
+
+    for (int i = 0; i < entities->count; i++) {
+        const Entity *entity = &entities->at[i];
+        const int number = entity_model(entity);
+        if (number < 1 || number >= bsp->models.count ||
+            entity_class_starts(entity, volume_classes))
+            continue;
+        const BspModel *model = &bsp->models.at[number];
+        const Vec3 origin = entity_vec3(NULL, entity, "origin", vec3(0, 0, 0));
+        for (int k = 0; k < model->face_count && builder.corners < MOST_CORNERS; k++)
+            add_face(arena, &builder, bsp, (SceneryFace){model->first_face + k, i, origin});
+    }
+    return builder.scenery;
+}

@@ -1,0 +1,57 @@
+// snags [-list] A.bsp [B.bsp ...]: counts the false stops in builds of one map. Every build gets
+// the same slides, across the seams of all of them.
+#include "tests/support/slide.h"
+
+typedef ARRAY(Bsp) Builds;
+
+static bool all_have_footing(Builds builds, Slide slide) {
+    HullTrace stop;
+    for (int i = 0; i < builds.count; i++)
+        if (slide_try(&builds.at[i], slide, &stop) == SLIDE_NO_FOOTING)
+            return false;
+    return true;
+}
+
+static void count_stops(const char *path, const Bsp *bsp, Slides slides, bool lists) {
+    int counts[SLIDE_OUTCOMES] = {0};
+    for (int i = 0; i < slides.count; i++) {
+        const Slide slide = slides.at[i];
+        HullTrace stop;
+        const SlideOutcome outcome = slide_try(bsp, slide, &stop);
+        counts[outcome]++;
+        if (lists && outcome != SLIDE_CLEAN)
+            printf("%s: %s in hull %d at " VEC3_FORMAT ", on " VEC3_FORMAT ", going " VEC3_FORMAT
+                   ", against " VEC3_FORMAT "\n",
+                   path, outcome == SLIDE_LIP ? "lip" : "phantom", slide.hull, VEC3_PARTS(stop.end),
+                   VEC3_PARTS(slide.normal), VEC3_PARTS(slide.direction),
+                   VEC3_PARTS(stop.plane.normal));
+    }
+    printf("%s: %d slides, %d false stops: %d phantoms, %d lips\n", path, slides.count,
+           counts[SLIDE_PHANTOM] + counts[SLIDE_LIP], counts[SLIDE_PHANTOM], counts[SLIDE_LIP]);
+}
+
+int main(int argc, char **argv) {
+    const bool lists = argc > 1 && text_equal(argv[1], "-list");
+    char **paths = argv + 1 + lists;
+    if (!*paths) {
+        puts("usage: snags [-list] A.bsp [B.bsp ...]");
+        return 1;
+    }
+    Arena arena = {0};
+    Log log = {.program = "snags", .terminal = stdout};
+    Builds builds = {0};
+    Slides found = {0}, shared = {0};
+    for (int i = 0; paths[i]; i++) {
+        const Bsp bsp = bsp_load(&arena, &log, paths[i]);
+        ARRAY_PUSH(&arena, &builds, bsp);
+        slides_find(&arena, &bsp, &found);
+    }
+    for (int i = 0; i < found.count; i++)
+        if (all_have_footing(builds, found.at[i]))
+            ARRAY_PUSH(&arena, &shared, found.at[i]);
+    for (int i = 0; i < builds.count; i++)
+        count_stops(paths[i], &builds.at[i], shared, lists);
+    log_free(&log);
+    arena_free(&arena);
+    return 0;
+}
