@@ -111,7 +111,7 @@ static void draw_close_up(Run *run, const Poster *poster, Polygons cut, Polygons
                           const LeakSketch *leak) {
     for (int i = 0; i < by_hole.count; i++) {
         Polygon ghost = by_hole.at[i];
-        ghost.colour = colour_faded(colour_of_hex(GHOST), 0.3f);
+        ghost.colour = colour_of_hex(GHOST);
         ghost.finish = FINISH_BLENDED;
         ARRAY_PUSH(run->arena, &cut, ghost);
     }

@@ -13,7 +13,7 @@ typedef struct {
 } Display;
 
 static const Display displays[GAME_COUNT] = {
-    [GAME_HALFLIFE] = {160, 0.85, 256, .has_rendermodes = true},
+    [GAME_HALFLIFE] = {160, 0.76, 256, .has_rendermodes = true},
     [GAME_QUAKE] = {128, 0.72, 224, .sky_has_layers = true, .lights_liquids = true},
 };
 

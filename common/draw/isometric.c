@@ -2,6 +2,7 @@
 
 static const double PITCH = -50; // steeper than true isometry, to see into corridors
 static const double SLAB_THICKNESS = 14;
+static const float GLASS_OPACITY = 0.27f;
 enum { WINDOW_RADIUS = 20 };
 
 Camera isometric_camera(Polygons cut, View view, Image image, double margin) {
@@ -90,6 +91,7 @@ const float *isometric_draw(Arena *arena, Worker *worker, Image image, const Cam
         const Vec3 normal = lit.at[i].plane.normal;
         const double light = 0.76 + 0.24 * normal.z - 0.2 * vec3_dot(normal, camera->right);
         lit.at[i].colour = colour_dimmed(lit.at[i].colour, (float)light);
+        lit.at[i].colour.a = lit.at[i].finish == FINISH_OPAQUE ? 1 : GLASS_OPACITY;
     }
 
     float *depths = NEW(arena, float, image.width *image.height);

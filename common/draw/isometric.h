@@ -14,7 +14,7 @@ View isometric_best_view(Worker *worker, Polygons cut, Image image);
 Camera isometric_camera(Polygons cut, View view, Image image, double margin);
 
 // Draws them with outlines and soft shadows; an open, level floor keeps its colour exactly.
-// Returns the depth of each pixel.
+// Blended polygons are glass. Returns the depth of each pixel.
 const float *isometric_draw(Arena *arena, Worker *worker, Image image, const Camera *camera,
                             Polygons cut);
 

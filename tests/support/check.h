@@ -32,6 +32,9 @@ void check_holds(const char *file, int line, const char *text, const char *part,
 // Lasts the test.
 Arena *test_arena(void);
 
+// A test is taken to hang after ten minutes, unless it calls this.
+void restart_time_limit(void);
+
 // A path in the source tree, such as "maps/yard.map".
 const char *source_path(const char *path);
 

@@ -36,6 +36,10 @@ const char *source_path(const char *path) {
     return path_join(&arena, source_folder, path);
 }
 
+void restart_time_limit(void) {
+    alarm(HUNG_SECONDS);
+}
+
 static void start(Test *test) {
     fflush(stdout);
     test->process = fork();
@@ -45,7 +49,7 @@ static void start(Test *test) {
         text_print(&arena, "%s.%s", path_stem(&arena, path_name(test->file)), test->name);
     if (mkdir(folder, 0777) != 0 || chdir(folder) != 0)
         FAIL("cannot make the folder %s", folder);
-    alarm(HUNG_SECONDS);
+    restart_time_limit();
     test->body();
     exit(0);
 }

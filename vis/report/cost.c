@@ -2,9 +2,6 @@
 
 #include "common/base/bitset.h"
 
-// Neighbouring leaves cost much the same, and ten of them would tell no more than one.
-static const double WORST_APART = 256;
-
 typedef struct {
     const Bsp *bsp;
     const Survey *survey;
@@ -97,7 +94,13 @@ static const Stand **central_stands(Arena *arena, const Bsp *bsp, Stands stands)
     return central;
 }
 
-static void find_worst(Arena *arena, const Bsp *bsp, Stands stands, Cost *cost) {
+static bool are_alike(const Bsp *bsp, const Stand *a, const Stand *b, double apart) {
+    const bool share_row = bsp->leaves.at[a->leaf].vis_offset == bsp->leaves.at[b->leaf].vis_offset;
+    return vec3_distance(a->eye, b->eye) < apart * (share_row ? 4 : 1);
+}
+
+static void find_worst(Arena *arena, const Bsp *bsp, Stands stands, double apart, Cost *cost) {
+    cost->worst.count = 0;
     const Stand **candidates = central_stands(arena, bsp, stands);
     while (cost->worst.count < WORST_PLACES) {
         const Stand *worst = NULL;
@@ -109,7 +112,7 @@ static void find_worst(Arena *arena, const Bsp *bsp, Stands stands, Cost *cost) 
             break;
         ARRAY_PUSH(arena, &cost->worst, *worst);
         for (int leaf = 0; leaf < bsp->leaves.count; leaf++)
-            if (candidates[leaf] && vec3_distance(candidates[leaf]->eye, worst->eye) < WORST_APART)
+            if (candidates[leaf] && are_alike(bsp, candidates[leaf], worst, apart))
                 candidates[leaf] = NULL;
     }
 }
@@ -122,6 +125,8 @@ Cost cost_measure(Arena *arena, Worker *worker, const Bsp *bsp, const Survey *su
     Cost cost = {measure_leaves(arena, worker, bsp, survey, every_leaf ? NULL : stood_in)};
     cost.faces = spread_of(arena, survey, cost.loads, true);
     cost.entities = spread_of(arena, survey, cost.loads, false);
-    find_worst(arena, bsp, survey->stands, &cost);
+    // Neighbouring leaves cost much the same, and ten of them would tell no more than one.
+    for (int apart = 256; apart >= 64 && cost.worst.count < WORST_PLACES; apart /= 2)
+        find_worst(arena, bsp, survey->stands, apart, &cost);
     return cost;
 }

@@ -5,6 +5,7 @@
 #include "common/draw/png.h"
 #include "common/draw/poster.h"
 #include "common/sys/file.h"
+#include "vis/report/roofs.h"
 
 enum { SEEN = 0xffb84d, SEEN_WALL = 0xd9803a, UNSEEN = 0x3a4256, ACTOR = 0x4fe0ff };
 
@@ -27,19 +28,34 @@ static Colour faces_colour(const Cost *cost, int faces) {
     return heat_colour(range ? (double)(faces - cost->faces.least) / range : 0.5);
 }
 
+// Roofs are left as glass.
 static Polygons cut_map(Arena *arena, const Bsp *bsp, const Survey *survey, double below) {
-    Polygons solid = {0};
-    for (int i = 0; i < survey->scenery.faces.count; i++) {
-        const BspFace *face = &bsp->faces.at[survey->scenery.faces.at[i].face];
-        const char *texture = bsp_face_texture(bsp, face)->name;
-        if (!game_texture_is_sky(texture) && !game_texture_is_liquid(survey->game, texture))
-            ARRAY_PUSH(arena, &solid, survey->scenery.polygons.at[i]);
-    }
+    const Scenery *scenery = &survey->scenery;
+    const bool *is_roof = find_roofs(arena, survey);
+    int *roof_votes = NEW(arena, int, scenery->faces.count);
     Points footholds = {0};
-    for (int i = 0; i < survey->stands.count; i++)
-        if (survey->stands.at[i].floor.z <= below)
-            ARRAY_PUSH(arena, &footholds, survey->stands.at[i].floor);
-    return cutaway_cut(arena, solid, footholds, survey->spacing, below);
+    for (int i = 0; i < survey->stands.count; i++) {
+        const Stand *stand = &survey->stands.at[i];
+        roof_votes[stand->polygon] += is_roof[i] ? 1 : -1;
+        if (!is_roof[i] && stand->floor.z <= below)
+            ARRAY_PUSH(arena, &footholds, stand->floor);
+    }
+
+    Polygons solid = {0}, roofs = {0};
+    for (int i = 0; i < scenery->faces.count; i++) {
+        const char *texture =
+            bsp_face_texture(bsp, &bsp->faces.at[scenery->faces.at[i].face])->name;
+        Polygons *list = roof_votes[i] > 0 ? &roofs : &solid;
+        if (!game_texture_is_sky(texture) && !game_texture_is_liquid(survey->game, texture))
+            ARRAY_PUSH(arena, list, scenery->polygons.at[i]);
+    }
+    Polygons cut = cutaway_cut(arena, solid, footholds, survey->spacing, below);
+    roofs = cutaway_cut(arena, roofs, (Points){0}, 0, below);
+    for (int i = 0; i < roofs.count; i++) {
+        roofs.at[i].finish = FINISH_BLENDED;
+        ARRAY_PUSH(arena, &cut, roofs.at[i]);
+    }
+    return cut;
 }
 
 // Cuts a floor where the eye above it passes from leaf to leaf, and colours the parts.
@@ -219,25 +235,29 @@ void heatmap_of_viewpoint(Run *run, const ReportSettings *settings, const Bsp *b
     BITSET_EACH(actor, view->sight.actors, actor_words)
         is_sent[survey->actors.at[actor].entity] = true;
     const Polygons cut = cut_map(run->arena, bsp, survey, settings->below);
+    Polygons seen = {0};
     for (int i = 0; i < cut.count; i++) {
         const SceneryFace placed = survey->scenery.faces.at[cut.at[i].tag];
         const bool is_seen =
             placed.entity < 0 ? bitset_has(view->sight.faces, placed.face) : is_sent[placed.entity];
-        const uint32_t seen = plane_is_floor(cut.at[i].plane) ? SEEN : SEEN_WALL;
-        cut.at[i].colour = colour_of_hex(is_seen ? seen : UNSEEN);
+        const uint32_t colour = plane_is_floor(cut.at[i].plane) ? SEEN : SEEN_WALL;
+        cut.at[i].colour = colour_of_hex(is_seen ? colour : UNSEEN);
+        if (is_seen)
+            ARRAY_PUSH(run->arena, &seen, cut.at[i]);
     }
 
     Poster poster = poster_new(run->arena, path_name(run_input(run, ".bsp")),
                                text_print(run->arena, "What the PVS holds for an eye at  %s",
                                           coordinates(run->arena, view->at)));
     const Camera camera = draw_map(run, settings, &poster, cut, (Stands){0});
+    isometric_draw(run->arena, run->worker, poster.drawing, &camera, seen); // over what hides it
     BITSET_EACH(actor, view->sight.actors, actor_words) {
         const Vec3 centre = survey->actors.at[actor].centre;
         if (centre.z > settings->below)
             continue;
         const Point at = camera_project(&camera, centre);
-        draw_disc(poster.drawing, at, 4.5, colour_of_hex(POSTER_BACKGROUND));
-        draw_disc(poster.drawing, at, 3.2, colour_of_hex(ACTOR));
+        draw_disc(poster.drawing, at, 6, colour_of_hex(POSTER_BACKGROUND));
+        draw_disc(poster.drawing, at, 4.2, colour_of_hex(ACTOR));
     }
     poster_pins(&poster, &camera, &(Pin){view->at, "@", colour_of_hex(POSTER_INK)}, 1);
     note_viewpoint(&poster, bsp, survey, view);

@@ -29,8 +29,8 @@ static bool find_stand(const Bsp *bsp, const Game *game, Vec3 floor, bool use_hu
         const Vec3 origin = vec3(eye.x, eye.y, eye.z - game->eye_height);
         if (use_hull && bsp_contents_at(bsp, 0, PLAYER_HULL, origin) == CONTENTS_SOLID)
             continue;
-        *stand = (Stand){floor, eye, bsp_leaf_at(bsp, 0, eye)};
-        return is_open(bsp, stand->leaf);
+        *stand = (Stand){floor, eye, bsp_leaf_at(bsp, 0, eye), stand->polygon};
+        return is_open(bsp, stand->leaf) && bsp->leaves.at[stand->leaf].contents != CONTENTS_LAVA;
     }
     return false;
 }
@@ -52,7 +52,7 @@ static Stands find_stands(Arena *arena, const Survey *survey, const Bsp *bsp, bo
         points.count = 0;
         if (bears_weight(survey, bsp, polygon))
             sample_from_above(arena, polygon, survey->spacing, &points);
-        Stand stand;
+        Stand stand = {.polygon = i};
         for (int k = 0; k < points.count; k++)
             if (find_stand(bsp, survey->game, points.at[k], use_hull, &stand))
                 ARRAY_PUSH(arena, &stands, stand);

@@ -7,7 +7,8 @@
 // Each stands for an equal area of floor.
 typedef struct {
     Vec3 floor, eye;
-    int leaf; // at the eye
+    int leaf;    // at the eye
+    int polygon; // underfoot, in the scenery
 } Stand;
 
 // An entity that the server sends to any player whose PVS holds one of its leaves.
