@@ -25,9 +25,10 @@ const Caster *tracer_caster(const Tracer *tracer, int caster);
 typedef struct {
     uint32_t channels;
     int model;
+    bool skips_shades; // casters with a tint or a style are not there at all
 } RayFilter;
 
-#define ANY_RAY ((RayFilter){ALL_CHANNELS, ANY_MODEL})
+#define ANY_RAY ((RayFilter){ALL_CHANNELS, ANY_MODEL, false})
 
 // What became of light that passed through casters with a tint or a style.
 typedef struct {

@@ -44,7 +44,8 @@ struct Tracer {
 static inline bool polygon_meets(const Tracer *tracer, const Polygon *polygon, RayFilter filter) {
     const Caster *caster = &tracer->casters[polygon->caster];
     return (caster->channels & filter.channels) &&
-           (caster->receiver == ANY_MODEL || caster->receiver == filter.model);
+           (caster->receiver == ANY_MODEL || caster->receiver == filter.model) &&
+           !(filter.skips_shades && (polygon->flags & POLYGON_SHADES));
 }
 
 // Whether a point of a polygon with holes is in one.

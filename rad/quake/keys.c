@@ -1,0 +1,50 @@
+#include "rad/quake/keys.h"
+
+// No real value comes near, and sums of products of such stay finite in a float.
+#define LARGEST_VALUE 1e7
+
+const KeyValue *keys_find(Keys keys, const char *name) {
+    for (int i = keys.entity->pairs.count - 1; i >= 0; i--) {
+        const KeyValue *pair = &keys.entity->pairs.at[i];
+        const char *stem = key_stem(pair->key);
+        if (char_lower(stem[0]) == name[0] && pair->value[0] && text_alike(stem, name))
+            return pair;
+    }
+    return NULL;
+}
+
+const char *keys_text(Keys keys, const char *name) {
+    const KeyValue *pair = keys_find(keys, name);
+    return pair ? pair->value : "";
+}
+
+double keys_number(Keys keys, const char *name, double fallback) {
+    const KeyValue *pair = keys_find(keys, name);
+    return pair ? clamp_double(entity_number(keys.log, keys.entity, pair->key, fallback),
+                               -LARGEST_VALUE, LARGEST_VALUE)
+                : fallback;
+}
+
+int keys_int(Keys keys, const char *name, int fallback) {
+    const KeyValue *pair = keys_find(keys, name);
+    return pair ? (int)clamp_double(entity_number(keys.log, keys.entity, pair->key, fallback),
+                                    INT32_MIN, INT32_MAX)
+                : fallback;
+}
+
+static Vec3 within_reason(Vec3 value) {
+    for (int i = 0; i < 3; i++)
+        value.v[i] = clamp_double(value.v[i], -LARGEST_VALUE, LARGEST_VALUE);
+    return value;
+}
+
+Vec3 keys_vec3(Keys keys, const char *name, Vec3 fallback) {
+    const KeyValue *pair = keys_find(keys, name);
+    return pair ? within_reason(entity_vec3(keys.log, keys.entity, pair->key, fallback)) : fallback;
+}
+
+Vec3f colour_of_key(Vec3 written) {
+    written = within_reason(written);
+    const bool is_unit = vec3_greatest(written) <= 1 && vec3_greatest(vec3_neg(written)) <= 0;
+    return vec3_narrow(is_unit ? written : vec3(written.x / 255, written.y / 255, written.z / 255));
+}

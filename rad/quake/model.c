@@ -1,0 +1,172 @@
+// Quake's light model: the passes, in order.
+#include "rad/model.h"
+
+#include "rad/quake/lighting.h"
+#include "rad/quake/output.h"
+#include "rad/quake/styles.h"
+#include "rad/surfaces.h"
+
+// Dirt and bounced light have no sharp edges, and are measured at no more samples a luxel than
+// this. Under -extra4 that moves the corpus's luxels by a fraction of a level.
+enum { DIRT_DENSITY = 2, BOUNCE_DENSITY = 1 };
+
+typedef struct {
+    const Lighting *lighting;
+    Lightmap *lightmaps;
+} Painting;
+
+static bool is_finer_than(const Lighting *lighting, int density) {
+    return lighting->settings.density > density && !lighting->scene->settings.every_ray;
+}
+
+static Canvas coarse_canvas(const Lighting *lighting, const Canvas *fine, int surface,
+                            int density) {
+    const QuakeSettings *settings = &lighting->settings;
+    const int margin = (settings->soft * density + settings->density - 1) / settings->density;
+    return canvas_of_surface(fine->arena, lighting->scene, lighting->sampler, surface, fine->look,
+                             density, margin);
+}
+
+static void add_dirt(const Lighting *lighting, Canvas *canvas, int surface) {
+    if (!canvas_takes_dirt(lighting, canvas) || !is_finer_than(lighting, DIRT_DENSITY)) {
+        dirt_measure(lighting, canvas);
+        return;
+    }
+    Canvas coarse = coarse_canvas(lighting, canvas, surface, DIRT_DENSITY);
+    dirt_measure(lighting, &coarse);
+    dirt_resample(&coarse, canvas);
+}
+
+static void add_bounce(const Lighting *lighting, Easel *easel, int surface) {
+    if (!lighting->bouncing.list.count || !is_finer_than(lighting, BOUNCE_DENSITY)) {
+        emitters_shine(lighting, easel, &lighting->bouncing);
+        return;
+    }
+    Canvas *canvas = &easel->canvas;
+    Easel coarse =
+        easel_of_canvas(lighting, coarse_canvas(lighting, canvas, surface, BOUNCE_DENSITY));
+    emitters_shine(lighting, &coarse, &lighting->bouncing);
+    for (int i = 0; i < coarse.canvas.layers.list.count; i++) {
+        const Layer from = coarse.canvas.layers.list.at[i];
+        const Layer to = layers_get(&canvas->layers, from.style);
+        for (int channel = 0; channel < 3; channel++) {
+            canvas_resample(&coarse.canvas, from.rgb[channel], canvas, canvas->weights);
+            for (int sample = 0; sample < canvas_sample_count(canvas); sample++) {
+                const int slot = canvas->slots[sample];
+                to.rgb[channel][slot] +=
+                    canvas->weights[slot] * (canvas->cleanness ? canvas->cleanness[slot] : 1);
+            }
+        }
+    }
+}
+
+static void paint_view(Canvas *canvas, Show show) {
+    const Layer layer = layers_get(&canvas->layers, 0);
+    for (int i = 0; i < canvas_sample_count(canvas); i++) {
+        const int slot = canvas->slots[i];
+        const float clean = canvas->cleanness ? canvas->cleanness[slot] : 1;
+        const Vec3f colour =
+            show == SHOW_DIRT ? vec3f(clean, clean, clean) : vec3f_abs(canvas_normal(canvas, slot));
+        layer_set(layer, slot, vec3f_scale(colour, 255));
+    }
+}
+
+static void paint_face(void *context, int surface, Worker *worker) {
+    const Painting *painting = context;
+    const Lighting *lighting = painting->lighting;
+    const QuakeSettings *settings = &lighting->settings;
+    if (!lighting->scene->surfaces.at[surface].has_lightmap)
+        return;
+    Easel easel =
+        easel_of_surface(lighting, &worker->scratch, surface, settings->density, settings->soft);
+    add_dirt(lighting, &easel.canvas, surface);
+    if (settings->show == SHOW_LIGHT) {
+        direct_add(lighting, &easel);
+        direct_add_local_minlight(lighting, &easel);
+        add_bounce(lighting, &easel, surface);
+        minlight_apply(lighting, &easel.canvas, surface);
+        direct_subtract(lighting, &easel);
+    } else if (settings->show == SHOW_BOUNCE) {
+        add_bounce(lighting, &easel, surface);
+    } else {
+        paint_view(&easel.canvas, (Show)settings->show);
+    }
+    painting->lightmaps[surface] = canvas_develop(lighting, &easel.canvas, surface, &worker->arena);
+}
+
+static uint64_t total_light(Bytes lump) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < lump.size; i++)
+        sum += lump.data[i];
+    return sum;
+}
+
+// Tools that shrink a BSP drop the plain lights, which the game has no use for, and keep the rest.
+static bool has_plain_lights(const Scene *scene) {
+    for (int i = 0; i < scene->entities.count; i++) {
+        const Entity *entity = &scene->entities.at[i];
+        if (entity_is(entity, "light") && !entity_has(entity, "targetname"))
+            return true;
+    }
+    return false;
+}
+
+static void check_for_darkness(const Lighting *lighting, Bytes old_lump) {
+    const Scene *scene = lighting->scene;
+    const QuakeSettings *settings = &lighting->settings;
+    if (settings->show != SHOW_LIGHT || settings->no_lights || has_plain_lights(scene))
+        return;
+    const uint64_t now = total_light(scene->bsp.lighting);
+    if (!scene->has_side_file && (now == 0 || now < total_light(old_lump) / 4))
+        scene_lacks(scene, "the BSP has no plain light entities, as if they had been stripped, and "
+                           "would come out dark; light it from its source");
+    else if (now == 0)
+        log_warning(scene->run->log, place_in(scene->path, 0),
+                    "nothing lights the map, so it is black; add a light, a sun or a minlight");
+}
+
+static Bytes light(Scene *scene) {
+    Run *run = scene->run;
+    Lighting lighting = {.scene = scene, .settings = quake_settings(scene), .simd = run->simd};
+    const QuakeSettings *settings = &lighting.settings;
+    styles_assign(scene, &settings->world);
+    if (settings->only_entities)
+        return (Bytes){0};
+
+    run_pass(run, "surfaces");
+    surfaces_build(scene);
+    Look *looks = looks_read(scene, &settings->world);
+    lighting.looks = looks;
+    lighting.sampler = looks_sampler(scene, &settings->world, looks);
+
+    run_pass(run, "shadows");
+    lighting.tracer = shadows_build(scene, looks);
+
+    run_pass(run, "sources");
+    lighting.sources = sources_read(scene, settings, looks);
+    lighting.uses_pvs = settings->culling == CULL_AUTO || settings->culling == CULL_BY_PVS;
+    run_checkpoint(run);
+    log_info(run->log, "%d lights and %d suns on %d faces", lighting.sources.lamps.count,
+             lighting.sources.suns.count, scene->surfaces.count);
+    run_tally(run, "lights", lighting.sources.lamps.count, MAX_LAMPS);
+    direct_prepare(&lighting);
+    dirt_prepare(&lighting);
+    lighting.model_lights = model_lights_measure(&lighting);
+
+    if (settings->world.bounces > 0) {
+        run_pass(run, "bounce");
+        lighting.bouncing = bounce_emitters(&lighting);
+    }
+
+    run_pass(run, "light");
+    Painting painting = {&lighting, NEW(run->arena, Lightmap, scene->surfaces.count)};
+    run_each(run, scene->surfaces.count, paint_face, &painting);
+
+    run_pass(run, "store");
+    const Bytes old_lump = scene->bsp.lighting;
+    const Bytes colours = output_store(scene, settings, painting.lightmaps);
+    check_for_darkness(&lighting, old_lump);
+    return colours;
+}
+
+const LightModel quake_model = {light, output_save};

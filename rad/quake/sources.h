@@ -1,0 +1,131 @@
+// Everything that gives light, as the entities and settings describe it.
+#pragma once
+
+#include "rad/quake/keys.h"
+#include "rad/quake/looks.h"
+
+// The values of `delay`.
+typedef enum {
+    FALLOFF_LINEAR,
+    FALLOFF_INVERSE,
+    FALLOFF_SQUARE,
+    FALLOFF_NONE,
+    FALLOFF_LOCAL_MINLIGHT,
+    FALLOFF_SOFT_SQUARE,
+    FALLOFF_COUNT
+} Falloff;
+
+#define FALLOFF_UNIT 128.0f  // the distance at which an inverse light has its own level
+#define GRAZING_COSINE 0.01f // a sun or an emitter this little behind a face still reaches it
+
+typedef struct {
+    bool applies;
+    float scale, gain;           // 0 for the world's
+    float off_radius, on_radius; // it grows between these distances from the light, if they differ
+} DirtRule;
+
+// A texture that a lamp shines through. A point's place on it, from -1 to 1 each way, is its
+// distance along `right` and `up` over that along `forward`.
+typedef struct {
+    Vec3f forward, right, up;
+    const Miptex *texture;
+    uint8_t colours[256][3];
+} Slide;
+
+// What lamps and suns share.
+typedef struct {
+    float level;       // never negative
+    Vec3f colour;      // 1 for white, and below 0 for a light that darkens
+    float angle_share; // how much of it goes by the cosine
+    int style;
+    bool darkens;
+    DirtRule dirt;
+} Shine;
+
+typedef struct {
+    Shine shine;
+    Vec3f origin;
+    Falloff falloff;
+    float fade; // multiplies distances
+    bool is_spot, bleeds;
+    Vec3f aim;
+    float outer_cosine, inner_cosine;
+    uint32_t channels, shadow_channels;
+    const Slide *slide; // or null
+} Lamp;
+
+typedef struct {
+    Shine shine;
+    Vec3f direction;     // towards it
+    const char *texture; // the only sky that it shines from, or ""
+} Sun;
+
+// A point that stands for part of a face that shines, by bounce or by its own glow.
+typedef struct {
+    Vec3f origin, normal;
+    Vec3f power;   // the light that it gives at a distance of 1
+    float nearest; // nearer than this it grows no brighter
+    float fade, setback;
+    float spread; // 0 shines by the cosines at both ends, and 0.5 only half by them
+    bool shines_all_ways;
+    int style;
+    int surface;
+} Emitter;
+
+typedef ARRAY(Emitter) Emitters;
+
+// The light that a face which shines by area has on itself.
+typedef struct {
+    bool glows;
+    Vec3f light;
+    int style;
+} Glow;
+
+typedef struct {
+    ARRAY(Lamp) lamps;
+    ARRAY(Sun) suns;
+    Emitters emitters;
+    Glow *glows; // for each surface; null if none does
+} Sources;
+
+enum { MAX_LAMPS = 1 << 20 };
+
+Sources sources_read(Scene *scene, const QuakeSettings *settings, const Look *looks);
+
+// The rest is for the files that sources_read calls on.
+
+// A light entity, before it becomes a lamp, many lamps, or suns.
+typedef struct {
+    Keys keys;
+    Lamp lamp;
+    double deviance;
+    int copies;
+    bool has_colour;
+    const Entity *target; // or null
+} Light;
+
+typedef struct {
+    Scene *scene;
+    const QuakeSettings *settings;
+    const Look *looks;
+    Sources sources;
+} Reading;
+
+Light light_read(const Reading *reading, const Entity *entity);
+
+// Adds a light's lamp at `origin`, or its jittered copies round it.
+void lamps_add(Reading *reading, const Light *light, Vec3 origin);
+
+void suns_add_world(Reading *reading);
+void suns_add_entity(Reading *reading, const Light *light); // of _sun, _sunlight2 or _sunlight3
+
+void surface_light_add(Reading *reading, const Light *light);
+void surface_lights_add_files(Reading *reading);
+
+// Shares `emitter`'s power among points of its surface, as -emissivequality says.
+void emitters_add(Arena *arena, Emitters *emitters, const Scene *scene, Emitter emitter,
+                  EmitQuality quality, double chop);
+
+// Point `index` of a sequence that fills (-1, 1) evenly and starts at 0. Those of different prime
+// bases, taken together, fill a square or a cube.
+double even_jitter(int index, int base);
