@@ -13,4 +13,4 @@ typedef struct {
 } LightModel;
 
 extern const LightModel halflife_model, quake_model;
-extern const OptionSection halflife_options, quake_options;
+extern const OptionSection halflife_options, quake_options, quake_world_options;
