@@ -1,0 +1,276 @@
+// The tracer's fast paths against its plain twin, and the twin against no tree at all.
+#include "common/base/hash.h"
+#include "rad/trace/trace.h"
+#include "tests/support/probe.h"
+
+#include <string.h>
+
+enum { OPAQUE, TINTED, SWITCHED, SECOND_CHANNEL, FOR_MODEL_3, CASTER_KINDS };
+
+static Vec3 random_point(Random *random, double reach) {
+    const double x = random_between(random, -reach, reach),
+                 y = random_between(random, -reach, reach);
+    return vec3(x, y, random_between(random, -reach, reach));
+}
+
+static Occluder *add_disc(Occluders *occluders, Vec3 centre, Vec3 normal, double radius,
+                          int corners) {
+    Vec3 u, v, *points = NEW(test_arena(), Vec3, corners);
+    vec3_basis(normal, &u, &v);
+    for (int i = 0; i < corners; i++)
+        points[i] = vec3_step(vec3_step(centre, u, radius * cos_degrees(-360.0 * i / corners)), v,
+                              radius * sin_degrees(-360.0 * i / corners));
+    const int face = occluders->polygons.count;
+    ARRAY_PUSH(test_arena(), &occluders->polygons,
+               (Occluder){{points, corners}, {normal, vec3_dot(normal, centre)}, face});
+    return &occluders->polygons.at[face];
+}
+
+static Occluders with_casters(void) {
+    Occluders occluders = {0};
+    for (int i = 0; i < CASTER_KINDS; i++)
+        occluders_add_caster(test_arena(), &occluders, caster_opaque(i));
+    occluders.casters.at[TINTED].tint = vec3f(1, 0.5f, 0.25f);
+    occluders.casters.at[SWITCHED].style = 40;
+    occluders.casters.at[SECOND_CHANNEL].channels = 2;
+    occluders.casters.at[FOR_MODEL_3].receiver = 3;
+    return occluders;
+}
+
+// Clear wherever x is from 0 to 16, 32 to 48, and so on.
+static const Stencil *stripes(void) {
+    static const uint8_t pixels[] = {CLEAR_TEXEL, 0};
+    static const Stencil stencil = {{{1.0f / 16}}, 2, 1, pixels, NULL, true};
+    return &stencil;
+}
+
+static Occluders clutter(int count, bool varied) {
+    Occluders occluders = with_casters();
+    Random random = {7};
+    for (int i = 0; i < count; i++) {
+        Vec3 normal = vec3_unit(random_point(&random, 1));
+        if (i % 2) {
+            normal = vec3(0, 0, 0);
+            normal.v[i % 3] = i % 4 == 1 ? 1 : -1;
+        }
+        const Vec3 centre = random_point(&random, 600);
+        Occluder *disc = add_disc(&occluders, centre, normal, 20 + i % 60, 3 + i % 17);
+        disc->one_sided = i % 5 == 0;
+        if (varied) {
+            disc->sky = i % 7 == 0;
+            disc->caster = disc->sky || i % 3 ? OPAQUE : i / 3 % CASTER_KINDS;
+            disc->stencil = i % 11 == 0 ? stripes() : NULL;
+        }
+    }
+    add_disc(&occluders, vec3(0, 0, 300), vec3(0, 0, -1), 900, 4)->sky = true;
+    return occluders;
+}
+
+static const Tracer *build(const Occluders *occluders, Simd simd, int threads) {
+    Worker *worker = pool_start(test_arena(), threads);
+    const Tracer *tracer = tracer_build(test_arena(), worker, simd, occluders);
+    pool_stop(worker);
+    return tracer;
+}
+
+static Ray *random_rays(int count) {
+    Random random = {11};
+    Ray *rays = NEW(test_arena(), Ray, count);
+    for (int i = 0; i < count; i++) {
+        rays[i].origin = vec3_narrow(random_point(&random, 500));
+        rays[i].direction = vec3_narrow(random_point(&random, 1));
+        if (i % 4 == 0)
+            rays[i].direction.v[i % 3] = 0;
+        rays[i].direction = vec3f_unit(rays[i].direction);
+        rays[i].reach = i % 5 ? 4000 : 150;
+    }
+    return rays;
+}
+
+// With every polygon grown by `margin`.
+static double closest_by_trying_all(const Occluders *occluders, Ray ray, double margin) {
+    const Vec3 origin = vec3_widen(ray.origin), direction = vec3_widen(ray.direction);
+    double best = ray.reach;
+    for (int i = 0; i < occluders->polygons.count; i++) {
+        const Occluder *occluder = &occluders->polygons.at[i];
+        const double height = plane_distance(occluder->plane, origin);
+        const double distance = -height / vec3_dot(occluder->plane.normal, direction);
+        bool inside = distance > 0 && distance < best && (height > 0 || !occluder->one_sided);
+        const Winding winding = occluder->winding;
+        for (int j = 0; j < winding.count && inside; j++) {
+            const Vec3 edge = vec3_sub(winding.points[(j + 1) % winding.count], winding.points[j]);
+            inside = vec3_dot(vec3_unit(vec3_cross(edge, occluder->plane.normal)),
+                              vec3_sub(vec3_step(origin, direction, distance), winding.points[j])) >
+                     -margin;
+        }
+        best = inside ? distance : best;
+    }
+    return best;
+}
+
+TEST(closest_hits_are_those_of_trying_every_polygon) {
+    enum { COUNT = 600 };
+    const Occluders occluders = clutter(700, false);
+    const Ray *rays = random_rays(COUNT);
+    Hit hits[COUNT];
+    trace_closest(build(&occluders, simd_best(), 2), ANY_RAY, rays, COUNT, hits);
+    int met = 0;
+    for (int i = 0; i < COUNT; i++) {
+        CHECK(hits[i].distance <= closest_by_trying_all(&occluders, rays[i], 0) + 0.05);
+        CHECK(hits[i].distance >= closest_by_trying_all(&occluders, rays[i], 0.1) - 0.05);
+        if (hits[i].caster == NO_CASTER)
+            continue;
+        met++;
+        const Plane plane = occluders.polygons.at[hits[i].face].plane;
+        const Vec3f point = vec3f_step(rays[i].origin, rays[i].direction, hits[i].distance);
+        CHECK_NEAR(plane_distance(plane, vec3_widen(point)), 0, 0.01);
+        CHECK(hits[i].behind == (plane_distance(plane, vec3_widen(rays[i].origin)) < 0));
+    }
+    CHECK(met > COUNT / 3 && met < COUNT);
+}
+
+TEST(streams_equal_the_twin_at_any_threads_and_instruction_set) {
+    enum { COUNT = 3000 };
+    const Occluders occluders = clutter(1500, true);
+    const Ray *rays = random_rays(COUNT);
+    const RayFilter filter = {1, 3, false};
+    Hit *fast = NEW(test_arena(), Hit, COUNT), *plain = NEW(test_arena(), Hit, COUNT);
+    trace_closest(build(&occluders, simd_best(), 3), filter, rays, COUNT, fast);
+    trace_closest(tracer_plain(test_arena(), build(&occluders, SIMD_PLAIN, 1)), filter, rays, COUNT,
+                  plain);
+    for (int i = 0; i < COUNT; i++)
+        CHECK(fast[i].distance == plain[i].distance && fast[i].face == plain[i].face &&
+              fast[i].sky == plain[i].sky && fast[i].caster != SECOND_CHANNEL);
+}
+
+enum { TILES = 18 };
+
+// Side by side on a plane that is level for an even seed.
+static void lay_tiles(Tile *tiles, Random *random, int seed) {
+    const Vec3 corner = random_point(random, 400);
+    Vec3 u, v;
+    vec3_basis(seed % 2 ? vec3_unit(random_point(random, 1)) : vec3(0, 0, 1), &u, &v);
+    for (int t = 0; t < TILES; t++) {
+        tiles[t].count = t % 3 ? TILE_POINTS : 1 + random_below(random, TILE_POINTS);
+        for (int i = 0; i < tiles[t].count; i++) {
+            const int column = t % 4 * 8 + i % 8, row = t / 4 * 8 + i / 8;
+            const Vec3f point =
+                vec3_narrow(vec3_step(vec3_step(corner, u, 6 * column), v, 6 * row));
+            tiles[t].x[i] = point.x;
+            tiles[t].y[i] = point.y;
+            tiles[t].z[i] = point.z;
+        }
+        tile_close(&tiles[t]);
+    }
+}
+
+typedef struct {
+    int points, lit, shaded, differing;
+} Census;
+
+static void compare_bundles(const Tracer *tracer, const Tile *tiles, int seed, Vec3f light,
+                            Census *census) {
+    const Tracer *twins[2] = {tracer, tracer_plain(test_arena(), tracer)};
+    uint64_t lit[2][TILES];
+    TileShades *shades = NEW(test_arena(), TileShades, 2 * TILES);
+    for (int i = 0; i < 2; i++) {
+        for (int t = 0; t < TILES; t++)
+            lit[i][t] = tile_mask(&tiles[t]) & ~(UINT64_C(1) << t);
+        const Bundle bundle = {tiles,
+                               TILES,
+                               {1 + seed % 3, seed % 4, false},
+                               lit[i],
+                               seed % 5 ? shades + i * TILES : NULL};
+        if (seed % 3)
+            trace_to_point(twins[i], &bundle, light);
+        else
+            trace_to_sky(twins[i], &bundle,
+                         vec3f_unit(vec3f(light.x, seed % 2 ? 0 : light.y, 400)));
+    }
+    for (int t = 0; t < TILES; t++) {
+        CHECK(!(lit[0][t] >> t & 1));
+        census->points += tiles[t].count;
+        census->lit += count_bits(lit[0][t]);
+        census->shaded += count_bits(shades[t].shaded);
+        census->differing +=
+            count_bits((lit[0][t] ^ lit[1][t]) | (shades[t].shaded ^ shades[TILES + t].shaded));
+    }
+}
+
+TEST(shafts_equal_the_twin) {
+    const Occluders occluders = clutter(500, true);
+    const Tracer *tracer = build(&occluders, simd_best(), 1);
+    Random random = {3};
+    Census census = {0};
+    for (int seed = 0; seed < 150; seed++) {
+        Tile tiles[TILES];
+        lay_tiles(tiles, &random, seed);
+        Vec3f light = vec3_narrow(random_point(&random, 500));
+        if (seed % 4 == 1) // over the tiles, where the shaft narrows from both sides
+            light = vec3f_add(tile_point(&tiles[5], 0), vec3f(0, 0, 150));
+        compare_bundles(tracer, tiles, seed, light, &census);
+    }
+    CHECK(census.lit > census.points / 5 && census.lit < census.points * 4 / 5);
+    CHECK(census.shaded > 1000);
+    CHECK(census.differing <= 3); // rays along an edge, where the two round differently
+}
+
+TEST(sweeps_equal_the_twin) {
+    const Occluders occluders = clutter(1500, true);
+    const Tracer *tracer = build(&occluders, simd_best(), 1);
+    Random random = {5};
+    int met = 0, differing = 0;
+    for (int seed = 0; seed < 300; seed++) {
+        Tile tiles[TILES];
+        lay_tiles(tiles, &random, seed);
+        const Tile *tile = &tiles[seed % 2];
+        const Vec3f direction = vec3f_unit(vec3_narrow(random_point(&random, 1)));
+        const RayFilter filter = {1, 0, seed % 3 == 0};
+        float fast[TILE_POINTS], plain[TILE_POINTS];
+        trace_sweep(tracer, filter, tile, direction, 200, fast);
+        trace_sweep(tracer_plain(test_arena(), tracer), filter, tile, direction, 200, plain);
+        for (int i = 0; i < tile->count; i++) {
+            met += fast[i] < 200;
+            differing += fabsf(fast[i] - plain[i]) > 0.05f;
+        }
+    }
+    CHECK(met > 2000 && differing <= 1);
+}
+
+static bool passes(const Tracer *tracer, RayFilter filter, float x, float z, Shade *shade) {
+    return trace_clear(tracer, filter, vec3f(x, 0, 0), vec3f(x, 0, z), shade);
+}
+
+TEST(casters_filter_tint_and_switch) {
+    Occluders occluders = with_casters();
+    for (int kind = 0; kind < CASTER_KINDS; kind++)
+        for (int z = 50; z <= 60; z += 10)
+            add_disc(&occluders, vec3(200 * kind, 0, z), vec3(0, 0, 1), 50, 6)->caster = kind;
+    add_disc(&occluders, vec3(-320, 0, 50), vec3(0, 0, 1), 50, 6)->stencil = stripes();
+    const Tracer *tracer = build(&occluders, simd_best(), 1);
+    Shade shade;
+    CHECK(!passes(tracer, ANY_RAY, 200 * OPAQUE, 100, &shade));
+    CHECK(passes(tracer, ANY_RAY, 200 * OPAQUE, 50, &shade)); // an end on a polygon
+    CHECK(passes(tracer, ANY_RAY, 200 * TINTED, 100, &shade));
+    CHECK(vec3f_equal(shade.tint, vec3f(1, 0.5f, 0.25f)) && !shade.style); // once, not twice
+    CHECK(!passes(tracer, ANY_RAY, 200 * TINTED, 100, NULL));
+    CHECK(passes(tracer, (RayFilter){1, 0, true}, 200 * TINTED, 100, NULL));
+    CHECK(passes(tracer, ANY_RAY, 200 * SWITCHED, 100, &shade));
+    CHECK(shade.style == 40 && !shade.several_styles && shade.tint.z == 1);
+    CHECK(passes(tracer, (RayFilter){1, 0, false}, 200 * SECOND_CHANNEL, 100, NULL));
+    CHECK(!passes(tracer, (RayFilter){3, 0, false}, 200 * SECOND_CHANNEL, 100, NULL));
+    CHECK(passes(tracer, (RayFilter){1, 2, false}, 200 * FOR_MODEL_3, 100, NULL));
+    CHECK(!passes(tracer, (RayFilter){1, 3, false}, 200 * FOR_MODEL_3, 100, NULL));
+    CHECK(passes(tracer, ANY_RAY, -320 + 8, 100, NULL));
+    CHECK(!passes(tracer, ANY_RAY, -320 - 8, 100, NULL));
+}
+
+TEST(empty_and_piled_up_scenes_trace) {
+    Occluders occluders = with_casters();
+    CHECK(passes(build(&occluders, simd_best(), 1), ANY_RAY, 0, 100, NULL));
+    for (int i = 0; i < 3000; i++) {
+        add_disc(&occluders, vec3(0, 0, 50), vec3(0, 0, 1), i % 2 ? 50 : 0, 4);
+        if (i == 1 || i == 2999)
+            CHECK(!passes(build(&occluders, simd_best(), 2), ANY_RAY, 0, 100, NULL));
+    }
+}
