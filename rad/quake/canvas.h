@@ -57,15 +57,6 @@ static inline Vec3f canvas_normal(const Canvas *canvas, int slot) {
     return vec3f(canvas->normals[0][slot], canvas->normals[1][slot], canvas->normals[2][slot]);
 }
 
-static inline Vec3f layer_at(Layer layer, int slot) {
-    return vec3f(layer.rgb[0][slot], layer.rgb[1][slot], layer.rgb[2][slot]);
-}
-
-static inline void layer_set(Layer layer, int slot, Vec3f light) {
-    for (int i = 0; i < 3; i++)
-        layer.rgb[i][slot] = light.v[i];
-}
-
 // weigh.simd.c. These set `weights` to the share of a source's colour that each sample would get
 // without shadows, and `lit` to those where it is above `least`. They return whether there is any.
 SIMD_DECLARE(bool, weigh_lamp, (const Canvas *canvas, const Lamp *lamp, float least));

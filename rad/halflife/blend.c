@@ -1,0 +1,120 @@
+#include "rad/halflife/blend.h"
+
+// On a fine mesh the nearest this many faces are enough.
+enum { MAX_NEAR_SURFACES = 96 };
+
+typedef struct {
+    const Level *level;
+    const Patches *patches;
+    Circle *circles;
+} Circling;
+
+static bool holds(const int *items, int count, int item) {
+    for (int i = 0; i < count; i++)
+        if (items[i] == item)
+            return true;
+    return false;
+}
+
+// Spreads over smooth edges to the surfaces whose patches could reach this one.
+static int find_near_surfaces(const Circling *circling, int index, int near[MAX_NEAR_SURFACES]) {
+    const Surface *surfaces = circling->level->scene->surfaces.at, *own = &surfaces[index];
+    const Patches *patches = circling->patches;
+    int count = 0;
+    near[count++] = index;
+    for (int i = 0; i < count; i++)
+        for (int edge = 0; edge < surfaces[near[i]].winding.count; edge++) {
+            const int other = surfaces[near[i]].neighbours[edge].surface;
+            if (other < 0 || count == MAX_NEAR_SURFACES || !patches->grids[other].count ||
+                holds(near, count, other))
+                continue;
+            const float reach = blend_reach(&patches->at[patches->grids[index].first],
+                                            &patches->at[patches->grids[other].first]);
+            if (vec3_dot(own->plane.normal, surfaces[other].plane.normal) >
+                    BLEND_LEAST_COSINE / 2 &&
+                box_overlaps(box_padded(own->bounds, reach), surfaces[other].bounds))
+                near[count++] = other;
+        }
+    return count;
+}
+
+// Appends the patches of a surface that are in reach of some point of `own`.
+static int add_in_reach(const Patches *patches, const Patch *own, int surface, int *circle,
+                        int count) {
+    const PatchGrid *grid = &patches->grids[surface];
+    const float reach = blend_reach(own, &patches->at[grid->first]) + 0.75f * own->radius;
+    for (int i = grid->first; i < grid->first + grid->count && count < TILE_POINTS; i++) {
+        const Vec3f gap = vec3f_sub(patches->at[i].origin, own->origin);
+        circle[count] = i;
+        count += vec3f_dot(gap, gap) < reach * reach && i != circle[0];
+    }
+    return count;
+}
+
+// Drops the patches that are behind a wall. Over a bend the rays are raised, to clear the ridge.
+static int keep_in_sight(const Circling *circling, int *circle, int count) {
+    const Patch *patches = circling->patches->at, *own = &patches[circle[0]];
+    float rise = 0;
+    for (int i = 1; i < count; i++)
+        rise = max_float(rise,
+                         vec3f_dot(own->normal, vec3f_sub(own->origin, patches[circle[i]].origin)));
+    rise = min_float(rise, own->reach / 4);
+    Tile tile;
+    tile.count = count - 1;
+    for (int i = 1; i < count; i++) {
+        const Vec3f point = vec3f_step(patches[circle[i]].origin, patches[circle[i]].normal, rise);
+        tile.x[i - 1] = point.x, tile.y[i - 1] = point.y, tile.z[i - 1] = point.z;
+    }
+    tile_close(&tile);
+    uint64_t seen = tile_mask(&tile);
+    TileShades shades;
+    trace_to_point(circling->level->tracer, &(Bundle){&tile, 1, SHADOW_RAYS, &seen, &shades},
+                   vec3f_step(own->origin, own->normal, rise));
+    int kept = 1;
+    for (int i = 1; i < count; i++)
+        if (seen >> (i - 1) & 1)
+            circle[kept++] = circle[i];
+    return kept;
+}
+
+static void circle_surface(void *context, int index, Worker *worker) {
+    const Circling *circling = context;
+    const Patches *patches = circling->patches;
+    const PatchGrid *grid = &patches->grids[index];
+    if (!grid->count)
+        return;
+    int near[MAX_NEAR_SURFACES];
+    const int near_count = find_near_surfaces(circling, index, near);
+    const bool is_clear = sampler_is_clear(circling->level->sampler, index);
+    for (int patch = grid->first; patch < grid->first + grid->count; patch++) {
+        int circle[TILE_POINTS + 1] = {patch};
+        const int at_home = add_in_reach(patches, &patches->at[patch], index, circle, 1);
+        int count = at_home;
+        for (int i = 1; i < near_count; i++)
+            count = add_in_reach(patches, &patches->at[patch], near[i], circle, count);
+        if (count > (is_clear ? at_home : 1))
+            count = keep_in_sight(circling, circle, count);
+        circling->circles[patch] = (Circle){COPY(&worker->arena, int, circle, count), count};
+    }
+}
+
+const Circle *find_circles(const Level *level, const Patches *patches) {
+    Circling circling = {level, patches, NEW_RAW(level->run->arena, Circle, patches->count)};
+    parallel_for(level->run->worker, level->scene->surfaces.count, circle_surface, &circling);
+    return circling.circles;
+}
+
+float blend_at(const Patches *patches, Circle circle, const Glow *glows, Vec3f point, Vec3f normal,
+               Mix *mix) {
+    const Patch *own = &patches->at[circle.at[0]];
+    // Where no patch reaches, the point's own has it all.
+    float total = 1e-9f;
+    mix_clear(mix);
+    mix_add_glow(mix, &glows[circle.at[0]], total);
+    for (int i = 0; i < circle.count; i++) {
+        const float weight = blend_weight(own, &patches->at[circle.at[i]], point, normal);
+        mix_add_glow(mix, &glows[circle.at[i]], weight);
+        total += weight;
+    }
+    return 1 / total;
+}
