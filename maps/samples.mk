@@ -1,0 +1,26 @@
+# The samples are copied to $(BUILD)/maps, beside their generated WADs, and compiled there.
+SAMPLES := $(basename $(notdir $(wildcard maps/*.map)))
+
+# RUN starts a program of another platform: RUN=wine, RUN=qemu-aarch64.
+tool = $(RUN) $(BUILD)/bin/$1$(EXE)
+
+.PHONY: maps
+maps: $(SAMPLES:%=$(BUILD)/maps/%.bsp)
+	@echo "The samples and their previews are in $(BUILD)/maps."
+
+$(BUILD)/maps/%.bsp: maps/%.map $$(wildcard maps/$$*.rad) $(BUILD)/maps/wads $(BINARIES)
+	@cp $(filter maps/%,$^) $(@D)
+	$(call tool,csg) -nowadtextures $(@D)/$*
+	$(call tool,bsp) $(@D)/$*
+	$(call tool,vis) $(@D)/$*
+	$(call tool,rad) -extra -preview $(@D)/$*.png $(@D)/$*
+
+# Stands for the four WADs. A cross build takes them from the build that NATIVE names.
+$(BUILD)/maps/wads: $(if $(NATIVE),$(NATIVE)/maps/wads,$(BUILD)/tools/textures)
+	@mkdir -p $(@D)
+	$(if $(NATIVE),cp $(NATIVE)/maps/*.wad $(@D),$< $(@D))
+	@touch $@
+
+$(BUILD)/tools/textures: $(call folder,maps/textures) $(COMMON)
+	@mkdir -p $(@D)
+	$(LINK)
