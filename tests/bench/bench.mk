@@ -5,6 +5,7 @@ BENCH_FOLDER = $(if $(filter samples,$(MAPS)),$(BUILD)/maps,$(if $(filter genera
 .PHONY: bench
 bench: $(BINARIES) $(BUILD)/tools/bench $(if $(filter samples,$(MAPS)),maps) \
 		$(if $(filter generated,$(MAPS)),$(BUILD)/generated/hall_quake.map)
+	@mkdir -p $(BUILD)/bench
 	@$(BUILD)/tools/bench $(BENCH) $(PEERS:%=-peer %) $(BUILD)/bin "$(BENCH_FOLDER)" $(BUILD)/bench
 
 $(BUILD)/generated/hall_quake.map: $(BUILD)/tools/generate
