@@ -1,0 +1,110 @@
+// What all four programs have in common: names, flags, logs, failures and JSON.
+#include "common/sys/file.h"
+#include "common/version.h"
+#include "tests/support/probe.h"
+
+#include <string.h>
+
+static const char *const programs[] = {"csg", "bsp", "vis", "rad"};
+
+static void save_room(GameId game, const char *name) {
+    MapMaker *map = standard_room(game, "white");
+    map_point(map, "light", vec3(0, 0, 128), "_light=200");
+    CHECK(map_save(map, name));
+}
+
+TEST(a_name_may_have_dots_spaces_any_extension_and_any_place) {
+    SUCCEEDS("mkdir 'my maps'");
+    save_room(GAME_HALFLIFE, "my maps/a b.v1.2");
+    SUCCEEDS("m='my maps/a b.v1.2'; csg \"$m.map\" -THREADS 1 && bsp -threads 1 \"$m\" -chart && "
+             "vis \"$m.map\" && rad \"$m.bsp\"");
+    CHECK(load_compiled("my maps/a b.v1.2.bsp").bsp.lighting.size > 0);
+    CHECK_HOLDS(slurp_text("my maps/a b.v1.2.log"), "csg: done");
+    CHECK_HOLDS(slurp_text("my maps/a b.v1.2.log"), "rad: done");
+    CHECK(!file_exists("my maps/a b.v1.2.err"));
+}
+
+TEST(each_program_gives_its_help_and_version) {
+    for (int i = 0; i < COUNT_OF(programs); i++) {
+        CHECK_HOLDS(SUCCEEDS("%s -help", programs[i]), "-threads N");
+        CHECK_HOLDS(SUCCEEDS("%s --version", programs[i]), BRUSHWORK_VERSION);
+        CHECK_HOLDS(FAILS("%s", programs[i]), "no map was given");
+        CHECK_HOLDS(FAILS("%s absent", programs[i]), "absent");
+    }
+    CHECK_TEXT(SUCCEEDS("ls"), "");
+}
+
+TEST(a_bad_flag_is_named_with_its_remedy) {
+    save_room(GAME_HALFLIFE, "m");
+    SUCCEEDS("csg m && bsp m");
+    CHECK_HOLDS(FAILS("rad m -bonuce 2"), "did you mean -bounce?");
+    CHECK_HOLDS(FAILS("rad m -threads many"),
+                "-threads cannot take 'many'; give a whole number from 0 to 1024");
+    CHECK_HOLDS(FAILS("rad m -threads"), "-threads needs 1 value");
+    CHECK_HOLDS(FAILS("rad m -simd mmx"), "give one of auto|off");
+    CHECK_HOLDS(FAILS("rad m -extra4"), "-extra4 is a flag for Quake maps");
+    CHECK_HOLDS(FAILS("rad m other"), "both 'm' and 'other'");
+    CHECK_HOLDS(SUCCEEDS("rad m -texdata 8192"), "notice: -texdata has no effect");
+    CHECK_HOLDS(FAILS("bsp m -limits quakespasm"), "for Half-Life give one of: goldsrc");
+}
+
+TEST(a_failure_stops_later_stages_until_it_or_an_earlier_one_runs_again) {
+    save_room(GAME_HALFLIFE, "m");
+    SUCCEEDS("csg m && bsp m");
+    const Bytes good = slurp("m.bsp");
+    FAILS("bsp -nonsense 3 m");
+    for (int i = 2; i < 4; i++)
+        CHECK_HOLDS(FAILS("%s m", programs[i]),
+                    "run bsp again: bsp: error: unknown flag -nonsense");
+    CHECK(bytes_equal(slurp("m.bsp"), good));
+    SUCCEEDS("vis -report m && bsp m && rad m && vis m && vis m && rad m");
+    FAILS("vis -nonsense m");
+    FAILS("rad m");
+    SUCCEEDS("csg m && rad m");
+}
+
+TEST(nolog_leaves_neither_log_nor_record) {
+    save_room(GAME_HALFLIFE, "m");
+    FAILS("csg -nolog -nonsense m");
+    SUCCEEDS("csg -nolog m");
+    CHECK(!file_exists("m.log") && !file_exists("m.err"));
+}
+
+TEST(csg_restarts_the_log_unless_told_not_to) {
+    save_room(GAME_HALFLIFE, "m");
+    SUCCEEDS("csg m && bsp m && csg -noresetlog m");
+    CHECK_HOLDS(slurp_text("m.log"), "bsp: done");
+    SUCCEEDS("csg m");
+    CHECK_LACKS(slurp_text("m.log"), "bsp: done");
+}
+
+TEST(json_holds_counts_times_and_problems_also_on_failure) {
+    MapMaker *map = standard_room(GAME_HALFLIFE, "white");
+    map_point(map, "light", vec3(0, 0, 128), "_light=bright");
+    compile(map, (Flags){.bsp = "-json b.json"});
+    CHECK_HOLDS(slurp_text("b.json"), "\"ok\": true");
+    CHECK_HOLDS(slurp_text("b.json"), "\"models\": {\"used\": 1, \"limit\": 511}");
+    CHECK_HOLDS(slurp_text("b.json"), "{\"name\": \"");
+    map_point(map, "light", vec3(0, 0, 100), "_light=200");
+    const Bytes unlit = (compile(map, (Flags){0}), slurp("m.bsp"));
+    FAILS("rad m -strict -json r.json");
+    CHECK_HOLDS(slurp_text("r.json"), "\"ok\": false");
+    CHECK_HOLDS(slurp_text("r.json"),
+                "{\"severity\": \"warning\", \"file\": \"m.map\", \"line\": 61, \"entity\": 2");
+    CHECK(bytes_equal(slurp("m.bsp"), unlit));
+    SUCCEEDS("rad m");
+}
+
+TEST(a_clean_compile_says_a_few_plain_lines) {
+    for (GameId game = 0; game < GAME_COUNT; game++) {
+        save_room(game, "m");
+        for (int i = 0; i < COUNT_OF(programs); i++) {
+            const char *output = SUCCEEDS("%s m", programs[i]);
+            CHECK(text_split(test_arena(), output, "\n").count <= 6 && !strpbrk(output, "\r\033"));
+            CHECK_LACKS(output, "warning");
+            CHECK_TEXT(SUCCEEDS("%s m -quiet", programs[i]), "");
+            CHECK_HOLDS(SUCCEEDS("%s m -verbose", programs[i]), "threads, simd");
+        }
+        CHECK_HOLDS(SUCCEEDS("bsp m -chart"), "lightmap_pages");
+    }
+}
