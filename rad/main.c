@@ -14,8 +14,8 @@ static const Option rad_flags[] = {
 };
 
 static const OptionSection rad_options = {"Both games", FOR_ALL_GAMES, rad_flags};
-static const OptionSection *const sections[] = {&rad_options, &preview_options, &halflife_options,
-                                                &quake_options, NULL};
+static const OptionSection *const sections[] = {
+    &rad_options, &preview_options, &halflife_options, &quake_options, &quake_world_options, NULL};
 static const Program program = {STAGE_RAD, "Lights a BSP.", sections, false};
 
 static const LightModel *const light_models[GAME_COUNT] = {
