@@ -23,15 +23,25 @@ static bool applies(const Parameter *parameter, const Entity *entity) {
     return entity_int(NULL, entity, parameter->key, 0) == parameter->when;
 }
 
+static const Entity *find_entity(const Entities *entities) {
+    return entities_find(entities, "classname", "info_compile_parameters");
+}
+
+void parameters_apply_more(Run *run, const Entities *entities, const Parameter *table,
+                           const OptionSection *section, void *settings) {
+    const Entity *entity = find_entity(entities);
+    for (const Parameter *row = table; entity && row->key; row++)
+        if (applies(row, entity))
+            option_set(run->arena, run->log, entity_place(entity, row->key), section, settings,
+                       row->flag, row->argument ? row->argument : entity_value(entity, row->key));
+}
+
 void parameters_apply(Run *run, const Entities *entities, const Parameter *table,
                       const OptionSection *section, void *settings) {
-    const Entity *entity = entities_find(entities, "classname", "info_compile_parameters");
+    const Entity *entity = find_entity(entities);
     if (!entity)
         return;
     log_notice(run->log, entity->place, "info_compile_parameters overrides the command line");
     apply_shared_keys(run, entity);
-    for (const Parameter *row = table; row->key; row++)
-        if (applies(row, entity))
-            option_set(run->arena, run->log, entity_place(entity, row->key), section, settings,
-                       row->flag, row->argument ? row->argument : entity_value(entity, row->key));
+    parameters_apply_more(run, entities, table, section, settings);
 }

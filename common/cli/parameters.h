@@ -19,3 +19,7 @@ typedef struct {
 // programs share, and stops the run if the program's own key, such as "hlvis", is 0.
 void parameters_apply(Run *run, const Entities *entities, const Parameter *table,
                       const OptionSection *section, void *settings);
+
+// The table alone, for a further section. Rows whose flags the section lacks are passed over.
+void parameters_apply_more(Run *run, const Entities *entities, const Parameter *table,
+                           const OptionSection *section, void *settings);

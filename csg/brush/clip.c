@@ -1,0 +1,154 @@
+#include "csg/brush/clip.h"
+
+#include "csg/brush/boxtree.h"
+#include "csg/brush/carve.h"
+#include "csg/brush/shape.h"
+
+typedef struct {
+    const Job *job;
+    const Scene *scene;
+    Box *reaches;   // of each brush, over all its hulls
+    BoxTree *trees; // of each model's reaches
+    Remains *remains;
+} Clipper;
+
+static bool is_in_hull(const Brush *brush, int hull) {
+    return brush->hulls & 1u << hull && brush->solids[hull].count;
+}
+
+static void find_neighbours(Carver *carver, const Ints *nearby) {
+    const Scene *scene = carver->scene;
+    const Brush *first = &scene->brushes.at[scene->models.at[carver->brush->model].first_brush];
+    const Box reach = box_padded(carver->brush->solids[carver->hull].bounds, CSG_EPSILON);
+    Neighbour *neighbours = NEW_RAW(carver->scratch, Neighbour, nearby->count);
+    for (int i = 0; i < nearby->count; i++) {
+        const Brush *other = first + nearby->at[i];
+        const Box *bounds = &other->solids[carver->hull].bounds;
+        if (other != carver->brush && is_in_hull(other, carver->hull) &&
+            box_overlaps(reach, *bounds))
+            neighbours[carver->neighbour_count++] = (Neighbour){*bounds, other};
+    }
+    carver->neighbours = neighbours;
+}
+
+static void carve_side(Carver *carver, int index, Winding winding) {
+    static const CsgFaceKind kinds[] = {[LOOK_DRAWN] = FACE_DRAWN,
+                                        [LOOK_UNLISTED] = FACE_UNLISTED,
+                                        [LOOK_NULL] = FACE_NULL,
+                                        [LOOK_HINT] = FACE_HINT};
+    const Brush *brush = carver->brush;
+    const int plane = brush->solids[carver->hull].planes[index];
+    if (carver->hull) {
+        carve_face(carver,
+                   (CsgFace){winding, plane, -1, FACE_NULL, brush->treatment->clip_detail, -1},
+                   false);
+        return;
+    }
+    const int side = brush->facets.at[index].side;
+    const Look look = side_look(carver->scene, brush, side);
+    if (look != LOOK_NONE)
+        carve_face(carver,
+                   (CsgFace){winding, plane, side, kinds[look], brush->detail, brush->group},
+                   side_rule(carver->scene, brush, side)->flags & SIDE_STEERS);
+}
+
+static CsgBrush start_volume(const Brush *brush, int hull) {
+    const int matter = hull ? brush->clip_matter : brush->matter;
+    const bool clear = matter == MATTER_FENCE && brush->treatment->in_world;
+    return (CsgBrush){
+        .bounds = box_empty(),
+        .contents = matter_contents(matter),
+        .rank = hull ? brush->clip_rank : brush->rank,
+        .detail = hull ? brush->treatment->clip_detail : brush->detail,
+        .sight = clear                         ? SIGHT_CLEAR
+                 : matter == MATTER_VISBLOCKER ? SIGHT_BLOCKED
+                                               : SIGHT_NORMAL,
+        .place = brush->source->place,
+    };
+}
+
+static CsgFace back_of(const Carver *carver, Arena *arena, CsgFace face) {
+    face.winding = winding_reversed(arena, face.winding);
+    face.plane ^= 1;
+    if (face.texinfo >= 0 && !carver->brush->treatment->in_world &&
+        side_rule(carver->scene, carver->brush, face.texinfo)->flags & SIDE_WARPS) {
+        face.kind = FACE_NULL;
+        face.texinfo = -1;
+    }
+    return face;
+}
+
+static CsgFaces keep_pieces(const Carver *carver, Arena *arena) {
+    const Brush *brush = carver->brush;
+    const bool two_sided = carver->hull ? matter_is_liquid(brush->clip_matter) : brush->two_sided;
+    const int most = carver->pieces.count * (1 + two_sided);
+    CsgFaces faces = {NEW_RAW(arena, CsgFace, most), 0, most};
+    for (int i = 0; i < carver->pieces.count; i++) {
+        CsgFace face = carver->pieces.at[i];
+        face.winding = winding_copy(arena, face.winding);
+        if (face.kind >= FACE_NULL)
+            face.texinfo = face.group = -1;
+        faces.at[faces.count++] = face;
+        if (two_sided && face.kind <= FACE_NULL)
+            faces.at[faces.count++] = back_of(carver, arena, face);
+    }
+    return faces;
+}
+
+static Remains clip_solid(Carver *carver, Arena *arena) {
+    const Solid *solid = &carver->brush->solids[carver->hull];
+    Cell cell = cell_of_solid(carver->scratch, carver->scene, solid);
+    CsgBrush volume = start_volume(carver->brush, carver->hull);
+    volume.sides = (Ints){NEW_RAW(arena, int, solid->count), 0, solid->count};
+    for (int i = 0; i < solid->count; i++) {
+        const Winding winding = cell_face(&cell, i).winding;
+        if (!winding.count)
+            continue;
+        volume.sides.at[volume.sides.count++] = solid->planes[i];
+        volume.bounds = box_union(volume.bounds, winding_bounds(winding));
+        carve_side(carver, i, winding);
+    }
+    if (volume.sides.count < 4)
+        return (Remains){0};
+    if (volume.contents == CONTENTS_EMPTY && volume.sight != SIGHT_BLOCKED)
+        volume.sides.count = 0;
+    return (Remains){volume, keep_pieces(carver, arena)};
+}
+
+static void clip_task(void *context, int index, Worker *worker) {
+    const Clipper *clipper = context;
+    const Brush *brush = &clipper->scene->brushes.at[index];
+    Ints nearby = {0};
+    box_tree_find(&worker->scratch, &clipper->trees[brush->model],
+                  box_padded(clipper->reaches[index], CSG_EPSILON), &nearby);
+    for (int hull = 0; hull < MAX_HULLS; hull++) {
+        if (!is_in_hull(brush, hull))
+            continue;
+        const ArenaMark mark = arena_mark(&worker->scratch);
+        Carver carver = {clipper->job, clipper->scene, &worker->scratch, brush, hull};
+        find_neighbours(&carver, &nearby);
+        clipper->remains[index * MAX_HULLS + hull] = clip_solid(&carver, &worker->arena);
+        arena_release(&worker->scratch, mark);
+    }
+}
+
+const Remains *brushes_clip(const Job *job, const Scene *scene) {
+    const int count = scene->brushes.count;
+    Clipper clipper = {job, scene, NEW_RAW(job->arena, Box, count),
+                       NEW(job->arena, BoxTree, scene->models.count),
+                       NEW(job->arena, Remains, count * MAX_HULLS)};
+    for (int i = 0; i < count; i++) {
+        const Brush *brush = &scene->brushes.at[i];
+        clipper.reaches[i] = box_empty();
+        for (int hull = 0; hull < MAX_HULLS; hull++)
+            if (is_in_hull(brush, hull))
+                clipper.reaches[i] = box_union(clipper.reaches[i], brush->solids[hull].bounds);
+    }
+    for (int i = 0; i < scene->models.count; i++) {
+        const Model *model = &scene->models.at[i];
+        clipper.trees[i] =
+            box_tree_build(job->arena, clipper.reaches + model->first_brush, model->brush_count);
+    }
+    run_each(job->run, count, clip_task, &clipper);
+    return clipper.remains;
+}

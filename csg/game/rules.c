@@ -1,0 +1,40 @@
+#include "csg/game/rules.h"
+
+const Rules *rules_of_game(const Game *game) {
+    static const Rules *const rows[GAME_COUNT] = {&halflife_rules, &quake_rules};
+    return rows[game->id];
+}
+
+const TextureRule *rules_of_textures(const Job *job, const Map *map) {
+    const Settings *settings = job->settings;
+    const char *suffix = job->rules->unlisted_suffix;
+    TextureRule *rules = NEW(job->arena, TextureRule, map->textures.count);
+    for (int i = 0; i < map->textures.count; i++) {
+        TextureRule rule = texture_rule_find(job->rules->textures, map->textures.at[i]);
+        if ((rule.flags & SIDE_TRIGGER && settings->draw_triggers) ||
+            (rule.flags & SIDE_SKIP && settings->draw_skip))
+            rule.look = LOOK_DRAWN;
+        if (rule.matter == CONTENTS_SKY && settings->lit_sky)
+            rule.flags &= ~(unsigned)SIDE_UNLIT;
+        if (rule.look == LOOK_DRAWN && suffix && text_ends_alike(map->textures.at[i], suffix))
+            rule.look = LOOK_UNLISTED;
+        rule.name = map->textures.at[i];
+        rules[i] = rule;
+    }
+    return rules;
+}
+
+bool rules_merge_class(const Rules *rules, const Entity *keys) {
+    const char *classname = entity_class(keys);
+    for (const char *const *name = rules->world_classes; *name; name++)
+        if (text_alike(classname, *name))
+            return true;
+    return false;
+}
+
+int rules_rank(const Rules *rules, int matter) {
+    int rank = 0;
+    while (rules->strengths[rank] && rules->strengths[rank] != matter)
+        rank++;
+    return rank;
+}

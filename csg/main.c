@@ -1,0 +1,81 @@
+// csg: from x.map and its WADs to x.csg, the clipped brushes of every model and hull.
+#include "common/sys/file.h"
+#include "csg/assemble.h"
+#include "csg/brush/expand.h"
+#include "csg/brush/shape.h"
+#include "csg/entity/gather.h"
+#include "csg/entity/lump.h"
+#include "csg/entity/place.h"
+#include "csg/entity/update.h"
+#include "csg/game/rules.h"
+#include "csg/texture/textures.h"
+
+static Map read_map(Run *run, Settings *settings) {
+    run_pass(run, "read");
+    Map map = {.last_axis_wins = !settings->first_axis_wins};
+    const char *usual = run_input(run, ".map");
+    const char *path =
+        text_ends_alike(run->name, ".map") ? run->name : file_find(run->arena, usual);
+    map_load(run->arena, run->log, &map, path ? path : usual);
+    for (int i = 0; i < settings->added_maps.count; i++)
+        map_load(run->arena, run->log, &map,
+                 settings_find_file(run, "add", settings->added_maps.at[i]));
+    const Entities keys = map_keys(run->arena, &map);
+    settings_override(run, settings, &keys);
+    return map;
+}
+
+static Scene build_scene(const Job *job, Map *map, const Wads *wads) {
+    run_pass(job->run, "brushes");
+    if (job->rules->prepare)
+        job->rules->prepare(job, map);
+    texture_names_settle(job->arena, map, wads);
+    const TextureRule *textures = rules_of_textures(job, map);
+    tool_brushes_apply(job, map, textures);
+    const HullShapes shapes = hull_shapes_take(job, map);
+    entities_place(job, map);
+    Scene scene = scene_gather(job, map, textures, &shapes);
+    brushes_shape(job, &scene);
+    entities_finish(job, &scene);
+    return scene;
+}
+
+static void compile(Run *run, const Settings *settings, Map *map) {
+    Wads wads = wads_open(run, settings, map);
+    const Job job = job_start(run, settings, wads_game(run, settings, &wads));
+    Scene scene = build_scene(&job, map, &wads);
+
+    run_pass(run, "expand");
+    brushes_expand(&job, &scene);
+    run_pass(run, "clip");
+    const Remains *remains = brushes_clip(&job, &scene);
+    run_pass(run, "texture");
+    const CsgFile file = csg_assemble(&job, map, &scene, &wads, remains);
+
+    run_checkpoint(run);
+    run_pass(run, "write");
+    log_write_file(run->log, run_output(run, ".csg"), csg_file_write(run->arena, &file));
+}
+
+static void update_entities(Run *run, const Settings *settings, Map *map) {
+    Bsp bsp = update_load(run);
+    const Job job = job_start(run, settings, game_of_format(bsp.format));
+    Scene scene = build_scene(&job, map, &(Wads){0});
+    run_pass(run, "write");
+    update_save(&job, &scene, &bsp);
+}
+
+int main(int argc, char **argv) {
+    Run *run = run_start(&csg_program, argc, argv);
+    Settings settings = settings_of_command(run);
+    run->common.keep_log |= settings.only_entities;
+    run_open(run, RUN_IN_PLACE);
+    file_remove(run_output(run, ".csg"));
+
+    Map map = read_map(run, &settings);
+    if (settings.only_entities)
+        update_entities(run, &settings, &map);
+    else
+        compile(run, &settings, &map);
+    return run_finish(run);
+}

@@ -1,0 +1,210 @@
+#include "csg/map/side.h"
+
+#include "csg/map/projection.h"
+
+#include <string.h>
+
+static Place here(const SideReader *reader) {
+    Place place = reader->brush;
+    place.line = reader->in->line;
+    return place;
+}
+
+static bool complain(SideReader *reader, const char *wanted) {
+    Scanner rest = *reader->in;
+    scanner_skip_line(&rest);
+    if (!scanner_skip_space(&rest))
+        log_fatal(reader->log, here(reader),
+                  "the file ends inside face %d; it was cut short, so save the map again",
+                  reader->index);
+    log_error(reader->log, here(reader),
+              "face %d has %s where %s should be; mend the line, or delete the brush and draw it "
+              "again",
+              reader->index, scanner_describe(reader->arena, reader->in), wanted);
+    return false;
+}
+
+static bool expect(SideReader *reader, char bracket) {
+    return scanner_take(reader->in, bracket) ||
+           complain(reader, (const char[]){'\'', bracket, '\'', '\0'});
+}
+
+static bool ends_number(const char *at) {
+    return (unsigned char)*at <= ' ' || strchr(")]}(;/", *at) || blank_length(at);
+}
+
+// Most numbers of most maps are small integers followed by a space.
+static bool scan_small_integer(Scanner *in, double *value) {
+    const bool negative = *in->at == '-';
+    const char *digits = in->at + negative, *at = digits;
+    int magnitude = 0;
+    while (char_is_digit(*at) && at - digits < 9)
+        magnitude = magnitude * 10 + (*at++ - '0');
+    if (at == digits || (unsigned char)*at > ' ')
+        return false;
+    *value = negative ? -magnitude : magnitude;
+    in->at = at;
+    return true;
+}
+
+// Some editors follow the system's language and write 0,5. Spaces part the numbers, so that has
+// only one reading.
+static bool scan_comma_number(SideReader *reader, double *value) {
+    Scanner ahead = *reader->in;
+    char *word = text_copy(reader->arena, scanner_word(reader->arena, &ahead, ")]"));
+    char *comma = strchr(word, ',');
+    if (!comma || !char_is_digit(comma[1]))
+        return false;
+    *comma = '.';
+    if (!parse_number(word, value))
+        return false;
+    if (!reader->told_commas)
+        log_warning(reader->log, here(reader),
+                    "numbers are written with a decimal comma, so %s is read as %s; set the "
+                    "editor's language to one that writes a point",
+                    scanner_describe(reader->arena, reader->in), word);
+    reader->told_commas = true;
+    *reader->in = ahead;
+    return true;
+}
+
+static bool scan_any_number(SideReader *reader, double *value) {
+    scanner_skip_blanks(reader->in);
+    if (scan_small_integer(reader->in, value))
+        return true;
+    const char *end = reader->in->at;
+    if (!scan_number(&end, value) || !ends_number(end))
+        return scan_comma_number(reader, value);
+    reader->in->at = end;
+    return true;
+}
+
+// An editor that divides by zero while aligning a texture writes "nan", "inf" or "-1.#IND". The
+// brush is sound, so such a number is kept as NaN, and the texture is aligned afresh later.
+static bool scan_lost_number(SideReader *reader, double *value) {
+    Scanner ahead = *reader->in;
+    const char *word = scanner_word(reader->arena, &ahead, "]");
+    word += *word == '-' || *word == '+';
+    if (!text_starts_alike(word, "nan") && !text_starts_alike(word, "inf") &&
+        !text_starts(word, "1.#"))
+        return false;
+    *reader->in = ahead;
+    *value = NAN;
+    return true;
+}
+
+static bool read_alignment_numbers(SideReader *reader, double *values, int count) {
+    for (int i = 0; i < count; i++)
+        if (!scan_any_number(reader, &values[i]) && !scan_lost_number(reader, &values[i]))
+            return complain(reader, "a number of the texture's alignment");
+    return true;
+}
+
+static bool read_point(SideReader *reader, Vec3 *point) {
+    if (!expect(reader, '('))
+        return false;
+    for (int i = 0; i < 3; i++)
+        if (!scan_any_number(reader, &point->v[i]))
+            return complain(reader, "a coordinate");
+    return expect(reader, ')');
+}
+
+static bool read_valve_axis(SideReader *reader, Vec3 *axis, double *offset) {
+    return expect(reader, '[') && read_alignment_numbers(reader, axis->v, 3) &&
+           read_alignment_numbers(reader, offset, 1) && expect(reader, ']');
+}
+
+static int find_texture(SideReader *reader, Bytes span) {
+    Map *map = reader->map;
+    const char *letters = (const char *)span.data;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < span.size; i++)
+        hash = hash * 31 + (uint8_t)char_lower(letters[i]);
+    hash = hash_u64(hash);
+    for (HashProbe p = hash_probe(&map->texture_lookup, hash); hash_next(&p);) {
+        const char *name = map->textures.at[p.index];
+        if (strlen(name) == span.size && text_starts_alike(letters, name))
+            return p.index;
+    }
+    const char *name = text_copy_n(reader->arena, letters, span.size);
+    const int index = ARRAY_PUSH(reader->arena, &map->textures, name);
+    hash_insert(reader->arena, &map->texture_lookup, hash, index);
+    return index;
+}
+
+static bool read_texture(SideReader *reader, MapSide *side) {
+    const char next = scanner_skip_blanks(reader->in);
+    if (!next || next == '\n')
+        return complain(reader, "a texture's name");
+    const bool nameless = next == '[' && blank_length(reader->in->at + 1);
+    const Bytes name = nameless ? (Bytes){0} : scanner_span(reader->in, "");
+    side->texture = find_texture(reader, name.size ? name : bytes_of_text("__TB_empty"));
+    return true;
+}
+
+static bool read_projection(SideReader *reader, MapSide *side) {
+    Alignment alignment;
+    Vec3 u = {0}, v = {0};
+    const bool has_axes = scanner_skip_blanks(reader->in) == '[';
+    if (has_axes ? !read_valve_axis(reader, &u, &alignment.offset[0]) ||
+                       !read_valve_axis(reader, &v, &alignment.offset[1])
+                 : !read_alignment_numbers(reader, alignment.offset, 2))
+        return false;
+    if (!read_alignment_numbers(reader, &alignment.rotation, 1) ||
+        !read_alignment_numbers(reader, alignment.scale, 2))
+        return false;
+    if (has_axes)
+        side->projection = projection_valve(u, v, alignment);
+    else if (fabs(alignment.rotation) < 1e9)
+        side->projection =
+            projection_standard(side_direction(side), alignment, reader->map->last_axis_wins);
+    return true;
+}
+
+static bool read_matrix(SideReader *reader, MapSide *side) {
+    Vec3 rows[2];
+    if (!expect(reader, '(') || !read_point(reader, &rows[0]) || !read_point(reader, &rows[1]) ||
+        !expect(reader, ')'))
+        return false;
+    side->projection = projection_of_matrix(side_direction(side), rows);
+    side->in_tiles = true;
+    return true;
+}
+
+// Other games add numbers that mean nothing here: Hexen 2 one, Quake 2 three, Daikatana six. Any
+// other count means that the numbers before them were not what they seemed.
+static bool read_tail(SideReader *reader, MapSide *side) {
+    Scanner *in = reader->in;
+    int count = 0;
+    for (double unused; !scanner_at_line_end(in) && *in->at != '(' && *in->at != '}'; count++)
+        if (!scan_any_number(reader, &unused))
+            return complain(reader, "the end of the line");
+    if (count != 0 && count != 1 && count != 3 && count != 6) {
+        log_error(
+            reader->log, here(reader),
+            "face %d has %d numbers too many; mend the line, or save the map in the Valve 220 "
+            "or standard format",
+            reader->index, count);
+        return false;
+    }
+    const char *remark = *in->at == '/' && in->at[1] == '/' ? in->at + 2
+                         : *in->at == ';'                   ? in->at + 1
+                                                            : NULL;
+    if (remark && text_starts(remark, "TX") && (remark[2] == '1' || remark[2] == '2'))
+        side->projection = projection_of_points(side->points, remark[2] - '0');
+    return true;
+}
+
+bool side_read(SideReader *reader, MapSide *side) {
+    *side = (MapSide){.line = reader->in->line};
+    for (int i = 0; i < 3; i++) {
+        Scanner ahead = *reader->in;
+        if (scanner_skip_blanks(&ahead) != '(' && scanner_skip_space(&ahead) == '(')
+            *reader->in = ahead;
+        if (!read_point(reader, &side->points[i]))
+            return false;
+    }
+    return (reader->primitives ? read_matrix(reader, side) && read_texture(reader, side)
+                               : read_texture(reader, side) && read_projection(reader, side)) &&
+           read_tail(reader, side);
+}

@@ -1,0 +1,184 @@
+#include "csg/texture/textures.h"
+
+#include "common/sys/file.h"
+#include "csg/game/rules.h"
+#include "csg/texture/pixels.h"
+
+#include <string.h>
+
+enum { LONGEST_NAME = MIPTEX_NAME_SIZE - 1, MAX_FRAMES = 10 };
+
+// What GoldSrc reads of the wad key.
+enum { LONGEST_WAD_KEY = 1022, MOST_WADS = 128 };
+
+void texture_names_settle(Arena *arena, Map *map, const Wads *wads) {
+    for (int i = 0; i < map->textures.count; i++) {
+        const char *name = map->textures.at[i];
+        const WadEntry *entry;
+        if (!wads_find(wads, name, &entry) && *path_name(name))
+            name = path_name(name);
+        if (strlen(name) > LONGEST_NAME && !wads_find(wads, name, &entry))
+            name = text_copy_n(arena, name, LONGEST_NAME);
+        map->textures.at[i] = name;
+    }
+}
+
+// Only the game's own engine is known to stop at these.
+static void report_unloadable(const Job *job, bool fatal, Place place, const char *text) {
+    if (fatal && !job->run->common.engine)
+        log_error(job->log, place, "%s", text);
+    else
+        log_warning(job->log, place, "%s", text);
+}
+
+static bool is_embedded(const Job *job, const WadSource *source) {
+    if (job->settings->embed_none || source->external)
+        return false;
+    return job->rules->embeds_textures || job->settings->embed_all || source->embedded ||
+           source->wad.version != job->game->wad_version;
+}
+
+static bool load_texture(const TextureSet *set, const char *name, Place place, Miptex *texture) {
+    const Job *job = set->job;
+    const WadEntry *entry;
+    WadSource *source = wads_find(set->wads, name, &entry);
+    if (!source)
+        return false;
+    const char *fault = wad_read_texture(job->arena, &source->wad, entry, texture);
+    if (fault) {
+        log_warning(job->log, place_in(source->wad.path, 0),
+                    "the texture %s cannot be read: %s; add it to the WAD again", name, fault);
+        return false;
+    }
+    // The engines go by the texture's own name, but some tools rename only the directory's.
+    if (!text_alike(texture->name, entry->name))
+        memcpy(texture->name, entry->name, sizeof texture->name);
+    texture->name[LONGEST_NAME] = '\0';
+    if (texture->width % 16 || texture->height % 16)
+        report_unloadable(job, job->rules->needs_whole_blocks, place,
+                          text_print(job->arena,
+                                     "the texture %s is %dx%d, which stops the original engine; "
+                                     "make its sides multiples of 16",
+                                     name, texture->width, texture->height));
+    if (is_embedded(job, source)) {
+        convert_texture(job->arena, job->game, texture);
+    } else {
+        memset(texture->mips, 0, sizeof texture->mips);
+        texture->palette = NULL;
+        source->used = true;
+    }
+    return true;
+}
+
+int texture_set_find(TextureSet *set, const char *name, Place place) {
+    const Job *job = set->job;
+    const char *stored = text_lower(job->arena, text_print(job->arena, "%.*s", LONGEST_NAME, name));
+    const uint64_t hash = hash_text_alike(stored);
+    for (HashProbe p = hash_probe(&set->lookup, hash); hash_next(&p);)
+        if (text_alike(set->textures.at[p.index].name, stored))
+            return p.index;
+
+    Miptex texture;
+    if (!load_texture(set, name, place, &texture)) {
+        texture = placeholder_texture(job->arena, job->game, stored);
+        if (job->settings->blank_missing_textures) {
+            texture = (Miptex){0};
+            memcpy(texture.name, stored, strlen(stored));
+        }
+        ARRAY_PUSH(job->arena, &set->missing, set->textures.count);
+    }
+    hash_insert(job->arena, &set->lookup, hash, set->textures.count);
+    ARRAY_PUSH(job->arena, &set->places, place);
+    return ARRAY_PUSH(job->arena, &set->textures, texture);
+}
+
+// The engine adds no frames itself, and stops at a gap in a run of them.
+static void add_frames(TextureSet *set, Miptex member, Place place, char first) {
+    const char own = char_lower(member.name[1]);
+    int count = own >= first && own < first + MAX_FRAMES ? own - first + 1 : 0;
+    for (int frame = count; frame < MAX_FRAMES; frame++) {
+        const WadEntry *entry;
+        member.name[1] = (char)(first + frame);
+        if (wads_find(set->wads, member.name, &entry))
+            count = frame + 1;
+    }
+    for (int frame = 0; frame < count; frame++) {
+        member.name[1] = (char)(first + frame);
+        texture_set_find(set, member.name, place);
+    }
+}
+
+static void add_sets(TextureSet *set) {
+    const Job *job = set->job;
+    for (int i = 0, used = set->textures.count; i < used; i++) {
+        const Miptex member = set->textures.at[i];
+        const Place place = set->places.at[i];
+        if (!member.name[0] || !strchr(job->rules->set_prefixes, member.name[0]))
+            continue;
+        const char frame = char_lower(member.name[1]);
+        if (char_is_digit(frame) || (frame >= 'a' && frame < 'a' + MAX_FRAMES)) {
+            add_frames(set, member, place, '0');
+            add_frames(set, member, place, 'a');
+        } else {
+            report_unloadable(job, true, place,
+                              text_print(job->arena,
+                                         "the engine takes %s for a frame of an animation and "
+                                         "stops; rename it, or follow its %c by 0-9 or A-J",
+                                         member.name, member.name[0]));
+        }
+    }
+}
+
+static void report_missing(const TextureSet *set) {
+    Log *log = set->job->log;
+    const char *first = set->missing.count ? set->textures.at[set->missing.at[0]].name : NULL;
+    bool explained = false;
+    for (int i = 0; i < set->wads->count; i++) {
+        const WadSource *source = &set->wads->at[i];
+        if (source->fault && first)
+            log_error(log, source->place,
+                      "%s cannot be opened: %s; the map lacks %d of its textures, such as %s, so "
+                      "put the WAD beside the map or give -wadpath",
+                      source->name, source->fault, set->missing.count, first);
+        else if (source->fault)
+            log_warning(log, source->place,
+                        "%s cannot be opened: %s; no texture needs it, so take it off the list",
+                        source->name, source->fault);
+        explained |= source->fault != NULL;
+    }
+    for (int i = 0; i < set->missing.count && !explained; i++)
+        log_warning(log, set->places.at[set->missing.at[i]],
+                    "the texture %s is in no WAD, so a placeholder stands in; list its WAD, or "
+                    "choose another",
+                    set->textures.at[set->missing.at[i]].name);
+}
+
+// The engine opens every WAD in the key, and looks for each by its bare name.
+static void write_wad_key(const TextureSet *set, Entity *world) {
+    const Job *job = set->job;
+    Buffer key = {.arena = job->arena};
+    int count = 0;
+    for (int i = 0; i < set->wads->count; i++) {
+        const WadSource *source = &set->wads->at[i];
+        if (source->used ||
+            (job->settings->keep_unused_wads && !source->fault && !is_embedded(job, source))) {
+            buffer_print(&key, "%s;", path_name(source->wad.path));
+            count++;
+        }
+    }
+    if (key.size > LONGEST_WAD_KEY || count > MOST_WADS)
+        log_error(job->log, entity_place(world, "wad"),
+                  "the engine cannot read a list of %d WADs in %d bytes; embed some with "
+                  "-wadinclude, or all with -nowadtextures",
+                  count, (int)key.size);
+    entity_remove(world, "wad");
+    if (count)
+        entity_set(job->arena, world, "wad", buffer_text(&key));
+}
+
+void texture_set_finish(TextureSet *set, Entity *world) {
+    add_sets(set);
+    report_missing(set);
+    if (!set->job->rules->embeds_textures)
+        write_wad_key(set, world);
+}
