@@ -1,5 +1,6 @@
 // Brush entities: where each is lit, and how it shadows and reflects.
 #include "rad/halflife/level.h"
+#include "rad/studio/studio.h"
 
 enum { LIGHTFLAG_OPAQUE = 2, LIGHTFLAG_NONSOLID = 8 };
 
@@ -148,6 +149,8 @@ void build_shadows(Level *level) {
     occluders_add_boundary(run->arena, run->worker, &occluders, &scene->bsp, world);
     for (int i = 1; i < scene->entities.count; i++)
         add_entity(level, run->arena, &occluders, &scene->entities.at[i]);
+    if (level->settings.studio_shadows)
+        studio_add_shadows(scene, &occluders, world);
 
     level->sky_leaves = find_sky_leaves(level, run->arena, &occluders);
     level->tracer = tracer_build(run->arena, run->worker, run->simd, &occluders);

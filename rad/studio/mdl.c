@@ -96,9 +96,11 @@ static void check_header(File file) {
 }
 
 Pose pose_of_angles(Vec3 angles, Vec3 origin) {
-    const Vec3 left = vec3_of_angles(angles.z + 90, 0), up = vec3_of_angles(angles.z, 90 - angles.y);
+    const Vec3 left = vec3_of_angles(angles.z + 90, 0),
+               up = vec3_of_angles(angles.z, 90 - angles.y);
     const double cosine = cos_degrees(angles.x), sine = sin_degrees(angles.x);
-    return (Pose){{vec3_of_angles(angles.z, -angles.y), vec3_step(vec3_scale(left, cosine), up, sine),
+    return (Pose){{vec3_of_angles(angles.z, -angles.y),
+                   vec3_step(vec3_scale(left, cosine), up, sine),
                    vec3_step(vec3_scale(up, cosine), left, -sine)},
                   origin};
 }
@@ -111,7 +113,8 @@ static Pose bone_pose(File file, int64_t bone, int64_t tracks) {
         const int track = tracks < 0 ? 0 : (uint16_t)short_at(file, tracks + 2 * i);
         values[i] = real_at(file, bone + BONE_VALUES + 4 * i);
         if (track)
-            values[i] += short_at(file, tracks + track + 2) * real_at(file, bone + BONE_SCALES + 4 * i);
+            values[i] +=
+                short_at(file, tracks + track + 2) * real_at(file, bone + BONE_SCALES + 4 * i);
     }
     return pose_of_angles(vec3_scale(vec3(values[3], values[4], values[5]), 180 / PI),
                           vec3(values[0], values[1], values[2]));
@@ -125,8 +128,9 @@ static void read_bones(Reading *reading) {
         fail(file, "it has more than 256 bones");
     // A sequence that lives in another file leaves the bones at rest.
     const bool is_posed = sequences.count && !int_at(file, sequences.offset + SEQUENCE_GROUP);
-    const Table tracks = table_of(file, is_posed ? int_at(file, sequences.offset + SEQUENCE_TRACKS) : 0,
-                                  is_posed ? bones.count : 0, TRACKS_SIZE);
+    const Table tracks =
+        table_of(file, is_posed ? int_at(file, sequences.offset + SEQUENCE_TRACKS) : 0,
+                 is_posed ? bones.count : 0, TRACKS_SIZE);
     reading->bones = NEW(reading->arena, Pose, min_int(bones.count, MAX_MDL_BONES));
     for (int i = 0; i < bones.count && !*file.fault; i++, reading->bone_count++) {
         const int64_t bone = record(file, bones, i);
@@ -150,8 +154,8 @@ static Table skin_slots(File file, int skin) {
     const int family = skin > 0 && skin < int_at(file, AT_SKIN_FAMILIES) ? skin : 0;
     if (slots < 0 || slots > INT16_MAX)
         fail(file, "its table of skins is damaged");
-    return table_of(file, int_at(file, AT_SKIN_FAMILIES + 4) + (int64_t)family * (uint16_t)slots * 2,
-                    slots, 2);
+    return table_of(
+        file, int_at(file, AT_SKIN_FAMILIES + 4) + (int64_t)family * (uint16_t)slots * 2, slots, 2);
 }
 
 static MdlSkin read_skin(const Reading *reading, int slot) {
@@ -202,7 +206,8 @@ static void read_mesh(Reading *reading, const Choice *choice, int64_t mesh) {
     for (int count; (count = short_at(file, at));) {
         const bool is_fan = count < 0;
         at += 2;
-        for (int i = 0; i < (is_fan ? -count : count) && may_read_on(reading); i++, at += CORNER_SIZE) {
+        for (int i = 0; i < (is_fan ? -count : count) && may_read_on(reading);
+             i++, at += CORNER_SIZE) {
             // Each corner takes the place of the oldest that is free to go.
             read_corner(reading, choice, at, &triangle, is_fan && i ? 2 - i % 2 : i % 3);
             if (i >= 2)

@@ -39,7 +39,8 @@ typedef struct {
 Pose pose_of_angles(Vec3 angles, Vec3 origin);
 
 static inline Vec3 pose_turn(const Pose *pose, Vec3 a) {
-    return vec3_step(vec3_step(vec3_scale(pose->axes[0], a.x), pose->axes[1], a.y), pose->axes[2], a.z);
+    return vec3_step(vec3_step(vec3_scale(pose->axes[0], a.x), pose->axes[1], a.y), pose->axes[2],
+                     a.z);
 }
 
 static inline Vec3 pose_point(const Pose *pose, Vec3 point) {

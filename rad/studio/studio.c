@@ -66,7 +66,8 @@ static MdlTriangles entity_triangles(Studio *studio, const Entity *entity) {
 static Pose entity_pose(Log *log, const Entity *entity) {
     const Vec3 zero = vec3(0, 0, 0), angles = entity_vec3(log, entity, "angles", zero);
     // The engine draws a studio model with its pitch reversed.
-    Pose pose = pose_of_angles(vec3(angles.z, -angles.x, angles.y), entity_vec3(log, entity, "origin", zero));
+    Pose pose = pose_of_angles(vec3(angles.z, -angles.x, angles.y),
+                               entity_vec3(log, entity, "origin", zero));
     const double uniform = entity_number(log, entity, "scale", 1);
     Vec3 scales = entity_vec3(log, entity, "xform", zero);
     if (vec3_equal(scales, zero))
@@ -78,8 +79,8 @@ static Pose entity_pose(Log *log, const Entity *entity) {
 }
 
 // The gradients that take each corner to its texel. `normal` is the cross product of the edges.
-static const Stencil *triangle_stencil(Arena *arena, const MdlTriangle *triangle, const Vec3 *corners,
-                                       Vec3 normal) {
+static const Stencil *triangle_stencil(Arena *arena, const MdlTriangle *triangle,
+                                       const Vec3 *corners, Vec3 normal) {
     Stencil *stencil = NEW(arena, Stencil, 1);
     *stencil = (Stencil){.width = triangle->skin.width,
                          .height = triangle->skin.height,
@@ -105,7 +106,8 @@ static void add_triangle(const Studio *studio, const MdlTriangle *triangle, cons
     Vec3 corners[3];
     for (int i = 0; i < 3; i++)
         corners[i] = pose_point(pose, triangle->corners[i]);
-    const Vec3 normal = vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0]));
+    const Vec3 normal =
+        vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0]));
     if (!(vec3_length(normal) > 1e-6) || (is_textured && triangle->skin.is_additive))
         return;
     const Vec3 front = vec3_unit(vec3_neg(normal));
