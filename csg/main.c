@@ -54,7 +54,7 @@ static void compile(Run *run, const Settings *settings, Map *map) {
 
     run_checkpoint(run);
     run_pass(run, "write");
-    log_write_file(run->log, run_output(run, ".csg"), csg_file_write(run->arena, &file));
+    csg_file_save(run->log, run_output(run, ".csg"), &file);
 }
 
 static void update_entities(Run *run, const Settings *settings, Map *map) {

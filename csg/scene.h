@@ -41,7 +41,8 @@ typedef ARRAY(Facet) Facets;
 // A brush as one hull has it. Some of its planes may be redundant.
 typedef struct {
     int *planes;
-    int count; // 0 if the brush is not in this hull
+    int count;      // 0 if the brush is not in this hull
+    int wall_count; // the first planes are axial, and so lie on its bounds
     Box bounds;
 } Solid;
 

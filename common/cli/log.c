@@ -201,7 +201,10 @@ void log_write_file(Log *log, const char *path, Bytes contents) {
 }
 
 void log_write_parts(Log *log, const char *path, const Bytes *parts, int count) {
-    const char *failure = file_write_parts(path, parts, count);
+    log_check_write(log, path, file_write_parts(path, parts, count));
+}
+
+void log_check_write(Log *log, const char *path, const char *failure) {
     if (failure)
         log_fatal(
             log, place_in(path, 0),

@@ -76,3 +76,4 @@ const char *problem_text(Arena *arena, const Log *log, const Problem *problem); 
 Bytes log_read_file(Log *log, Arena *arena, const char *path);
 void log_write_file(Log *log, const char *path, Bytes contents);
 void log_write_parts(Log *log, const char *path, const Bytes *parts, int count);
+void log_check_write(Log *log, const char *path, const char *failure); // as file_write gives it

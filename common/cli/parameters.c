@@ -9,11 +9,13 @@ static void apply_shared_keys(Run *run, const Entity *entity) {
                   "info_compile_parameters turns this program off; set its \"%s\" to 1 or more, "
                   "or delete the entity",
                   own_key);
-    if (entity_int(run->log, entity, "verbose", 0))
-        run->common.verbose = run->log->verbose = true;
+    run->common.verbose |= entity_int(run->log, entity, "verbose", 0) != 0;
     const int priority = entity_int(run->log, entity, "priority", 0);
-    if (priority)
-        platform_set_priority(priority);
+    if (priority) {
+        run->common.low_priority = priority < 0;
+        run->common.high_priority = priority > 0;
+    }
+    run_heed_common(run);
 }
 
 static bool applies(const Parameter *parameter, const Entity *entity) {

@@ -3,6 +3,7 @@
 #include "common/format/csgfile.h"
 
 #include "common/format/sidefile.h"
+#include "common/sys/file.h"
 
 #include <string.h>
 
@@ -21,33 +22,59 @@ typedef struct {
     int32_t point_count, plane, texinfo, kind, detail, group;
 } FaceRecord;
 
-static uint8_t *write_block(Buffer *out, int count, size_t size) {
-    buffer_i32(out, count);
-    buffer_align(out, ALIGNMENT);
-    return buffer_extend(out, (size_t)count * size);
+// Collects the bytes, and if it has a stream, passes them on before they outgrow the cache.
+typedef struct {
+    Buffer buffer;
+    FILE *stream;
+    size_t passed;
+    bool failed;
+} Writer;
+
+static void pass_on(Writer *writer, const void *data, size_t size) {
+    writer->failed |= size && fwrite(data, size, 1, writer->stream) != 1;
+    writer->passed += size;
 }
 
-static uint8_t *put(uint8_t *at, const void *data, size_t size) {
-    if (size)
-        memcpy(at, data, size);
-    return at + size;
+static void put(Writer *writer, const void *data, size_t size) {
+    enum { BATCH = 64 << 10 };
+    Buffer *buffer = &writer->buffer;
+    if (writer->stream && buffer->size + size >= BATCH) {
+        pass_on(writer, buffer->data, buffer->size);
+        buffer->size = 0;
+    }
+    if (writer->stream && size >= BATCH)
+        pass_on(writer, data, size);
+    else
+        buffer_append(buffer, data, size);
 }
 
-static void write_array(Buffer *out, const void *items, int count, size_t size) {
-    put(write_block(out, count, size), items, (size_t)count * size);
+static void start_block(Writer *writer, int count) {
+    buffer_i32(&writer->buffer, count);
+    const size_t offset = writer->passed + writer->buffer.size;
+    buffer_extend(&writer->buffer, (ALIGNMENT - offset % ALIGNMENT) % ALIGNMENT);
+}
+
+static void write_array(Writer *writer, const void *items, int count, size_t size) {
+    start_block(writer, count);
+    put(writer, items, (size_t)count * size);
+}
+
+static void write_strings(Writer *writer, Strings strings) {
+    buffer_i32(&writer->buffer, strings.count);
+    for (int i = 0; i < strings.count; i++)
+        buffer_string(&writer->buffer, strings.at[i]);
 }
 
 // Brushes come in long runs from one source file, so each run names its file once.
-static void write_brushes(Buffer *out, const CsgBrushes *brushes) {
-    Arena scratch = {0};
+static void write_brushes(Writer *writer, const CsgBrushes *brushes) {
     Strings files = {0};
     int side_count = 0;
-    uint8_t *at = write_block(out, brushes->count, sizeof(BrushRecord));
+    start_block(writer, brushes->count);
     for (int i = 0; i < brushes->count; i++) {
         const CsgBrush *brush = &brushes->at[i];
         const Place place = brush->place;
         if (place.file && (!files.count || files.at[files.count - 1] != place.file))
-            ARRAY_PUSH(&scratch, &files, place.file);
+            ARRAY_PUSH(writer->buffer.arena, &files, place.file);
         const BrushRecord record = {brush->bounds,
                                     brush->sides.count,
                                     brush->contents,
@@ -58,66 +85,79 @@ static void write_brushes(Buffer *out, const CsgBrushes *brushes) {
                                     place.line,
                                     place.entity,
                                     place.brush};
-        at = put(at, &record, sizeof record);
+        put(writer, &record, sizeof record);
         side_count += brush->sides.count;
     }
-    at = write_block(out, side_count, sizeof(int));
+    start_block(writer, side_count);
     for (int i = 0; i < brushes->count; i++)
-        at = put(at, brushes->at[i].sides.at, (size_t)brushes->at[i].sides.count * sizeof(int));
-    buffer_i32(out, files.count);
-    for (int i = 0; i < files.count; i++)
-        buffer_string(out, files.at[i]);
-    arena_free(&scratch);
+        put(writer, brushes->at[i].sides.at, (size_t)brushes->at[i].sides.count * sizeof(int));
+    write_strings(writer, files);
 }
 
-static void write_faces(Buffer *out, const CsgFaces *faces) {
+static void write_faces(Writer *writer, const CsgFaces *faces) {
     int point_count = 0;
-    uint8_t *at = write_block(out, faces->count, sizeof(FaceRecord));
+    start_block(writer, faces->count);
     for (int i = 0; i < faces->count; i++) {
         const CsgFace *face = &faces->at[i];
         const FaceRecord record = {face->winding.count, face->plane,  face->texinfo,
                                    (int32_t)face->kind, face->detail, face->group};
-        at = put(at, &record, sizeof record);
+        put(writer, &record, sizeof record);
         point_count += face->winding.count;
     }
-    at = write_block(out, point_count, sizeof(Vec3));
+    start_block(writer, point_count);
     for (int i = 0; i < faces->count; i++) {
         const Winding winding = faces->at[i].winding;
-        at = put(at, winding.points, (size_t)winding.count * sizeof(Vec3));
+        put(writer, winding.points, (size_t)winding.count * sizeof(Vec3));
+    }
+}
+
+static void write_file(Writer *writer, const CsgFile *file) {
+    Buffer *out = &writer->buffer;
+    buffer_append(out, MAGIC, strlen(MAGIC));
+    buffer_u32(out, VERSION);
+    buffer_u32(out, file->game);
+    buffer_u32(out, file->wide_format);
+    write_array(writer, file->hull_boxes, MAX_HULLS, sizeof(Box));
+    entities_pack(out, &file->entities);
+    entities_pack(out, &file->groups);
+    write_strings(writer, file->wads);
+    buffer_i32(out, file->bspx.count);
+    for (int i = 0; i < file->bspx.count; i++) {
+        buffer_string(out, file->bspx.at[i].name);
+        write_array(writer, file->bspx.at[i].data.data, (int)file->bspx.at[i].data.size, 1);
+    }
+    write_array(writer, file->texture_lump.data, (int)file->texture_lump.size, 1);
+    write_array(writer, file->planes.at, file->planes.count, sizeof(Plane));
+    write_array(writer, file->texinfos.at, file->texinfos.count, sizeof(BspTexinfo));
+    buffer_i32(out, file->models.count);
+    for (int i = 0; i < file->models.count; i++) {
+        const CsgModel *model = &file->models.at[i];
+        buffer_i32(out, model->entity);
+        write_array(writer, &model->bounds, 1, sizeof(Box));
+        for (int hull = 0; hull < MAX_HULLS; hull++) {
+            write_brushes(writer, &model->hulls[hull].brushes);
+            write_faces(writer, &model->hulls[hull].faces);
+        }
     }
 }
 
 Bytes csg_file_write(Arena *arena, const CsgFile *file) {
-    Buffer out = {.arena = arena};
-    buffer_append(&out, MAGIC, strlen(MAGIC));
-    buffer_u32(&out, VERSION);
-    buffer_u32(&out, file->game);
-    buffer_u32(&out, file->wide_format);
-    write_array(&out, file->hull_boxes, MAX_HULLS, sizeof(Box));
-    entities_pack(&out, &file->entities);
-    entities_pack(&out, &file->groups);
-    buffer_i32(&out, file->wads.count);
-    for (int i = 0; i < file->wads.count; i++)
-        buffer_string(&out, file->wads.at[i]);
-    buffer_i32(&out, file->bspx.count);
-    for (int i = 0; i < file->bspx.count; i++) {
-        buffer_string(&out, file->bspx.at[i].name);
-        write_array(&out, file->bspx.at[i].data.data, (int)file->bspx.at[i].data.size, 1);
-    }
-    write_array(&out, file->texture_lump.data, (int)file->texture_lump.size, 1);
-    write_array(&out, file->planes.at, file->planes.count, sizeof(Plane));
-    write_array(&out, file->texinfos.at, file->texinfos.count, sizeof(BspTexinfo));
-    buffer_i32(&out, file->models.count);
-    for (int i = 0; i < file->models.count; i++) {
-        const CsgModel *model = &file->models.at[i];
-        buffer_i32(&out, model->entity);
-        write_array(&out, &model->bounds, 1, sizeof(Box));
-        for (int hull = 0; hull < MAX_HULLS; hull++) {
-            write_brushes(&out, &model->hulls[hull].brushes);
-            write_faces(&out, &model->hulls[hull].faces);
-        }
-    }
-    return buffer_bytes(&out);
+    Writer writer = {.buffer.arena = arena};
+    write_file(&writer, file);
+    return buffer_bytes(&writer.buffer);
+}
+
+static bool stream_file(const void *file, FILE *stream) {
+    Arena arena = {0};
+    Writer writer = {.buffer.arena = &arena, .stream = stream};
+    write_file(&writer, file);
+    pass_on(&writer, writer.buffer.data, writer.buffer.size);
+    arena_free(&arena);
+    return !writer.failed;
+}
+
+void csg_file_save(Log *log, const char *path, const CsgFile *file) {
+    log_check_write(log, path, file_write_stream(path, stream_file, file));
 }
 
 typedef struct {

@@ -79,6 +79,7 @@ typedef struct {
 } CsgFile;
 
 Bytes csg_file_write(Arena *arena, const CsgFile *file);
+void csg_file_save(Log *log, const char *path, const CsgFile *file);
 
 // Checks every index and number. A damaged or stale file is fatal. The result points into `bytes`.
 CsgFile csg_file_read(Arena *arena, Log *log, const char *path, Bytes bytes);

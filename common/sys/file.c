@@ -38,22 +38,20 @@ const char *file_read(Arena *arena, const char *path, Bytes *contents) {
     return failure;
 }
 
-static const char *write_all(const char *path, const Bytes *parts, int count) {
+static const char *write_all(const char *path, Producer produce, const void *context) {
     errno = 0;
     FILE *file = platform_open(path, "wb");
     if (!file)
         return last_error();
-    bool written = true;
-    for (int i = 0; written && i < count; i++)
-        written = !parts[i].size || fwrite(parts[i].data, parts[i].size, 1, file) == 1;
+    const bool written = produce(context, file);
     const char *failure = written ? NULL : last_error();
     return fclose(file) != 0 && !failure ? last_error() : failure;
 }
 
-const char *file_write_parts(const char *path, const Bytes *parts, int count) {
+const char *file_write_stream(const char *path, Producer produce, const void *context) {
     // Renaming over a device or a pipe would destroy it.
     if (platform_path_kind(path) == PATH_OTHER)
-        return write_all(path, parts, count);
+        return write_all(path, produce, context);
 
     // The draft goes beside the file that a link leads to, and the link stays. Its name is fixed,
     // so that the next run replaces what a killed one left.
@@ -61,13 +59,30 @@ const char *file_write_parts(const char *path, const Bytes *parts, int count) {
     const char *target = platform_absolute_path(&arena, path);
     const char *draft = text_print(&arena, "%s.tmp", target);
     platform_remove(draft);
-    const char *failure = write_all(draft, parts, count);
+    const char *failure = write_all(draft, produce, context);
     if (!failure && !platform_replace(draft, target))
         failure = last_error();
     if (failure)
         platform_remove(draft);
     arena_free(&arena);
     return failure;
+}
+
+typedef struct {
+    const Bytes *at;
+    int count;
+} Parts;
+
+static bool write_parts(const void *context, FILE *file) {
+    const Parts *parts = context;
+    for (int i = 0; i < parts->count; i++)
+        if (parts->at[i].size && fwrite(parts->at[i].data, parts->at[i].size, 1, file) != 1)
+            return false;
+    return true;
+}
+
+const char *file_write_parts(const char *path, const Bytes *parts, int count) {
+    return file_write_stream(path, write_parts, &(Parts){parts, count});
 }
 
 const char *file_write(const char *path, Bytes contents) {

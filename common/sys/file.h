@@ -3,6 +3,8 @@
 
 #include "common/base/text.h"
 
+#include <stdio.h>
+
 // No input may be larger: the biggest real maps are a tenth of this.
 enum { MAX_FILE_MEGABYTES = 256 };
 
@@ -11,6 +13,10 @@ enum { MAX_FILE_MEGABYTES = 256 };
 const char *file_read(Arena *arena, const char *path, Bytes *contents);
 const char *file_write(const char *path, Bytes contents);
 const char *file_write_parts(const char *path, const Bytes *parts, int count);
+
+// The same for contents that are made as they are written. `produce` is false if a write failed.
+typedef bool (*Producer)(const void *context, FILE *file);
+const char *file_write_stream(const char *path, Producer produce, const void *context);
 
 bool file_exists(const char *path); // as a file, not a folder
 void file_remove(const char *path);

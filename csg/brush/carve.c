@@ -1,132 +1,72 @@
 #include "csg/brush/carve.h"
 
-// Rounding error in a distance, at the far corner of the largest world.
-#define NOISE 1e-7
-
-// A plane of a neighbour that passes through the face.
-typedef struct {
-    Plane plane;
-    double epsilon;
-} Blade;
-
-// A neighbour that covers some of the face: the part behind all of its blades.
-typedef struct {
-    const Neighbour *neighbour;
-    Effect effect;
-    const Blade *blades;
-    int blade_count;
-} Cutter;
-
-// A piece of the face, and the cutters that it has yet to meet.
-typedef struct {
-    CsgFace face;
-    const Cutter *const *cutters;
-    int count;
-} Piece;
-
-typedef ARRAY(Piece) Pieces;
-
-// A piece that only touches a box along its edge is not covered by it, so its bounds are drawn in.
-// Along the normal of an axial face they are let out instead, to meet the brushes that it lies on.
-static Box reach_of(Winding winding, Vec3 normal) {
-    Box box = winding_bounds(winding);
-    for (int axis = 0; axis < 3; axis++) {
-        const double margin = fabs(normal.v[axis]) > 0.999999 ? CSG_EPSILON : -NOISE;
-        box.mins.v[axis] -= margin;
-        box.maxs.v[axis] += margin;
-    }
-    return box;
-}
-
-// Where two faces look nearly the same way, one of them must be left at every point, so there the
-// tolerance shrinks to nothing: each is then cut on the very line where they cross.
-static double blade_epsilon(Vec3 face_normal, Vec3 blade_normal) {
-    const double cosine = vec3_dot(face_normal, blade_normal);
-    return cosine > 0 ? CSG_EPSILON * (1 - cosine * cosine) + NOISE : CSG_EPSILON;
-}
-
-// A winding that lies on the blade counts as behind it.
-static Side blade_side(const Blade *blade, Winding winding) {
-    double least = plane_distance(blade->plane, winding.points[0]), most = least;
-    for (int i = 1; i < winding.count; i++) {
-        const double distance = plane_distance(blade->plane, winding.points[i]);
-        least = min_double(least, distance);
-        most = max_double(most, distance);
-    }
-    return most <= blade->epsilon ? SIDE_BACK : least >= -blade->epsilon ? SIDE_FRONT : SIDE_BOTH;
-}
-
 static bool changes(Effect effect, CsgFaceKind kind) {
     return effect == EFFECT_REMOVE || (effect != EFFECT_NONE && kind < FACE_NULL);
 }
 
-// False if the neighbour does nothing to the face.
-static bool make_cutter(const Carver *carver, const CsgFace *face, const Neighbour *neighbour,
-                        Cutter *cutter) {
-    const Solid *solid = &neighbour->brush->solids[carver->hull];
-    Contact contact = CONTACT_INSIDE;
+static Contact contact_with(const Solid *solid, int plane) {
     for (int i = 0; i < solid->count; i++)
-        if ((solid->planes[i] ^ face->plane) <= 1)
-            contact = solid->planes[i] == face->plane ? CONTACT_FLUSH : CONTACT_FACING;
-    const Effect effect =
-        effect_on_face(carver->job, carver->hull, carver->brush, neighbour->brush, contact);
+        if ((solid->planes[i] ^ plane) <= 1)
+            return solid->planes[i] == plane ? CONTACT_FLUSH : CONTACT_FACING;
+    return CONTACT_INSIDE;
+}
+
+// Adds the neighbour to the cutters, unless it leaves the face alone (SIDE_FRONT). SIDE_BACK if it
+// covers all of it.
+static Side add_cutter(Carver *carver, const Piece *face, int plane, const Neighbour *neighbour) {
+    Bench *bench = &carver->bench;
+    const Side box_side = patch_box_side(bench, &face->patch, &neighbour->bounds);
+    if (box_side == SIDE_FRONT)
+        return SIDE_FRONT;
+    const Solid *solid = &neighbour->brush->solids[carver->hull];
+    const Effect effect = effect_on_face(carver->job, carver->hull, carver->brush, neighbour->brush,
+                                         contact_with(solid, plane));
     if (!changes(effect, face->kind))
-        return false;
+        return SIDE_FRONT;
 
-    const Plane *planes = carver->scene->planes.planes.at;
-    Blade *blades = NEW_RAW(carver->scratch, Blade, solid->count);
-    int count = 0;
-    for (int i = 0; i < solid->count; i++) {
-        if ((solid->planes[i] ^ face->plane) <= 1)
+    ARRAY_RESERVE(bench->scratch, &carver->blades, solid->count);
+    Cutter cutter = {neighbour, effect, carver->blades.count};
+    for (int i = solid->wall_count; i < solid->count; i++) {
+        if ((solid->planes[i] ^ plane) <= 1)
             continue;
-        const Plane plane = planes[solid->planes[i]];
-        blades[count] = (Blade){plane, blade_epsilon(planes[face->plane].normal, plane.normal)};
-        const Side side = blade_side(&blades[count], face->winding);
+        Blade *blade = &carver->blades.at[cutter.first_blade + cutter.blade_count];
+        *blade = bench_blade(bench, carver->scene->planes.planes.at[solid->planes[i]]);
+        const Side side = patch_side(&face->patch, blade);
         if (side == SIDE_FRONT)
-            return false;
-        count += side == SIDE_BOTH;
+            return SIDE_FRONT;
+        cutter.blade_count += side == SIDE_BOTH;
     }
-    *cutter = (Cutter){neighbour, effect, blades, count};
-    return true;
+    carver->blades.count += cutter.blade_count;
+    ARRAY_PUSH(bench->scratch, &carver->cutters, cutter);
+    return cutter.blade_count ? SIDE_BOTH : box_side;
 }
 
-static bool has_edge_on(const Blade *blade, Winding winding) {
-    int touching = 0;
-    for (int i = 0; i < winding.count; i++)
-        touching += plane_distance(blade->plane, winding.points[i]) >= -2 * blade->epsilon;
-    return touching >= 2;
-}
-
-// The part of a winding that the cutter covers, with the rest in `outside`, a winding for each
-// blade. With an `outline`, only the blades that border it are used.
-static Winding cut(Arena *scratch, const Cutter *cutter, Winding winding, const Winding *outline,
-                   Winding *outside) {
-    for (int i = 0; i < cutter->blade_count; i++) {
-        const Blade *blade = &cutter->blades[i];
-        outside[i] = (Winding){0};
-        const Side side =
-            outline && !has_edge_on(blade, *outline) ? SIDE_BACK : blade_side(blade, winding);
-        if (side == SIDE_FRONT)
-            return (Winding){0};
-        if (side == SIDE_BOTH)
-            winding_split(scratch, winding, blade->plane, blade->epsilon, &outside[i], &winding);
+// Removals come first, and of those the largest, which leaves the fewest pieces. Equal ones are
+// shuffled: taken along a row, each cut would leave all the others on one side.
+static const Cutter *const *order_cutters(const Carver *carver, Box reach) {
+    enum { INDEX_BITS = 22 };
+    Arena *scratch = carver->bench.scratch;
+    const int count = carver->cutters.count;
+    uint64_t *keys = NEW_RAW(scratch, uint64_t, count);
+    for (int i = 0; i < count; i++) {
+        const Cutter *cutter = &carver->cutters.at[i];
+        const Vec3 size = box_size(box_intersection(reach, cutter->neighbour->bounds));
+        const double area = fabs(size.x * size.y + size.y * size.z + size.z * size.x);
+        // A slanted blade takes about half of what the bounds would.
+        const uint64_t smallness = sort_key_of_float((float)(-area / (1 + cutter->blade_count)));
+        keys[i] = (uint64_t)cutter->effect << 62 | smallness >> 12 << 42 |
+                  (uint64_t)i * GOLDEN_64 >> 44 << INDEX_BITS | (uint64_t)i;
     }
-    return winding;
-}
-
-// A blade that cut early, but does not border the covered part, split the rest for nothing.
-static Winding cut_sparingly(Arena *scratch, const Cutter *cutter, Winding winding,
-                             Winding *outside) {
-    const Winding inside = cut(scratch, cutter, winding, NULL, outside);
-    for (int i = 0; i < cutter->blade_count && inside.count; i++)
-        if (outside[i].count && !has_edge_on(&cutter->blades[i], inside))
-            return cut(scratch, cutter, winding, &inside, outside);
-    return inside;
+    sort_u64(scratch, keys, count);
+    const Cutter **ordered = NEW_RAW(scratch, const Cutter *, count);
+    for (int i = 0; i < count; i++)
+        ordered[i] = &carver->cutters.at[keys[i] & ((1 << INDEX_BITS) - 1)];
+    return ordered;
 }
 
 // Long lists are thinned, so that a floor under a thousand crates is not quadratic.
 static void thin_cutters(Arena *scratch, Piece *piece, Box reach) {
-    enum { SHORT_LIST = 16 };
+    enum { SHORT_LIST = 32 };
     if (piece->count <= SHORT_LIST)
         return;
     int near = 0;
@@ -148,87 +88,75 @@ static bool apply(const Carver *carver, const Cutter *cutter, bool steers, Piece
     if (cutter->effect == EFFECT_REMOVE) {
         if (!steers || other->detail != carver->brush->detail || other->rank != carver->brush->rank)
             return false;
-        piece->face.kind = FACE_STEER;
+        piece->kind = FACE_STEER;
         piece->count = 0;
     } else if (cutter->effect == EFFECT_HIDE) {
-        piece->face.kind = FACE_NULL;
+        piece->kind = FACE_NULL;
     } else if (cutter->effect == EFFECT_MARK) {
-        piece->face.group = other->group;
+        piece->group = other->group;
     }
     return true;
 }
 
-// Takes a piece as far as the first cutter that covers any of it. False if there is none.
-static bool advance(const Carver *carver, Piece piece, bool steers, Pieces *pending) {
-    Arena *scratch = carver->scratch;
-    if (!piece.count)
-        return false;
-    const Box reach =
-        reach_of(piece.face.winding, carver->scene->planes.planes.at[piece.face.plane].normal);
-    thin_cutters(scratch, &piece, reach);
-    while (piece.count) {
-        const Cutter *cutter = *piece.cutters++;
-        piece.count--;
+// Takes a piece through its cutters, leaving what they cut off for later. False if it is removed.
+static bool carve_piece(Carver *carver, Piece *piece, bool steers) {
+    Bench *bench = &carver->bench;
+    const Box reach = patch_reach(bench, &piece->patch);
+    thin_cutters(bench->scratch, piece, reach);
+    while (piece->count) {
+        const Cutter *cutter = *piece->cutters++;
+        piece->count--;
         if (!box_overlaps(reach, cutter->neighbour->bounds) ||
-            !changes(cutter->effect, piece.face.kind))
+            !changes(cutter->effect, piece->kind) ||
+            !patch_cut(bench, &piece->patch, &cutter->neighbour->bounds,
+                       carver->blades.at + cutter->first_blade, cutter->blade_count))
             continue;
-        Winding *outside = NEW_RAW(scratch, Winding, cutter->blade_count);
-        const Winding inside = cut_sparingly(scratch, cutter, piece.face.winding, outside);
-        if (!inside.count)
-            continue;
-        for (int i = 0; i < cutter->blade_count; i++) {
-            piece.face.winding = outside[i];
-            if (outside[i].count)
-                ARRAY_PUSH(scratch, pending, piece);
-        }
-        piece.face.winding = inside;
-        if (apply(carver, cutter, steers, &piece))
-            ARRAY_PUSH(scratch, pending, piece);
-        return true;
+        for (int i = 0; i < bench->outside.count; i++)
+            ARRAY_PUSH(bench->scratch, &carver->pending,
+                       (Piece){bench->outside.at[i], piece->kind, piece->group, piece->cutters,
+                               piece->count});
+        if (!apply(carver, cutter, steers, piece))
+            return false;
     }
-    return false;
+    return true;
 }
 
-// Removals come first, and of those the largest, which leaves the fewest pieces. Equal ones are
-// shuffled: taken along a row, each cut would leave all the others on one side.
-static const Cutter *const *order_cutters(const Carver *carver, const Cutter *cutters, int count,
-                                          Box reach) {
-    uint64_t *keys = NEW_RAW(carver->scratch, uint64_t, count);
-    for (int i = 0; i < count; i++) {
-        const Vec3 size = vec3_abs(box_size(box_intersection(reach, cutters[i].neighbour->bounds)));
-        const float area = (float)(size.x * size.y + size.y * size.z + size.z * size.x);
-        keys[i] = (uint64_t)cutters[i].effect << 62 |
-                  (uint64_t)(sort_key_of_float(-area) >> 12) << 42 |
-                  hash_u64((uint64_t)i) >> 44 << 22 | (uint64_t)i;
-    }
-    sort_u64(carver->scratch, keys, count);
-    const Cutter **ordered = NEW_RAW(carver->scratch, const Cutter *, count);
-    for (int i = 0; i < count; i++)
-        ordered[i] = &cutters[keys[i] & ((1 << 22) - 1)];
-    return ordered;
+static void keep_piece(Carver *carver, CsgFace face, const Piece *piece) {
+    const int count = patch_point_count(&piece->patch);
+    Vec3 *points = NEW_RAW(carver->results, Vec3, count);
+    patch_points(&carver->bench, &piece->patch, points);
+    face.winding = (Winding){points, count};
+    face.kind = piece->kind;
+    face.group = piece->group;
+    if (face.kind >= FACE_NULL)
+        face.texinfo = face.group = -1;
+    ARRAY_PUSH(carver->bench.scratch, &carver->faces, face);
 }
 
 void carve_face(Carver *carver, CsgFace face, bool steers) {
-    Arena *scratch = carver->scratch;
-    const Box reach = reach_of(face.winding, carver->scene->planes.planes.at[face.plane].normal);
-    ARRAY(Cutter) cutters = {0};
-    for (int i = 0; i < carver->neighbour_count; i++) {
-        Cutter cutter;
-        if (!box_overlaps(reach, carver->neighbours[i].bounds) ||
-            !make_cutter(carver, &face, &carver->neighbours[i], &cutter))
-            continue;
-        if (!cutter.blade_count && cutter.effect == EFFECT_REMOVE && !steers)
+    Bench *bench = &carver->bench;
+    bench_face(bench, carver->scene->planes.planes.at[face.plane].normal);
+    Piece piece = {patch_of_winding(bench, face.winding), face.kind, face.group};
+    const Box reach = patch_reach(bench, &piece.patch);
+    carver->cutters.count = carver->blades.count = 0;
+    for (int i = 0; i < carver->neighbours.count; i++) {
+        const Neighbour *neighbour = &carver->neighbours.at[i];
+        if (box_overlaps(reach, neighbour->bounds) &&
+            add_cutter(carver, &piece, face.plane, neighbour) == SIDE_BACK && !steers &&
+            carver->cutters.at[carver->cutters.count - 1].effect == EFFECT_REMOVE)
             return;
-        ARRAY_PUSH(scratch, &cutters, cutter);
+    }
+    if (!carver->cutters.count) {
+        keep_piece(carver, face, &piece);
+        return;
     }
 
-    face.winding = winding_copy(scratch, face.winding);
-    Pieces pending = {0};
-    const Cutter *const *ordered = order_cutters(carver, cutters.at, cutters.count, reach);
-    ARRAY_PUSH(scratch, &pending, (Piece){face, ordered, cutters.count});
-    while (pending.count) {
-        const Piece piece = pending.at[--pending.count];
-        if (!advance(carver, piece, steers, &pending))
-            ARRAY_PUSH(scratch, &carver->pieces, piece.face);
+    piece.cutters = order_cutters(carver, reach);
+    piece.count = carver->cutters.count;
+    ARRAY_PUSH(bench->scratch, &carver->pending, piece);
+    while (carver->pending.count) {
+        piece = carver->pending.at[--carver->pending.count];
+        if (carve_piece(carver, &piece, steers))
+            keep_piece(carver, face, &piece);
     }
 }

@@ -20,15 +20,15 @@ static void find_neighbours(Carver *carver, const Ints *nearby) {
     const Scene *scene = carver->scene;
     const Brush *first = &scene->brushes.at[scene->models.at[carver->brush->model].first_brush];
     const Box reach = box_padded(carver->brush->solids[carver->hull].bounds, CSG_EPSILON);
-    Neighbour *neighbours = NEW_RAW(carver->scratch, Neighbour, nearby->count);
+    carver->neighbours.count = 0;
+    ARRAY_RESERVE(carver->bench.scratch, &carver->neighbours, nearby->count);
     for (int i = 0; i < nearby->count; i++) {
         const Brush *other = first + nearby->at[i];
         const Box *bounds = &other->solids[carver->hull].bounds;
         if (other != carver->brush && is_in_hull(other, carver->hull) &&
             box_overlaps(reach, *bounds))
-            neighbours[carver->neighbour_count++] = (Neighbour){*bounds, other};
+            carver->neighbours.at[carver->neighbours.count++] = (Neighbour){*bounds, other};
     }
-    carver->neighbours = neighbours;
 }
 
 static void carve_side(Carver *carver, int index, Winding winding) {
@@ -67,37 +67,27 @@ static CsgBrush start_volume(const Brush *brush, int hull) {
     };
 }
 
-static CsgFace back_of(const Carver *carver, Arena *arena, CsgFace face) {
-    face.winding = winding_reversed(arena, face.winding);
-    face.plane ^= 1;
-    if (face.texinfo >= 0 && !carver->brush->treatment->in_world &&
-        side_rule(carver->scene, carver->brush, face.texinfo)->flags & SIDE_WARPS) {
-        face.kind = FACE_NULL;
-        face.texinfo = -1;
-    }
-    return face;
-}
-
-static CsgFaces keep_pieces(const Carver *carver, Arena *arena) {
+static void add_back_faces(Carver *carver) {
     const Brush *brush = carver->brush;
-    const bool two_sided = carver->hull ? matter_is_liquid(brush->clip_matter) : brush->two_sided;
-    const int most = carver->pieces.count * (1 + two_sided);
-    CsgFaces faces = {NEW_RAW(arena, CsgFace, most), 0, most};
-    for (int i = 0; i < carver->pieces.count; i++) {
-        CsgFace face = carver->pieces.at[i];
-        face.winding = winding_copy(arena, face.winding);
-        if (face.kind >= FACE_NULL)
-            face.texinfo = face.group = -1;
-        faces.at[faces.count++] = face;
-        if (two_sided && face.kind <= FACE_NULL)
-            faces.at[faces.count++] = back_of(carver, arena, face);
+    for (int i = 0, count = carver->faces.count; i < count; i++) {
+        CsgFace face = carver->faces.at[i];
+        if (face.kind > FACE_NULL)
+            continue;
+        face.winding = winding_reversed(carver->results, face.winding);
+        face.plane ^= 1;
+        if (face.texinfo >= 0 && !brush->treatment->in_world &&
+            side_rule(carver->scene, brush, face.texinfo)->flags & SIDE_WARPS) {
+            face.kind = FACE_NULL;
+            face.texinfo = -1;
+        }
+        ARRAY_PUSH(carver->bench.scratch, &carver->faces, face);
     }
-    return faces;
 }
 
-static Remains clip_solid(Carver *carver, Arena *arena) {
+static Remains clip_solid(Carver *carver) {
+    Arena *arena = carver->results;
     const Solid *solid = &carver->brush->solids[carver->hull];
-    Cell cell = cell_of_solid(carver->scratch, carver->scene, solid);
+    Cell cell = cell_of_solid(carver->bench.scratch, carver->scene, solid);
     CsgBrush volume = start_volume(carver->brush, carver->hull);
     volume.sides = (Ints){NEW_RAW(arena, int, solid->count), 0, solid->count};
     for (int i = 0; i < solid->count; i++) {
@@ -112,7 +102,10 @@ static Remains clip_solid(Carver *carver, Arena *arena) {
         return (Remains){0};
     if (volume.contents == CONTENTS_EMPTY && volume.sight != SIGHT_BLOCKED)
         volume.sides.count = 0;
-    return (Remains){volume, keep_pieces(carver, arena)};
+    if (carver->hull ? matter_is_liquid(carver->brush->clip_matter) : carver->brush->two_sided)
+        add_back_faces(carver);
+    const int count = carver->faces.count;
+    return (Remains){volume, {COPY(arena, CsgFace, carver->faces.at, count), count, count}};
 }
 
 static void clip_task(void *context, int index, Worker *worker) {
@@ -121,14 +114,14 @@ static void clip_task(void *context, int index, Worker *worker) {
     Ints nearby = {0};
     box_tree_find(&worker->scratch, &clipper->trees[brush->model],
                   box_padded(clipper->reaches[index], CSG_EPSILON), &nearby);
-    for (int hull = 0; hull < MAX_HULLS; hull++) {
-        if (!is_in_hull(brush, hull))
+    Carver carver = {clipper->job, clipper->scene, brush, .results = &worker->arena,
+                     .bench.scratch = &worker->scratch};
+    for (carver.hull = 0; carver.hull < MAX_HULLS; carver.hull++) {
+        if (!is_in_hull(brush, carver.hull))
             continue;
-        const ArenaMark mark = arena_mark(&worker->scratch);
-        Carver carver = {clipper->job, clipper->scene, &worker->scratch, brush, hull};
+        carver.faces.count = 0;
         find_neighbours(&carver, &nearby);
-        clipper->remains[index * MAX_HULLS + hull] = clip_solid(&carver, &worker->arena);
-        arena_release(&worker->scratch, mark);
+        clipper->remains[index * MAX_HULLS + carver.hull] = clip_solid(&carver);
     }
 }
 

@@ -42,7 +42,7 @@ static Box expand_by_box(const Job *job, Arena *arena, const Scene *scene, const
 }
 
 static Solid number_planes(Arena *arena, PlaneTable *table, Box box, const Facets *facets) {
-    Solid solid = {NEW_RAW(arena, int, 6 + facets->count), 6 + facets->count};
+    Solid solid = {NEW_RAW(arena, int, 6 + facets->count), 6 + facets->count, 6};
     for (int wall = 0; wall < 6; wall++) {
         const int axis = wall / 2;
         const Vec3 corner = wall % 2 ? box.maxs : box.mins;

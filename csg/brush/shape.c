@@ -195,6 +195,14 @@ static void number_planes(Arena *arena, Scene *scene, Brush *brush) {
         Facet *facet = &brush->facets.at[i];
         solid->planes[i] = plane_table_find(arena, &scene->planes, facet->plane, facet->near);
         facet->plane = scene->planes.planes.at[solid->planes[i]];
+        if (wall_of_normal(facet->plane.normal) < 0)
+            continue;
+        const Facet wall = *facet;
+        const int number = solid->planes[i], first_oblique = solid->wall_count++;
+        *facet = brush->facets.at[first_oblique];
+        solid->planes[i] = solid->planes[first_oblique];
+        brush->facets.at[first_oblique] = wall;
+        solid->planes[first_oblique] = number;
     }
 }
 

@@ -49,7 +49,9 @@ static void refuse_binary(Log *log, const char *path, Bytes text) {
 Scanner scanner_open(Arena *arena, Log *log, const char *path) {
     const Bytes file = log_read_file(log, arena, path);
     refuse_foreign_format(log, path, file);
-    const Bytes text = text_decode(arena, file);
+    const bool plain = file.size && file.data[0] < 0x80 && !memchr(file.data, '\r', file.size) &&
+                       !memchr(file.data, '\0', file.size);
+    const Bytes text = plain ? file : text_decode(arena, file);
     if (!text.size)
         return (Scanner){"", path, 1, 0};
     refuse_binary(log, path, text);

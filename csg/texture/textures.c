@@ -44,15 +44,17 @@ static bool load_texture(const TextureSet *set, const char *name, Place place, M
     WadSource *source = wads_find(set->wads, name, &entry);
     if (!source)
         return false;
-    const char *fault = wad_read_texture(job->arena, &source->wad, entry, texture);
+    // Of a texture that stays in its WAD only the name and size are kept.
+    Arena *scratch = &job->run->worker->scratch;
+    const ArenaMark mark = arena_mark(scratch);
+    const char *fault = wad_read_texture(is_embedded(job, source) ? job->arena : scratch,
+                                         &source->wad, entry, texture);
+    arena_release(scratch, mark);
     if (fault) {
         log_warning(job->log, place_in(source->wad.path, 0),
                     "the texture %s cannot be read: %s; add it to the WAD again", name, fault);
         return false;
     }
-    // The engines go by the texture's own name, but some tools rename only the directory's.
-    if (!text_alike(texture->name, entry->name))
-        memcpy(texture->name, entry->name, sizeof texture->name);
     texture->name[LONGEST_NAME] = '\0';
     if (texture->width % 16 || texture->height % 16)
         report_unloadable(job, job->rules->needs_whole_blocks, place,
