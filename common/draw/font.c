@@ -199,7 +199,7 @@ double text_width(Lettering lettering, const char *text) {
 }
 
 void draw_text(Image image, Point at, Lettering lettering, const char *text) {
-    at.x -= text_width(lettering, text) * lettering.alignment / ALIGN_RIGHT;
+    at.x -= text_width(lettering, text) * (int)lettering.alignment / 2;
     while (*text && at.x < image.width) {
         const Glyph glyph = next_glyph(&text);
         draw_glyph(image, at, lettering, &glyph);

@@ -3,7 +3,7 @@
 
 #include "common/draw/image.h"
 
-typedef enum { ALIGN_LEFT, ALIGN_CENTRE, ALIGN_RIGHT } Alignment;
+typedef enum { ALIGN_LEFT, ALIGN_CENTRE, ALIGN_RIGHT } Alignment; // by halves of the width
 
 typedef struct {
     double size; // the height of a capital, in pixels

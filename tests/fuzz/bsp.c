@@ -1,0 +1,22 @@
+// The reader, and then what trusts it most: the writer, the report and the preview.
+#include "rad/preview_paint.h"
+#include "tests/fuzz/fuzz.h"
+#include "vis/report/viewpoint.h"
+
+void fuzz_parser(Arena *arena, Log *log, Worker *worker, Bytes input) {
+    const Bsp bsp = bsp_read(arena, log, "input.bsp", input);
+    bsp_write(arena, &bsp);
+    const Entities entities = entities_read(arena, log, "input.bsp", bsp.entities);
+    entities_write(arena, &entities);
+
+    const Vec3 eye = vec3(48, 48, 48);
+    const Survey survey = survey_map(arena, &bsp, entities);
+    cost_measure(arena, worker, &bsp, &survey, true);
+    viewpoint_find(arena, &bsp, &survey, eye);
+    for (int hull = 0; hull < survey.game->hull_count; hull++)
+        bsp_contents_at(&bsp, bsp.models.count - 1, hull, eye);
+
+    const Image image = image_new(arena, 6, 4, colour_of_hex(0));
+    const Camera camera = camera_perspective(eye, 45, 0, 120, image);
+    preview_paint(arena, worker, image, &camera, &bsp, &entities, &bsp.textures, (Bytes){0});
+}

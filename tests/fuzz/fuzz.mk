@@ -1,0 +1,25 @@
+# make fuzz [FUZZERS='map wad'] [FUZZ_SECONDS=600] runs libFuzzer on each parser; it needs clang.
+FUZZERS ?= map wad bsp prt csg rad mdl
+FUZZ_SECONDS ?= 60
+FUZZ_CC ?= clang
+FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+
+.PHONY: fuzz
+fuzz: $(BINARIES) $(BUILD)/tests/fuzz_seeds
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) CFLAGS='$(FUZZ_FLAGS)' \
+		$(FUZZERS:%=$(BUILD)/fuzz/fuzzers/%)
+	sh tests/fuzz/run.sh "$(BUILD)" $(FUZZ_SECONDS) $(FUZZERS)
+
+$(BUILD)/tests/fuzz_seeds: $(call objects,tests/fuzz/seeds.c tests/support/specimen.c \
+		tests/support/mapmaker.c) $(COMMON)
+	@mkdir -p $(@D)
+	$(LINK)
+
+# The passes that each fuzzer reaches, beyond common/.
+FUZZED_map = $(call folder,csg/map)
+FUZZED_rad = $(call passes,rad)
+FUZZED_bsp = $(call folder,vis/report) $(call objects,rad/preview_paint.c)
+
+$(BUILD)/fuzzers/%: $(call objects,tests/fuzz/%.c tests/fuzz/harness.c) $$(FUZZED_$$*) $(COMMON)
+	@mkdir -p $(@D)
+	$(LINK) -fsanitize=fuzzer
