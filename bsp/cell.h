@@ -1,0 +1,36 @@
+// Convex volumes, as the corners and edges that are left of a box after cutting it by planes.
+#pragma once
+
+#include "common/math/winding.h"
+
+typedef struct {
+    int ends[2];  // corners
+    int sides[2]; // the numbers of the two sides that meet here
+} CellEdge;
+
+// Exactly three edges meet at each corner; where more would, several corners share one place.
+// A cut therefore crosses every side an even number of times, however the arithmetic rounds.
+typedef struct {
+    const Vec3 *corners;
+    const CellEdge *edges;
+    int corner_count, edge_count, side_count;
+    Box bounds;
+} Cell;
+
+Cell cell_of_box(Arena *arena, Box box);
+
+// Corners within `epsilon` of the plane count as on it.
+Side cell_side(const Cell *cell, Plane plane, double epsilon);
+
+// Sets the part before the plane, which must cut the cell, and the part behind it. Returns the
+// polygon between them, wound for the plane.
+Winding cell_split(Arena *arena, const Cell *cell, Plane plane, Cell parts[2]);
+
+// The largest tetrahedron of a cell's corners, roughly.
+typedef struct {
+    Vec3 centre; // well inside, however the corners crowd
+    double length, thickness;
+} CellCore;
+
+CellCore cell_core(const Cell *cell);
+Vec3 cell_mean_corner(const Cell *cell);

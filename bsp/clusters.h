@@ -1,0 +1,8 @@
+// The portal file: which clusters of the world's tree open on to each other.
+#pragma once
+
+#include "bsp/tree.h"
+#include "common/format/prtfile.h"
+
+// Leaves are numbered in tree order, front first, skipping the plain solid ones.
+PrtFile clusters_connect(Arena *arena, Arena *scratch, Tree tree, bool through_liquids);

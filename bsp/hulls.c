@@ -1,0 +1,96 @@
+#include "bsp/hulls.h"
+
+#include "bsp/brinks.h"
+#include "bsp/clusters.h"
+#include "bsp/partition.h"
+#include "bsp/survey.h"
+
+typedef struct {
+    const CsgFile *csg;
+    const Settings *settings;
+    Seeds seeds;
+    int hull_count;
+    Hulls hulls;
+} Job;
+
+static bool is_wanted(const Settings *settings, int hull) {
+    return hull == 0 || !(settings->no_clip || (hull == 2 && settings->no_hull2));
+}
+
+// False if there is no point in going on.
+static bool fill_world(Job *job, Worker *worker, Tree survey, int hull) {
+    const Settings *settings = job->settings;
+    const bool by_default = hull == 0 || settings->rules->fills_hull_pockets;
+    const FillRules rules = {
+        .seeds = job->seeds,
+        .reach = hull ? settings->rules->hull_seed_reach : 0,
+        .pockets =
+            settings->fill_type == FILL_AUTO ? by_default : settings->fill_type == FILL_INSIDE,
+        .detail_pockets = settings->fill_detail,
+    };
+    const ArenaMark mark = arena_mark(&worker->scratch);
+    const FillOutcome outcome = job->hulls.fills[hull] =
+        fill_survey(&worker->scratch, survey, &rules);
+    if (outcome == FILL_LEAKED)
+        job->hulls.leaks[hull] = leak_trace(&worker->arena, &worker->scratch, survey, &rules);
+    arena_release(&worker->scratch, mark);
+    return outcome != FILL_LEAKED || settings->allow_leaks;
+}
+
+static void finish_shape(Job *job, Worker *worker, Arena *work, Tree tree, SeenFaces seen,
+                         int model) {
+    shape_ready_root(work, &tree);
+    if (model == 0)
+        job->hulls.portals =
+            clusters_connect(&worker->arena, &worker->scratch, tree, job->settings->transwater);
+    job->hulls.models[model].shape = shape_build(&worker->arena, work, &worker->scratch, tree, seen,
+                                                 job->csg, job->settings, model > 0);
+}
+
+static ClipHull finish_clip_hull(const Job *job, Worker *worker, Arena *work, Tree tree,
+                                 SeenFaces seen) {
+    if (!job->settings->no_brink)
+        brinks_guard(work, &worker->scratch, tree, &job->csg->planes, seen);
+    return clip_hull_build(&worker->arena, &worker->scratch, tree.root,
+                           !job->settings->no_clipnode_merge);
+}
+
+static void build_hull(void *context, int index, Worker *worker) {
+    Job *job = context;
+    const CsgFile *csg = job->csg;
+    const Settings *settings = job->settings;
+    const int model = index / job->hull_count, hull = index % job->hull_count;
+    const CsgHull *input = &csg->models.at[model].hulls[hull];
+    job->hulls.models[model].clips[hull].root = CONTENTS_EMPTY;
+    if (!is_wanted(settings, hull) || (hull && !input->brushes.count))
+        return;
+
+    const bool for_vis = model == 0 && hull == 0;
+    const Nursery surveyed = nursery_new(worker), built = nursery_new(worker);
+    Arena *work = nursery_arena(built, worker);
+    const Tree survey = survey_build(worker, surveyed, &csg->planes, input, for_vis);
+    if (model > 0 || settings->no_fill || fill_world(job, worker, survey, hull)) {
+        const Boundary boundary =
+            boundary_find(work, &worker->scratch, survey, &csg->planes, &input->faces, model > 0);
+        const SplitterRules rules = {&csg->planes,
+                                     settings->good_tree ? 0 : settings->max_node_size,
+                                     settings->good_tree, hull == 0};
+        const Tree tree = partition_build(worker, built, survey, boundary.facets, &rules, hull > 0);
+        nursery_free(surveyed);
+        if (hull == 0)
+            finish_shape(job, worker, work, tree, boundary.seen, model);
+        else
+            job->hulls.models[model].clips[hull] =
+                finish_clip_hull(job, worker, work, tree, boundary.seen);
+    }
+    nursery_free(surveyed);
+    nursery_free(built);
+}
+
+Hulls hulls_build(Run *run, const CsgFile *csg, const Settings *settings, Seeds seeds) {
+    Job job = {csg, settings, seeds, run->game->hull_count};
+    job.hulls.model_count = csg->models.count;
+    job.hulls.models = NEW(run->arena, Model, job.hulls.model_count);
+    run_each(run, job.hulls.model_count * job.hull_count, build_hull, &job);
+    return job.hulls;
+}

@@ -1,0 +1,109 @@
+// Binary space partitions, and the questions that every pass asks of them.
+#pragma once
+
+#include "common/game/game.h"
+#include "common/math/winding.h"
+#include "common/sys/parallel.h"
+
+// What fills a leaf.
+typedef struct {
+    int8_t contents;
+    int8_t structure; // the contents if there were no detail
+    bool clear;       // solid, but what lies behind it shows
+    bool blocks_vis;  // open, but no portal leads in
+} Matter;
+
+#define EMPTY_MATTER ((Matter){CONTENTS_EMPTY, CONTENTS_EMPTY, false, false})
+#define SOLID_MATTER ((Matter){CONTENTS_SOLID, CONTENTS_SOLID, false, false})
+
+static inline bool matter_equal(Matter a, Matter b) {
+    return a.contents == b.contents && a.structure == b.structure && a.clear == b.clear &&
+           a.blocks_vis == b.blocks_vis;
+}
+
+static inline bool matter_shows_faces(Matter matter) {
+    return matter.clear || !contents_are_opaque(matter.contents);
+}
+
+static inline bool matter_seals(Matter matter) {
+    return contents_are_opaque(matter.structure);
+}
+
+// The BSP has one leaf for all of this.
+static inline bool matter_is_plain_solid(Matter matter) {
+    return matter.contents == CONTENTS_SOLID && !matter.clear;
+}
+
+typedef struct Node Node;
+
+struct Node {
+    Node *children[2]; // front and back; null in a leaf
+    union {
+        Plane plane; // of a node; it faces the positive way along its major axis
+        struct {     // of a leaf of the final tree
+            const Vec3 *corners;
+            int corner_count;
+        };
+    };
+    Matter matter;   // of a leaf or a cluster
+    bool is_cluster; // structure ends here, and only detail cuts it further
+    int cluster;     // a cluster's number in the portal file, or -1
+    int number;      // given by the pass at work
+};
+
+typedef struct {
+    Node *root;
+    Box bounds; // holds every brush, with room to spare
+} Tree;
+
+enum { NURSERY_STRIDE = 4 }; // keeps the arenas of two workers off one cache line
+
+// Where the nodes of one hull live while it is worked on: an arena for each worker.
+typedef struct {
+    Arena *arenas;
+    int count;
+} Nursery;
+
+Nursery nursery_new(Worker *worker);
+void nursery_free(Nursery nursery);
+
+static inline Arena *nursery_arena(Nursery nursery, const Worker *worker) {
+    return &nursery.arenas[worker->index * NURSERY_STRIDE];
+}
+
+static inline bool node_is_leaf(const Node *node) {
+    return !node->children[0];
+}
+
+Node *leaf_new(Arena *arena, Matter matter);
+
+// The plane may face either way.
+Node *node_new(Arena *arena, Plane plane, Node *front, Node *back);
+
+Plane plane_across(int axis, double dist);
+
+const Node *tree_leaf_at(const Node *node, Vec3 point);
+
+// Gets a part of a polygon and the leaf that it lies in. Returns true to end the search.
+typedef bool (*PartVisitor)(void *context, const Node *leaf, Winding part);
+
+typedef struct {
+    Arena *scratch;
+    double epsilon;
+    Vec3 lean;        // a polygon that lies on a node's plane goes to the side this points to
+    bool by_clusters; // stop at clusters, not at leaves
+    PartVisitor visit;
+    void *context;
+} Sieve;
+
+// Cuts a polygon along the tree. Returns whether the visitor ended the search.
+bool tree_sift(const Sieve *sieve, const Node *node, Winding winding);
+
+// Gets the polygon between two leaves, whose normal points into the first.
+typedef void (*PortalVisitor)(void *context, const Node *front, const Node *back, Winding portal);
+
+// Visits every portal between two leaves, or two clusters, that do not seal.
+void tree_portals(Arena *scratch, Tree tree, bool by_clusters, PortalVisitor visit, void *context);
+
+// Joins sibling leaves that hold the same, from the bottom up.
+void tree_prune(Node *node);

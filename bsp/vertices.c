@@ -1,0 +1,130 @@
+#include "bsp/vertices.h"
+
+#include "bsp/tolerances.h"
+
+// Welding may move a vertex and both ends of the edge that it lies on.
+#define ON_EDGE (2 * WELD)
+
+// Buckets are this wide, and offset so that their walls miss the places where mappers build.
+#define BUCKET 4.0
+#define BUCKET_OFFSET (65536 * BUCKET + 0.3)
+
+enum { LEAF_SIZE = 8 };
+
+static int64_t bucket_of(double coordinate) {
+    return (int64_t)((coordinate + BUCKET_OFFSET) / BUCKET);
+}
+
+static uint64_t bucket_hash(int64_t x, int64_t y, int64_t z) {
+    return hash_u64((uint64_t)x << 42 ^ (uint64_t)y << 21 ^ (uint64_t)z);
+}
+
+static int find_in_bucket(const Vertices *vertices, uint64_t hash, Vec3 point) {
+    for (HashProbe probe = hash_probe(&vertices->lookup, hash); hash_next(&probe);)
+        if (vec3_greatest(vec3_abs(vec3_sub(vertices->points.at[probe.index], point))) <= WELD)
+            return probe.index;
+    return -1;
+}
+
+int vertices_weld(Vertices *vertices, Vec3 point) {
+    int64_t low[3], high[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const double whole = floor(point.v[axis] + 0.5);
+        if (fabs(point.v[axis] - whole) <= WELD)
+            point.v[axis] = whole + 0.0;
+        low[axis] = bucket_of(point.v[axis] - WELD);
+        high[axis] = bucket_of(point.v[axis] + WELD);
+    }
+    for (int64_t x = low[0]; x <= high[0]; x++)
+        for (int64_t y = low[1]; y <= high[1]; y++)
+            for (int64_t z = low[2]; z <= high[2]; z++) {
+                const int found = find_in_bucket(vertices, bucket_hash(x, y, z), point);
+                if (found >= 0)
+                    return found;
+            }
+    const int index = ARRAY_PUSH(vertices->arena, &vertices->points, point);
+    hash_insert(vertices->arena, &vertices->lookup,
+                bucket_hash(bucket_of(point.x), bucket_of(point.y), bucket_of(point.z)), index);
+    return index;
+}
+
+// Halves the box across its longest axis. Welded vertices are distinct, so neither half is empty.
+static void index_range(Vertices *vertices, int first, int count) {
+    int *order = vertices->order + first;
+    Box box = box_empty();
+    for (int i = 0; i < count; i++)
+        box = box_with_point(box, vertices->points.at[order[i]]);
+    const VertexNode node = {box_padded(box, ON_EDGE), first, count, 0};
+    const int index = ARRAY_PUSH(vertices->arena, &vertices->nodes, node);
+    if (count <= LEAF_SIZE)
+        return;
+    const int axis = vec3_major_axis(box_size(box));
+    const double middle = box_centre(box).v[axis];
+    int below = 0;
+    for (int i = 0; i < count; i++) {
+        const int vertex = order[i];
+        order[i] = order[below];
+        order[below] = vertex;
+        below += vertices->points.at[vertex].v[axis] < middle;
+    }
+    index_range(vertices, first, below);
+    vertices->nodes.at[index].second_child = vertices->nodes.count;
+    index_range(vertices, first + below, count - below);
+}
+
+void vertices_index(Vertices *vertices) {
+    vertices->order = NEW_RAW(vertices->arena, int, vertices->points.count);
+    for (int i = 0; i < vertices->points.count; i++)
+        vertices->order[i] = i;
+    ARRAY_RESERVE(vertices->arena, &vertices->nodes, vertices->points.count / 2);
+    index_range(vertices, 0, vertices->points.count);
+}
+
+typedef struct {
+    const Vertices *vertices;
+    Vec3 start, direction;
+    double length;
+    Box box;
+    Junctions *found;
+} EdgeSearch;
+
+static void try_vertex(const EdgeSearch *search, int vertex) {
+    const Vec3 offset = vec3_sub(search->vertices->points.at[vertex], search->start);
+    const double along = vec3_dot(offset, search->direction);
+    const Vec3 aside = vec3_step(offset, search->direction, -along);
+    if (vec3_dot(aside, aside) > ON_EDGE * ON_EDGE || along < WELD || along > search->length - WELD)
+        return;
+    Junctions *found = search->found;
+    int i = ARRAY_PUSH(search->vertices->arena, found, (Junction){0});
+    for (; i > 0 && found->at[i - 1].along > along; i--)
+        found->at[i] = found->at[i - 1];
+    found->at[i] = (Junction){along, vertex};
+}
+
+static void search_node(const EdgeSearch *search, int index) {
+    for (;;) {
+        const VertexNode *node = &search->vertices->nodes.at[index];
+        if (!box_overlaps(node->box, search->box))
+            return;
+        if (!node->second_child) {
+            for (int i = 0; i < node->count; i++)
+                try_vertex(search, search->vertices->order[node->first + i]);
+            return;
+        }
+        search_node(search, index + 1);
+        index = node->second_child;
+    }
+}
+
+void vertices_along(const Vertices *vertices, int from, int to, Junctions *found) {
+    const Vec3 start = vertices->points.at[from], end = vertices->points.at[to];
+    const double length = vec3_distance(start, end);
+    const EdgeSearch search = {vertices,
+                               start,
+                               vec3_scale(vec3_sub(end, start), 1 / length),
+                               length,
+                               {vec3_min(start, end), vec3_max(start, end)},
+                               found};
+    found->count = 0;
+    search_node(&search, 0);
+}

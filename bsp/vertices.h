@@ -1,0 +1,38 @@
+// A model's vertices: welding corners into them, and finding those that lie along an edge.
+#pragma once
+
+#include "common/base/hash.h"
+#include "common/math/box.h"
+#include "common/math/plane.h"
+
+typedef struct {
+    Box box;
+    int first, count; // of `order`
+    int second_child; // the first follows its parent; 0 in a leaf
+} VertexNode;
+
+// Start one as `Vertices vertices = {.arena = arena}`.
+typedef struct {
+    Arena *arena;
+    ARRAY(Vec3) points;
+    HashTable lookup;
+    ARRAY(VertexNode) nodes;
+    int *order;
+} Vertices;
+
+// The vertex within WELD of a point, added if there is none. A coordinate that near a whole number
+// becomes it first, so a corner on the grid never moves.
+int vertices_weld(Vertices *vertices, Vec3 point);
+
+// Call once all are welded, before vertices_along.
+void vertices_index(Vertices *vertices);
+
+typedef struct {
+    double along;
+    int vertex;
+} Junction;
+
+typedef ARRAY(Junction) Junctions;
+
+// Lists the vertices that lie between two others, in order from the first.
+void vertices_along(const Vertices *vertices, int from, int to, Junctions *found);
