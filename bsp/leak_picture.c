@@ -144,7 +144,7 @@ static void note_end(Poster *poster, const char *label, uint32_t colour, const c
                colour_of_hex(colour));
     poster_row(
         poster, POSTER_FAINT_INK, indent,
-        (const char *[3]){text_print(poster->arena, "at  %.6g  %.6g  %.6g", VEC3_PARTS(at))});
+        (const char *[3]){text_print(poster->arena, "at  %.0f  %.0f  %.0f", VEC3_PARTS(at))});
 }
 
 static void note_leak(Poster *poster, const LeakSketch *leak) {

@@ -68,6 +68,7 @@ void leak_report(Run *run, const CsgFile *csg, const Leak *leak, int hull,
     log_write_file(run->log, run_output(run, ".lin"), lines_text(run->arena, leak->trail));
     const LeakSketch sketch = {leak->trail.at, leak->trail.count, leak->hole, hull, entity};
     leak_picture_write(run, run_output(run, ".leak.png"), csg, &sketch);
+    log_info(run->log, "%s shows the leak", run_output(run, ".leak.png"));
 }
 
 void leak_forget(Run *run) {

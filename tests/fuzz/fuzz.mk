@@ -11,13 +11,14 @@ fuzz: $(BINARIES) $(BUILD)/tests/fuzz_seeds
 	sh tests/fuzz/run.sh "$(BUILD)" $(FUZZ_SECONDS) $(FUZZERS)
 
 $(BUILD)/tests/fuzz_seeds: $(call objects,tests/fuzz/seeds.c tests/support/specimen.c \
-		tests/support/mapmaker.c) $(COMMON)
+		tests/support/mapmaker.c tests/support/mdlmaker.c) $(COMMON)
 	@mkdir -p $(@D)
 	$(LINK)
 
 # The passes that each fuzzer reaches, beyond common/.
 FUZZED_map = $(call folder,csg/map)
 FUZZED_rad = $(call passes,rad)
+FUZZED_mdl = $(call passes,rad)
 FUZZED_bsp = $(call folder,vis/report) $(call objects,rad/preview_paint.c)
 
 $(BUILD)/fuzzers/%: $(call objects,tests/fuzz/%.c tests/fuzz/harness.c) $$(FUZZED_$$*) $(COMMON)

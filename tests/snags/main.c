@@ -22,12 +22,12 @@ static void count_stops(const char *path, const Bsp *bsp, Slides slides, bool li
         if (lists && outcome != SLIDE_CLEAN)
             printf("%s: %s in hull %d at " VEC3_FORMAT ", on " VEC3_FORMAT ", going " VEC3_FORMAT
                    ", against " VEC3_FORMAT "\n",
-                   path, outcome == SLIDE_LIP ? "lip" : "phantom", slide.hull, VEC3_PARTS(stop.end),
-                   VEC3_PARTS(slide.normal), VEC3_PARTS(slide.direction),
+                   path, outcome == SLIDE_LIP ? "lip" : "false stop", slide.hull,
+                   VEC3_PARTS(stop.end), VEC3_PARTS(slide.normal), VEC3_PARTS(slide.direction),
                    VEC3_PARTS(stop.plane.normal));
     }
-    printf("%s: %d slides, %d false stops: %d phantoms, %d lips\n", path, slides.count,
-           counts[SLIDE_PHANTOM] + counts[SLIDE_LIP], counts[SLIDE_PHANTOM], counts[SLIDE_LIP]);
+    printf("%s: %d slides, %d false stops, %d lips\n", path, slides.count, counts[SLIDE_PHANTOM],
+           counts[SLIDE_LIP]);
 }
 
 int main(int argc, char **argv) {

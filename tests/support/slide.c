@@ -47,8 +47,8 @@ static bool trace_node(const Bsp *bsp, int head, int node, Mark from, Mark to, H
     if (!is_solid(bsp, clip->children[!near], middle.point))
         return trace_node(bsp, head, clip->children[!near], middle, to, trace);
 
-    while (is_solid(bsp, head, middle.point) && part >= 0.1f) {
-        part -= 0.1f;
+    while (is_solid(bsp, head, middle.point) && part >= 0.05f) {
+        part -= 0.05f;
         middle = mark_between(from, to, part);
     }
     const Plane hit = bsp_plane(bsp, clip->plane);
@@ -86,8 +86,14 @@ static SlideOutcome judge_stop(const Bsp *bsp, Slide slide, Vec3 from, Vec3 move
     if (head_on < 0.1) // too slight a turn to feel
         return SLIDE_CLEAN;
     const Vec3 past = vec3_step(from, way, plane_distance(plane, from) / head_on + 0.125);
-    if (is_clear(bsp, head, from, past))
-        return SLIDE_PHANTOM;
+    if (is_clear(bsp, head, from, past)) {
+        // Brushing a real corner, to one side and within the epsilon, is a fair stop.
+        const Vec3 aside = vec3_scale(vec3_unit(vec3_cross(way, slide.normal)), 3 * TRACE_EPSILON);
+        return is_clear(bsp, head, vec3_add(from, aside), vec3_add(past, aside)) &&
+                       is_clear(bsp, head, vec3_sub(from, aside), vec3_sub(past, aside))
+                   ? SLIDE_PHANTOM
+                   : SLIDE_CLEAN;
+    }
     const Vec3 lifted = vec3_step(from, slide.normal, LIP_HEIGHT);
     return head_on > 0.5 && is_clear(bsp, head, lifted, vec3_step(lifted, way, LENGTH))
                ? SLIDE_LIP

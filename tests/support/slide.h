@@ -11,8 +11,8 @@ typedef struct {
     bool starts_solid;
 } HullTrace;
 
-// The trace of Quake and GoldSrc through a clip hull of the world: in single precision, and
-// stopping 1/32 of a unit short of each plane.
+// GoldSrc's trace through a clip hull of the world, which is all but Quake's too: in single
+// precision, and stopping 1/32 of a unit short of each plane.
 HullTrace hull_trace(const Bsp *bsp, int hull, Vec3f start, Vec3f end);
 
 // A short move along a surface, across a line where a plane of the hull's tree meets it.
@@ -30,7 +30,7 @@ typedef enum {
     SLIDE_NO_FOOTING, // this BSP has no such surface there
     SLIDE_CLEAN,      // it went through, or was turned by something real
     SLIDE_PHANTOM,    // it was turned by a plane with nothing solid behind it
-    SLIDE_LIP,        // it was stopped by a step under a quarter of a unit high
+    SLIDE_LIP,        // it was stopped by a step under a quarter of a unit, maybe the map's own
     SLIDE_OUTCOMES
 } SlideOutcome;
 
