@@ -5,7 +5,8 @@
 #define GRID_EPSILON 1e-7
 
 Cell cell_of_planes(Arena *scratch, const Plane *planes, int count) {
-    Cell cell = {planes, box_padded((Box){.mins = vec3(0, 0, 0)}, CELL_REACH), {-1, -1, -1, -1, -1, -1}};
+    Cell cell = {
+        planes, box_padded((Box){.mins = vec3(0, 0, 0)}, CELL_REACH), {-1, -1, -1, -1, -1, -1}};
     cell.oblique.at = NEW_RAW(scratch, int, count);
     for (int i = 0; i < count; i++) {
         const int wall = wall_of_normal(planes[i].normal);

@@ -86,13 +86,12 @@ static void skip_patch(MapReader *reader, Place place) {
     log_warning(reader->log, place,
                 "a curved patch cannot be compiled and is left out; rebuild it from brushes");
     for (int depth = 1; depth > 0;) {
-        if (take(reader, '{'))
-            depth++;
-        else if (take(reader, '}'))
-            depth--;
-        else if (!peek(reader))
+        if (!peek(reader))
             never_closed(reader, place, "patch");
-        else if (!scanner_span(&reader->in, "").size)
+        const Bytes word = scanner_span(&reader->in, "");
+        if (word.size == 1)
+            depth += (word.data[0] == '{') - (word.data[0] == '}');
+        else if (!word.size)
             scanner_skip_line(&reader->in);
     }
 }

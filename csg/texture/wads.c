@@ -109,7 +109,9 @@ static void open_wad(Run *run, const Settings *settings, Strings folders, WadSou
     for (int i = 0; i < COUNT_OF(tool_wads); i++)
         source->embedded |= text_alike(path_name(path), tool_wads[i]);
     for (int i = 0; i < settings->external_wad_folders.count; i++)
-        source->external |= text_starts_alike(path, settings->external_wad_folders.at[i]);
+        source->external |=
+            text_starts_alike(platform_absolute_path(arena, path),
+                              platform_absolute_path(arena, settings->external_wad_folders.at[i]));
 }
 
 static int compare_embedding(const void *a, const void *b, const void *context) {
