@@ -134,16 +134,20 @@ const Sampler *sampler_new(const Scene *scene, SampleRules rules) {
     return sampler;
 }
 
-static bool ball_is_open(const Bsp *bsp, int node, Vec3 centre) {
+static bool ball_is_open(const Bsp *bsp, int node, Vec3 centre, double radius) {
     while (node >= 0) {
         const BspNode *split = &bsp->nodes.at[node];
         const double distance = plane_distance(bsp_plane(bsp, split->plane), centre);
-        if (fabs(distance) < WALL_CLEARANCE &&
-            !ball_is_open(bsp, split->children[distance >= 0], centre))
+        if (fabs(distance) < radius &&
+            !ball_is_open(bsp, split->children[distance >= 0], centre, radius))
             return false;
         node = split->children[distance < 0];
     }
     return !contents_are_opaque(bsp->leaves.at[-1 - node].contents);
+}
+
+bool world_has_room(const Bsp *bsp, Vec3 centre, double radius) {
+    return ball_is_open(bsp, bsp->models.at[0].heads[0], centre, radius);
 }
 
 bool footing_holds(const Sampler *sampler, const Footing *footing, Vec3 lifted) {
@@ -151,10 +155,10 @@ bool footing_holds(const Sampler *sampler, const Footing *footing, Vec3 lifted) 
     for (int i = 0; i < footing->blockers.count; i++) {
         const int model = footing->blockers.at[i];
         if (!ball_is_open(&scene->bsp, scene->bsp.models.at[model].heads[0],
-                          vec3_sub(lifted, scene->models[model].offset)))
+                          vec3_sub(lifted, scene->models[model].offset), WALL_CLEARANCE))
             return false;
     }
-    return ball_is_open(&scene->bsp, scene->bsp.models.at[0].heads[0], lifted);
+    return world_has_room(&scene->bsp, lifted, WALL_CLEARANCE);
 }
 
 Vec3 footing_nearest(const Footing *footing, Vec3 lifted) {

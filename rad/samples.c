@@ -55,8 +55,7 @@ static Spot walk(const Sampler *sampler, Spot spot) {
         if (edge < 0)
             return spot;
         const Neighbour across = surface->neighbours[edge];
-        if (across.surface < 0 || crossings == MAX_CROSSINGS ||
-            !sampler->footings[across.surface].piece_count)
+        if (across.surface < 0 || crossings == MAX_CROSSINGS)
             return (Spot){spot.surface, edge_nearest(surface, edge, spot.point), SAMPLE_MOVED};
         const Plane leaving = footing->rims[edge].plane;
         const Plane entering = sampler->footings[across.surface].rims[across.edge].plane;
@@ -64,6 +63,22 @@ static Spot walk(const Sampler *sampler, Spot spot) {
         spot.point = vec3_step(spot.point, vec3_add(leaving.normal, entering.normal), beyond);
         spot.surface = across.surface;
     }
+}
+
+// A point on an edge belongs to the lower-numbered face, so that both treat it alike.
+static Spot yield_edge(const Sampler *sampler, Spot spot) {
+    for (int edge = 0; edge < sampler->scene->surfaces.at[spot.surface].winding.count; edge++) {
+        const Surface *surface = &sampler->scene->surfaces.at[spot.surface];
+        const int across = surface->neighbours[edge].surface;
+        if (across >= 0 && across < spot.surface &&
+            plane_distance(sampler->footings[spot.surface].rims[edge].plane, spot.point) <
+                EDGE_EPSILON &&
+            vec3_distance(edge_nearest(surface, edge, spot.point), spot.point) < EDGE_EPSILON) {
+            spot.surface = across;
+            edge = -1;
+        }
+    }
+    return spot;
 }
 
 // Steps back from the edges that have no neighbour, square to each: so two faces that meet at a
@@ -105,31 +120,52 @@ static bool is_surely_open(const Sampler *sampler, int index, Vec3 point) {
     return true;
 }
 
+// The nearest point in the open on a surface, or on one beside it. Every face that has this sample
+// asks the same question, so they agree.
+static Spot dig_out(const Sampler *sampler, Spot spot) {
+    const Surface *surface = &sampler->scene->surfaces.at[spot.surface];
+    Spot best = {spot.surface, spot.point, SAMPLE_BURIED};
+    double least = 1e30;
+    for (int edge = -1; edge < surface->winding.count; edge++) {
+        const int index = edge < 0 ? spot.surface : surface->neighbours[edge].surface;
+        if (index < 0 || !sampler->footings[index].piece_count ||
+            (edge >= 0 &&
+             vec3_distance(edge_nearest(surface, edge, spot.point), spot.point) > least))
+            continue;
+        const Footing *footing = &sampler->footings[index];
+        const Vec3 point = footing_nearest(footing, spot.point);
+        const double distance = vec3_distance(point, spot.point);
+        if (distance < least - EDGE_EPSILON ||
+            (distance < least + EDGE_EPSILON && index < best.surface)) {
+            const bool is_near = distance < footing->inset + 2 * WALL_CLEARANCE;
+            best = (Spot){index, point, is_near ? spot.state : SAMPLE_MOVED};
+            least = distance;
+        }
+    }
+    return best;
+}
+
 // Returns the spot lifted.
 static Spot settle(const Sampler *sampler, Spot spot) {
     const Surface *surface = &sampler->scene->surfaces.at[spot.surface];
     const Footing *footing = &sampler->footings[spot.surface];
     const Vec3 point = keep_off_edges(surface, footing, spot.point);
-    const Vec3 lifted = vec3_step(point, surface->plane.normal, sampler->rules.lift);
-    spot.point = lifted;
-    if (!footing->piece_count) {
-        spot.state = SAMPLE_BURIED;
-    } else if (!(footing->clear && is_surely_open(sampler, spot.surface, point)) &&
-               !footing_holds(sampler, footing, lifted)) {
-        spot.point = footing_nearest(footing, lifted);
-        if (vec3_distance(spot.point, lifted) > footing->inset + 2 * WALL_CLEARANCE)
-            spot.state = SAMPLE_MOVED;
-    }
-    return spot;
+    spot.point = vec3_step(point, surface->plane.normal, sampler->rules.lift);
+    const bool is_open = (footing->clear && is_surely_open(sampler, spot.surface, point)) ||
+                         (footing->piece_count && footing_holds(sampler, footing, spot.point));
+    return is_open ? spot : dig_out(sampler, spot);
 }
 
 static Spot place(const Sampler *sampler, int index, Vec3 point) {
     const Surface *surface = &sampler->scene->surfaces.at[index];
     const Footing *footing = &sampler->footings[index];
-    const Spot spot = {index, point, SAMPLE_IN_PLACE};
     if (footing->clear && depth_in(surface, footing, point) >= footing->inset)
         return (Spot){index, vec3_step(point, surface->plane.normal, sampler->rules.lift)};
-    return settle(sampler, footing->piece_count ? walk(sampler, spot) : spot);
+    const Spot spot =
+        settle(sampler, yield_edge(sampler, walk(sampler, (Spot){index, point, SAMPLE_IN_PLACE})));
+    if (spot.state != SAMPLE_BURIED || !footing->piece_count)
+        return spot;
+    return (Spot){index, footing_nearest(footing, spot.point), SAMPLE_MOVED};
 }
 
 static void set_sample(Samples *samples, int i, Spot spot, Vec3f normal) {

@@ -18,6 +18,9 @@ typedef struct {
     int blocker_count;
 } SampleRules;
 
+// Whether a ball is clear of the world's solid and sky.
+bool world_has_room(const Bsp *bsp, Vec3 centre, double radius);
+
 typedef struct Sampler Sampler;
 
 // Finds what part of each surface lies in the open. Needs surfaces_smooth.

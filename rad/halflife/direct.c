@@ -16,11 +16,20 @@ enum { UNUSED = -1, WANTED = -2 };
 // samples that are traced together lie two by four.
 enum { STRIP_ROWS = 8 };
 
+// How far the search goes for a face in the open.
+enum { MOST_STAND_INS = 64 };
+
+static bool add_once(Arena *arena, Ints *items, int item) {
+    for (int i = items->count - 1; i >= 0; i--)
+        if (items->at[i] == item)
+            return false;
+    ARRAY_PUSH(arena, items, item);
+    return true;
+}
+
 static void add_leaves(const Level *level, Receivers *receivers, Ints *surfaces, int surface) {
-    for (int i = surfaces->count - 1; i >= 0; i--)
-        if (surfaces->at[i] == surface)
-            return;
-    ARRAY_PUSH(receivers->arena, surfaces, surface);
+    if (!add_once(receivers->arena, surfaces, surface))
+        return;
     const Ints leaves = sampler_leaves(level->sampler, surface);
     for (int i = 0; i < leaves.count; i++)
         ARRAY_PUSH(receivers->arena, &receivers->leaves, leaves.at[i]);
@@ -70,13 +79,35 @@ static Layer filter_layer(Arena *arena, const Blur *blur, int luxels, Layer samp
     return layer;
 }
 
-static const LuxelPlace *place_luxels(Arena *arena, const Patches *patches, const Blur *blur,
-                                      int luxels) {
-    LuxelPlace *places = NEW_RAW(arena, LuxelPlace, luxels);
+// A face that is wholly in a wall may come out of it, as a door's does. So it borrows from the
+// nearest face of its smooth surface that is in the open.
+static int lit_stand_in(Arena *scratch, const Lighting *lighting, int buried) {
+    const Surface *surfaces = lighting->level->scene->surfaces.at;
+    Ints queue = {0};
+    ARRAY_PUSH(scratch, &queue, buried);
+    for (int i = 0; i < min_int(queue.count, MOST_STAND_INS); i++) {
+        const Surface *surface = &surfaces[queue.at[i]];
+        if (lighting->patches->grids[queue.at[i]].count)
+            return queue.at[i];
+        for (int edge = 0; edge < surface->winding.count; edge++)
+            if (surface->neighbours[edge].surface >= 0)
+                add_once(scratch, &queue, surface->neighbours[edge].surface);
+    }
+    return buried;
+}
+
+static const LuxelPlace *place_luxels(Worker *worker, const Lighting *lighting, const Blur *blur,
+                                      int index) {
+    const Patches *patches = lighting->patches;
+    const int luxels = surface_luxel_count(&lighting->level->scene->surfaces.at[index]);
+    const int home = lit_stand_in(&worker->scratch, lighting, index);
+    LuxelPlace *places = NEW_RAW(&worker->arena, LuxelPlace, luxels);
     for (int i = 0; i < luxels; i++) {
         const Vec3f point = sample_point(&blur->samples, blur->centres[i]);
-        places[i] =
-            (LuxelPlace){point, patch_at(patches, blur->samples.surface[blur->centres[i]], point)};
+        const int patch = patch_at(patches, blur->samples.surface[blur->centres[i]], point);
+        const int borrowed = patch < 0 ? patch_at(patches, home, point) : -1;
+        places[i] = borrowed < 0 ? (LuxelPlace){point, patch}
+                                 : (LuxelPlace){patches->at[borrowed].origin, borrowed};
     }
     return places;
 }
@@ -130,8 +161,7 @@ static void light_face(void *context, int index, Worker *worker) {
         layers[i] = filter_layer(&worker->arena, &blur, luxels, sampled.list.at[i],
                                  0.1f * level->corings[sampled.list.at[i].style]);
     FaceLight *face = &lighting->result.faces[index];
-    *face = (FaceLight){place_luxels(&worker->arena, lighting->patches, &blur, luxels), layers,
-                        sampled.list.count};
+    *face = (FaceLight){place_luxels(worker, lighting, &blur, index), layers, sampled.list.count};
     const PatchGrid *grid = &lighting->patches->grids[index];
     for (int patch = grid->first; patch < grid->first + grid->count; patch++)
         average_patch(lighting, face, patch);

@@ -4,10 +4,23 @@
 
 #include "rad/halflife/shine.h"
 #include "rad/halflife/view.h"
-#include <stdlib.h>
-#define TUNE(n, d) (getenv(n) ? (float)atof(getenv(n)) : (d))
 
-enum { LEAST_RAYS = 8, EVERY_RAY_FIRST = 256, MOST_RAYS = 2048, RAYS_A_CAST = 1024 };
+// Rays from a patch: at first, at first under -everyray, and at most. A small patch starts with
+// half.
+enum { FIRST_RAYS = 32, EVERY_RAY_FIRST = 256, MOST_RAYS = 2048, RAYS_A_CAST = 1024 };
+
+// The noise that may stay, in bytes, by default and under -extra and -fast. These and the next
+// three were tuned for the least difference from -everyray for the rays spent.
+#define TOLERANCE 0.45f
+#define EXTRA_TOLERANCE 0.25f
+#define FAST_TOLERANCE 1.5f
+
+// A face much smaller than this, in square reaches, may be noisier: it covers little of the screen.
+#define SMALL_AREA 0.08f
+
+// A patch whose first rays all missed a window would never ask for more. So each is taken to have
+// at least this share of the variance of those around it.
+#define SHARED_VARIANCE 0.25f
 
 // Bouncing stops early once no patch would change by this many bytes.
 #define SETTLED 0.15f
@@ -31,7 +44,7 @@ typedef struct {
     bool *changed;        // for each batch, by the last bounce
     Moments *moments;
     int *rays; // for each batch
-    float first, tolerance, small, power;
+
 } Radiosity;
 
 static void add_mix(Glow *glow, Mix mix) {
@@ -69,8 +82,7 @@ static void shine_patches(Radiosity *radiosity, const LightSet *lights) {
 static int first_rays(const Radiosity *radiosity, const Patch *patch) {
     if (radiosity->level->scene->settings.every_ray)
         return EVERY_RAY_FIRST;
-    const int rays = (int)radiosity->first;
-    return patch->area * 8 > patch->reach * patch->reach ? rays : rays / 2;
+    return patch->area * 8 > patch->reach * patch->reach ? FIRST_RAYS : FIRST_RAYS / 2;
 }
 
 static void cast_batch(void *context, int index, Worker *worker) {
@@ -88,6 +100,14 @@ static void cast_batch(void *context, int index, Worker *worker) {
     }
 }
 
+static Glow reflection_of(const Level *level, int surface, Glow lit) {
+    Mix mix;
+    mix_clear(&mix);
+    mix_add_filtered(&mix, &lit, reflectivity_of(level, surface),
+                     body_of(level, surface)->bounce_style);
+    return glow_of_mix(&mix, 1);
+}
+
 static void bounce_batch(void *context, int index, Worker *worker) {
     (void)worker;
     const Radiosity *radiosity = context;
@@ -99,12 +119,10 @@ static void bounce_batch(void *context, int index, Worker *worker) {
         const View *view = &radiosity->views[patch];
         Mix mix;
         mix_clear(&mix);
+        mix_add_glow(&mix, &radiosity->lit[patch], (float)view->rays);
         view_sum(radiosity->viewer, patch, view, radiosity->leaving, &mix);
-        const Glow gathered = glow_of_mix(&mix, 1 / (float)view->rays);
-        mix_clear(&mix);
-        mix_add_glow(&mix, &gathered, 1);
-        mix_add_glow(&mix, &radiosity->lit[patch], 1);
-        radiosity->next[patch] = reflection_of(level, &radiosity->patches->at[patch], &mix);
+        radiosity->next[patch] = reflection_of(level, radiosity->patches->at[patch].surface,
+                                               glow_of_mix(&mix, 1 / (float)view->rays));
         if (!changed) {
             const float before = glow_brightness(&radiosity->leaving[patch]);
             const float rise = glow_brightness(&radiosity->next[patch]) - before;
@@ -150,10 +168,11 @@ static void measure_batch(void *context, int index, Worker *worker) {
 }
 
 // How many rays keep the noise in a patch's luxels within the tolerance, in bytes.
-static int rays_needed(const Radiosity *radiosity, int index) {
+static int rays_needed(const Radiosity *radiosity, int index, float least_variance) {
     const Level *level = radiosity->level;
     if (level->scene->settings.every_ray)
         return MOST_RAYS;
+    const HalflifeSettings *settings = &level->settings;
     const Patch *patch = &radiosity->patches->at[index];
     const Circle circle = radiosity->circles[index];
     Moments pooled = {{0}};
@@ -169,19 +188,24 @@ static int rays_needed(const Radiosity *radiosity, int index) {
             pooled.square[k] += weight * moments->square[k];
         }
     }
-    const float known = radiosity->darkest[index] * (float)level->settings.direct_scale +
+    const float known = radiosity->darkest[index] * (float)settings->direct_scale +
                         mean_of(radiosity->received[index].rgb[0]);
     float noise = 0;
     for (int k = 0; k < 2; k++) {
         const float mean = pooled.mean[k] / total;
-        const float deviation = sqrtf(max_float(pooled.square[k] / total - mean * mean, 0));
+        const float deviation =
+            sqrtf(max_float(pooled.square[k] / total - mean * mean, least_variance));
         noise = max_float(noise, deviation * tone_slope(level->tone, known + mean,
                                                         minlight_of(level, patch->surface)));
     }
-    const float excess = noise / radiosity->tolerance;
-    const float area = total * total / spread + radiosity->small * patch->reach * patch->reach;
-    const float rays = (float)pow_portable(excess, radiosity->power) * patch->area / area;
-    int count = LEAST_RAYS;
+    const float excess = noise / (settings->fast    ? FAST_TOLERANCE
+                                  : settings->extra ? EXTRA_TOLERANCE
+                                                    : TOLERANCE);
+    // A luxel averages the rays of this much area, and as they are evenly spread, their noise falls
+    // faster than the square root: about as the power 2/3.
+    const float area = total * total / spread + SMALL_AREA * patch->reach * patch->reach;
+    const float rays = excess * sqrtf(excess) * patch->area / area;
+    int count = 1;
     while (count < MOST_RAYS && (float)count * 1.2f < rays)
         count *= 2;
     return count;
@@ -189,25 +213,33 @@ static int rays_needed(const Radiosity *radiosity, int index) {
 
 static void finish_patch(const Radiosity *radiosity, int patch, const View *more) {
     const View *view = &radiosity->views[patch];
+    const float rays = (float)(view->rays + more->rays);
     Mix mix;
     mix_clear(&mix);
+    mix_add_glow(&mix, &radiosity->received[patch], rays);
     view_sum(radiosity->viewer, patch, view, radiosity->leaving, &mix);
     view_sum(radiosity->viewer, patch, more, radiosity->leaving, &mix);
-    const Glow gathered = glow_of_mix(&mix, 1 / (float)(view->rays + more->rays));
-    mix_clear(&mix);
-    mix_add_glow(&mix, &gathered, 1);
-    mix_add_glow(&mix, &radiosity->received[patch], 1);
-    radiosity->received[patch] = glow_of_mix(&mix, 1);
+    radiosity->received[patch] = glow_of_mix(&mix, 1 / rays);
+}
+
+static float mean_variance(const Radiosity *radiosity, Batch batch) {
+    float sum = 0;
+    for (int i = 0; i < batch.count; i++) {
+        const Moments *moments = &radiosity->moments[batch.at[i]];
+        sum += moments->square[0] - moments->mean[0] * moments->mean[0];
+    }
+    return max_float(sum / (float)batch.count, 0);
 }
 
 static void refine_batch(void *context, int index, Worker *worker) {
     const Radiosity *radiosity = context;
     const Batch batch = batch_of(radiosity->patches, index);
+    const float variance = SHARED_VARIANCE * mean_variance(radiosity, batch);
     Volley volleys[TILE_POINTS];
     View views[TILE_POINTS];
     for (int i = 0, count = 0, rays = 0; i < batch.count; i++) {
         const int patch = batch.at[i], cast = radiosity->views[patch].rays;
-        const int more = rays_needed(radiosity, patch) - cast;
+        const int more = rays_needed(radiosity, patch, variance) - cast;
         if (more > 0) {
             volleys[count++] = (Volley){patch, cast, more};
             rays += more;
@@ -267,10 +299,6 @@ const Glow *light_indirectly(const Level *level, const Sources *sources, const P
                            direct->darkest,
                            .lit = direct->patches,
                            .received = NEW(level->run->arena, Glow, patches->count)};
-    radiosity.first = TUNE("FIRST", 16);
-    radiosity.tolerance = TUNE("TOL", 0.7f);
-    radiosity.small = TUNE("SMALL", 0.25f);
-    radiosity.power = TUNE("POW", 1.5f);
     shine_patches(&radiosity, &sources->by_patch);
     if (level->settings.bounces || sources->domes.count)
         gather(&radiosity, sources);

@@ -8,9 +8,6 @@
 const Glow *light_indirectly(const Level *level, const Sources *sources, const Patches *patches,
                              const Circle *circles, const DirectLight *direct);
 
-// Rays find a small bright patch too seldom, and leave blotches. So this takes from the `lit` of
-// the patches that stand out most, and returns lights that shine what they would have reflected.
+// Takes light from the `lit` of the patches that stand out most, and returns lights that shine
+// what they would have reflected of it.
 LightSet promote_hot_spots(const Level *level, const Patches *patches, Glow *lit);
-
-// What a patch reflects of the light on it.
-Glow reflection_of(const Level *level, const Patch *patch, const Mix *lit);

@@ -6,6 +6,9 @@ enum { MAX_LIGHT_ENTITIES = 1 << 16 };
 
 #define DEFAULT_CONE 10.0
 
+// A light that touches a wall gives nothing in the compilers that maps are tuned to.
+#define LEAST_ROOM 0.02
+
 static Vec3 direction_of(const Level *level, const Entity *entity, Vec3 origin) {
     Log *log = level->run->log;
     const Entity *target = key_target(log, level->scene, entity, "target");
@@ -68,7 +71,7 @@ static bool add_entity(const Level *level, Sources *sources, const Entity *entit
         }
         set_cone(log, entity, &light);
     }
-    if (contents_are_opaque(bsp->leaves.at[light.leaf].contents))
+    if (!world_has_room(bsp, origin, LEAST_ROOM))
         return false;
     light.colour = point_colour(level, entity, light.colour);
     if (!is_black(light.colour))
@@ -95,8 +98,9 @@ void add_light_entities(const Level *level, Sources *sources) {
                       "the map has more than %d lights; remove some", MAX_LIGHT_ENTITIES);
     }
     if (first_buried)
-        log_notice(level->run->log, first_buried->place,
-                   "the light at (%s) is inside a wall and gives nothing (%d such in all); move it "
-                   "into the open",
-                   entity_value(first_buried, "origin"), buried);
+        log_notice(
+            level->run->log, first_buried->place,
+            "the light at (%s) is in or on a wall and gives nothing (%d such in all); move it "
+            "into the open",
+            entity_value(first_buried, "origin"), buried);
 }

@@ -90,6 +90,10 @@ static inline const Body *body_of(const Level *level, int surface) {
     return &level->bodies[level->scene->surfaces.at[surface].model];
 }
 
+static inline Vec3f reflectivity_of(const Level *level, int surface) {
+    return vec3f_scale(level->emitters[surface].reflectivity, body_of(level, surface)->opacity);
+}
+
 static inline float minlight_of(const Level *level, int surface) {
     const float own = material_of(level, surface)->minlight;
     return own >= 0 ? own : body_of(level, surface)->minlight;

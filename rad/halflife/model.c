@@ -2,9 +2,11 @@
 #include "rad/model.h"
 
 #include "rad/halflife/develop.h"
+#include "rad/halflife/embed.h"
 
 static void prepare_level(Level *level) {
     level->tone = tone_new(level->run->arena, &level->settings);
+    remove_embedded_lightmaps(level->scene);
     read_materials(level);
     read_bodies(level);
     shape_surfaces(level);
@@ -55,6 +57,8 @@ static Bytes light(Scene *scene) {
     copy_model_lights(&level, lightmaps);
     check_relight(&level, &sources, lightmaps);
     strip_lightmaps(&level, lightmaps);
+    if (!level.settings.no_textures)
+        embed_lightmaps(scene, lightmaps);
     return lightmaps_store(scene, lightmaps, true);
 }
 

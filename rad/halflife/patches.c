@@ -6,10 +6,10 @@
 enum { MAX_PATCHES = 1 << 22 };
 
 // In cells. Any less and the cells show; any more only blurs.
-#define BLEND_REACH 1.5
+#define BLEND_REACH 1.25
 
 // The widest batch, in reaches: a little more than a tile of whole patches on a plane.
-#define BATCH_REACHES 6.0
+#define BATCH_REACHES 7.0
 
 typedef struct {
     const Level *level;

@@ -3,8 +3,8 @@
 #include "common/base/bitset.h"
 
 // A cluster is one light where its radius is under this share of its distance; or under the second
-// share, if it also brings less than FAINT_LIGHT.
-#define SMALL_CLUSTER 0.12f
+// share, if it also brings less than FAINT_LIGHT. At twice the first, shadows visibly harden.
+#define SMALL_CLUSTER 0.06f
 #define FAINT_CLUSTER 0.5f
 #define FAINT_LIGHT 0.3f
 
