@@ -7,7 +7,10 @@
 // tested, eight at a time, against just the planes that cut the box.
 #include "rad/trace/walk.h"
 
-enum { SKY_TILES = 16 }; // traced together, for the room that their distances take
+enum {
+    SKY_TILES = 16, // traced together, for the room that their distances take
+    FEW_TILES = 4,  // up to here, looking for the lit points' box saves more polygons than it costs
+};
 
 // Along one axis, the two limits that a child's box puts on how far the swept box has gone. The
 // first says when it has left. The second says when it has entered, unless it narrows from both
@@ -110,7 +113,8 @@ static ALWAYS_INLINE bool shadow_of(const Shaft *shaft, const Polygon *polygon, 
     return true;
 }
 
-// The shadow of another polygon in the shaft, roughly the nearest first. False when none is left.
+// The shadow of another polygon in the shaft. False when none is left. Parallel rays take roughly
+// the nearest first. Rays to a point start at the light, where one polygon can block them all.
 static ALWAYS_INLINE bool shaft_next(Shaft *shaft, Shadow *shadow) {
     int count = shaft->count;
     while (count--) {
@@ -123,8 +127,9 @@ static ALWAYS_INLINE bool shaft_next(Shaft *shaft, Shadow *shadow) {
             sweep_narrow(&shaft->sweeps[0], node, &enter, &leave);
             sweep_narrow(&shaft->sweeps[1], node, &enter, &leave);
             sweep_narrow(&shaft->sweeps[2], node, &enter, &leave);
-            count = stack_push_children(shaft->tracer, &shaft->stack, count, node,
-                                        f8_le(enter, leave), enter);
+            count =
+                stack_push_children(shaft->tracer, &shaft->stack, count, node, f8_le(enter, leave),
+                                    shaft->weight > 0 ? f8_neg(leave) : enter);
         } else if (shadow_of(shaft, &shaft->tracer->polygons[-1 - child], shadow)) {
             shaft->count = count;
             return true;
@@ -230,16 +235,40 @@ static ALWAYS_INLINE float furthest(const Tile *tile, uint64_t points, const flo
     return f8_greatest(most);
 }
 
-// Aims at the tiles that still have a lit point. False if there is none.
+static ALWAYS_INLINE void widen(V8 *mins, V8 *maxs, M8 mask, V8 low, V8 high) {
+    const F8 far = f8(INFINITY), near = f8(-INFINITY);
+    *mins = (V8){f8_min(mins->x, f8_select(mask, low.x, far)),
+                 f8_min(mins->y, f8_select(mask, low.y, far)),
+                 f8_min(mins->z, f8_select(mask, low.z, far))};
+    *maxs = (V8){f8_max(maxs->x, f8_select(mask, high.x, near)),
+                 f8_max(maxs->y, f8_select(mask, high.y, near)),
+                 f8_max(maxs->z, f8_select(mask, high.z, near))};
+}
+
+// Narrows the shaft to the points that are still lit, or among many tiles, to their tiles. False
+// if there is none.
 static ALWAYS_INLINE bool shaft_aim_at_lit(Shaft *shaft, const Bundle *bundle) {
-    Bounds box = {vec3f(INFINITY, INFINITY, INFINITY), vec3f(-INFINITY, -INFINITY, -INFINITY)};
-    for (int i = 0; i < bundle->count; i++)
-        if (bundle->lit[i])
-            box = (Bounds){vec3f_min(box.mins, bundle->tiles[i].mins),
-                           vec3f_max(box.maxs, bundle->tiles[i].maxs)};
-    if (box.mins.x > box.maxs.x)
+    uint64_t any = 0;
+    for (int t = 0; t < bundle->count; t++)
+        any |= bundle->lit[t];
+    if (!any)
         return false;
-    shaft_aim(shaft, box);
+    V8 mins = v8(INFINITY, INFINITY, INFINITY), maxs = v8(-INFINITY, -INFINITY, -INFINITY);
+    for (int t = 0; t < bundle->count; t++) {
+        const Tile *tile = &bundle->tiles[t];
+        uint64_t lit = bundle->lit[t];
+        if (lit == tile_mask(tile) || (lit && bundle->count > FEW_TILES)) {
+            widen(&mins, &maxs, m8_of_bits(1), v8_of(tile->mins), v8_of(tile->maxs));
+            continue;
+        }
+        for (int i = 0; lit; lit >>= 8, i += 8) {
+            const V8 points = v8_load(tile->x + i, tile->y + i, tile->z + i);
+            widen(&mins, &maxs, m8_of_bits((unsigned)lit), points, points);
+        }
+    }
+    shaft_aim(shaft,
+              (Bounds){vec3f(f8_least(mins.x), f8_least(mins.y), f8_least(mins.z)),
+                       vec3f(f8_greatest(maxs.x), f8_greatest(maxs.y), f8_greatest(maxs.z))});
     return true;
 }
 
@@ -254,7 +283,7 @@ static ALWAYS_INLINE void cast_shadows(Shaft *shaft, const Bundle *bundle,
         if (distances && (shadow.polygon->flags & POLYGON_SKY))
             continue;
         const bool shades = bundle->shades && (shadow.polygon->flags & POLYGON_SHADES);
-        bool fewer_tiles = false;
+        bool narrower = false;
         for (int i = 0; i < bundle->count; i++) {
             const Tile *tile = &bundle->tiles[i];
             uint64_t points = bundle->lit[i] ? stopped(shaft, &shadow, tile, bundle->lit[i]) : 0;
@@ -262,12 +291,14 @@ static ALWAYS_INLINE void cast_shadows(Shaft *shaft, const Bundle *bundle,
                 continue;
             if (distances)
                 points &= reaching(shaft, &shadow, tile, distances[i]);
-            if (shades)
+            if (shades) {
                 bundle->shades[i].shaded |= points;
-            else
-                fewer_tiles |= !(bundle->lit[i] &= ~points);
+            } else {
+                bundle->lit[i] &= ~points;
+                narrower |= !bundle->lit[i] || bundle->count <= FEW_TILES;
+            }
         }
-        if (fewer_tiles && !shaft_aim_at_lit(shaft, bundle))
+        if (narrower && !shaft_aim_at_lit(shaft, bundle))
             return;
     }
 }
