@@ -8,10 +8,33 @@
 #define HOVER 0.002
 #define FINE 1e-4
 
+// To be stopped by a plane this nearly parallel to the surface is not to be stopped at all.
+#define PARALLEL 0.9999
+
 typedef struct {
     Arena *arena, *scratch;
     Plane surface;
+    const Node *node; // the one being crossed
+    int side;         // that the mover comes from
 } Slide;
+
+static bool is_open(void *context, const Node *leaf, Winding part) {
+    (void)context, (void)part;
+    return !matter_is_plain_solid(leaf->matter);
+}
+
+// Whether a mover could be at these places and truly get across. Where it meets a real wall a guard
+// would only make the trace report the wrong plane.
+static bool way_is_clear(const Slide *slide, Winding places) {
+    const Vec3 up = slide->surface.normal;
+    const Vec3 back = vec3_scale(slide->node->plane.normal, slide->side ? -1 : 1);
+    const Vec3 along = vec3_step(back, up, -vec3_dot(back, up));
+    const Vec3 across = vec3_scale(along, -(TRACE_EPSILON + HOVER) / vec3_dot(along, back));
+    const Sieve sieve = {slide->scratch, FINE, up, false, is_open, NULL};
+    return tree_sift(&sieve, slide->node->children[slide->side], places) &&
+           tree_sift(&sieve, slide->node->children[!slide->side],
+                     winding_moved(slide->scratch, places, across));
+}
 
 static bool lies_behind(const Node *leaf, Plane plane) {
     const Winding corners = {leaf->corners, leaf->corner_count};
@@ -21,44 +44,55 @@ static bool lies_behind(const Node *leaf, Plane plane) {
 // Sends the places where a trace stops short down the child that it is about to enter.
 static void guard_phantoms(const Slide *slide, Node *node, Winding places) {
     while (!node_is_leaf(node)) {
-        Winding front, back;
-        const Side side = winding_split(slide->scratch, places, node->plane, FINE, &front, &back);
+        const Side side = heights_side(node_heights(node, places), FINE);
         if (side == SIDE_BOTH) {
+            Winding front;
+            winding_cut(slide->scratch, places, &node->plane, FINE, &front, &places);
             guard_phantoms(slide, node->children[0], front);
-            places = back;
         }
-        node = node->children[side == SIDE_BOTH || side == SIDE_BACK];
+        node = node->children[(side & SIDE_BACK) != 0];
     }
-    if (matter_is_plain_solid(node->matter) && lies_behind(node, slide->surface))
+    if (matter_is_plain_solid(node->matter) && lies_behind(node, slide->surface) &&
+        way_is_clear(slide, places))
         *node = *node_new(slide->arena, slide->surface, leaf_new(slide->arena, EMPTY_MATTER),
                           COPY(slide->arena, Node, node, 1));
 }
 
-// Follows the layer just above a surface down the tree, to each plane that it comes near.
-static void slide_over(const Slide *slide, Node *node, Winding layer) {
-    if (node_is_leaf(node))
+static void approach(Slide *slide, const Node *node, int side, Winding layer) {
+    if (node_is_leaf(node->children[!side]) ||
+        fabs(vec3_dot(node->plane.normal, slide->surface.normal)) > PARALLEL)
         return;
-    const Plane plane = node->plane;
-    const bool is_parallel = fabs(vec3_dot(plane.normal, slide->surface.normal)) > 1 - 1e-9;
-    Winding parts[2];
-    if (winding_split(slide->scratch, layer, plane, FINE, &parts[0], &parts[1]) == SIDE_ON)
-        parts[0] = layer;
-    for (int k = 0; k < 2; k++) {
-        if (!parts[k].count)
-            continue;
-        Plane limit = k ? plane_flipped(plane) : plane;
-        limit.dist += TRACE_EPSILON;
-        const Winding places = winding_behind(slide->scratch, parts[k], limit, FINE);
-        if (places.count && !is_parallel)
-            guard_phantoms(slide, node->children[!k], places);
-        slide_over(slide, node->children[k], parts[k]);
+    Plane limit = side ? plane_flipped(node->plane) : node->plane;
+    limit.dist += TRACE_EPSILON;
+    const Winding places = winding_behind(slide->scratch, layer, limit, FINE);
+    slide->node = node;
+    slide->side = side;
+    if (places.count)
+        guard_phantoms(slide, node->children[!side], places);
+}
+
+// Follows the layer just above a surface down the tree, to each plane that it comes near.
+static void slide_over(Slide *slide, const Node *node, Winding layer) {
+    while (!node_is_leaf(node)) {
+        const Heights heights = node_heights(node, layer);
+        const Side side = heights_side(heights, FINE);
+        if (side == SIDE_BOTH) {
+            Winding front;
+            winding_cut(slide->scratch, layer, &node->plane, FINE, &front, &layer);
+            approach(slide, node, 0, front);
+            slide_over(slide, node->children[0], front);
+        }
+        const int behind = (side & SIDE_BACK) != 0;
+        if (heights.low < TRACE_EPSILON && heights.high > -TRACE_EPSILON)
+            approach(slide, node, behind, layer);
+        node = node->children[behind];
     }
 }
 
 void brinks_guard(Arena *arena, Arena *scratch, Tree tree, const Planes *planes, SeenFaces faces) {
     for (int i = 0; i < faces.count; i++) {
         const CsgFace *face = faces.at[i].face;
-        const Slide slide = {arena, scratch, planes->at[face->plane]};
+        Slide slide = {arena, scratch, planes->at[face->plane]};
         const ArenaMark mark = arena_mark(scratch);
         slide_over(&slide, tree.root,
                    winding_moved(scratch, face->winding, vec3_scale(slide.surface.normal, HOVER)));

@@ -2,24 +2,45 @@
 
 #include "bsp/tolerances.h"
 
+// Bit k of a corner's number says that it is high on axis k, and side 2 * k + 1 is that axis's top.
+static const CellEdge box_edges[12] = {
+    {{0, 1}, {2, 4}}, {{2, 3}, {3, 4}}, {{4, 5}, {2, 5}}, {{6, 7}, {3, 5}},
+    {{0, 2}, {0, 4}}, {{1, 3}, {1, 4}}, {{4, 6}, {0, 5}}, {{5, 7}, {1, 5}},
+    {{0, 4}, {0, 2}}, {{1, 5}, {1, 2}}, {{2, 6}, {0, 3}}, {{3, 7}, {1, 3}},
+};
+
 Cell cell_of_box(Arena *arena, Box box) {
     Vec3 *corners = NEW_RAW(arena, Vec3, 8);
-    CellEdge *edges = NEW_RAW(arena, CellEdge, 12);
-    int edge_count = 0;
-    for (int i = 0; i < 8; i++)
-        for (int axis = 0; axis < 3; axis++) {
-            const int u = (axis + 1) % 3, v = (axis + 2) % 3;
-            const bool high = i >> axis & 1;
-            corners[i].v[axis] = high ? box.maxs.v[axis] : box.mins.v[axis];
-            if (!high)
-                edges[edge_count++] =
-                    (CellEdge){{i, i | 1 << axis}, {2 * u + (i >> u & 1), 2 * v + (i >> v & 1)}};
-        }
-    return (Cell){corners, edges, 8, 12, 6, box};
+    const double x[2] = {box.mins.x, box.maxs.x}, y[2] = {box.mins.y, box.maxs.y};
+    for (int i = 0; i < 4; i++) {
+        corners[i] = vec3(x[i & 1], y[i >> 1], box.mins.z);
+        corners[i + 4] = vec3(x[i & 1], y[i >> 1], box.maxs.z);
+    }
+    return (Cell){corners, box_edges, 8, COUNT_OF(box_edges), 6, box};
 }
 
 Side cell_side(const Cell *cell, Plane plane, double epsilon) {
-    return winding_side((Winding){cell->corners, cell->corner_count}, plane, epsilon);
+    if (cell->edges != box_edges && normal_axis(plane.normal) == OBLIQUE)
+        return winding_side((Winding){cell->corners, cell->corner_count}, plane, epsilon);
+    const double high = plane_distance(plane, box_support(cell->bounds, plane.normal));
+    const double low = plane_distance(plane, box_support(cell->bounds, vec3_neg(plane.normal)));
+    return (Side)((high > epsilon) * SIDE_FRONT | (low < -epsilon) * SIDE_BACK);
+}
+
+// Most cells are boxes and most planes axial, and then there is nothing to work out.
+static void split_box(Arena *arena, Box box, Plane plane, int axis, Cell parts[2],
+                      Winding *section) {
+    const bool rises = plane.normal.v[axis] > 0;
+    Box low = box, high = box;
+    low.maxs.v[axis] = high.mins.v[axis] = rises ? plane.dist : -plane.dist;
+    parts[rises] = cell_of_box(arena, low);
+    parts[!rises] = cell_of_box(arena, high);
+    if (section) {
+        const int u = 1 << (axis + 1 + rises) % 3, v = 1 << (axis + 2 - rises) % 3;
+        const Vec3 *corners = parts[!rises].corners;
+        const Vec3 points[4] = {corners[0], corners[u], corners[u | v], corners[v]};
+        *section = (Winding){COPY(arena, Vec3, points, 4), 4};
+    }
 }
 
 typedef struct {
@@ -99,7 +120,7 @@ static Winding section_of(Arena *arena, const Crossing *crossings, int count, Pl
     return backwards ? winding_reversed(arena, section) : section;
 }
 
-Winding cell_split(Arena *arena, const Cell *cell, Plane plane, Cell parts[2]) {
+static void split_any(Arena *arena, const Cell *cell, Plane plane, Cell parts[2], Winding *section) {
     double *heights = NEW_RAW(arena, double, cell->corner_count);
     int *numbers = NEW_RAW(arena, int, cell->corner_count);
     int kept[2] = {0, 0}, crossing_count = 0;
@@ -143,7 +164,16 @@ Winding cell_split(Arena *arena, const Cell *cell, Plane plane, Cell parts[2]) {
             half.corner_count,    half.edge_count,
             cell->side_count + 1, winding_bounds((Winding){half.corners, half.corner_count})};
     }
-    return section_of(arena, crossings, crossing_count, plane);
+    if (section)
+        *section = section_of(arena, crossings, crossing_count, plane);
+}
+
+void cell_split(Arena *arena, const Cell *cell, Plane plane, Cell parts[2], Winding *section) {
+    const int axis = normal_axis(plane.normal);
+    if (cell->edges == box_edges && axis != OBLIQUE)
+        split_box(arena, cell->bounds, plane, axis, parts, section);
+    else
+        split_any(arena, cell, plane, parts, section);
 }
 
 // The corner furthest from `origin` once the given unit directions are discounted.

@@ -3,6 +3,15 @@
 
 #include "common/math/winding.h"
 
+enum { OBLIQUE = 3 };
+
+// The axis that a normal lies exactly along, or OBLIQUE.
+static inline int normal_axis(Vec3 normal) {
+    if (normal.z == 0)
+        return normal.y == 0 ? 0 : normal.x == 0 ? 1 : OBLIQUE;
+    return normal.x == 0 && normal.y == 0 ? 2 : OBLIQUE;
+}
+
 typedef struct {
     int ends[2];  // corners
     int sides[2]; // the numbers of the two sides that meet here
@@ -22,9 +31,9 @@ Cell cell_of_box(Arena *arena, Box box);
 // Corners within `epsilon` of the plane count as on it.
 Side cell_side(const Cell *cell, Plane plane, double epsilon);
 
-// Sets the part before the plane, which must cut the cell, and the part behind it. Returns the
-// polygon between them, wound for the plane.
-Winding cell_split(Arena *arena, const Cell *cell, Plane plane, Cell parts[2]);
+// Sets the part before the plane, which must cut the cell, and the part behind it. Unless it is null,
+// `section` is set to the polygon between them, wound for the plane.
+void cell_split(Arena *arena, const Cell *cell, Plane plane, Cell parts[2], Winding *section);
 
 // The largest tetrahedron of a cell's corners, roughly.
 typedef struct {

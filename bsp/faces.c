@@ -26,22 +26,17 @@ static void put_on(Placer *placer, const Node *node, Winding winding) {
 // Cuts a face as the tree cut its facet, down to the nodes of its plane.
 static void place(Placer *placer, const Node *node, Winding winding, const Node *nearest) {
     while (!node_is_leaf(node)) {
-        const bool is_parallel = fabs(vec3_dot(node->plane.normal, placer->normal)) > PARALLEL;
-        Winding front, back;
-        const Side side =
-            winding_split(placer->arena, winding, node->plane, ON_PLANE, &front, &back);
-        if (side == SIDE_ON) {
-            if (is_parallel) {
-                put_on(placer, node, winding);
-                return;
-            }
-            break;
-        }
-        if (is_parallel && winding_side(winding, node->plane, NEARLY_ON) == SIDE_ON)
+        const Heights heights = node_heights(node, winding);
+        const Side side = heights_side(heights, ON_PLANE);
+        if (heights_side(heights, NEARLY_ON) == SIDE_ON &&
+            fabs(vec3_dot(node->plane.normal, placer->normal)) > PARALLEL)
             nearest = node;
+        if (side == SIDE_ON)
+            break;
         if (side == SIDE_BOTH) {
+            Winding front;
+            winding_cut(placer->arena, winding, &node->plane, ON_PLANE, &front, &winding);
             place(placer, node->children[0], front, nearest);
-            winding = back;
         }
         node = node->children[side != SIDE_FRONT];
     }

@@ -40,21 +40,34 @@ static bool note_leaf(void *context, const Node *leaf, Winding part) {
     return outlook->open != 0;
 }
 
+// A point well within a polygon, off the lines of symmetry along which it may be divided.
+static Vec3 inner_point(Winding winding) {
+    return vec3_lerp(vec3_lerp(winding.points[0], winding.points[1], 0.47),
+                     winding.points[winding.count / 2 + 1], 0.41);
+}
+
 static Outlook outlook_of(Arena *scratch, Tree survey, Winding winding, Vec3 normal) {
-    const ArenaMark mark = arena_mark(scratch);
+    const Vec3 lift = vec3_scale(normal, CLEAR_OF_SKIN);
     Outlook outlook = {0};
+    if (note_leaf(&outlook, tree_leaf_at(survey.root, vec3_add(inner_point(winding), lift)), winding))
+        return outlook;
+    const ArenaMark mark = arena_mark(scratch);
     const Sieve sieve = {scratch, SURVEY_SLACK / 2, normal, false, note_leaf, &outlook};
-    tree_sift(&sieve, survey.root,
-              winding_moved(scratch, winding, vec3_scale(normal, CLEAR_OF_SKIN)));
+    tree_sift(&sieve, survey.root, winding_moved(scratch, winding, lift));
     arena_release(scratch, mark);
     return outlook;
 }
 
 static bool has_sky_behind(Tree survey, Winding winding, Vec3 normal) {
-    const Vec3 middle = vec3_lerp(vec3_lerp(winding.points[0], winding.points[1], 0.5),
-                                  winding.points[winding.count / 2 + 1], 0.4);
-    const Node *leaf = tree_leaf_at(survey.root, vec3_step(middle, normal, -CLEAR_OF_SKIN));
-    return leaf->matter.contents == CONTENTS_SKY;
+    const Vec3 behind = vec3_step(inner_point(winding), normal, -CLEAR_OF_SKIN);
+    return tree_leaf_at(survey.root, behind)->matter.contents == CONTENTS_SKY;
+}
+
+static bool has_sky(const CsgHull *hull) {
+    for (int i = 0; i < hull->brushes.count; i++)
+        if (hull->brushes.at[i].contents == CONTENTS_SKY)
+            return true;
+    return false;
 }
 
 static Facet facet_of(const CsgFace *face, bool bounds_open_space) {
@@ -77,7 +90,9 @@ static int compare_facets(const void *a, const void *b, const void *context) {
 }
 
 Boundary boundary_find(Arena *arena, Arena *scratch, Tree survey, const Planes *planes,
-                       const CsgFaces *faces, bool is_entity) {
+                       const CsgHull *hull, bool is_entity) {
+    const CsgFaces *faces = &hull->faces;
+    const bool any_sky = has_sky(hull);
     Boundary boundary = {.facets = {NEW_RAW(arena, Facet, faces->count), 0}};
     ARRAY_RESERVE(arena, &boundary.seen, faces->count);
     for (int i = 0; i < faces->count; i++) {
@@ -91,7 +106,7 @@ Boundary boundary_find(Arena *arena, Arena *scratch, Tree survey, const Planes *
         // Structure that detail hides still bounds a cluster.
         const bool needed =
             outlook.open || (outlook.unsealed && !face->detail) || face->kind == FACE_STEER;
-        if (needed || outlook.sky != has_sky_behind(survey, face->winding, normal))
+        if (needed || (any_sky && outlook.sky != has_sky_behind(survey, face->winding, normal)))
             boundary.facets.at[boundary.facets.count++] = facet_of(face, needed);
     }
     sort_stable(scratch, boundary.facets.at, boundary.facets.count, sizeof(Facet), compare_facets,

@@ -36,7 +36,7 @@ typedef struct {
 
 // A brush entity may be drawn see-through, so with `is_entity` every stored face counts as seen.
 Boundary boundary_find(Arena *arena, Arena *scratch, Tree survey, const Planes *planes,
-                       const CsgFaces *faces, bool is_entity);
+                       const CsgHull *hull, bool is_entity);
 
 // Gives a facet a new polygon, with its bounds and area.
 void facet_reshape(Facet *facet, Winding winding);

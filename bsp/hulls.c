@@ -4,6 +4,7 @@
 #include "bsp/clusters.h"
 #include "bsp/partition.h"
 #include "bsp/survey.h"
+#include "bsp/tune.h"
 
 typedef struct {
     const CsgFile *csg;
@@ -55,6 +56,9 @@ static ClipHull finish_clip_hull(const Job *job, Worker *worker, Arena *work, Tr
                            !job->settings->no_clipnode_merge);
 }
 
+#ifdef TUNING
+static int cnt(const Node*n){return node_is_leaf(n)?0:1+cnt(n->children[0])+cnt(n->children[1]);}
+#endif
 static void build_hull(void *context, int index, Worker *worker) {
     Job *job = context;
     const CsgFile *csg = job->csg;
@@ -69,9 +73,12 @@ static void build_hull(void *context, int index, Worker *worker) {
     const Nursery surveyed = nursery_new(worker), built = nursery_new(worker);
     Arena *work = nursery_arena(built, worker);
     const Tree survey = survey_build(worker, surveyed, &csg->planes, input, for_vis);
+#ifdef TUNING
+if(!model && TUNE(99,0))printf("hull %d brushes %d faces %d survey %d\n",hull,input->brushes.count,input->faces.count,cnt(survey.root));
+#endif
     if (model > 0 || settings->no_fill || fill_world(job, worker, survey, hull)) {
         const Boundary boundary =
-            boundary_find(work, &worker->scratch, survey, &csg->planes, &input->faces, model > 0);
+            boundary_find(work, &worker->scratch, survey, &csg->planes, input, model > 0);
         const SplitterRules rules = {&csg->planes,
                                      settings->good_tree ? 0 : settings->max_node_size,
                                      settings->good_tree, hull == 0};

@@ -47,7 +47,7 @@ static Node *graft(const Builder *builder, Worker *worker, const Node *node, con
         const Side side = cell_side(cell, node->plane, SURVEY_SLACK);
         if (side == SIDE_BOTH) {
             Cell parts[2];
-            cell_split(&worker->scratch, cell, node->plane, parts);
+            cell_split(&worker->scratch, cell, node->plane, parts, NULL);
             Node *children[2];
             for (int k = 0; k < 2; k++)
                 children[k] = graft(builder, worker, node->children[k], &parts[k], has_open);
@@ -103,7 +103,7 @@ typedef struct {
 // it. The fuller side keeps the array. Returns whether a dropped one pins the node.
 static bool share_facets(Arena *scratch, Facets facets, int number, Plane plane, Facets sides[2]) {
     uint8_t *found = NEW_RAW(scratch, uint8_t, facets.count);
-    const int axis = plane_type(plane);
+    const int axis = normal_axis(plane.normal);
     const float above = (float)plane.dist + 1, below = (float)plane.dist - 1;
     int counts[2] = {0, 0};
     for (int i = 0; i < facets.count; i++) {
@@ -111,9 +111,9 @@ static bool share_facets(Arena *scratch, Facets facets, int number, Plane plane,
         Side side;
         if (facet->plane == number)
             side = SIDE_ON;
-        else if (axis < 3 && facet->mins[axis] > above)
+        else if (axis != OBLIQUE && facet->mins[axis] > above)
             side = SIDE_FRONT;
-        else if (axis < 3 && facet->maxs[axis] < below)
+        else if (axis != OBLIQUE && facet->maxs[axis] < below)
             side = SIDE_BACK;
         else
             side = winding_side(facet->winding, plane, ON_PLANE);
@@ -165,7 +165,7 @@ static Node *split_cell(const Builder *builder, Worker *worker, const Cell *cell
     if (side != SIDE_BOTH) // the plane only grazes the cell
         return build(builder, worker, cell, split.facets[side == SIDE_BACK], in_cluster);
 
-    cell_split(&worker->scratch, cell, plane, split.parts);
+    cell_split(&worker->scratch, cell, plane, split.parts, NULL);
     if (min_int(split.facets[0].count, split.facets[1].count) > FORK_LIMIT)
         parallel_for(worker, 2, build_side, &split);
     else

@@ -16,7 +16,7 @@ void shape_ready_root(Arena *arena, Tree *tree) {
     const Plane lid = plane_across(2, floor(tree->bounds.maxs.z) - 1);
     const Cell whole = cell_of_box(arena, tree->bounds);
     Cell parts[2];
-    cell_split(arena, &whole, lid, parts);
+    cell_split(arena, &whole, lid, parts, NULL);
     Node *below = node_is_leaf(tree->root) ? tree->root : leaf_new(arena, SOLID_MATTER);
     Node *above = leaf_new(arena, EMPTY_MATTER);
     above->corners = parts[0].corners;

@@ -12,7 +12,7 @@ enum {
 // The facets of one plane.
 typedef struct {
     int plane;
-    int axis; // or 3 and more for an oblique plane
+    int axis; // or OBLIQUE
     int count;
     float area;
 } Candidate;
@@ -40,7 +40,7 @@ static Candidates list_candidates(Arena *scratch, const Planes *planes, Facets f
         const Facet *facet = &facets.at[i];
         if (!i || facet->plane != facets.at[i - 1].plane)
             candidates.at[candidates.count++] =
-                (Candidate){.plane = facet->plane, .axis = plane_type(planes->at[facet->plane])};
+                (Candidate){.plane = facet->plane, .axis = normal_axis(planes->at[facet->plane].normal)};
         Candidate *candidate = &candidates.at[candidates.count - 1];
         candidate->count++;
         candidate->area += facet->area;

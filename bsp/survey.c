@@ -2,6 +2,7 @@
 
 #include "bsp/cell.h"
 #include "bsp/tolerances.h"
+#include "bsp/tune.h"
 
 #include <limits.h>
 
@@ -11,7 +12,7 @@
 #define TIP_MARGIN 0.25
 
 enum {
-    CARVE_LIMIT = 12, // with more brushes in a cell, halving it first is faster
+    CARVE_LIMIT = 80, // with more brushes in a cell, halving it first is faster
     FORK_LIMIT = 200, // with fewer, a subtree is not worth a task
 };
 
@@ -46,7 +47,7 @@ static Solid solid_of(Arena *arena, const CsgBrush *brush, const Planes *planes,
         Plane side = planes->at[brush->sides.at[i]];
         side.dist += SKIN;
         const int axis = vec3_major_axis(side.normal);
-        if (plane_type(side) > 2) {
+        if (normal_axis(side.normal) == OBLIQUE) {
             obliques[solid.oblique_count++] = side;
         } else if (side.normal.v[axis] > 0) {
             solid.box.maxs.v[axis] = min_double(solid.box.maxs.v[axis], side.dist);
@@ -175,7 +176,7 @@ static void survey_half(void *context, int index, Worker *worker) {
 static Node *halve(const Surveyor *self, const Cell *cell, Plane middle, Solids solids,
                    Cover cover) {
     Halving halving = {.nursery = self->nursery, .solids = solids, .cover = cover};
-    cell_split(&self->worker->scratch, cell, middle, halving.parts);
+    cell_split(&self->worker->scratch, cell, middle, halving.parts, NULL);
     if (solids.count > FORK_LIMIT)
         parallel_for(self->worker, 2, survey_half, &halving);
     else
@@ -212,7 +213,7 @@ static Node *carve(const Surveyor *self, const Cell *cell, const Solid *solid, i
             return survey_cell(self, cell, others, cover);
         if (found == SIDE_BOTH) {
             Cell parts[2];
-            cell_split(&self->worker->scratch, cell, side, parts);
+            cell_split(&self->worker->scratch, cell, side, parts, NULL);
             Node *front = survey_cell(self, &parts[0], others, cover);
             return join(self, side, front, carve(self, &parts[1], solid, step + 1, others, cover));
         }
@@ -245,7 +246,7 @@ static Node *survey_cell(const Surveyor *self, const Cell *cell, Solids solids, 
     Plane middle;
     if (!solids.count) {
         node = leaf_new(nursery_arena(self->nursery, worker), cover.matter);
-    } else if (solids.count > CARVE_LIMIT && find_middle(cell, solids, &middle)) {
+    } else if (solids.count > TUNE(2,CARVE_LIMIT) && find_middle(cell, solids, &middle)) {
         node = halve(self, cell, middle, solids, cover);
     } else {
         const Solid *largest = take_largest(&solids, cell);

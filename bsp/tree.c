@@ -1,8 +1,5 @@
 #include "bsp/tree.h"
 
-#include "bsp/cell.h"
-#include "bsp/tolerances.h"
-
 // Portals are cut far finer than faces: one that is rounded away would hide what can be seen.
 #define PORTAL_EPSILON 1e-4
 
@@ -28,6 +25,7 @@ Node *node_new(Arena *arena, Plane plane, Node *front, Node *back) {
         *node = (Node){.children = {back, front}, .plane = plane_flipped(plane), .cluster = -1};
     else
         *node = (Node){.children = {front, back}, .plane = plane, .cluster = -1};
+    node->axis = (uint8_t)normal_axis(plane.normal);
     return node;
 }
 
@@ -45,22 +43,12 @@ static bool ends_search(const Node *node, bool by_clusters) {
     return node_is_leaf(node) || (by_clusters && node->is_cluster);
 }
 
-static inline Side side_of(Winding winding, const Plane *plane, double epsilon) {
-    double low = plane_distance(*plane, winding.points[0]), high = low;
-    for (int i = 1; i < winding.count; i++) {
-        const double height = plane_distance(*plane, winding.points[i]);
-        low = min_double(low, height);
-        high = max_double(high, height);
-    }
-    return (Side)((high > epsilon) * SIDE_FRONT | (low < -epsilon) * SIDE_BACK);
-}
-
 bool tree_sift(const Sieve *sieve, const Node *node, Winding winding) {
     while (!ends_search(node, sieve->by_clusters)) {
-        const Side side = side_of(winding, &node->plane, sieve->epsilon);
+        const Side side = heights_side(node_heights(node, winding), sieve->epsilon);
         if (side == SIDE_BOTH) {
             Winding front;
-            winding_split(sieve->scratch, winding, node->plane, sieve->epsilon, &front, &winding);
+            winding_cut(sieve->scratch, winding, &node->plane, sieve->epsilon, &front, &winding);
             if (tree_sift(sieve, node->children[0], front))
                 return true;
             node = node->children[1];
@@ -108,8 +96,9 @@ static void find_portals(PortalSearch *search, const Node *node, const Cell *cel
     Arena *scratch = search->front_sieve.scratch;
     const ArenaMark mark = arena_mark(scratch);
     Cell parts[2];
-    const Winding section = cell_split(scratch, cell, node->plane, parts);
-    if (section.count && !sealed[0] && !sealed[1]) {
+    Winding section = {0};
+    cell_split(scratch, cell, node->plane, parts, sealed[0] || sealed[1] ? NULL : &section);
+    if (section.count) {
         search->node = node;
         search->front_sieve.lean = node->plane.normal;
         search->back_sieve.lean = vec3_neg(node->plane.normal);

@@ -1,8 +1,8 @@
 // Binary space partitions, and the questions that every pass asks of them.
 #pragma once
 
+#include "bsp/cell.h"
 #include "common/game/game.h"
-#include "common/math/winding.h"
 #include "common/sys/parallel.h"
 
 // What fills a leaf.
@@ -47,6 +47,7 @@ struct Node {
     };
     Matter matter;   // of a leaf or a cluster
     bool is_cluster; // structure ends here, and only detail cuts it further
+    uint8_t axis;    // of a node's plane, or OBLIQUE
     int cluster;     // a cluster's number in the portal file, or -1
     int number;      // given by the pass at work
 };
@@ -73,6 +74,33 @@ static inline Arena *nursery_arena(Nursery nursery, const Worker *worker) {
 
 static inline bool node_is_leaf(const Node *node) {
     return !node->children[0];
+}
+
+// The lowest and the highest that a polygon gets above a node's plane.
+typedef struct {
+    double low, high;
+} Heights;
+
+static inline Heights node_heights(const Node *node, Winding winding) {
+    const Vec3 *points = winding.points;
+    if (node->axis == OBLIQUE) {
+        Heights heights = {1e30, -1e30};
+        for (int i = 0; i < winding.count; i++) {
+            const double height = plane_distance(node->plane, points[i]);
+            heights = (Heights){min_double(heights.low, height), max_double(heights.high, height)};
+        }
+        return heights;
+    }
+    double low = points[0].v[node->axis], high = low;
+    for (int i = 1; i < winding.count; i++) {
+        low = min_double(low, points[i].v[node->axis]);
+        high = max_double(high, points[i].v[node->axis]);
+    }
+    return (Heights){low - node->plane.dist, high - node->plane.dist};
+}
+
+static inline Side heights_side(Heights heights, double epsilon) {
+    return (Side)((heights.high > epsilon) * SIDE_FRONT | (heights.low < -epsilon) * SIDE_BACK);
 }
 
 Node *leaf_new(Arena *arena, Matter matter);

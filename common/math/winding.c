@@ -35,53 +35,62 @@ Side winding_side(Winding winding, Plane plane, double epsilon) {
 
 // Symmetric in its two ends and in the plane's facing, so neighbours agree to the bit. What the
 // ends share, and an axial plane's own coordinate, come out exact.
-static Vec3 crossing(Vec3 a, double above_a, Vec3 b, double above_b, Plane plane) {
-    Vec3 point;
+static Vec3 crossing(Vec3 a, double above_a, Vec3 b, double above_b, const Plane *plane) {
+    const double *normal = plane->normal.v;
+    const bool is_axial = (normal[0] == 0) + (normal[1] == 0) + (normal[2] == 0) == 2;
+    Vec3 point = a;
     for (int axis = 0; axis < 3; axis++) {
-        if (fabs(plane.normal.v[axis]) == 1 && plane_type(plane) == axis)
-            point.v[axis] = plane.normal.v[axis] * plane.dist + 0.0;
-        else if (a.v[axis] == b.v[axis])
-            point.v[axis] = a.v[axis];
-        else
+        if (is_axial && fabs(normal[axis]) == 1)
+            point.v[axis] = normal[axis] * plane->dist + 0.0;
+        else if (a.v[axis] != b.v[axis])
             point.v[axis] = (b.v[axis] * above_a - a.v[axis] * above_b) / (above_a - above_b) + 0.0;
     }
     return point;
 }
 
-// The part of a crossed winding that is not on the side `dropped`.
-static Winding part_without(Arena *arena, Winding winding, Plane plane, double epsilon,
-                            Side dropped) {
+void winding_cut(Arena *arena, Winding winding, const Plane *plane, double epsilon, Winding *front,
+                 Winding *back) {
     // A convex winding gains one point at most; one that rounding has dented may gain more.
-    Vec3 *points = NEW_RAW(arena, Vec3, winding.count + winding.count / 2);
-    int count = 0;
-    Vec3 a = winding.points[0];
-    double above_a = plane_distance(plane, a);
-    for (int i = 1; i <= winding.count; i++) {
-        const Vec3 b = winding.points[i < winding.count ? i : 0];
-        const double above_b = plane_distance(plane, b);
+    const int room = winding.count + winding.count / 2;
+    Vec3 *before = front ? NEW_RAW(arena, Vec3, room) : NULL;
+    Vec3 *behind = back ? NEW_RAW(arena, Vec3, room) : NULL;
+    int front_count = 0, back_count = 0;
+    double above_a = plane_distance(*plane, winding.points[0]);
+    for (int i = 0; i < winding.count; i++) {
+        const Vec3 *a = &winding.points[i], *b = i + 1 < winding.count ? a + 1 : winding.points;
+        const double above_b = plane_distance(*plane, *b);
         const Side side = side_of(above_a, epsilon);
-        if (side != dropped)
-            points[count++] = a;
-        if ((side | side_of(above_b, epsilon)) == SIDE_BOTH)
-            points[count++] = crossing(a, above_a, b, above_b, plane);
-        a = b;
+        if (before && side != SIDE_BACK)
+            before[front_count++] = *a;
+        if (behind && side != SIDE_FRONT)
+            behind[back_count++] = *a;
+        if ((side | side_of(above_b, epsilon)) == SIDE_BOTH) {
+            const Vec3 point = crossing(*a, above_a, *b, above_b, plane);
+            if (before)
+                before[front_count++] = point;
+            if (behind)
+                behind[back_count++] = point;
+        }
         above_a = above_b;
     }
-    return (Winding){points, count};
+    if (front)
+        *front = (Winding){before, front_count};
+    if (back)
+        *back = (Winding){behind, back_count};
 }
 
 Side winding_split(Arena *arena, Winding winding, Plane plane, double epsilon, Winding *front,
                    Winding *back) {
     const Side side = winding_side(winding, plane, epsilon);
     const Winding none = {NULL, 0};
+    if (side == SIDE_BOTH) {
+        winding_cut(arena, winding, &plane, epsilon, front, back);
+        return side;
+    }
     if (front)
-        *front = side == SIDE_BOTH    ? part_without(arena, winding, plane, epsilon, SIDE_BACK)
-                 : side == SIDE_FRONT ? winding
-                                      : none;
+        *front = side == SIDE_FRONT ? winding : none;
     if (back)
-        *back = side == SIDE_BOTH   ? part_without(arena, winding, plane, epsilon, SIDE_FRONT)
-                : side == SIDE_BACK ? winding
-                                    : none;
+        *back = side == SIDE_BACK ? winding : none;
     return side;
 }
 

@@ -27,6 +27,10 @@ Side winding_side(Winding winding, Plane plane, double epsilon);
 Side winding_split(Arena *arena, Winding winding, Plane plane, double epsilon, Winding *front,
                    Winding *back);
 
+// The same for a winding that is known to be on SIDE_BOTH.
+void winding_cut(Arena *arena, Winding winding, const Plane *plane, double epsilon, Winding *front,
+                 Winding *back);
+
 // The part behind the plane, or all of a winding that lies on it.
 Winding winding_behind(Arena *arena, Winding winding, Plane plane, double epsilon);
 
