@@ -132,6 +132,11 @@ static Bytes light(Scene *scene) {
     styles_assign(scene, &settings->world);
     if (settings->only_entities)
         return (Bytes){0};
+    if (!scene->has_side_file)
+        log_notice(run->log, place_in(scene->path, 0),
+                   "there is no " SIDE_FILE_EXTENSION
+                   " file for this BSP, so func_group and func_detail keys such as _phong and "
+                   "_shadow are lost; to keep them, compile from the .map");
 
     run_pass(run, "surfaces");
     surfaces_build(scene);
@@ -146,8 +151,8 @@ static Bytes light(Scene *scene) {
     lighting.sources = sources_read(scene, settings, looks);
     lighting.uses_pvs = settings->culling == CULL_AUTO || settings->culling == CULL_BY_PVS;
     run_checkpoint(run);
-    log_info(run->log, "%d lights and %d suns on %d faces", lighting.sources.lamps.count,
-             lighting.sources.suns.count, scene->surfaces.count);
+    log_info(run->log, "faces %d, lights %d, suns %d", scene->surfaces.count,
+             lighting.sources.lamps.count, lighting.sources.suns.count);
     run_tally(run, "lights", lighting.sources.lamps.count, MAX_LAMPS);
     direct_prepare(&lighting);
     dirt_prepare(&lighting);
