@@ -1,0 +1,111 @@
+// Runs the flow from every cluster, in waves.
+//
+// Sight is symmetric, so a cluster that has been found not to see the source need not be entered,
+// which stops a loose beam before it spreads. A wave reads only the rows of earlier waves, and so
+// the result does not depend on timing.
+#include "vis/flow/sight.h"
+
+#include "vis/flow/flow.h"
+
+// Past eight waves the PVS shrinks by under 0.1%. A wave has many tasks for each of many cores.
+enum { MAX_WAVES = 8, LEAST_WAVE = 96 };
+
+// With -full, portals share a source only if they fill this much of its area.
+#define FULL_FILL 0.75
+
+typedef struct {
+    const Graph *graph;
+    Simd simd;
+    Quality quality;
+    Matrix seen, proved;
+    FlowTables *tables; // by worker
+    Ints wave;
+    Ints finished;
+} Job;
+
+static void flow_from_cluster(void *context, int index, Worker *worker) {
+    const Job *job = context;
+    const int cluster = job->wave.at[index];
+    uint64_t *hidden = NEW(&worker->scratch, uint64_t, job->seen.words);
+    for (int i = 0; i < job->finished.count; i++) {
+        const int other = job->finished.at[i];
+        hidden[other / 64] |= (uint64_t)!bitset_has(matrix_row(job->seen, other), cluster)
+                              << other % 64;
+    }
+    const Sight sight = {hidden, matrix_row(job->seen, cluster), matrix_row(job->proved, cluster)};
+    bitset_add(sight.seen, cluster);
+    bitset_add(sight.proved, cluster);
+
+    const Sources sources = cluster_sources(&worker->scratch, job->graph, cluster,
+                                            job->quality == QUALITY_FULL ? FULL_FILL : 0);
+    for (int i = 0; i < sources.count; i++) {
+        const ArenaMark mark = arena_mark(&worker->scratch);
+        (job->quality == QUALITY_FAST ? SIMD_PICK(job->simd, flow_flood)
+                                      : SIMD_PICK(job->simd, flow_beams))(
+            job->graph, &sources.at[i], sight, &job->tables[worker->index], &worker->arena,
+            &worker->scratch);
+        arena_release(&worker->scratch, mark);
+    }
+}
+
+static int link_count(const Graph *graph, int cluster) {
+    return graph->first_link[cluster + 1] - graph->first_link[cluster];
+}
+
+// The longest tasks go first, so that none is left running alone.
+static int compare_work(const void *a, const void *b, const void *graph) {
+    return COMPARE(link_count(graph, *(const int *)b), link_count(graph, *(const int *)a));
+}
+
+typedef struct {
+    Run *run;
+    int before, total;
+} Progress;
+
+static void show_progress(void *context, int done, int count) {
+    const Progress *progress = context;
+    (void)count;
+    run_progress(progress->run, (double)(progress->before + done) / progress->total);
+}
+
+static void count_pairs(Visibility *visibility, Matrix proved) {
+    for (int cluster = 0; cluster < proved.size; cluster++) {
+        const uint64_t *row = matrix_row(visibility->sees, cluster);
+        for (int word = 0; word < proved.words; word++)
+            if (row[word]) {
+                visibility->pairs += count_bits(row[word]);
+                visibility->undecided += count_bits(row[word] & ~matrix_row(proved, cluster)[word]);
+            }
+    }
+    visibility->pairs = (visibility->pairs - proved.size) / 2;
+    visibility->undecided /= 2;
+}
+
+Visibility find_visibility(Run *run, const Graph *graph, Quality quality) {
+    const int count = graph->cluster_count, waves = clamp_int(count / LEAST_WAVE, 1, MAX_WAVES);
+    Job job = {graph,
+               run->simd,
+               quality,
+               matrix_new(run->arena, count),
+               matrix_new(run->arena, count),
+               NEW(run->arena, FlowTables, pool_size(run->worker))};
+    job.finished.at = NEW(run->arena, int, count);
+
+    // Each wave is spread over the whole map, so that later ones meet finished clusters everywhere.
+    for (int wave = 0; wave < waves; wave++) {
+        job.wave = (Ints){job.finished.at + job.finished.count};
+        for (int cluster = wave; cluster < count; cluster += waves)
+            job.wave.at[job.wave.count++] = cluster;
+        sort_stable(run->arena, job.wave.at, job.wave.count, sizeof(int), compare_work, graph);
+        Progress progress = {run, job.finished.count, count};
+        parallel_for_watched(run->worker, job.wave.count, flow_from_cluster, &job, show_progress,
+                             &progress);
+        job.finished.count += job.wave.count;
+    }
+
+    matrix_make_symmetric(job.seen, KEEP_IF_BOTH);
+    matrix_make_symmetric(job.proved, KEEP_IF_EITHER);
+    Visibility visibility = {job.seen};
+    count_pairs(&visibility, job.proved);
+    return visibility;
+}

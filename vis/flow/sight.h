@@ -1,0 +1,17 @@
+// Which clusters see each other.
+#pragma once
+
+#include "common/cli/run.h"
+#include "vis/flow/graph.h"
+#include "vis/matrix.h"
+
+typedef enum { QUALITY_FAST, QUALITY_NORMAL, QUALITY_FULL } Quality;
+
+typedef struct {
+    Matrix sees;
+    int64_t pairs; // of different clusters that see each other
+    // Those of the pairs that only merged beams joined, or with QUALITY_FAST only the flood.
+    int64_t undecided;
+} Visibility;
+
+Visibility find_visibility(Run *run, const Graph *graph, Quality quality);

@@ -1,0 +1,38 @@
+#include "vis/matrix.h"
+
+Matrix matrix_new(Arena *arena, int size) {
+    const int words = bitset_words(size);
+    return (Matrix){NEW(arena, uint64_t, (size_t)words * 64 * (size_t)words), size, words};
+}
+
+// Swaps the corner quarters of the square, then those of each quarter, and so on.
+void transpose_bits(uint64_t square[64]) {
+    uint64_t low = 0xffffffff;
+    for (int span = 32; span; span /= 2, low ^= low << span)
+        for (int row = 0; row < 64; row = (row + span + 1) & ~span) {
+            const uint64_t differing = ((square[row] >> span) ^ square[row + span]) & low;
+            square[row] ^= differing << span;
+            square[row + span] ^= differing;
+        }
+}
+
+void matrix_make_symmetric(Matrix matrix, Symmetry rule) {
+    for (int down = 0; down < matrix.words; down++)
+        for (int across = 0; across <= down; across++) {
+            uint64_t square[64], any = 0;
+            for (int i = 0; i < 64; i++) {
+                square[i] = matrix_row(matrix, across * 64 + i)[down];
+                any |= square[i] | matrix_row(matrix, down * 64 + i)[across];
+            }
+            if (!any)
+                continue;
+            transpose_bits(square);
+            for (int i = 0; i < 64; i++) {
+                uint64_t *word = &matrix_row(matrix, down * 64 + i)[across];
+                square[i] = *word = rule == KEEP_IF_BOTH ? *word & square[i] : *word | square[i];
+            }
+            transpose_bits(square);
+            for (int i = 0; i < 64; i++)
+                matrix_row(matrix, across * 64 + i)[down] = square[i];
+        }
+}

@@ -1,0 +1,53 @@
+#include "vis/pvs.h"
+
+#include "vis/adjust.h"
+#include "vis/ambient.h"
+#include "vis/rows.h"
+
+#include <inttypes.h>
+
+// A matrix for this many takes 2 GB. No engine loads more leaves.
+enum { MAX_CLUSTERS = 131072 };
+
+static void summarise(Run *run, const Portals *portals, const Visibility *found, const Bsp *bsp) {
+    const PrtFile *file = &portals->file;
+    log_info(run->log, "%d leaves in %d clusters, %d portals%s", file->leaf_clusters.count,
+             file->cluster_count, file->portals.count,
+             portals->lone ? " rebuilt from the tree" : "");
+    log_info(run->log,
+             "%" PRId64 " pairs of clusters in sight, %" PRId64
+             " of them undecided and kept; %zu bytes of PVS",
+             found->pairs, found->undecided, bsp->visibility.size);
+    run_tally(run, "clusters", file->cluster_count, 0);
+    run_tally(run, "portals", file->portals.count, 0);
+    run_tally(run, "visible_pairs", (double)found->pairs, 0);
+    run_tally(run, "undecided_pairs", (double)found->undecided, 0);
+    run_tally(run, "visibility_bytes", (double)bsp->visibility.size, 0);
+}
+
+Bsp pvs_compute(Run *run, const VisMap *map, const Portals *portals, const VisSettings *settings) {
+    if (portals->file.cluster_count > MAX_CLUSTERS)
+        log_fatal(run->log, place_in(run_input(run, ".bsp"), 0),
+                  "the map has %d clusters, and vis takes at most %d; make small brushes detail",
+                  portals->file.cluster_count, MAX_CLUSTERS);
+    const Ints leaf_clusters = portals->file.leaf_clusters;
+    const Graph graph = graph_build(run->arena, &map->bsp, &portals->file);
+
+    run_pass(run, "flow");
+    const Visibility found = find_visibility(run, &graph, (Quality)settings->quality);
+    join_outside(run->arena, found.sees, portals->outside);
+    if (settings->max_distance > 0) {
+        run_pass(run, "distance");
+        hide_distant(run, found.sees, &graph, settings->max_distance);
+    }
+    apply_vis_entities(run, found.sees, &graph, &map->bsp, leaf_clusters, &map->entities);
+
+    run_pass(run, "rows");
+    Bsp bsp = map->bsp;
+    store_rows(run, &bsp, found.sees, leaf_clusters);
+    // A lone BSP keeps its sounds, which its author may have chosen.
+    if (run->game->has_ambient_sounds && (!portals->lone || settings_silence_any(settings)))
+        store_ambient_levels(run, &bsp, found.sees, leaf_clusters, &map->side, settings);
+    summarise(run, portals, &found, &bsp);
+    return bsp;
+}

@@ -1,0 +1,74 @@
+#include "vis/settings.h"
+
+#define AT(field) offsetof(VisSettings, field)
+
+// ericw-tools counts the tests of its flow, from none to four. Ours has all of them or none.
+static const char *apply_level(void *settings, const char *const *words, int count) {
+    double level;
+    if (count != 1 || !parse_number(words[0], &level) || level < 0 || level != floor(level))
+        return "needs a whole number from 0 up";
+    VisSettings *vis = settings;
+    if (level == 0)
+        vis->quality = QUALITY_FAST;
+    return NULL;
+}
+
+static const Option vis_flags[] = {
+    {"fast", "", OPTION_INT, AT(quality), "only flood through the portals: a much looser PVS",
+     QUALITY_FAST},
+    {"normal", "", OPTION_INT, AT(quality), "follow lines of sight (default)", QUALITY_NORMAL},
+    {"full", "", OPTION_INT, AT(quality), "follow them from smaller sources: a little tighter",
+     QUALITY_FULL},
+    {"level", "N", OPTION_CUSTOM, 0, "0 is -fast; all higher levels are the same (4)",
+     .apply = apply_level},
+    {"maxdistance|visdist", "UNITS", OPTION_REAL, AT(max_distance),
+     "hide leaves at least this far apart, even if in sight; 0 for no limit (0)", 0, 0, 1e9},
+    {"transwater", "", OPTION_INT, AT(liquids),
+     "see through the surfaces of liquids (as the map does now)", LIQUIDS_CLEAR},
+    {"notranswater", "", OPTION_INT, AT(liquids), "do not see through them", LIQUIDS_OPAQUE},
+    {"keepcrc", "", OPTION_BOOL, AT(keep_crc),
+     "keep a Half-Life map's CRC, so that players with the old file can still join", 1},
+    {"nofixprt", "", OPTION_NOTICE, 0, "the portal file is never rewritten"},
+    {"nostate|noautoclean", "", OPTION_NOTICE, 0, "no state file is kept"},
+    {"autoclean", "[0|1]", OPTION_NOTICE, 0, "no state file is kept"},
+    {"targetchecks", "RATIO", OPTION_NOTICE, 0, "the flow has no chains of portals to prune"},
+    {"gamedir|basedir|path", "FOLDER", OPTION_NOTICE, 0, "vis reads no game files"},
+    {"filepriority", "KIND", OPTION_NOTICE, 0, "vis reads no game files"},
+    {"defaultpaths|nodefaultpaths", "[0|1]", OPTION_NOTICE, 0, "vis reads no game files"},
+    {"tex_saturation_boost", "N", OPTION_NOTICE, 0, "vis reads no textures"},
+    {"phsonly|q2rtx", "", OPTION_REFUSED, 0, "it is for Quake II maps"},
+    {"server", "", OPTION_REFUSED, 0, "vis runs on one machine; leave the flag out"},
+    {"connect|port|rate", "VALUE", OPTION_REFUSED, 0,
+     "vis runs on one machine; leave the flag out"},
+    {0},
+};
+
+static const Option ambient_flags[] = {
+    {"noambient", "", OPTION_BOOL, AT(silent), "give no leaf an ambient sound", 1},
+    {"noambientsky", "", OPTION_BOOL, AT(silenced[AMBIENT_SKY]), "no wind from the sky", 1},
+    {"noambientwater", "", OPTION_BOOL, AT(silenced[AMBIENT_WATER]), "no sound from water", 1},
+    {"noambientslime", "", OPTION_BOOL, AT(silenced[AMBIENT_SLIME]), "no sound from slime", 1},
+    {"noambientlava", "", OPTION_BOOL, AT(silenced[AMBIENT_LAVA]), "no sound from lava", 1},
+    {0},
+};
+
+const OptionSection vis_options = {"Both games", FOR_ALL_GAMES, vis_flags};
+const OptionSection ambient_options = {"Quake", FOR_GAME(GAME_QUAKE), ambient_flags};
+
+const Parameter vis_parameters[] = {
+    {"hlvis", 1, "fast", ""},
+    {"hlvis", 2, "normal", ""},
+    {"hlvis", 3, "full", ""},
+    {0},
+};
+
+VisSettings vis_defaults(void) {
+    return (VisSettings){.quality = QUALITY_NORMAL};
+}
+
+bool settings_silence_any(const VisSettings *settings) {
+    bool any = settings->silent;
+    for (int sound = 0; sound < AMBIENT_COUNT; sound++)
+        any |= settings->silenced[sound];
+    return any;
+}
