@@ -1,12 +1,17 @@
 #include "bsp/brinks.h"
 
 #include "bsp/tolerances.h"
+#include "bsp/tune.h"
 
 #define TRACE_EPSILON 0.03125 // the engines' DIST_EPSILON
 
 // A mover rests anywhere up to TRACE_EPSILON above a surface, and snags the sooner the lower it is.
 #define HOVER 0.002
 #define FINE 1e-4
+
+// A leaf that meets a surface only at a corner is better left alone: hardly a path leads over that
+// corner, and the guard would lie along all of the leaf.
+#define SHORTEST_BRINK 0.25
 
 // To be stopped by a plane this nearly parallel to the surface is not to be stopped at all.
 #define PARALLEL 0.9999
@@ -19,8 +24,9 @@ typedef struct {
 } Slide;
 
 static bool is_open(void *context, const Node *leaf, Winding part) {
-    (void)context, (void)part;
-    return !matter_is_plain_solid(leaf->matter);
+    (void)context;
+    return !matter_is_plain_solid(leaf->matter) &&
+           vec3_greatest(box_size(winding_bounds(part))) > TUNE(3,0);
 }
 
 // Whether a mover could be at these places and truly get across. Where it meets a real wall a guard
@@ -41,6 +47,12 @@ static bool lies_behind(const Node *leaf, Plane plane) {
     return winding_side(corners, plane, ON_PLANE) == SIDE_BACK;
 }
 
+static void guard(const Slide *slide, Node *leaf) {
+    *leaf = *node_new(slide->arena, slide->surface, leaf_new(slide->arena, EMPTY_MATTER),
+                      COPY(slide->arena, Node, leaf, 1));
+    leaf->is_guard = true;
+}
+
 // Sends the places where a trace stops short down the child that it is about to enter.
 static void guard_phantoms(const Slide *slide, Node *node, Winding places) {
     while (!node_is_leaf(node)) {
@@ -54,8 +66,7 @@ static void guard_phantoms(const Slide *slide, Node *node, Winding places) {
     }
     if (matter_is_plain_solid(node->matter) && lies_behind(node, slide->surface) &&
         way_is_clear(slide, places))
-        *node = *node_new(slide->arena, slide->surface, leaf_new(slide->arena, EMPTY_MATTER),
-                          COPY(slide->arena, Node, node, 1));
+        guard(slide, node);
 }
 
 static void approach(Slide *slide, const Node *node, int side, Winding layer) {
@@ -89,13 +100,43 @@ static void slide_over(Slide *slide, const Node *node, Winding layer) {
     }
 }
 
-void brinks_guard(Arena *arena, Arena *scratch, Tree tree, const Planes *planes, SeenFaces faces) {
-    for (int i = 0; i < faces.count; i++) {
-        const CsgFace *face = faces.at[i].face;
-        Slide slide = {arena, scratch, planes->at[face->plane]};
-        const ArenaMark mark = arena_mark(scratch);
-        slide_over(&slide, tree.root,
-                   winding_moved(scratch, face->winding, vec3_scale(slide.surface.normal, HOVER)));
-        arena_release(scratch, mark);
+// A trace that runs into a surface stops short of it too, where another surface's guard may let
+// it by and then stop it with the wrong plane. Such a leaf needs this surface's guard as well.
+static void guard_landings(const Slide *slide, Node *node, Winding layer, bool is_behind,
+                           bool was_let_by) {
+    while (!node_is_leaf(node)) {
+        const Heights heights = node_heights(node, layer);
+        Side side = heights_side(heights, FINE);
+        if (heights_side(heights, TRACE_EPSILON + ON_PLANE) == SIDE_ON &&
+            fabs(vec3_dot(node->plane.normal, slide->surface.normal)) > PARALLEL) {
+            if (node->is_guard)
+                return;
+            side = vec3_dot(node->plane.normal, slide->surface.normal) > 0 ? SIDE_BACK : SIDE_FRONT;
+            is_behind = true;
+        } else if (side == SIDE_BOTH) {
+            Winding front;
+            winding_cut(slide->scratch, layer, &node->plane, FINE, &front, &layer);
+            was_let_by |= node->is_guard;
+            guard_landings(slide, node->children[0], front, is_behind, was_let_by);
+        }
+        node = node->children[(side & SIDE_BACK) != 0];
     }
+    if (is_behind && was_let_by && matter_is_plain_solid(node->matter) && lies_behind(node, slide->surface))
+        guard(slide, node);
+}
+
+void brinks_guard(Arena *arena, Arena *scratch, Tree tree, const Planes *planes, SeenFaces faces) {
+    for (int pass = 0; pass < 2; pass++)
+        for (int i = 0; i < faces.count; i++) {
+            const CsgFace *face = faces.at[i].face;
+            Slide slide = {arena, scratch, planes->at[face->plane]};
+            const ArenaMark mark = arena_mark(scratch);
+            const Vec3 lift = vec3_scale(slide.surface.normal, pass ? TRACE_EPSILON : HOVER);
+            const Winding layer = winding_moved(scratch, face->winding, lift);
+            if (pass)
+                guard_landings(&slide, tree.root, layer, false, false);
+            else
+                slide_over(&slide, tree.root, layer);
+            arena_release(scratch, mark);
+        }
 }

@@ -66,6 +66,9 @@ static void build_hull(void *context, int index, Worker *worker) {
     const int model = index / job->hull_count, hull = index % job->hull_count;
     const CsgHull *input = &csg->models.at[model].hulls[hull];
     job->hulls.models[model].clips[hull].root = CONTENTS_EMPTY;
+#ifdef TUNING
+    if (TUNE(98,0) && !hull) { static const CsgHull none; input = &none; }
+#endif
     if (!is_wanted(settings, hull) || (hull && !input->brushes.count))
         return;
 
@@ -76,11 +79,11 @@ static void build_hull(void *context, int index, Worker *worker) {
 #ifdef TUNING
 if(!model && TUNE(99,0))printf("hull %d brushes %d faces %d survey %d\n",hull,input->brushes.count,input->faces.count,cnt(survey.root));
 #endif
-    if (model > 0 || settings->no_fill || fill_world(job, worker, survey, hull)) {
+    if (model > 0 || (TUNE(98,0) && !hull) || settings->no_fill || fill_world(job, worker, survey, hull)) {
         const Boundary boundary =
             boundary_find(work, &worker->scratch, survey, &csg->planes, input, model > 0);
         const SplitterRules rules = {&csg->planes,
-                                     settings->good_tree ? 0 : settings->max_node_size,
+                                     settings->good_tree ? 0 : hull ? (int)TUNE(37,1024) : settings->max_node_size,
                                      settings->good_tree, hull == 0};
         const Tree tree = partition_build(worker, built, survey, boundary.facets, &rules, hull > 0);
         nursery_free(surveyed);

@@ -47,6 +47,7 @@ struct Node {
     };
     Matter matter;   // of a leaf or a cluster
     bool is_cluster; // structure ends here, and only detail cuts it further
+    bool is_guard;   // changes no contents: see brinks.h
     uint8_t axis;    // of a node's plane, or OBLIQUE
     int cluster;     // a cluster's number in the portal file, or -1
     int number;      // given by the pass at work
