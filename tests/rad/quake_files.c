@@ -102,7 +102,7 @@ TEST(rad_files_make_surface_lights) {
 TEST(bad_keys_warn_at_their_line) {
     static const char *const rows[][2] = {
         {"delay=9", "there is no delay 9"},
-        {"style=300", "there is no style 300"},
+        {"style=-3", "there is no style -3"},
         {"delay=1|_falloff=100", "_falloff works only with delay 0"},
         {"_surface=nothing", "no face has the texture nothing"},
         {"_project_texture=nothing", "no texture nothing to project"},
