@@ -29,8 +29,12 @@ static void place(Placer *placer, const Node *node, Winding winding, const Node 
         const Heights heights = node_heights(node, winding);
         const Side side = heights_side(heights, ON_PLANE);
         if (heights_side(heights, NEARLY_ON) == SIDE_ON &&
-            fabs(vec3_dot(node->plane.normal, placer->normal)) > PARALLEL)
+            fabs(vec3_dot(node->plane.normal, placer->normal)) > PARALLEL) {
             nearest = node;
+            // Just behind this plane, the face's own node would have only skin before it.
+            if (side == (vec3_dot(node->plane.normal, placer->normal) > 0 ? SIDE_BACK : SIDE_FRONT))
+                break;
+        }
         if (side == SIDE_ON)
             break;
         if (side == SIDE_BOTH) {

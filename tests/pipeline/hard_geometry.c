@@ -10,7 +10,7 @@ static const double MARGIN = 0.1;
 enum { QUICK_SEEDS = 40, STEPS = 300 };
 
 // Each of these once found a fault.
-static const int past_failures[] = {0};
+static const int past_failures[] = {101, 144, 169, 185, 229, 243};
 
 typedef struct {
     Arena *arena;
@@ -31,6 +31,21 @@ static const char *check_contents(const Walk *walk, Vec3 point, int wanted) {
                             solids_clearance(walk->solids, point));
 }
 
+// As renderers draw a face: a fan of triangles. Each is taken a little larger.
+static bool fan_holds(Winding winding, Vec3 normal, Vec3 point) {
+    for (int i = 2; i < winding.count; i++) {
+        const Vec3 corners[] = {winding.points[0], winding.points[i - 1], winding.points[i]};
+        bool is_inside = box_holds(box_padded(winding_bounds((Winding){corners, 3}), MARGIN), point);
+        for (int k = 0; k < 3 && is_inside; k++) {
+            const Vec3 out = vec3_unit(vec3_cross(normal, vec3_sub(corners[(k + 1) % 3], corners[k])));
+            is_inside = vec3_dot(out, vec3_sub(point, corners[k])) <= MARGIN / 2;
+        }
+        if (is_inside)
+            return true;
+    }
+    return false;
+}
+
 // Where a ray meets the front of a face, or -1.
 static double face_reach(const Walk *walk, int index, Vec3 from, Vec3 way) {
     const Plane plane = bsp_face_plane(walk->bsp, &walk->bsp->faces.at[index]);
@@ -38,17 +53,7 @@ static double face_reach(const Walk *walk, int index, Vec3 from, Vec3 way) {
     if (fall <= 0)
         return -1;
     const double reach = plane_distance(plane, from) / fall;
-    const Vec3 point = vec3_step(from, way, reach);
-    const Winding winding = walk->faces[index];
-    for (int i = 0, before = winding.count - 1; i < winding.count; before = i++) {
-        const Vec3 edge = vec3_sub(winding.points[i], winding.points[before]);
-        const Vec3 out = vec3_unit(vec3_cross(plane.normal, edge));
-        // A short edge's direction is mostly rounding.
-        if (vec3_length(edge) > 0.5 &&
-            vec3_dot(out, vec3_sub(point, winding.points[i])) > MARGIN / 2)
-            return -1;
-    }
-    return box_holds(box_padded(winding_bounds(winding), MARGIN), point) ? reach : -1;
+    return fan_holds(walk->faces[index], plane.normal, vec3_step(from, way, reach)) ? reach : -1;
 }
 
 // The ray is clear as far as `clear`, and deep in a brush by `blocked`.
