@@ -28,8 +28,8 @@ static int count_nodes(const Node *node) {
 }
 
 static int pack(Packer *packer, const Node *node) {
-    if (node_is_leaf(node)) // only solid stops a mover, and sky must
-        return node->matter.contents == CONTENTS_SKY ? CONTENTS_SOLID : node->matter.contents;
+    if (node_is_leaf(node))
+        return node->matter.contents;
     const int back = pack(packer, node->children[1]), front = pack(packer, node->children[0]);
     if (front == back)
         return front;

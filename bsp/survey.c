@@ -61,6 +61,8 @@ static Solid solid_of(Arena *arena, const CsgBrush *brush, const Planes *planes,
 }
 
 static bool outranks(const Solid *solid, Cover cover) {
+    if (solid->brush->sight == SIGHT_BLOCKED)
+        return !cover.matter.blocks_vis && !matter_seals(cover.matter);
     return solid->brush->rank > (solid->structural ? cover.structure_rank : cover.rank);
 }
 
@@ -74,11 +76,11 @@ static Cover covered_by(Cover cover, const Solid *solid) {
     if (solid->structural && brush->rank > cover.structure_rank) {
         cover.structure_rank = brush->rank;
         cover.matter.structure = (int8_t)brush->contents;
-        cover.matter.blocks_vis = brush->sight == SIGHT_BLOCKED;
     }
+    cover.matter.blocks_vis |= brush->sight == SIGHT_BLOCKED;
     if (matter_seals(cover.matter)) { // detail within a wall counts for nothing
         cover.matter.contents = cover.matter.structure;
-        cover.matter.clear = false;
+        cover.matter.clear = cover.matter.blocks_vis = false;
     }
     return cover;
 }

@@ -55,14 +55,17 @@ static void carve_side(Carver *carver, int index, Winding winding) {
 static CsgBrush start_volume(const Brush *brush, int hull) {
     const int matter = hull ? brush->clip_matter : brush->matter;
     const bool clear = matter == MATTER_FENCE && brush->treatment->in_world;
+    const bool blocks = matter == MATTER_VISBLOCKER; // and leaves a liquid around it as it is
     return (CsgBrush){
         .bounds = box_empty(),
         .contents = matter_contents(matter),
-        .rank = hull ? brush->clip_rank : brush->rank,
+        .rank = blocks ? 0
+                : hull ? brush->clip_rank
+                       : brush->rank,
         .detail = hull ? brush->treatment->clip_detail : brush->detail,
-        .sight = clear                         ? SIGHT_CLEAR
-                 : matter == MATTER_VISBLOCKER ? SIGHT_BLOCKED
-                                               : SIGHT_NORMAL,
+        .sight = clear    ? SIGHT_CLEAR
+                 : blocks ? SIGHT_BLOCKED
+                          : SIGHT_NORMAL,
         .place = brush->source->place,
     };
 }

@@ -25,9 +25,9 @@ static bool is_clear(const Job *job, int matter) {
                       : job->rules->liquids_are_clear && matter_is_liquid(matter);
 }
 
-// The engines treat a face under water apart from one above it.
+// A face under water is kept apart from one above it, and one that looks into the sky is not drawn.
 static Effect effect_of_surrounding(const Brush *other, Contact contact) {
-    return contact != CONTACT_FLUSH && matter_is_liquid(other->matter) ? EFFECT_SPLIT : EFFECT_NONE;
+    return contact != CONTACT_FLUSH && other->matter < CONTENTS_SOLID ? EFFECT_SPLIT : EFFECT_NONE;
 }
 
 Effect effect_on_face(const Job *job, int hull, const Brush *own, const Brush *other,
@@ -48,12 +48,8 @@ Effect effect_on_face(const Job *job, int hull, const Brush *own, const Brush *o
         const bool kept = own->treatment->keeps_inner_faces || other->treatment->keeps_inner_faces;
         return kept && is_clear(job, own->matter) ? EFFECT_NONE : covered;
     }
-    if (own->rank > other->rank) {
-        if (contact != CONTACT_FLUSH && other->matter == CONTENTS_SKY &&
-            own->matter == CONTENTS_SOLID)
-            return EFFECT_HIDE;
+    if (own->rank > other->rank)
         return effect_of_surrounding(other, contact);
-    }
     if (own->matter == CONTENTS_EMPTY ? !contents_are_opaque(other->matter)
                                       : contact == CONTACT_INSIDE && is_clear(job, other->matter))
         return effect_of_surrounding(other, contact);

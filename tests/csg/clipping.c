@@ -76,7 +76,6 @@ TEST(halflife_overlaps) {
         {"", "a", "func_group", "", "!water", level_with, "a"},
         {"", "!water", "func_group", "", "b", on_top, "(none)"},
         {"", "!lava", "func_group", "", "!water", through, "(none)"},
-        {"", "a", "func_group", "", "sky", on_top, "(null)"},
         {"", "sky", "func_group", "", "b", on_top, "(none)"},
         {"", "a", "func_group", "", "skip b", through, "a"},
         {"", "a", "func_group", "", "clip", through, "a"},
@@ -151,6 +150,8 @@ TEST(faces_are_cut_at_liquids_and_splitface) {
     const Vec3 apart = vec3(-5, -7, 32);
     int count;
     Built built = build_pair(GAME_HALFLIFE, &(Case){"", "a", "func_group", "", "!water", on_top});
+    CHECK_NEAR(winding_area(faces_on(&built, 0, 0, CUBE_TOP, UP, &count)->winding), 256, 1e-9);
+    built = build_pair(GAME_HALFLIFE, &(Case){"", "a", "func_group", "", "sky", on_top});
     CHECK_NEAR(winding_area(faces_on(&built, 0, 0, CUBE_TOP, UP, &count)->winding), 256, 1e-9);
     built = build_pair(GAME_HALFLIFE, &(Case){"", "a", "func_group", "", "splitface", on_top});
     CHECK_EQUAL(faces_on(&built, 0, 0, CUBE_TOP, UP, &count)->group, 0);
@@ -297,4 +298,14 @@ TEST(a_floor_under_many_crates_keeps_its_area) {
         if (winding_bounds(faces->at[i].winding).mins.z == 0)
             area += winding_area_vector(faces->at[i].winding).z;
     CHECK_NEAR(area, 640 * 640 - 400 * 256, 1e-6);
+}
+
+TEST(a_visblocker_under_water_leaves_it_water) {
+    MapMaker *map = standard_room(GAME_QUAKE, "a");
+    map_box(map, box_of(-112, -112, 0, 112, 112, 192), "*water");
+    map_entity(map, "func_illusionary_visblocker", "");
+    map_box(map, box_of(-16, -112, 0, 16, 112, 192), "b");
+    const Compiled compiled = compile(map, (Flags){.vis = ""});
+    CHECK_EQUAL(bsp_contents_at(&compiled.bsp, 0, 0, vec3(0, 0, 64)), CONTENTS_WATER);
+    CHECK(!pvs_holds(&compiled.bsp, vec3(-64, 0, 64), vec3(64, 0, 64)));
 }

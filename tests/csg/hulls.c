@@ -244,3 +244,12 @@ TEST(brush_list) {
     }
     CHECK(!in.failed && in.offset == in.bytes.size);
 }
+
+TEST(an_open_sky_reaches_the_bsp) {
+    MapMaker *map = standard_room(GAME_HALFLIFE, "a");
+    map_box(map, box_of(-112, -112, 128, 112, 112, 192), "sky");
+    Compiled compiled = compile(map, (Flags){0});
+    CHECK_EQUAL(bsp_contents_at(&compiled.bsp, 0, 1, vec3(0, 0, 140)), CONTENTS_SOLID);
+    compiled = compile(map, (Flags){.csg = "-noskyclip"});
+    CHECK_EQUAL(bsp_contents_at(&compiled.bsp, 0, 1, vec3(0, 0, 140)), CONTENTS_SKY);
+}
