@@ -116,7 +116,8 @@ static int nearest_line(SampleGrid from, SampleGrid to, int axis, int line) {
     return clamp_int((int)(at + 0.5), 0, from.size[axis] - 1);
 }
 
-void canvas_resample(const Canvas *from, const float *values, const Canvas *to, float *results) {
+void canvas_add_resampled(const Canvas *from, const float *values, const Canvas *to,
+                          float *results) {
     const int width = to->grid.size[0];
     int *columns = NEW_RAW(to->arena, int, width);
     for (int s = 0; s < width; s++)
@@ -125,6 +126,6 @@ void canvas_resample(const Canvas *from, const float *values, const Canvas *to, 
         const int *row =
             from->slots + nearest_line(from->grid, to->grid, 1, t) * from->grid.size[0];
         for (int s = 0; s < width; s++)
-            results[to->slots[t * width + s]] = values[row[columns[s]]];
+            results[to->slots[t * width + s]] += values[row[columns[s]]];
     }
 }

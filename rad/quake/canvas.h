@@ -38,8 +38,9 @@ Canvas canvas_of_surface(Arena *arena, const Scene *scene, const Sampler *sample
 // One point, looking each way along each axis in turn.
 Canvas canvas_of_point(Arena *arena, Vec3f point, const Look *look);
 
-// Sets each sample of `to` to the value of the nearest one of `from`, a canvas of the same surface.
-void canvas_resample(const Canvas *from, const float *values, const Canvas *to, float *results);
+// Adds to each sample of `to` the value at the nearest one of `from`, a canvas of the same surface.
+void canvas_add_resampled(const Canvas *from, const float *values, const Canvas *to,
+                          float *results);
 
 static inline int canvas_size(const Canvas *canvas) {
     return canvas->tile_count * TILE_POINTS;

@@ -84,7 +84,7 @@ float dirt_cleanness(const WorldSettings *world, DirtRule rule, float occlusion,
 }
 
 void dirt_measure(const Lighting *lighting, Canvas *canvas) {
-    if (!canvas_takes_dirt(lighting, canvas))
+    if (!lighting->dirt_fan || canvas->look->shuns_dirt)
         return;
     const WorldSettings *world = &lighting->settings.world;
     canvas->occlusion = NEW(canvas->arena, float, canvas_size(canvas));
@@ -99,13 +99,6 @@ void dirt_measure(const Lighting *lighting, Canvas *canvas) {
                 dirt_cleanness(world, (DirtRule){true}, canvas->occlusion[slot], 0);
         }
     }
-}
-
-void dirt_resample(const Canvas *coarse, Canvas *canvas) {
-    canvas->occlusion = NEW(canvas->arena, float, canvas_size(canvas));
-    canvas->cleanness = NEW(canvas->arena, float, canvas_size(canvas));
-    canvas_resample(coarse, coarse->occlusion, canvas, canvas->occlusion);
-    canvas_resample(coarse, coarse->cleanness, canvas, canvas->cleanness);
 }
 
 void dirt_prepare(Lighting *lighting) {

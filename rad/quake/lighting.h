@@ -39,10 +39,6 @@ typedef struct {
     Ints lamps;          // that may reach it
 } Easel;
 
-static inline bool canvas_takes_dirt(const Lighting *lighting, const Canvas *canvas) {
-    return lighting->dirt_fan && !canvas->look->shuns_dirt;
-}
-
 // direct.c
 void direct_prepare(Lighting *lighting);
 EmitterSet emitter_set(const Lighting *lighting, Arena *arena, Emitters list);
@@ -59,7 +55,6 @@ bool emitter_trace(const Lighting *lighting, Canvas *canvas, const Emitter *emit
 // dirt.c
 void dirt_prepare(Lighting *lighting);
 void dirt_measure(const Lighting *lighting, Canvas *canvas); // if it takes any
-void dirt_resample(const Canvas *coarse, Canvas *canvas);
 // The share of a light that its rule leaves at a sample.
 float dirt_cleanness(const WorldSettings *world, DirtRule rule, float occlusion, float distance);
 

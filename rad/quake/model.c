@@ -6,57 +6,47 @@
 #include "rad/quake/styles.h"
 #include "rad/surfaces.h"
 
-// Dirt and bounced light have no sharp edges, and are measured at no more samples a luxel than
-// this. Under -extra4 that moves the corpus's luxels by a fraction of a level.
-enum { DIRT_DENSITY = 2, BOUNCE_DENSITY = 1 };
+// Dirt and bounced light have few sharp edges, and take at most this many samples each way to a
+// luxel. Under -extra4, 1 left marks along walls; 2 moves the mean luxel by a third of a level.
+enum { DIFFUSE_DENSITY = 2 };
 
 typedef struct {
     const Lighting *lighting;
     Lightmap *lightmaps;
 } Painting;
 
-static bool is_finer_than(const Lighting *lighting, int density) {
-    return lighting->settings.density > density && !lighting->scene->settings.every_ray;
-}
-
-static Canvas coarse_canvas(const Lighting *lighting, const Canvas *fine, int surface,
-                            int density) {
+// Where a face's dirt and bounce are measured: on `fine` itself, or on a coarser easel.
+static Easel *diffuse_easel(const Lighting *lighting, Easel *fine, int surface) {
     const QuakeSettings *settings = &lighting->settings;
-    const int margin = (settings->soft * density + settings->density - 1) / settings->density;
-    return canvas_of_surface(fine->arena, lighting->scene, lighting->sampler, surface, fine->look,
-                             density, margin);
+    if (settings->density <= DIFFUSE_DENSITY || lighting->scene->settings.every_ray ||
+        (!lighting->dirt_fan && !lighting->bouncing.list.count))
+        return fine;
+    const int margin =
+        (settings->soft * DIFFUSE_DENSITY + settings->density - 1) / settings->density;
+    Easel *coarse = NEW_RAW(fine->canvas.arena, Easel, 1);
+    *coarse = easel_of_surface(lighting, fine->canvas.arena, surface, DIFFUSE_DENSITY, margin);
+    return coarse;
 }
 
-static void add_dirt(const Lighting *lighting, Canvas *canvas, int surface) {
-    if (!canvas_takes_dirt(lighting, canvas) || !is_finer_than(lighting, DIRT_DENSITY)) {
-        dirt_measure(lighting, canvas);
+static void add_dirt(const Lighting *lighting, Easel *diffuse, Easel *easel) {
+    dirt_measure(lighting, &diffuse->canvas);
+    if (diffuse == easel || !diffuse->canvas.occlusion)
         return;
-    }
-    Canvas coarse = coarse_canvas(lighting, canvas, surface, DIRT_DENSITY);
-    dirt_measure(lighting, &coarse);
-    dirt_resample(&coarse, canvas);
-}
-
-static void add_bounce(const Lighting *lighting, Easel *easel, int surface) {
-    if (!lighting->bouncing.list.count || !is_finer_than(lighting, BOUNCE_DENSITY)) {
-        emitters_shine(lighting, easel, &lighting->bouncing);
-        return;
-    }
     Canvas *canvas = &easel->canvas;
-    Easel coarse =
-        easel_of_canvas(lighting, coarse_canvas(lighting, canvas, surface, BOUNCE_DENSITY));
-    emitters_shine(lighting, &coarse, &lighting->bouncing);
-    for (int i = 0; i < coarse.canvas.layers.list.count; i++) {
-        const Layer from = coarse.canvas.layers.list.at[i];
-        const Layer to = layers_get(&canvas->layers, from.style);
-        for (int channel = 0; channel < 3; channel++) {
-            canvas_resample(&coarse.canvas, from.rgb[channel], canvas, canvas->weights);
-            for (int sample = 0; sample < canvas_sample_count(canvas); sample++) {
-                const int slot = canvas->slots[sample];
-                to.rgb[channel][slot] +=
-                    canvas->weights[slot] * (canvas->cleanness ? canvas->cleanness[slot] : 1);
-            }
-        }
+    canvas->occlusion = NEW(canvas->arena, float, canvas_size(canvas));
+    canvas->cleanness = NEW(canvas->arena, float, canvas_size(canvas));
+    canvas_add_resampled(&diffuse->canvas, diffuse->canvas.occlusion, canvas, canvas->occlusion);
+    canvas_add_resampled(&diffuse->canvas, diffuse->canvas.cleanness, canvas, canvas->cleanness);
+}
+
+static void add_bounce(const Lighting *lighting, Easel *diffuse, Easel *easel) {
+    emitters_shine(lighting, diffuse, &lighting->bouncing);
+    for (int i = 0; i < diffuse->canvas.layers.list.count && diffuse != easel; i++) {
+        const Layer from = diffuse->canvas.layers.list.at[i];
+        const Layer to = layers_get(&easel->canvas.layers, from.style);
+        for (int channel = 0; channel < 3; channel++)
+            canvas_add_resampled(&diffuse->canvas, from.rgb[channel], &easel->canvas,
+                                 to.rgb[channel]);
     }
 }
 
@@ -79,15 +69,16 @@ static void paint_face(void *context, int surface, Worker *worker) {
         return;
     Easel easel =
         easel_of_surface(lighting, &worker->scratch, surface, settings->density, settings->soft);
-    add_dirt(lighting, &easel.canvas, surface);
+    Easel *diffuse = diffuse_easel(lighting, &easel, surface);
+    add_dirt(lighting, diffuse, &easel);
     if (settings->show == SHOW_LIGHT) {
         direct_add(lighting, &easel);
         direct_add_local_minlight(lighting, &easel);
-        add_bounce(lighting, &easel, surface);
+        add_bounce(lighting, diffuse, &easel);
         minlight_apply(lighting, &easel.canvas, surface);
         direct_subtract(lighting, &easel);
     } else if (settings->show == SHOW_BOUNCE) {
-        add_bounce(lighting, &easel, surface);
+        add_bounce(lighting, diffuse, &easel);
     } else {
         paint_view(&easel.canvas, (Show)settings->show);
     }

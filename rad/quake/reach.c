@@ -14,15 +14,22 @@ ReachIndex reach_index(Arena *arena, const Bsp *bsp, const Reach *reaches, int c
                               NEW_RAW(arena, int, count),
                               NEW(arena, int, leaf_count + 3),
                               NEW(arena, uint64_t, bitset_words(leaf_count)),
+                              NEW_RAW(arena, Box, bitset_words(leaf_count)),
                               leaf_count,
                               count};
+    for (int word = 0; word < bitset_words(leaf_count); word++)
+        index.boxes[word] = box_empty();
     int *homes = NEW_RAW(arena, int, count);
     for (int i = 0; i < count; i++) {
-        const int leaf = bsp_leaf_at(bsp, 0, vec3_widen(reaches[i].origin));
+        const Vec3 origin = vec3_widen(reaches[i].origin);
+        const int leaf = bsp_leaf_at(bsp, 0, origin);
         homes[i] = pvs_covers(bsp, leaf) && !reaches[i].ignores_pvs ? leaf - 1 : leaf_count;
-        if (homes[i] < leaf_count)
-            bitset_add(index.leaves, homes[i]);
         index.firsts[homes[i] + 2]++;
+        if (homes[i] == leaf_count)
+            continue;
+        bitset_add(index.leaves, homes[i]);
+        Box *box = &index.boxes[homes[i] / 64];
+        *box = box_union(*box, box_padded((Box){origin, origin}, reaches[i].range));
     }
     for (int i = 0; i < leaf_count; i++)
         index.firsts[i + 2] += index.firsts[i + 1];
@@ -74,12 +81,17 @@ static void mark_in_range(const ReachIndex *index, const Canvas *canvas, int fir
 Ints reach_query(const ReachIndex *index, const Canvas *canvas, const uint64_t *pvs) {
     const int words = bitset_words(index->count);
     uint64_t *marks = NEW(canvas->arena, uint64_t, words);
-    for (int word = 0; pvs && word < bitset_words(index->leaf_count); word++)
-        for (uint64_t seen = pvs[word] & index->leaves[word]; seen; seen &= seen - 1) {
+    const Box box = {vec3_widen(canvas->mins), vec3_widen(canvas->maxs)};
+    for (int word = 0; word < bitset_words(index->leaf_count); word++) {
+        uint64_t seen = index->leaves[word] & (pvs ? pvs[word] : UINT64_MAX);
+        if (!seen || !box_overlaps(box, index->boxes[word]))
+            continue;
+        for (; seen; seen &= seen - 1) {
             const int *first = &index->firsts[word * 64 + lowest_bit(seen)];
             mark_in_range(index, canvas, first[0], first[1], marks);
         }
-    mark_in_range(index, canvas, pvs ? index->firsts[index->leaf_count] : 0, index->count, marks);
+    }
+    mark_in_range(index, canvas, index->firsts[index->leaf_count], index->count, marks);
 
     Ints found = {0};
     ARRAY_RESERVE(canvas->arena, &found, bitset_count(marks, words));

@@ -15,6 +15,7 @@ typedef struct {
     int *order;
     int *firsts;      // leaf i + 1 has order[firsts[i]] up to order[firsts[i + 1]]; the rest follow
     uint64_t *leaves; // that have any, as in a PVS
+    Box *boxes;       // for each word of those, all that its sources reach
     int leaf_count, count;
 } ReachIndex;
 

@@ -149,10 +149,10 @@ TEST(fast_paths_match_tracing_every_ray) {
     compile(busy_map(), (Flags){.vis = ""});
     SUCCEEDS("rad m -dirt -bounce 2 -o fast && rad m -dirt -bounce 2 -everyray -visapprox none -o "
              "plain");
-    CHECK(mean_difference("fast.bsp", "plain.bsp") < 0.02);
+    CHECK_NEAR(mean_difference("fast.bsp", "plain.bsp"), 0, 0.02);
     SUCCEEDS(
         "rad m -extra4 -dirt -bounce -o fast && rad m -extra4 -dirt -bounce -everyray -o plain");
-    CHECK(mean_difference("fast.bsp", "plain.bsp") < 0.5);
+    CHECK_NEAR(mean_difference("fast.bsp", "plain.bsp"), 0, 0.5);
 }
 
 TEST(bytes_are_equal_at_any_threads_and_without_simd) {
