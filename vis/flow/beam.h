@@ -141,17 +141,8 @@ static ALWAYS_INLINE bool outline_covers(const Outline *outer, const Outline *in
     return m8_all(f8_le(beyond, f8(ON_EPSILON)));
 }
 
-static ALWAYS_INLINE void set_corner(Outline *outline, int lane, Vec3f corner, Vec3f out) {
-    outline->x[lane] = corner.x, outline->y[lane] = corner.y, outline->z[lane] = corner.z;
-    outline->out_x[lane] = out.x, outline->out_y[lane] = out.y, outline->out_z[lane] = out.z;
-}
-
 static ALWAYS_INLINE Vec3f corner_at(const Outline *outline, int lane) {
     return vec3f(outline->x[lane], outline->y[lane], outline->z[lane]);
-}
-
-static ALWAYS_INLINE Vec3f out_at(const Outline *outline, int lane) {
-    return vec3f(outline->out_x[lane], outline->out_y[lane], outline->out_z[lane]);
 }
 
 static ALWAYS_INLINE Vec3f crossing(const Outline *outline, const float *heights, int inside,
@@ -160,34 +151,64 @@ static ALWAYS_INLINE Vec3f crossing(const Outline *outline, const float *heights
     return vec3f_lerp(corner_at(outline, inside), corner_at(outline, outside), t);
 }
 
-// The part of a polygon in front of `cut`: itself, null, or a new one in `arena`. `normal` is the
-// polygon's. A cut that would leave too many corners is not made, which errs towards seeing more.
-static inline const Outline *outline_clip(Arena *arena, const Outline *outline, Vec3f normal,
-                                          FloatPlane cut) {
-    const F8 height = corner_heights(outline, cut);
-    if (!m8_any(f8_gt(height, f8(GRAZE_EPSILON))))
-        return NULL;
-    const int count = outline->count;
-    const unsigned all = (1u << count) - 1, in = m8_bits(f8_ge(height, f8(-ON_EPSILON))) & all;
-    const unsigned next_in = in >> 1 | (in & 1) << (count - 1), leaving = in & ~next_in;
+// Which lanes of a cut polygon take what.
+typedef struct {
+    const int32_t *turn; // brings the first corner that is kept to lane 0
+    M8 kept, leaving;    // the lanes after these hold the corner where the outline comes back in
+} Splice;
+
+static ALWAYS_INLINE void splice_lanes(float *to, const float *from, Splice splice, float leaving,
+                                       float entering) {
+    const F8 added = f8_select(splice.leaving, f8(leaving), f8(entering));
+    f8_store(to, f8_select(splice.kept, f8_shuffle(f8_load(from), splice.turn), added));
+}
+
+// `in` has a bit for each corner that stays, all in one run.
+static inline const Outline *outline_cut(Arena *arena, const Outline *old, Vec3f normal,
+                                         FloatPlane cut, unsigned in, unsigned next_in) {
+    // By the number of corners, less three, their indices twice round.
+    static const int32_t rounds[][2 * MAX_CORNERS] = {
+        {0, 1, 2, 0, 1, 2},
+        {0, 1, 2, 3, 0, 1, 2, 3},
+        {0, 1, 2, 3, 4, 0, 1, 2, 3, 4},
+        {0, 1, 2, 3, 4, 5, 0, 1, 2, 3, 4, 5},
+        {0, 1, 2, 3, 4, 5, 6, 0, 1, 2, 3, 4, 5, 6},
+        {0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7},
+    };
+    const int32_t *round = rounds[old->count - 3];
+    const int last_in = lowest_bit(in & ~next_in), last_out = lowest_bit(next_in & ~in);
     const int kept = count_bits(in);
-    if (count_bits(leaving) != 1 || kept + 2 > MAX_CORNERS)
-        return outline;
+    const Splice splice = {round + last_out + 1, m8_of_bits((1u << kept) - 1),
+                           m8_of_bits(1u << kept)};
 
     float heights[8];
-    f8_store(heights, height);
-    const int last_in = lowest_bit(leaving), last_out = lowest_bit(next_in & ~in);
-    const int first_in = last_out + 1 < count ? last_out + 1 : 0;
-    const int first_out = last_in + 1 < count ? last_in + 1 : 0;
-    Outline *part = NEW_RAW(arena, Outline, 1);
-    part->count = kept + 2;
-    for (int lane = 0, from = first_in; lane < kept; lane++, from = from + 1 < count ? from + 1 : 0)
-        set_corner(part, lane, corner_at(outline, from), out_at(outline, from));
+    f8_store(heights, corner_heights(old, cut));
+    const Vec3f leaving = crossing(old, heights, last_in, round[last_in + 1]);
+    const Vec3f entering = crossing(old, heights, round[last_out + 1], last_out);
     const Vec3f inward = vec3f_step(cut.normal, normal, -vec3f_dot(cut.normal, normal));
-    set_corner(part, kept, crossing(outline, heights, last_in, first_out),
-               vec3f_neg(vec3f_unit(inward)));
-    const Vec3f entry = crossing(outline, heights, first_in, last_out);
-    for (int lane = kept + 1; lane < MAX_CORNERS; lane++)
-        set_corner(part, lane, entry, out_at(outline, last_out));
+    const Vec3f out = vec3f_scale(inward, -1 / max_float(vec3f_length(inward), 1e-20f));
+
+    Outline *part = NEW_RAW(arena, Outline, 1);
+    splice_lanes(part->x, old->x, splice, leaving.x, entering.x);
+    splice_lanes(part->y, old->y, splice, leaving.y, entering.y);
+    splice_lanes(part->z, old->z, splice, leaving.z, entering.z);
+    splice_lanes(part->out_x, old->out_x, splice, out.x, old->out_x[last_out]);
+    splice_lanes(part->out_y, old->out_y, splice, out.y, old->out_y[last_out]);
+    splice_lanes(part->out_z, old->out_z, splice, out.z, old->out_z[last_out]);
+    part->count = kept + 2;
     return part;
+}
+
+// The part of a polygon in front of `cut`: itself, null, or a new one in `arena`. `normal` is the
+// polygon's. A cut that would leave too many corners is not made, which errs towards seeing more.
+static ALWAYS_INLINE const Outline *outline_clip(Arena *arena, const Outline *outline, Vec3f normal,
+                                                 FloatPlane cut) {
+    const F8 heights = corner_heights(outline, cut);
+    if (!m8_any(f8_gt(heights, f8(GRAZE_EPSILON))))
+        return NULL;
+    const unsigned in = m8_bits(f8_ge(heights, f8(-ON_EPSILON))) & ((1u << outline->count) - 1);
+    const unsigned next_in = in >> 1 | (in & 1) << (outline->count - 1);
+    if (count_bits(in & ~next_in) != 1 || count_bits(in) + 2 > MAX_CORNERS)
+        return outline;
+    return outline_cut(arena, outline, normal, cut, in, next_in);
 }

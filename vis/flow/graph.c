@@ -188,30 +188,28 @@ Graph graph_build(Arena *arena, const Bsp *bsp, const PrtFile *portals) {
 }
 
 // The hull of a side's portals, or nothing if it will not do as their source.
-static Winding side_hull(Arena *arena, const Graph *graph, int first, int end, double least_fill) {
+static Winding side_hull(Arena *arena, const Graph *graph, int first, int end) {
     Vec3 *points = NEW_RAW(arena, Vec3, (end - first) * MAX_CORNERS);
     int count = 0;
-    double filled = 0;
+
     for (int link = first; link < end; link++) {
         const Winding winding = graph->windings[graph->links[link].portal];
         for (int i = 0; i < winding.count; i++)
             points[count++] = winding.points[i];
-        filled += winding_area(winding);
     }
     const Winding hull =
         convex_hull(arena, points, count, vec3_widen(link_plane(graph, first).normal));
-    const bool fits = hull.count && hull.count <= MAX_CORNERS;
-    return fits && filled >= least_fill * winding_area(hull) ? hull : (Winding){0};
+    return hull.count <= MAX_CORNERS ? hull : (Winding){0};
 }
 
-Sources cluster_sources(Arena *arena, const Graph *graph, int cluster, double least_fill) {
+Sources cluster_sources(Arena *arena, const Graph *graph, int cluster, bool whole_sides) {
     const int last = graph->first_link[cluster + 1];
     Sources sources = {0};
     for (int first = graph->first_link[cluster], end = first; first < last; first = end) {
         while (end < last && graph->links[end].side == first)
             end++;
         const Winding hull =
-            end - first > 1 ? side_hull(arena, graph, first, end, least_fill) : (Winding){0};
+            whole_sides && end - first > 1 ? side_hull(arena, graph, first, end) : (Winding){0};
         if (hull.count) {
             const FloatPlane plane = link_plane(graph, first);
             ARRAY_PUSH(arena, &sources,

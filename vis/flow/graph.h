@@ -53,6 +53,5 @@ typedef struct {
 
 typedef ARRAY(Source) Sources;
 
-// A side is one source if its portals fill at least `least_fill` of their hull, from 0 to 1.
-// Otherwise each is a source of its own.
-Sources cluster_sources(Arena *arena, const Graph *graph, int cluster, double least_fill);
+// A source for each portal, or with `whole_sides` for each side, which is quicker but looser.
+Sources cluster_sources(Arena *arena, const Graph *graph, int cluster, bool whole_sides);

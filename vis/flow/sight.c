@@ -7,11 +7,8 @@
 
 #include "vis/flow/flow.h"
 
-// Past eight waves the PVS shrinks by under 0.1%. A wave has many tasks for each of many cores.
-enum { MAX_WAVES = 8, LEAST_WAVE = 96 };
-
-// With -full, portals share a source only if they fill this much of its area.
-#define FULL_FILL 0.75
+// More waves shrink the PVS by under 0.1%, and leave threads idle at the end of each.
+enum { MAX_WAVES = 8, LEAST_WAVE = 32 };
 
 typedef struct {
     const Graph *graph;
@@ -36,8 +33,8 @@ static void flow_from_cluster(void *context, int index, Worker *worker) {
     bitset_add(sight.seen, cluster);
     bitset_add(sight.proved, cluster);
 
-    const Sources sources = cluster_sources(&worker->scratch, job->graph, cluster,
-                                            job->quality == QUALITY_FULL ? FULL_FILL : 0);
+    const Sources sources =
+        cluster_sources(&worker->scratch, job->graph, cluster, job->quality != QUALITY_FULL);
     for (int i = 0; i < sources.count; i++) {
         const ArenaMark mark = arena_mark(&worker->scratch);
         (job->quality == QUALITY_FAST ? SIMD_PICK(job->simd, flow_flood)

@@ -1,47 +1,124 @@
 #include "vis/portals/clusters.h"
 
+#include "common/base/bitset.h"
+
+// In open space the flow takes a few seconds for this many clusters, and grows as their square.
+// Of the leaves beyond it, only one in CROWDING keeps a cluster of its own.
+enum { EASY_CLUSTERS = 2048, CROWDING = 4 };
+
+// A cluster hides nothing within itself, so one that is guessed stays smaller than a room.
+#define LARGEST_GUESS 384
+
+#define NEVER INFINITY
+
 // What a subtree's leaves, other than leaf 0, have in common.
 typedef struct {
     int leaves;
     int label;
     int contents;
-    bool is_cluster;
+    Box bounds;
+    double cost; // of making it one cluster
 } Subtree;
 
 typedef struct {
+    Arena *arena;
     const Bsp *bsp;
-    const int *labels; // by visleaf; leaves with different ones stay apart, as does one of -1
+    const Tiling *tiling;
+    const int *labels; // by visleaf, its known cluster or -1; null if none is known
     bool part_liquids;
+    double *costs;         // by node
+    ARRAY(uint64_t) joins; // sort keys of the costs of nodes with leaves on both sides
+    double affordable;
     Clusters clusters;
 } Grouper;
 
-static Subtree group(Grouper *grouper, int child) {
+static uint64_t hash_row(const Bsp *bsp, int leaf, uint64_t *row) {
+    bsp_leaf_pvs(bsp, leaf, row);
+    return hash_bytes(0, row, sizeof *row * (size_t)bitset_words(bsp->models.at[0].visleafs));
+}
+
+// Leaves with one offset were one cluster, unless their compiler stores equal rows once, as we do.
+// Then a loose PVS would join half of the map. Two equal rows at two offsets rule that out.
+static const int *offsets_as_labels(Arena *arena, const Bsp *bsp) {
+    const int count = bsp->models.at[0].visleafs;
+    if (!bsp->visibility.size)
+        return NULL;
+    int *offsets = NEW(arena, int, count);
+    for (int i = 0; i < count; i++)
+        offsets[i] = bsp->leaves.at[i + 1].vis_offset;
+
+    uint64_t *row = NEW(arena, uint64_t, bitset_words(count)),
+             *hashes = NEW(arena, uint64_t, count);
+    HashTable rows = {0};
+    for (int i = 0; i < count; i++) {
+        if (offsets[i] < 0)
+            continue;
+        hashes[i] = hash_row(bsp, i + 1, row);
+        int twin = -1;
+        for (HashProbe probe = hash_probe(&rows, hashes[i]); twin < 0 && hash_next(&probe);)
+            twin = hashes[probe.index] == hashes[i] ? probe.index : -1;
+        if (twin < 0)
+            hash_insert(arena, &rows, hashes[i], i);
+        else if (offsets[twin] != offsets[i])
+            return offsets;
+    }
+    return NULL;
+}
+
+// A known cluster is free. A guess costs its size, and never joins leaves that a wall parts.
+static double join_cost(const Grouper *grouper, int node, Subtree front, Subtree back) {
+    if (front.contents != back.contents && (grouper->part_liquids || !grouper->labels))
+        return NEVER;
+    if (grouper->labels)
+        return front.label >= 0 && front.label == back.label ? 0 : NEVER;
+    if (!grouper->tiling->by_node[node].count)
+        return NEVER;
+    return 1 + vec3_length(box_size(box_union(front.bounds, back.bounds)));
+}
+
+static Subtree appraise(Grouper *grouper, int child) {
     if (child < 0) {
-        const int leaf = -1 - child;
-        return (Subtree){leaf > 0, leaf ? grouper->labels[leaf - 1] : -1,
-                         grouper->bsp->leaves.at[leaf].contents, true};
+        const int index = -1 - child;
+        const BspLeaf *leaf = &grouper->bsp->leaves.at[index];
+        return (Subtree){index > 0,
+                         index && grouper->labels ? grouper->labels[index - 1] : -1,
+                         leaf->contents,
+                         {vec3_widen(leaf->mins), vec3_widen(leaf->maxs)}};
     }
     const BspNode *node = &grouper->bsp->nodes.at[child];
-    const Subtree front = group(grouper, node->children[0]),
-                  back = group(grouper, node->children[1]);
+    const Subtree front = appraise(grouper, node->children[0]);
+    const Subtree back = appraise(grouper, node->children[1]);
     Subtree both = front.leaves ? front : back;
     if (front.leaves && back.leaves) {
         both.leaves += back.leaves;
-        both.is_cluster = front.is_cluster && back.is_cluster && front.label >= 0 &&
-                          front.label == back.label &&
-                          (!grouper->part_liquids || front.contents == back.contents);
+        both.bounds = box_union(front.bounds, back.bounds);
+        both.cost =
+            max_double(max_double(front.cost, back.cost), join_cost(grouper, child, front, back));
+        if (both.cost < LARGEST_GUESS)
+            ARRAY_PUSH(grouper->arena, &grouper->joins, (uint64_t)ceil(both.cost));
     }
-    grouper->clusters.within[child] = both.is_cluster;
+    grouper->costs[child] = both.cost;
     return both;
+}
+
+// Each join leaves one cluster fewer, and the cheapest are made.
+static double affordable_cost(Grouper *grouper, int leaves) {
+    const int surplus = leaves - EASY_CLUSTERS;
+    const int wanted = min_int(surplus - surplus / CROWDING, grouper->joins.count);
+    if (wanted <= 0)
+        return 0;
+    sort_u64(grouper->arena, grouper->joins.at, grouper->joins.count);
+    return (double)grouper->joins.at[wanted - 1];
 }
 
 // `cluster` points to the number of the cluster that holds the subtree, which is -1 until its first
 // leaf. It is null above the clusters.
 static void number(Grouper *grouper, int child, int *cluster) {
     int own = -1;
-    if (!cluster && (child < 0 || grouper->clusters.within[child]))
+    if (!cluster && (child < 0 || grouper->costs[child] <= grouper->affordable))
         cluster = &own;
     if (child >= 0) {
+        grouper->clusters.within[child] = cluster;
         for (int side = 0; side < 2; side++)
             number(grouper, grouper->bsp->nodes.at[child].children[side], cluster);
     } else if (child != -1) {
@@ -51,18 +128,19 @@ static void number(Grouper *grouper, int child, int *cluster) {
     }
 }
 
-Clusters find_clusters(Run *run, const Bsp *bsp, const int *known, bool part_liquids) {
+Clusters find_clusters(Arena *arena, const Bsp *bsp, const Tiling *tiling, const int *known,
+                       bool part_liquids) {
     const BspModel *world = &bsp->models.at[0];
-    int *offsets = NEW(run->arena, int, world->visleafs);
-    for (int i = 0; i < world->visleafs; i++)
-        offsets[i] = bsp->visibility.size ? bsp->leaves.at[i + 1].vis_offset : -1;
-    Grouper grouper = {bsp, known ? known : offsets, part_liquids};
+    Grouper grouper = {arena,        bsp,
+                       tiling,       known ? known : offsets_as_labels(arena, bsp),
+                       part_liquids, NEW(arena, double, bsp->nodes.count)};
+    grouper.affordable = affordable_cost(&grouper, appraise(&grouper, world->heads[0]).leaves);
+
     Clusters *clusters = &grouper.clusters;
-    clusters->within = NEW(run->arena, bool, bsp->nodes.count);
-    ARRAY_NEW(run->arena, &clusters->of_leaf, world->visleafs);
+    clusters->within = NEW(arena, bool, bsp->nodes.count);
+    ARRAY_NEW(arena, &clusters->of_leaf, world->visleafs);
     for (int i = 0; i < world->visleafs; i++)
         clusters->of_leaf.at[i] = -1;
-    group(&grouper, world->heads[0]);
     number(&grouper, world->heads[0], NULL);
     for (int i = 0; i < world->visleafs; i++) // any that the tree does not hold
         if (clusters->of_leaf.at[i] < 0)

@@ -1,8 +1,7 @@
 // Groups a BSP's leaves into clusters. Each is a whole subtree, and so convex.
 #pragma once
 
-#include "common/format/bspfile.h"
-#include "vis/settings.h"
+#include "vis/portals/openings.h"
 
 typedef struct {
     int count;
@@ -10,6 +9,8 @@ typedef struct {
     bool *within; // by node: it only parts the leaves of one cluster
 } Clusters;
 
-// Follows `known`, a cluster for each visleaf, unless it is null. With `part_liquids`, no cluster
-// mixes contents.
-Clusters find_clusters(Run *run, const Bsp *bsp, const int *known, bool part_liquids);
+// Follows `known`, a cluster for each visleaf, or if that is null what the old PVS tells of the
+// map's clusters. Where it tells nothing, a large map has its smallest leaves grouped. With
+// `part_liquids`, no cluster mixes contents.
+Clusters find_clusters(Arena *arena, const Bsp *bsp, const Tiling *tiling, const int *known,
+                       bool part_liquids);

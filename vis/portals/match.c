@@ -9,7 +9,7 @@
 #define PROBE_DEPTH 0.125
 #define PROBE_REACH 0.5
 
-enum { BATCH = 128 };
+enum { PROBE_TRIES = 6, PROBE_HALVINGS = 32, BATCH = 128 };
 
 typedef struct {
     const Bsp *bsp;
@@ -37,15 +37,35 @@ static bool is_in_pieces(const Matcher *matcher, int index) {
     return false;
 }
 
-// A cluster may be thinner than any one probe is deep.
-static bool lies_beside(const Matcher *matcher, int cluster, Vec3 centre, Vec3 direction) {
+// One of the two may be thinner than the probes are deep.
+static bool parts_clusters(const Matcher *matcher, const PrtPortal *portal, Vec3 normal) {
+    const Vec3 centre = winding_centroid(portal->winding);
     double depth = PROBE_DEPTH;
-    for (int tries = 0; tries < 8; tries++, depth /= 3) {
-        const int found = cluster_at(matcher, vec3_step(centre, direction, depth));
-        if (found == cluster || found < 0)
+    for (int tries = 0; tries < PROBE_TRIES; tries++, depth /= 3) {
+        const int front = cluster_at(matcher, vec3_step(centre, normal, depth));
+        const int back = cluster_at(matcher, vec3_step(centre, normal, -depth));
+        if (front < 0 || back < 0)
+            return true;
+        if (front != back && (front == portal->clusters[0] || back == portal->clusters[1]))
             return true;
     }
     return false;
+}
+
+// Whether the portal's clusters meet near a point, with not even a sliver of another between them.
+static bool clusters_touch(const Matcher *matcher, const PrtPortal *portal, Vec3 at, Vec3 normal) {
+    Vec3 ends[2] = {vec3_step(at, normal, PROBE_DEPTH), vec3_step(at, normal, -PROBE_DEPTH)};
+    if (cluster_at(matcher, ends[0]) != portal->clusters[0] ||
+        cluster_at(matcher, ends[1]) != portal->clusters[1])
+        return false;
+    for (int halvings = 0; halvings < PROBE_HALVINGS; halvings++) {
+        const Vec3 middle = vec3_lerp(ends[0], ends[1], 0.5);
+        const int cluster = cluster_at(matcher, middle);
+        if (cluster != portal->clusters[0] && cluster != portal->clusters[1])
+            return false;
+        ends[cluster == portal->clusters[1]] = middle;
+    }
+    return true;
 }
 
 static bool fits(const Matcher *matcher, int index) {
@@ -54,9 +74,7 @@ static bool fits(const Matcher *matcher, int index) {
     const Vec3 area = winding_area_vector(winding), normal = vec3_unit(area);
     if (vec3_length(area) <= PROBE_REACH * winding_perimeter(winding))
         return true; // too narrow to probe
-    const Vec3 centre = winding_centroid(winding);
-    if (!lies_beside(matcher, portal->clusters[0], centre, normal) ||
-        !lies_beside(matcher, portal->clusters[1], centre, vec3_neg(normal)))
+    if (!parts_clusters(matcher, portal, normal))
         return false;
 
     for (int i = 0; i < winding.count; i++) {
@@ -65,8 +83,7 @@ static bool fits(const Matcher *matcher, int index) {
             continue;
         const Vec3 out = vec3_unit(vec3_cross(normal, vec3_sub(to, from)));
         const Vec3 beyond = vec3_step(vec3_lerp(from, to, 0.5), out, PROBE_REACH);
-        if (cluster_at(matcher, vec3_step(beyond, normal, 0.01)) == portal->clusters[0] &&
-            cluster_at(matcher, vec3_step(beyond, normal, -0.01)) == portal->clusters[1])
+        if (clusters_touch(matcher, portal, beyond, normal))
             return is_in_pieces(matcher, index);
     }
     return true;

@@ -23,13 +23,13 @@ typedef struct {
     Openings *openings;
 } Sieve;
 
-static void list_nodes(Arena *arena, Tiler *tiler, int node, int parent, const bool *skipped) {
-    if (node < 0 || skipped[node])
+static void list_nodes(Arena *arena, Tiler *tiler, int node, int parent) {
+    if (node < 0)
         return;
     tiler->parents[node] = parent;
     ARRAY_PUSH(arena, &tiler->nodes, node);
     for (int side = 0; side < 2; side++)
-        list_nodes(arena, tiler, tiler->bsp->nodes.at[node].children[side], node, skipped);
+        list_nodes(arena, tiler, tiler->bsp->nodes.at[node].children[side], node);
 }
 
 // The part of a node's plane within the node.
@@ -106,10 +106,10 @@ static Box world_reach(const Bsp *bsp) {
     return box_intersection(box, box_padded((Box){0}, MAX_REACH));
 }
 
-Tiling find_openings(Run *run, const Bsp *bsp, const bool *skipped) {
+Tiling find_openings(Run *run, const Bsp *bsp) {
     Tiler tiler = {bsp, NEW(run->arena, int, bsp->nodes.count),
                    .tiling = {NEW(run->arena, Openings, bsp->nodes.count), world_reach(bsp)}};
-    list_nodes(run->arena, &tiler, bsp->models.at[0].heads[0], -1, skipped);
+    list_nodes(run->arena, &tiler, bsp->models.at[0].heads[0], -1);
     run_each(run, (tiler.nodes.count + BATCH - 1) / BATCH, tile_batch, &tiler);
     return tiler.tiling;
 }

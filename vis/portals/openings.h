@@ -16,5 +16,4 @@ typedef struct {
     Box reach;         // well beyond the world; openings into the void end here
 } Tiling;
 
-// Nodes marked in `skipped` get none.
-Tiling find_openings(Run *run, const Bsp *bsp, const bool *skipped);
+Tiling find_openings(Run *run, const Bsp *bsp);

@@ -1,6 +1,6 @@
 #include "vis/portals/rebuild.h"
 
-#include "vis/portals/openings.h"
+#include "vis/portals/clusters.h"
 
 // Planes stored as floats part by less than this where the map had them meet.
 #define CRACK_WIDTH 0.01
@@ -124,13 +124,15 @@ static Ints find_outside(Arena *arena, const Builder *builder, Box reach) {
 Rebuilt rebuild_portals(Run *run, const Bsp *bsp, const int *known, Liquids liquids) {
     if (liquids == LIQUIDS_AS_BEFORE && !bsp->visibility.size)
         liquids = run->game->sees_through_liquids ? LIQUIDS_CLEAR : LIQUIDS_OPAQUE;
+    const Tiling tiling = find_openings(run, bsp);
     Builder builder = {run, bsp, liquids,
-                       find_clusters(run, bsp, known, liquids == LIQUIDS_OPAQUE)};
+                       find_clusters(run->arena, bsp, &tiling, known, liquids == LIQUIDS_OPAQUE)};
     builder.file = (PrtFile){builder.clusters.count, builder.clusters.of_leaf};
 
-    const Tiling tiling = find_openings(run, bsp, builder.clusters.within);
     Arena scratch = {0};
     for (int node = 0; node < bsp->nodes.count; node++) {
+        if (builder.clusters.within[node])
+            continue;
         const ArenaMark mark = arena_mark(&scratch);
         add_portals(&builder, &scratch, &tiling.by_node[node],
                     bsp_plane(bsp, bsp->nodes.at[node].plane).normal);

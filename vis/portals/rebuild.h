@@ -3,7 +3,7 @@
 
 #include "common/cli/run.h"
 #include "common/format/prtfile.h"
-#include "vis/portals/clusters.h"
+#include "vis/settings.h"
 
 typedef struct {
     PrtFile file;
