@@ -67,9 +67,6 @@ CsgFile csg_assemble(const Job *job, const Map *map, Scene *scene, Wads *wads,
         ARRAY_PUSH(arena, &file.bspx, brush_list_lump(job, scene));
 
     run_tally(job->run, "textures", table.textures.textures.count, 0);
-    log_info(job->log, "%s: %d brushes, %d entities, %d models, %d textures", job->game->title,
-             scene->brushes.count, scene->entities.count, scene->models.count,
-             table.textures.textures.count);
     run_tally(job->run, "brushes", scene->brushes.count, 0);
     return file;
 }

@@ -3,6 +3,7 @@
 #include "csg/assemble.h"
 #include "csg/brush/expand.h"
 #include "csg/brush/shape.h"
+#include "csg/checks.h"
 #include "csg/entity/gather.h"
 #include "csg/entity/lump.h"
 #include "csg/entity/place.h"
@@ -13,10 +14,7 @@
 static Map read_map(Run *run, Settings *settings) {
     run_pass(run, "read");
     Map map = {.last_axis_wins = !settings->first_axis_wins};
-    const char *usual = run_input(run, ".map");
-    const char *path =
-        text_ends_alike(run->name, ".map") ? run->name : file_find(run->arena, usual);
-    map_load(run->arena, run->log, &map, path ? path : usual);
+    map_load(run->arena, run->log, &map, map_find_source(run->arena, run->name, run->stem));
     for (int i = 0; i < settings->added_maps.count; i++)
         map_load(run->arena, run->log, &map,
                  settings_find_file(run, "add", settings->added_maps.at[i]));
@@ -37,6 +35,7 @@ static Scene build_scene(const Job *job, Map *map, const Wads *wads) {
     Scene scene = scene_gather(job, map, textures, &shapes);
     brushes_shape(job, &scene);
     entities_finish(job, &scene);
+    scene_check_limits(job, &scene);
     return scene;
 }
 
@@ -53,6 +52,9 @@ static void compile(Run *run, const Settings *settings, Map *map) {
     const CsgFile file = csg_assemble(&job, map, &scene, &wads, remains);
 
     run_checkpoint(run);
+    log_info(run->log, "%s: %d brushes, %d entities, %d models, %d kB of textures", job.game->title,
+             scene.brushes.count, scene.entities.count, scene.models.count,
+             (int)((file.texture_lump.size + 1023) / 1024));
     run_pass(run, "write");
     csg_file_save(run->log, run_output(run, ".csg"), &file);
 }

@@ -128,6 +128,27 @@ static void clip_task(void *context, int index, Worker *worker) {
     }
 }
 
+// The work grows with the pairs of brushes that meet, so a heap of them in one place is refused.
+static void check_crowding(const Clipper *clipper) {
+    const Scene *scene = clipper->scene;
+    Ints nearby = {0};
+    int64_t pairs = 0;
+    if ((int64_t)scene->brushes.count * scene->brushes.count <= MAX_BRUSH_PAIRS)
+        return;
+    for (int i = 0; i < scene->brushes.count; i++) {
+        const Brush *brush = &scene->brushes.at[i];
+        nearby.count = 0;
+        box_tree_find(clipper->job->arena, &clipper->trees[brush->model], clipper->reaches[i],
+                      &nearby);
+        pairs += nearby.count;
+        if (pairs > MAX_BRUSH_PAIRS)
+            log_fatal(clipper->job->log, brush->source->place,
+                      "brushes meet more than %d times, which is the limit, and this one meets %d "
+                      "others; look for brushes that were pasted onto themselves",
+                      MAX_BRUSH_PAIRS, nearby.count - 1);
+    }
+}
+
 const Remains *brushes_clip(const Job *job, const Scene *scene) {
     const int count = scene->brushes.count;
     Clipper clipper = {job, scene, NEW_RAW(job->arena, Box, count),
@@ -145,6 +166,7 @@ const Remains *brushes_clip(const Job *job, const Scene *scene) {
         clipper.trees[i] =
             box_tree_build(job->arena, clipper.reaches + model->first_brush, model->brush_count);
     }
+    check_crowding(&clipper);
     run_each(job->run, count, clip_task, &clipper);
     return clipper.remains;
 }

@@ -45,14 +45,32 @@ static void assign_style(Arena *arena, Styles *styles, Entity *entity) {
         set_style(arena, entity, 0);
 }
 
+static void check_styles(const Job *job, const Styles *styles) {
+    const int count = styles->names.count;
+    if (count)
+        limits_check_one(job->run, LIMIT_STYLES, FIRST_SWITCHED_STYLE + count,
+                         text_print(job->arena, "%d names of switched lights, the last \"%s\"",
+                                    count, styles->names.at[count - 1]));
+}
+
 static void assign_styles(const Job *job, Entities *entities) {
     Styles styles = {0};
     for (int i = 1; i < entities->count; i++)
         assign_style(job->arena, &styles, &entities->at[i]);
-    if (styles.names.count)
-        limits_check_one(job->run, LIMIT_STYLES, FIRST_SWITCHED_STYLE + styles.names.count,
-                         text_print(job->arena, "%d names of switched lights, the last \"%s\"",
-                                    styles.names.count, styles.names.at[styles.names.count - 1]));
+    check_styles(job, &styles);
+}
+
+void lights_count_styles(const Job *job, Entities *entities) {
+    Styles styles = {0};
+    for (int i = 1; i < entities->count; i++) {
+        const Entity *light = &entities->at[i];
+        if (text_starts(entity_class(light), "light") && entity_has(light, "targetname"))
+            find_style(job->arena, &styles, entity_value(light, "targetname"));
+    }
+    // With either key the map chooses its own range of styles, which rad checks.
+    if (!entity_has(&entities->at[0], "_compilerstyle_start") &&
+        !entity_has(&entities->at[0], "_compilerstyle_max"))
+        check_styles(job, &styles);
 }
 
 // The game lights models from "angles" alone.

@@ -1,15 +1,11 @@
 #include "csg/entity/lump.h"
 
-#include "common/game/usage.h"
 #include "csg/brush/shape.h"
 #include "csg/game/rules.h"
 
 #include <string.h>
 
-enum {
-    LONGEST_TOKEN = 1023, // the engines' parser has a buffer of 1024 bytes
-    NETWORK_REACH = 4096, // coordinates are sent as 16-bit eighths of a unit
-};
+enum { LONGEST_TOKEN = 1023 }; // the engines' parser has a buffer of 1024 bytes
 
 static const char *make_token_safe(const Job *job, Place place, const char *key,
                                    const char *token) {
@@ -49,24 +45,6 @@ static void clean_pairs(const Job *job, Entity *entity) {
     entity->pairs.count = kept;
 }
 
-static void check_entity(const Job *job, const Entity *entity) {
-    const char *classname = entity_class(entity);
-    if (!*classname)
-        log_warning(job->log, entity->place,
-                    "the entity has no classname, so the game drops it; give it one or delete it");
-    const Vec3 origin = entity_vec3(job->log, entity, "origin", vec3(0, 0, 0));
-    const double reach = vec3_greatest(vec3_abs(origin));
-    if (reach > job->rules->widest_reach)
-        log_error(job->log, entity_place(entity, "origin"),
-                  "this %s at " VEC3_FORMAT " is beyond the +-%d that a BSP can hold; move it",
-                  classname, VEC3_PARTS(origin), job->rules->widest_reach);
-    else if (reach > NETWORK_REACH && !text_starts(classname, "light"))
-        log_warning(job->log, entity_place(entity, "origin"),
-                    "this %s at " VEC3_FORMAT " is beyond the +-%d that the original engine can "
-                    "send to players; move it",
-                    classname, VEC3_PARTS(origin), NETWORK_REACH);
-}
-
 static void bound_model(const Job *job, const Scene *scene, Model *model) {
     Entity *keys = &scene->entities.at[model->entity];
     Box extent = box_empty();
@@ -90,27 +68,19 @@ static void find_owners(Scene *scene, const Place *places) {
     }
 }
 
-static void check_model_count(const Job *job, const Scene *scene) {
-    Shares classes = {0};
-    for (int i = 1; i < scene->models.count; i++)
-        shares_add(job->arena, &classes,
-                   entity_class(&scene->entities.at[scene->models.at[i].entity]), 1);
-    limits_check_one(job->run, LIMIT_MODELS, scene->models.count,
-                     shares_leaders(job->arena, &classes));
-}
-
 void entities_finish(const Job *job, Scene *scene) {
     Place *places = NEW(job->arena, Place, scene->models.count);
     for (int i = 0; i < scene->models.count; i++) {
         bound_model(job, scene, &scene->models.at[i]);
         places[i] = scene->entities.at[scene->models.at[i].entity].place;
     }
-    check_model_count(job, scene);
-    if (job->rules->finish)
-        job->rules->finish(job, &scene->entities);
+    job->rules->finish(job, &scene->entities);
     find_owners(scene, places);
     for (int i = 0; i < scene->entities.count; i++) {
-        check_entity(job, &scene->entities.at[i]);
+        if (!entity_has(&scene->entities.at[i], "classname"))
+            log_warning(
+                job->log, scene->entities.at[i].place,
+                "the entity has no classname, so the game drops it; give it one or delete it");
         clean_pairs(job, &scene->entities.at[i]);
     }
 }

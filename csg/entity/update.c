@@ -35,7 +35,7 @@ void update_save(const Job *job, Scene *scene, Bsp *bsp) {
         if (old.count && entity_has(&old.at[0], "wad"))
             entity_set(arena, &scene->entities.at[0], "wad", entity_value(&old.at[0], "wad"));
     }
-    if (!job->rules->finish && has_switched_light(&scene->entities))
+    if (job->rules->rad_gives_styles && has_switched_light(&scene->entities))
         log_notice(job->log, NOWHERE, "switched lights have lost their styles; run rad -onlyents");
     run_checkpoint(job->run);
 

@@ -1,6 +1,7 @@
 // Quake, as ericw-tools builds it.
 #include "csg/brush/shape.h"
 #include "csg/entity/external.h"
+#include "csg/entity/lights.h"
 #include "csg/entity/place.h"
 #include "csg/entity/region.h"
 #include "csg/entity/replace.h"
@@ -172,6 +173,7 @@ const Rules quake_rules = {
     .forgives_flaws = true,
     .embeds_textures = true,
     .liquids_are_clear = true,
+    .rad_gives_styles = true,
     .keeps_group_keys = true,
     .extent_divisor = 1,
     .widest_reach = WIDE_REACH,
@@ -180,4 +182,5 @@ const Rules quake_rules = {
     .treat = treat,
     .admit = admit,
     .bound = bound,
+    .finish = lights_count_styles,
 };

@@ -15,6 +15,7 @@ struct Rules {
     bool needs_whole_blocks; // the engine stops at a texture whose sides are not multiples of 16
     bool liquids_are_clear;  // a liquid hides nothing that is within it
     bool whole_origins;      // origins that csg writes are integers
+    bool rad_gives_styles;   // to switched lights, so new entities need another rad
     bool has_hull_shapes;
     bool keeps_group_keys; // rad lights a merged entity's faces by its keys
     int extent_divisor;    // -worldextent over this is the reach from the origin
@@ -30,7 +31,7 @@ struct Rules {
     void (*admit)(const Job *job, Brush *brush);
     // Turns the extent of a model's brushes into the bounds that the BSP stores.
     Box (*bound)(const Job *job, Entity *keys, const Model *model, Box extent);
-    // Rewrites the entities for the engine and for rad, once models are numbered. May be null.
+    // Rewrites the entities for the engine and for rad, once models are numbered.
     void (*finish)(const Job *job, Entities *entities);
 };
 

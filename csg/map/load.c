@@ -1,6 +1,8 @@
 // Joins the entities of one or more files into a map that starts with its one world.
 #include "csg/map/map.h"
 
+#include "common/sys/file.h"
+
 #include <string.h>
 
 static bool is_world(const MapEntity *entity) {
@@ -60,6 +62,18 @@ void map_load(Arena *arena, Log *log, Map *map, const char *path) {
         else
             ARRAY_PUSH(arena, &map->entities, *entity);
     }
+}
+
+const char *map_find_source(Arena *arena, const char *name, const char *stem) {
+    static const char *const endings[] = {".map", "", ".rmf", ".jmf", ".vmf", ".qkm"};
+    if (text_ends_alike(name, ".map") && file_exists(name))
+        return name;
+    for (int i = 0; i < COUNT_OF(endings); i++) {
+        const char *path = file_find(arena, text_print(arena, "%s%s", stem, endings[i]));
+        if (path)
+            return path;
+    }
+    return text_print(arena, "%s.map", stem);
 }
 
 Entities map_keys(Arena *arena, const Map *map) {

@@ -10,6 +10,7 @@ enum {
     MAX_MAP_ENTITIES = 65536,
     MAX_MAP_BRUSHES = 131072,
     MAX_MAP_SIDES = 1048576,
+    MAX_MAP_KEYS = 1048576,
     MAX_MAP_FILES = 4096,
     MAX_BRUSH_SIDES = 1024,
     MAX_ENTITY_KEYS = 4096,
@@ -57,7 +58,7 @@ typedef struct {
 
     // The reader's own.
     HashTable texture_lookup;
-    int entity_count, brush_count, side_count, file_count;
+    int entity_count, brush_count, side_count, key_count, file_count;
     size_t size;
 } Map;
 
@@ -70,6 +71,10 @@ void map_load(Arena *arena, Log *log, Map *map, const char *path);
 
 // A copy of each entity's keys, sharing its pairs.
 Entities map_keys(Arena *arena, const Map *map);
+
+// The file that a name on the command line means. Failing a .map, an editor's own file of that name
+// will do, since reading it tells the mapper to export.
+const char *map_find_source(Arena *arena, const char *name, const char *stem);
 
 // Where a file that `from` names is: beside that file or else in the working folder. Null if
 // neither.

@@ -165,6 +165,7 @@ static MapEntity read_entity(MapReader *reader, Place place) {
             brushes++;
         } else {
             check_limit(reader, place, ++keys, MAX_ENTITY_KEYS, "keys in this entity");
+            check_limit(reader, place, ++reader->map->key_count, MAX_MAP_KEYS, "keys in the map");
             pair_read(reader->arena, reader->log, &reader->in, &entity.keys);
         }
     }

@@ -1,5 +1,6 @@
 #include "csg/texture/textures.h"
 
+#include "common/game/limits.h"
 #include "common/sys/file.h"
 #include "csg/game/rules.h"
 #include "csg/texture/pixels.h"
@@ -23,9 +24,9 @@ void texture_names_settle(Arena *arena, Map *map, const Wads *wads) {
     }
 }
 
-// Only the game's own engine is known to stop at these.
+// Xash3D survives what GoldSrc does not.
 static void report_unloadable(const Job *job, bool fatal, Place place, const char *text) {
-    if (fatal && !job->run->common.engine)
+    if (fatal && !(job->rules->needs_whole_blocks && run_engine(job->run)->loads_wide_format))
         log_error(job->log, place, "%s", text);
     else
         log_warning(job->log, place, "%s", text);

@@ -115,6 +115,22 @@ TEST(world_extent) {
     CHECK(build(map, "").file.wide_format);
 }
 
+TEST(the_original_engines_reach_4096) {
+    MapMaker *map = cube_map(GAME_HALFLIFE, "a");
+    map_box(map, box_of(4096, 0, 0, 4112, 16, 16), "a");
+    CHECK_LACKS(build(map, "").output, "warning");
+    map_box(map, box_of(0, -5000, 0, 16, 0, 16), "a");
+    CHECK_HOLDS(build(map, "").output, "brush 2: this brush at (16 -5000 16)");
+    CHECK_LACKS(build(map, "-limits xash3d").output, "warning");
+}
+
+TEST(quake_styles_are_counted_before_rad) {
+    MapMaker *map = cube_map(GAME_QUAKE, "a");
+    for (int i = 0; i < 33; i++)
+        map_point(map, "light", ZERO, text_print(test_arena(), "targetname=n%d", i));
+    CHECK_HOLDS(refusal(map, ""), "65 light styles");
+}
+
 TEST(models_are_reused) {
     MapMaker *map = door_map(GAME_HALFLIFE, "func_wall", "targetname=copy|zhlt_usemodel=first");
     map_box(map, CUBE, "origin");

@@ -224,6 +224,12 @@ TEST(mistakes_are_placed) {
     }
 }
 
+TEST(an_editors_file_is_found_in_place_of_the_map) {
+    spit_text("x.jmf", "JHMF");
+    CHECK_HOLDS(FAILS("csg x"), "x.jmf: error: this is J.A.C.K.'s own file");
+    CHECK_HOLDS(FAILS("csg x.jmf"), "export it");
+}
+
 TEST(one_run_reports_every_broken_brush) {
     const char *three = text_print(test_arena(), "%s%s%s", replaced(BRUSH, "( 0 0 32 )", "( x )"),
                                    replaced(BRUSH, "( 0 0 32 )", "( 0 64 32 )"), "{\n" TOP "}\n");
@@ -270,6 +276,9 @@ TEST(stated_limits_are_kept) {
     CHECK_HOLDS(FAILS("csg m"), "more than 65536 entities");
     save(replaced(clean, "\"wad\" \"m.wad\"\n", repeated("a b\n", MAX_ENTITY_KEYS)));
     CHECK_HOLDS(FAILS("csg m"), "more than 4096 keys");
+
+    save(replaced(clean, BRUSH, repeated(BRUSH, 7200)));
+    CHECK_HOLDS(FAILS("csg m"), "this one meets 7199 others");
 
     for (int i = 0; i <= MAX_INCLUDE_DEPTH; i++)
         spit_text(text_print(test_arena(), "%d.map", i),
