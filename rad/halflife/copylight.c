@@ -20,10 +20,9 @@ static Luxel luxel_on_node(const Scene *scene, const BspNode *node, Vec3 point) 
         double at[2];
         for (int axis = 0; axis < 2; axis++) {
             const double first = surface->extent.first[axis];
-            at[axis] =
-                trunc((surface_coordinate(surface, axis, point) + first) * LUXEL_SIZE + 1e-6) /
-                    LUXEL_SIZE -
-                first;
+            const float texel =
+                (float)((surface_coordinate(surface, axis, point) + first) * LUXEL_SIZE);
+            at[axis] = trunc((double)texel) / LUXEL_SIZE - first;
         }
         if (at[0] >= 0 && at[1] >= 0 && at[0] <= size[0] - 1 && at[1] <= size[1] - 1)
             return (Luxel){face, (int)at[1] * size[0] + (int)at[0]};

@@ -24,6 +24,15 @@ static Sources find_sources(const Level *level) {
     return sources;
 }
 
+static void report_counts(Run *run, const Sources *sources, const Patches *patches) {
+    const int lights = sources->entity_count, pieces = sources->panel_count;
+    log_info(run->log, "%d light%s, %d piece%s of texlight, %d patches", lights,
+             lights == 1 ? "" : "s", pieces, pieces == 1 ? "" : "s", patches->count);
+    run_tally(run, "lights", lights, 0);
+    run_tally(run, "texlight_pieces", pieces, 0);
+    run_tally(run, "patches", patches->count, 0);
+}
+
 static void strip_lightmaps(const Level *level, Lightmap *lightmaps) {
     for (int i = 0; i < level->scene->surfaces.count; i++)
         if (body_of(level, i)->is_stripped)
@@ -42,11 +51,7 @@ static Bytes light(Scene *scene) {
     const Sources sources = find_sources(&level);
     const Patches patches = patches_cut(&level);
     const Circle *circles = find_circles(&level, &patches);
-    log_info(run->log, "%d lights, %d pieces of texlight, %d patches", sources.entity_count,
-             sources.panel_count, patches.count);
-    run_tally(run, "lights", sources.entity_count, 0);
-    run_tally(run, "texlight_pieces", sources.panel_count, 0);
-    run_tally(run, "patches", patches.count, 0);
+    report_counts(run, &sources, &patches);
 
     run_pass(run, "direct light");
     const DirectLight direct = light_directly(&level, &sources.by_luxel, &patches);

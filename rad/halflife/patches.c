@@ -6,7 +6,8 @@
 enum { MAX_PATCHES = 1 << 22 };
 
 // In cells. Any less and the cells show; any more only blurs.
-#define BLEND_REACH 1.25
+#define BLEND_REACH 1.25f
+#define FAST_BLEND_REACH 1.0f // a draft has its shadows on the patches, and blurs them enough
 
 // The widest batch, in reaches: a little more than a tile of whole patches on a plane.
 #define BATCH_REACHES 7.0
@@ -78,8 +79,9 @@ static void cut_surface(void *context, int index, Worker *worker) {
     if (!size[0])
         return;
     int *cells = NEW_RAW(&worker->arena, int, size[0] * size[1]);
-    const float reach = (float)BLEND_REACH / min_float(vec3f_length(grid->grid.axes[0]),
-                                                       vec3f_length(grid->grid.axes[1]));
+    const float reach =
+        (level->settings.fast ? FAST_BLEND_REACH : BLEND_REACH) /
+        min_float(vec3f_length(grid->grid.axes[0]), vec3f_length(grid->grid.axes[1]));
     for (int cell = 0; cell < size[0] * size[1]; cell++) {
         const Winding winding =
             grid_cell(&worker->scratch, &grid->grid, &level->scene->surfaces.at[index],
