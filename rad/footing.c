@@ -7,8 +7,6 @@
 #define TOUCH_EPSILON 0.04
 #define LEAST_PIECE_AREA 0.05
 
-typedef ARRAY(Winding) Windings;
-
 typedef struct {
     const Bsp *bsp;
     Arena *arena;
@@ -119,11 +117,11 @@ static void make_footing(void *context, int index, Worker *worker) {
     footing->blockers = keep_ints(&worker->arena, cut_blockers(sampler, surface, &push));
     footing->clear &= !footing->blockers.count;
 
-    Winding *pieces = NEW_RAW(&worker->arena, Winding, push.open.count);
+    footing->pieces.at = NEW_RAW(&worker->arena, Winding, push.open.count);
     for (int i = 0; i < push.open.count; i++)
         if (footing->clear || winding_area(push.open.at[i]) > LEAST_PIECE_AREA)
-            pieces[footing->piece_count++] = winding_copy(&worker->arena, push.open.at[i]);
-    footing->pieces = pieces;
+            footing->pieces.at[footing->pieces.count++] =
+                winding_copy(&worker->arena, push.open.at[i]);
 }
 
 const Sampler *sampler_new(const Scene *scene, SampleRules rules) {
@@ -162,11 +160,11 @@ bool footing_holds(const Sampler *sampler, const Footing *footing, Vec3 lifted) 
 }
 
 Vec3 footing_nearest(const Footing *footing, Vec3 lifted) {
-    Winding best = footing->pieces[0];
+    Winding best = footing->pieces.at[0];
     Vec3 nearest = best.points[0];
     double least = 1e30;
-    for (int i = 0; i < footing->piece_count; i++) {
-        const Winding piece = footing->pieces[i];
+    for (int i = 0; i < footing->pieces.count; i++) {
+        const Winding piece = footing->pieces.at[i];
         for (int from = piece.count - 1, to = 0; to < piece.count; from = to++) {
             const Vec3 point = segment_nearest(piece.points[from], piece.points[to], lifted);
             const Vec3 gap = vec3_sub(point, lifted);
@@ -186,6 +184,10 @@ bool sampler_is_clear(const Sampler *sampler, int surface) {
     return sampler->footings[surface].clear;
 }
 
+Windings sampler_pieces(const Sampler *sampler, int surface) {
+    return sampler->footings[surface].pieces;
+}
+
 Ints sampler_leaves(const Sampler *sampler, int surface) {
     return sampler->footings[surface].leaves;
 }
@@ -203,7 +205,7 @@ bool sampler_lift(const Sampler *sampler, int surface, Vec3 *point) {
     const Footing *footing = &sampler->footings[surface];
     const bool open = sampler_is_open(sampler, surface, *point);
     *point = lift(sampler, surface, *point);
-    if (!open && footing->piece_count)
+    if (!open && footing->pieces.count)
         *point = footing_nearest(footing, *point);
-    return open || footing->piece_count;
+    return open || footing->pieces.count;
 }

@@ -12,8 +12,7 @@ typedef struct {
     const Rim *rims; // one for each edge
     double inset;    // the rule's, in units; a narrow face's rims have less
     bool clear;
-    const Winding *pieces; // the parts that are in the open, lifted
-    int piece_count;
+    Windings pieces; // the parts that are in the open, lifted
     Ints leaves;
     Ints blockers; // those that stand on it
 } Footing;
@@ -32,9 +31,3 @@ bool footing_holds(const Sampler *sampler, const Footing *footing, Vec3 lifted);
 
 // A point in the open near a lifted one. The footing has a piece.
 Vec3 footing_nearest(const Footing *footing, Vec3 lifted);
-
-static inline Vec3 segment_nearest(Vec3 from, Vec3 to, Vec3 point) {
-    const Vec3 along = vec3_sub(to, from);
-    const double share = vec3_dot(vec3_sub(point, from), along) / vec3_dot(along, along);
-    return vec3_step(from, along, clamp_double(share, 0, 1));
-}

@@ -128,7 +128,7 @@ static Spot dig_out(const Sampler *sampler, Spot spot) {
     double least = 1e30;
     for (int edge = -1; edge < surface->winding.count; edge++) {
         const int index = edge < 0 ? spot.surface : surface->neighbours[edge].surface;
-        if (index < 0 || !sampler->footings[index].piece_count ||
+        if (index < 0 || !sampler->footings[index].pieces.count ||
             (edge >= 0 &&
              vec3_distance(edge_nearest(surface, edge, spot.point), spot.point) > least))
             continue;
@@ -152,7 +152,7 @@ static Spot settle(const Sampler *sampler, Spot spot) {
     const Vec3 point = keep_off_edges(surface, footing, spot.point);
     spot.point = vec3_step(point, surface->plane.normal, sampler->rules.lift);
     const bool is_open = (footing->clear && is_surely_open(sampler, spot.surface, point)) ||
-                         (footing->piece_count && footing_holds(sampler, footing, spot.point));
+                         (footing->pieces.count && footing_holds(sampler, footing, spot.point));
     return is_open ? spot : dig_out(sampler, spot);
 }
 
@@ -163,7 +163,7 @@ static Spot place(const Sampler *sampler, int index, Vec3 point) {
         return (Spot){index, vec3_step(point, surface->plane.normal, sampler->rules.lift)};
     const Spot spot =
         settle(sampler, yield_edge(sampler, walk(sampler, (Spot){index, point, SAMPLE_IN_PLACE})));
-    if (spot.state != SAMPLE_BURIED || !footing->piece_count)
+    if (spot.state != SAMPLE_BURIED || !footing->pieces.count)
         return spot;
     return (Spot){index, footing_nearest(footing, spot.point), SAMPLE_MOVED};
 }

@@ -22,12 +22,16 @@ typedef struct {
 bool world_has_room(const Bsp *bsp, Vec3 centre, double radius);
 
 typedef struct Sampler Sampler;
+typedef ARRAY(Winding) Windings;
 
 // Finds what part of each surface lies in the open. Needs surfaces_smooth.
 const Sampler *sampler_new(const Scene *scene, SampleRules rules);
 
 // Whether no wall or blocker stands on any of the surface.
 bool sampler_is_clear(const Sampler *sampler, int surface);
+
+// The convex parts of a surface that are in the open, lifted.
+Windings sampler_pieces(const Sampler *sampler, int surface);
 
 // The world's leaves that the surface's samples can lie in.
 Ints sampler_leaves(const Sampler *sampler, int surface);
@@ -65,4 +69,10 @@ static inline Vec3f sample_point(const Samples *samples, int i) {
 
 static inline Vec3f sample_normal(const Samples *samples, int i) {
     return vec3f(samples->nx[i], samples->ny[i], samples->nz[i]);
+}
+
+static inline Vec3 segment_nearest(Vec3 from, Vec3 to, Vec3 point) {
+    const Vec3 along = vec3_sub(to, from);
+    const double share = vec3_dot(vec3_sub(point, from), along) / vec3_dot(along, along);
+    return vec3_step(from, along, clamp_double(share, 0, 1));
 }

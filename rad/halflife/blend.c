@@ -60,16 +60,11 @@ static int keep_in_sight(const Circling *circling, int *circle, int count) {
                          vec3f_dot(own->normal, vec3f_sub(own->origin, patches[circle[i]].origin)));
     rise = min_float(rise, own->reach / 4);
     Tile tile;
-    tile.count = count - 1;
-    for (int i = 1; i < count; i++) {
-        const Vec3f point = vec3f_step(patches[circle[i]].origin, patches[circle[i]].normal, rise);
-        tile.x[i - 1] = point.x, tile.y[i - 1] = point.y, tile.z[i - 1] = point.z;
-    }
-    tile_close(&tile);
-    uint64_t seen = tile_mask(&tile);
-    TileShades shades;
-    trace_to_point(circling->level->tracer, &(Bundle){&tile, 1, SHADOW_RAYS, &seen, &shades},
-                   vec3f_step(own->origin, own->normal, rise));
+    tile.count = 0;
+    for (int i = 1; i < count; i++)
+        tile_add(&tile, vec3f_step(patches[circle[i]].origin, patches[circle[i]].normal, rise));
+    const uint64_t seen =
+        points_in_sight(circling->level, &tile, vec3f_step(own->origin, own->normal, rise));
     int kept = 1;
     for (int i = 1; i < count; i++)
         if (seen >> (i - 1) & 1)

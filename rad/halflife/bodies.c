@@ -157,3 +157,11 @@ void build_shadows(Level *level) {
     if (scene->settings.every_ray)
         level->tracer = tracer_plain(run->arena, level->tracer);
 }
+
+uint64_t points_in_sight(const Level *level, Tile *tile, Vec3f eye) {
+    tile_close(tile);
+    uint64_t seen = tile_mask(tile);
+    TileShades shades;
+    trace_to_point(level->tracer, &(Bundle){tile, 1, SHADOW_RAYS, &seen, &shades}, eye);
+    return seen;
+}

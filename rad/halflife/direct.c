@@ -10,6 +10,9 @@ typedef struct {
     DirectLight result;
 } Lighting;
 
+// A sample is dropped at this share of the coring.
+#define SAMPLE_CORING 0.1f
+
 enum { UNUSED = -1, WANTED = -2 };
 
 // A strip of this many rows, taken two columns at a time, fills square tiles, and each eight
@@ -66,7 +69,15 @@ static Receivers pack_samples(Arena *arena, const Level *level, const Blur *blur
     return receivers;
 }
 
-static Layer filter_layer(Arena *arena, const Blur *blur, int luxels, Layer sampled, float coring) {
+// Also takes away what negative lights leave below black.
+static void core_layer(Layer layer, const Receivers *receivers, float least) {
+    for (int t = 0; t < receivers->count; t++)
+        for (int i = t * TILE_POINTS; i < t * TILE_POINTS + receivers->tiles[t].count; i++)
+            if (vec3f_greatest(layer_at(layer, i)) <= least)
+                layer_set(layer, i, grey(0));
+}
+
+static Layer filter_layer(Arena *arena, const Blur *blur, int luxels, Layer sampled) {
     float *values = NEW_RAW(arena, float, 3 * luxels);
     const Layer layer = {sampled.style, {values, values + luxels, values + 2 * luxels}};
     for (int i = 0; i < luxels; i++) {
@@ -74,7 +85,7 @@ static Layer filter_layer(Arena *arena, const Blur *blur, int luxels, Layer samp
         for (const Tap *tap = blur->taps + blur->firsts[i]; tap < blur->taps + blur->firsts[i + 1];
              tap++)
             sum = vec3f_step(sum, layer_at(sampled, tap->sample), tap->weight);
-        layer_set(layer, i, vec3f_greatest(sum) > coring ? sum : grey(0));
+        layer_set(layer, i, sum);
     }
     return layer;
 }
@@ -118,27 +129,61 @@ static float overlap(const float range[2], int luxel) {
     return max_float(min_float(range[1], (float)luxel + 0.5f) - low, 1e-6f);
 }
 
-static void average_patch(const Lighting *lighting, const FaceLight *face, int index) {
-    const Patch *patch = &lighting->patches->at[index];
+// The luxels under a patch, with the share of it that each covers.
+static int cover_patch(const Lighting *lighting, const Patch *patch, int margin, Tap *taps) {
     const int *size = lighting->level->scene->surfaces.at[patch->surface].extent.size;
     int ends[2][2];
     for (int axis = 0; axis < 2; axis++)
-        for (int end = 0; end < 2; end++)
-            ends[axis][end] =
-                (int)clamp_float(patch->luxels[axis][end] + 0.5f, 0, (float)(size[axis] - 1));
+        for (int end = 0; end < 2; end++) {
+            const float luxel = patch->luxels[axis][end] + 0.5f + (float)(end ? margin : -margin);
+            ends[axis][end] = (int)clamp_float(luxel, 0, (float)(size[axis] - 1));
+        }
+    int count = 0;
+    for (int t = ends[1][0]; t <= ends[1][1]; t++)
+        for (int s = ends[0][0]; s <= ends[0][1]; s++)
+            taps[count++] =
+                (Tap){t * size[0] + s, overlap(patch->luxels[0], s) * overlap(patch->luxels[1], t)};
+    return count;
+}
+
+// Drops the luxels that a wall hides from the patch.
+static int keep_in_sight(const Lighting *lighting, const FaceLight *face, const Patch *patch,
+                         Tap *taps, int count) {
+    int kept = 0;
+    for (int first = 0; first < count; first += TILE_POINTS) {
+        Tile tile;
+        tile.count = 0;
+        for (int i = first; i < min_int(first + TILE_POINTS, count); i++)
+            tile_add(&tile, face->places[taps[i].sample].point);
+        for (uint64_t seen = points_in_sight(lighting->level, &tile, patch->origin); seen;
+             seen &= seen - 1)
+            taps[kept++] = taps[first + lowest_bit(seen)];
+    }
+    return kept;
+}
+
+// `taps` has room for all the face's luxels.
+static void average_patch(const Lighting *lighting, const FaceLight *face, int index, Tap *taps) {
+    const Patch *patch = &lighting->patches->at[index];
+    int count = cover_patch(lighting, patch, 0, taps);
+    if (face->layer_count && !sampler_is_clear(lighting->level->sampler, patch->surface)) {
+        count = keep_in_sight(lighting, face, patch, taps, count);
+        if (!count)
+            count =
+                keep_in_sight(lighting, face, patch, taps, cover_patch(lighting, patch, 1, taps));
+    }
     Mix mix;
     mix_clear(&mix);
-    for (const Layer *layer = face->layers; layer < face->layers + face->layer_count; layer++) {
+    for (const Layer *layer = face->layers; count && layer < face->layers + face->layer_count;
+         layer++) {
         Vec3f sum = grey(0);
         float total = 0, darkest = 1e30f;
-        for (int t = ends[1][0]; t <= ends[1][1]; t++)
-            for (int s = ends[0][0]; s <= ends[0][1]; s++) {
-                const float weight = overlap(patch->luxels[0], s) * overlap(patch->luxels[1], t);
-                const Vec3f colour = layer_at(*layer, t * size[0] + s);
-                sum = vec3f_step(sum, colour, weight);
-                total += weight;
-                darkest = min_float(darkest, mean_of(colour));
-            }
+        for (int i = 0; i < count; i++) {
+            const Vec3f colour = layer_at(*layer, taps[i].sample);
+            sum = vec3f_step(sum, colour, taps[i].weight);
+            total += taps[i].weight;
+            darkest = min_float(darkest, mean_of(colour));
+        }
         mix_add(&mix, layer->style, vec3f_scale(sum, 1 / total));
         if (layer->style == 0)
             lighting->result.darkest[index] = darkest;
@@ -157,14 +202,17 @@ static void light_face(void *context, int index, Worker *worker) {
     const Layers sampled = shine(level, lighting->lights, &receivers);
 
     Layer *layers = NEW_RAW(&worker->arena, Layer, sampled.list.count);
-    for (int i = 0; i < sampled.list.count; i++)
-        layers[i] = filter_layer(&worker->arena, &blur, luxels, sampled.list.at[i],
-                                 0.1f * level->corings[sampled.list.at[i].style]);
+    for (int i = 0; i < sampled.list.count; i++) {
+        core_layer(sampled.list.at[i], &receivers,
+                   SAMPLE_CORING * level->corings[sampled.list.at[i].style]);
+        layers[i] = filter_layer(&worker->arena, &blur, luxels, sampled.list.at[i]);
+    }
     FaceLight *face = &lighting->result.faces[index];
     *face = (FaceLight){place_luxels(worker, lighting, &blur, index), layers, sampled.list.count};
     const PatchGrid *grid = &lighting->patches->grids[index];
+    Tap *taps = NEW_RAW(&worker->scratch, Tap, luxels);
     for (int patch = grid->first; patch < grid->first + grid->count; patch++)
-        average_patch(lighting, face, patch);
+        average_patch(lighting, face, patch, taps);
 }
 
 DirectLight light_directly(const Level *level, const LightSet *lights, const Patches *patches) {

@@ -39,9 +39,8 @@ static Plane grid_line(const Grid *grid, int axis, int line) {
     return (Plane){vec3_scale(direction, cell), ((double)grid->starts[axis] + line) * cell};
 }
 
-Winding grid_cell(Arena *arena, const Grid *grid, const Surface *surface, int s, int t) {
-    const int cell[2] = {s, t};
-    Winding winding = surface->winding;
+Winding grid_cell(Arena *arena, const Grid *grid, Winding winding, int index) {
+    const int cell[2] = {index % grid->size[0], index / grid->size[0]};
     for (int axis = 0; axis < 2; axis++) {
         if (winding.count && cell[axis] > 0)
             winding = winding_behind(arena, winding,

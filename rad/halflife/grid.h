@@ -13,8 +13,12 @@ typedef struct {
 // Centred on the surface, so that the cells at opposite sides are alike.
 Grid grid_over(const Surface *surface, double chop);
 
-// The part of the surface in one cell; often none.
-Winding grid_cell(Arena *arena, const Grid *grid, const Surface *surface, int s, int t);
+static inline int grid_cell_count(const Grid *grid) {
+    return grid->size[0] * grid->size[1];
+}
+
+// The part of a winding in one cell, counted row by row; often none.
+Winding grid_cell(Arena *arena, const Grid *grid, Winding winding, int index);
 
 static inline float grid_coordinate(const Grid *grid, int axis, Vec3f point) {
     return vec3f_dot(grid->axes[axis], point) - grid->starts[axis];

@@ -28,19 +28,22 @@ static void promote(const Level *level, const Patches *patches, int index, float
                     Lights *panels) {
     Arena *arena = level->run->arena;
     const int surface = patches->at[index].surface;
-    Light panel;
-    if (!panel_of(level, surface, patch_winding(arena, level, patches, index),
-                  vec3f_scale(reflectivity_of(level, surface), 1 - kept), &panel))
-        return;
-    const Vec3f factor = panel.colour;
+    const Windings outline = patch_outline(arena, level, patches, index);
     const float least = LEAST_STYLE_SHARE * glow_brightness(lit);
     for (int slot = 0; glow_has(lit, slot); slot++) {
-        panel.style = style_through(glow_style(lit, slot), body_of(level, surface)->bounce_style);
-        panel.colour = vec3f_mul(lit->rgb[slot], factor);
-        if (mean_of(lit->rgb[slot]) >= least && panel.style >= 0) {
-            ARRAY_PUSH(arena, panels, panel);
-            lit->rgb[slot] = vec3f_scale(lit->rgb[slot], kept);
-        }
+        const int style =
+            style_through(glow_style(lit, slot), body_of(level, surface)->bounce_style);
+        if (mean_of(lit->rgb[slot]) < least || style < 0)
+            continue;
+        const Vec3f radiance =
+            vec3f_scale(vec3f_mul(lit->rgb[slot], reflectivity_of(level, surface)), 1 - kept);
+        lit->rgb[slot] = vec3f_scale(lit->rgb[slot], kept);
+        Light panel;
+        for (int i = 0; i < outline.count; i++)
+            if (panel_of(level, surface, outline.at[i], radiance, &panel)) {
+                panel.style = style;
+                ARRAY_PUSH(arena, panels, panel);
+            }
     }
 }
 

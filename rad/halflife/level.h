@@ -73,6 +73,9 @@ void shape_surfaces(Level *level);
 void read_emitters(Level *level);
 void build_shadows(Level *level);
 
+// The points of a tile, not yet closed, that no opaque thing hides from `eye`.
+uint64_t points_in_sight(const Level *level, Tile *tile, Vec3f eye);
+
 // What a texture of one colour, from 0 to 255, reflects.
 Vec3f reflectivity_of_colour(const HalflifeSettings *settings, Vec3 colour);
 

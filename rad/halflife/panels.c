@@ -66,9 +66,8 @@ static void cut_texlight(const Level *level, int index, Lights *panels) {
     const Emitter *emitter = &level->emitters[index];
     // A cone is judged at a panel's centre, so it needs smaller ones.
     const Grid grid = grid_over(surface, emitter->chop / (emitter->cone_inner > 0 ? 4 : 1));
-    for (int cell = 0; cell < grid.size[0] * grid.size[1]; cell++) {
-        const Winding winding =
-            grid_cell(arena, &grid, surface, cell % grid.size[0], cell / grid.size[0]);
+    for (int cell = 0; cell < grid_cell_count(&grid); cell++) {
+        const Winding winding = grid_cell(arena, &grid, surface->winding, cell);
         Light panel;
         if (!panel_of(level, index, winding, emitter->radiance, &panel))
             continue;

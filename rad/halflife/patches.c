@@ -1,7 +1,5 @@
 #include "rad/halflife/patches.h"
 
-#include <string.h>
-
 // A stated limit: a hundred times what a large map has at the default -chop.
 enum { MAX_PATCHES = 1 << 22 };
 
@@ -12,9 +10,13 @@ enum { MAX_PATCHES = 1 << 22 };
 // The widest batch, in reaches: a little more than a tile of whole patches on a plane.
 #define BATCH_REACHES 7.0
 
+typedef ARRAY(Patch) PatchList;
+
 typedef struct {
     const Level *level;
     Patches patches;
+    const Patch **made; // for each surface, in the arena of the worker that cut it
+    Arena *arenas;
 } Cutting;
 
 static void lay_grid(void *context, int index, Worker *worker) {
@@ -27,34 +29,72 @@ static void lay_grid(void *context, int index, Worker *worker) {
             grid_over(surface, chop_of(level, index, level->settings.chop));
 }
 
-static bool make_patch(const Level *level, int index, Winding winding, Patch *patch) {
-    const Surface *surface = &level->scene->surfaces.at[index];
-    const double area = winding.count ? winding_area(winding) : 0;
-    if (area <= 0)
-        return false;
-    const Vec3 centre = winding_centroid(winding);
-    Vec3 origin = centre;
-    if (!sampler_lift(level->sampler, index, &origin))
-        return false;
-    *patch = (Patch){vec3_narrow(origin),
-                     vec3_narrow(surface->plane.normal),
-                     (float)area,
-                     .surface = index,
-                     .leaf = bsp_leaf_at(&level->scene->bsp, 0, origin),
-                     .luxels = {{1e30f, -1e30f}, {1e30f, -1e30f}}};
+static void add_to_patch(const Surface *surface, Winding winding, Patch *patch) {
     for (int i = 0; i < winding.count; i++) {
-        patch->radius = max_float(patch->radius, (float)vec3_distance(winding.points[i], origin));
+        const Vec3 point = winding.points[i];
+        patch->radius = max_float(patch->radius, vec3f_distance(vec3_narrow(point), patch->origin));
         for (int axis = 0; axis < 2; axis++) {
-            const float luxel = (float)surface_coordinate(surface, axis, winding.points[i]);
+            const float luxel = (float)surface_coordinate(surface, axis, point);
             patch->luxels[axis][0] = min_float(patch->luxels[axis][0], luxel);
             patch->luxels[axis][1] = max_float(patch->luxels[axis][1], luxel);
         }
     }
-    return true;
+    patch->area += (float)winding_area(winding);
+}
+
+// `blank` has what all the patches of the cell share.
+static Patch patch_from(const Level *level, Patch blank, Vec3 origin) {
+    blank.origin = vec3_narrow(origin);
+    blank.leaf = bsp_leaf_at(&level->scene->bsp, 0, origin);
+    return blank;
+}
+
+static Patch patch_of_group(const Level *level, Patch blank, const Fragments *fragments,
+                            int group) {
+    Winding largest = {0};
+    for (const Fragment *part = fragments->at; part < fragments->at + fragments->count; part++)
+        if (part->group == group &&
+            (!largest.count || winding_area(part->winding) > winding_area(largest)))
+            largest = part->winding;
+    Patch patch = patch_from(level, blank, winding_centroid(largest));
+    for (const Fragment *part = fragments->at; part < fragments->at + fragments->count; part++)
+        if (part->group == group)
+            add_to_patch(&level->scene->surfaces.at[blank.surface], part->winding, &patch);
+    return patch;
+}
+
+static Cell cut_cell(const Level *level, Worker *worker, const Grid *grid, Patch blank,
+                     PatchList *list) {
+    const Surface *surface = &level->scene->surfaces.at[blank.surface];
+    const Cell none = {-1}, whole = {list->count};
+    const Winding winding = grid_cell(&worker->scratch, grid, surface->winding, blank.cell);
+    if (!winding.count || winding_area(winding) <= 0)
+        return none;
+    Fragments fragments = {.groups = 1};
+    if (!sampler_is_clear(level->sampler, blank.surface))
+        fragments =
+            fragments_of_cell(&worker->scratch, level->sampler, blank.surface, grid, blank.cell);
+    if (!fragments.groups)
+        return none;
+    if (fragments.groups > 1) {
+        for (int group = 0; group < fragments.groups; group++)
+            ARRAY_PUSH(&worker->scratch, list, patch_of_group(level, blank, &fragments, group));
+        fragments = fragments_copy(&worker->arena, fragments);
+        return (Cell){whole.patch, COPY(&worker->arena, Fragments, &fragments, 1)};
+    }
+    const Vec3 centre = winding_centroid(winding);
+    if (!sampler_is_open(level->sampler, blank.surface, centre) && fragments.count) {
+        ARRAY_PUSH(&worker->scratch, list, patch_of_group(level, blank, &fragments, 0));
+        return whole;
+    }
+    Patch patch = patch_from(level, blank, vec3_step(centre, surface->plane.normal, SAMPLE_LIFT));
+    add_to_patch(surface, winding, &patch);
+    ARRAY_PUSH(&worker->scratch, list, patch);
+    return whole;
 }
 
 // Gives each cell without a patch that of a cell beside it, until all have one.
-static void fill_cells(int *cells, const int size[2]) {
+static void fill_cells(Cell *cells, const int size[2]) {
     const int count = size[0] * size[1];
     for (bool changed = true; changed;) {
         changed = false;
@@ -63,9 +103,9 @@ static void fill_cells(int *cells, const int size[2]) {
             const int beside[] = {s > 0 ? i - 1 : i, s + 1 < size[0] ? i + 1 : i,
                                   i >= size[0] ? i - size[0] : i,
                                   i + size[0] < count ? i + size[0] : i};
-            for (int side = 0; side < COUNT_OF(beside) && cells[i] < 0; side++) {
+            for (int side = 0; side < COUNT_OF(beside) && cells[i].patch < 0; side++) {
                 cells[i] = cells[beside[side]];
-                changed |= cells[i] >= 0;
+                changed |= cells[i].patch >= 0;
             }
         }
     }
@@ -74,28 +114,23 @@ static void fill_cells(int *cells, const int size[2]) {
 static void cut_surface(void *context, int index, Worker *worker) {
     Cutting *cutting = context;
     const Level *level = cutting->level;
-    PatchGrid *grid = &cutting->patches.grids[index];
-    const int *size = grid->grid.size;
-    if (!size[0])
+    PatchGrid *patches = &cutting->patches.grids[index];
+    const Grid *grid = &patches->grid;
+    if (!grid_cell_count(grid))
         return;
-    int *cells = NEW_RAW(&worker->arena, int, size[0] * size[1]);
-    const float reach =
-        (level->settings.fast ? FAST_BLEND_REACH : BLEND_REACH) /
-        min_float(vec3f_length(grid->grid.axes[0]), vec3f_length(grid->grid.axes[1]));
-    for (int cell = 0; cell < size[0] * size[1]; cell++) {
-        const Winding winding =
-            grid_cell(&worker->scratch, &grid->grid, &level->scene->surfaces.at[index],
-                      cell % size[0], cell / size[0]);
-        Patch *patch = &cutting->patches.at[grid->first + grid->count];
-        cells[cell] = -1;
-        if (make_patch(level, index, winding, patch)) {
-            patch->cell = cell;
-            patch->reach = reach;
-            cells[cell] = grid->count++;
-        }
-    }
-    fill_cells(cells, size);
-    grid->cells = cells;
+    const float cell_size = 1 / min_float(vec3f_length(grid->axes[0]), vec3f_length(grid->axes[1]));
+    Patch blank = {.normal = vec3_narrow(level->scene->surfaces.at[index].plane.normal),
+                   .reach = cell_size * (level->settings.fast ? FAST_BLEND_REACH : BLEND_REACH),
+                   .surface = index,
+                   .luxels = {{1e30f, -1e30f}, {1e30f, -1e30f}}};
+    Cell *cells = NEW_RAW(&worker->arena, Cell, grid_cell_count(grid));
+    PatchList list = {0};
+    for (; blank.cell < grid_cell_count(grid); blank.cell++)
+        cells[blank.cell] = cut_cell(level, worker, grid, blank, &list);
+    fill_cells(cells, grid->size);
+    patches->cells = cells;
+    patches->count = list.count;
+    cutting->made[index] = COPY(&cutting->arenas[worker->index], Patch, list.at, list.count);
 }
 
 // Leaves are numbered in the order of the tree, so patches in that order mostly lie together.
@@ -126,38 +161,57 @@ static void make_batches(const Level *level, Patches *patches) {
     ARRAY_PUSH(arena, &patches->batches, patches->count);
 }
 
-Patches patches_cut(const Level *level) {
-    Run *run = level->run;
-    const int surfaces = level->scene->surfaces.count;
-    Cutting cutting = {level, {.grids = NEW(run->arena, PatchGrid, surfaces)}};
-    Patches *patches = &cutting.patches;
-    parallel_for(run->worker, surfaces, lay_grid, &cutting);
-
-    int cells = 0;
-    for (int i = 0; i < surfaces; i++) {
-        patches->grids[i].first = cells;
-        cells += patches->grids[i].grid.size[0] * patches->grids[i].grid.size[1];
+static void check_size(const Level *level, const Patches *patches) {
+    for (int i = 0, cells = 0; i < level->scene->surfaces.count; i++) {
+        cells += grid_cell_count(&patches->grids[i].grid);
         if (cells > MAX_PATCHES)
-            log_fatal(run->log, place_in(level->scene->path, 0),
+            log_fatal(level->run->log, place_in(level->scene->path, 0),
                       "the map has more than %d patches; raise -chop", MAX_PATCHES);
     }
-    patches->at = NEW_RAW(run->arena, Patch, cells);
+}
+
+Patches patches_cut(const Level *level) {
+    Run *run = level->run;
+    const int surfaces = level->scene->surfaces.count, workers = pool_size(run->worker);
+    Cutting cutting = {level,
+                       {.grids = NEW(run->arena, PatchGrid, surfaces)},
+                       NEW(run->arena, const Patch *, surfaces),
+                       NEW(run->arena, Arena, workers)};
+    Patches *patches = &cutting.patches;
+    parallel_for(run->worker, surfaces, lay_grid, &cutting);
+    check_size(level, patches);
     parallel_for(run->worker, surfaces, cut_surface, &cutting);
 
     for (int i = 0; i < surfaces; i++) {
-        PatchGrid *grid = &patches->grids[i];
-        memmove(patches->at + patches->count, patches->at + grid->first,
-                (size_t)grid->count * sizeof(Patch));
-        grid->first = patches->count;
-        patches->count += grid->count;
+        patches->grids[i].first = patches->count;
+        patches->count += patches->grids[i].count;
     }
+    patches->at = NEW_RAW(run->arena, Patch, patches->count);
+    for (int i = 0; i < surfaces; i++)
+        for (int k = 0; k < patches->grids[i].count; k++)
+            patches->at[patches->grids[i].first + k] = cutting.made[i][k];
+    for (int i = 0; i < workers; i++)
+        arena_free(&cutting.arenas[i]);
     make_batches(level, patches);
     return *patches;
 }
 
-Winding patch_winding(Arena *arena, const Level *level, const Patches *patches, int index) {
+Windings patch_outline(Arena *arena, const Level *level, const Patches *patches, int index) {
     const Patch *patch = &patches->at[index];
-    const Grid *grid = &patches->grids[patch->surface].grid;
-    return grid_cell(arena, grid, &level->scene->surfaces.at[patch->surface],
-                     patch->cell % grid->size[0], patch->cell / grid->size[0]);
+    const Surface *surface = &level->scene->surfaces.at[patch->surface];
+    const PatchGrid *grid = &patches->grids[patch->surface];
+    const Cell *cell = &grid->cells[patch->cell];
+    Windings outline = {0};
+    if (!cell->fragments)
+        ARRAY_PUSH(arena, &outline, grid_cell(arena, &grid->grid, surface->winding, patch->cell));
+    for (int i = 0; cell->fragments && i < cell->fragments->count; i++) {
+        const Fragment *part = &cell->fragments->at[i];
+        if (grid->first + cell->patch + part->group != index)
+            continue;
+        Vec3 *points = NEW_RAW(arena, Vec3, part->winding.count);
+        for (int k = 0; k < part->winding.count; k++)
+            points[k] = vec3_step(part->winding.points[k], surface->plane.normal, -SAMPLE_LIFT);
+        ARRAY_PUSH(arena, &outline, (Winding){points, part->winding.count});
+    }
+    return outline;
 }

@@ -1,8 +1,9 @@
 // Patches: the cells that take slowly varying light, and reflect all light.
 #pragma once
 
+#include "rad/halflife/fragments.h"
 #include "rad/halflife/glow.h"
-#include "rad/halflife/grid.h"
+
 #include "rad/halflife/level.h"
 
 typedef struct {
@@ -14,11 +15,17 @@ typedef struct {
     float luxels[2][2]; // its least and greatest luxel coordinate on each axis
 } Patch;
 
-// The patches of one surface. Cells that are empty or buried have none.
+// A cell that is empty or buried is given the patch of one nearby.
+typedef struct {
+    int patch;                  // counted from the surface's first
+    const Fragments *fragments; // if not null, it has a patch for each group, from `patch` on
+} Cell;
+
+// The patches of one surface.
 typedef struct {
     Grid grid;
     int first, count;
-    const int *cells; // for each cell, its patch or the nearest, counted from `first`
+    const Cell *cells;
 } PatchGrid;
 
 typedef struct {
@@ -48,10 +55,15 @@ static inline Batch batch_of(const Patches *patches, int batch) {
 
 Patches patches_cut(const Level *level);
 
-Winding patch_winding(Arena *arena, const Level *level, const Patches *patches, int patch);
+// The patch as convex pieces on its surface.
+Windings patch_outline(Arena *arena, const Level *level, const Patches *patches, int patch);
 
 // The patch at a point of a surface, or -1 if the surface has none.
 static inline int patch_at(const Patches *patches, int surface, Vec3f point) {
     const PatchGrid *grid = &patches->grids[surface];
-    return grid->count ? grid->first + grid->cells[grid_index(&grid->grid, point)] : -1;
+    if (!grid->count)
+        return -1;
+    const Cell *cell = &grid->cells[grid_index(&grid->grid, point)];
+    return grid->first + cell->patch +
+           (cell->fragments ? fragments_group_at(cell->fragments, point) : 0);
 }

@@ -85,7 +85,7 @@ void check_relight(const Level *level, const Sources *sources, const Lightmap *l
         Change *sum = &textures[material_of(level, i) - level->materials];
         *sum = (Change){sum->before + change.before, sum->after + change.after,
                         sum->luxels + change.luxels};
-        if (change.before > LIT_BYTE * change.luxels && sampler_leaves(level->sampler, i).count) {
+        if (change.before > LIT_BYTE * change.luxels && sampler_pieces(level->sampler, i).count) {
             lit += change.luxels;
             lost += change.after < DARK_SHARE * change.before ? change.luxels : 0;
         }

@@ -31,8 +31,8 @@ static inline int receivers_add(Receivers *receivers, Vec3f point, Vec3f normal,
         receivers_next_tile(receivers);
     Tile *tile = &receivers->tiles[receivers->count - 1];
     Facing *facing = &receivers->facings[receivers->count - 1];
-    const int i = tile->count++;
-    tile->x[i] = point.x, tile->y[i] = point.y, tile->z[i] = point.z;
+    const int i = tile->count;
+    tile_add(tile, point);
     facing->x[i] = normal.x, facing->y[i] = normal.y, facing->z[i] = normal.z;
     facing->surface[i] = surface;
     return (receivers->count - 1) * TILE_POINTS + i;

@@ -50,6 +50,11 @@ typedef struct {
 // places with the last point.
 void tile_close(Tile *tile);
 
+static inline void tile_add(Tile *tile, Vec3f point) {
+    const int i = tile->count++;
+    tile->x[i] = point.x, tile->y[i] = point.y, tile->z[i] = point.z;
+}
+
 static inline uint64_t tile_mask(const Tile *tile) {
     return tile->count < TILE_POINTS ? (UINT64_C(1) << tile->count) - 1 : UINT64_MAX;
 }

@@ -99,7 +99,7 @@ TEST(bad_keys_are_named_by_their_line) {
     } cases[] = {
         {"light 0 0 64 _light=bright", "_light is \"bright\""},
         {"light 0 0 64", "_light is \"\""},
-        {"light 0 0 300 _light=200", "in or on a wall"},
+        {"light 0 0 200 _light=200", "in or on a wall"},
         {"light_spot 0 0 64 _light=200|target=gone", "target is \"gone\""},
         {"light_spot 0 0 64 _light=200|angle=-2", "set pitch to -90"},
         {SUN "|_spread=200", "_spread is 200"},

@@ -72,9 +72,9 @@ TEST(faces_of_one_floor_agree_on_the_luxels_that_they_share) {
     int shared = 0;
     for (int x = -368; x <= 368; x += 16)
         for (int y = -240; y <= 80; y += 16) {
-            const Vec3 here = vec3(x + 0.5, y + 0.5, 0), there = vec3(x - 0.5, y - 0.5, 0);
+            const Vec3 here = vec3(x + 7, y + 7, 0), there = vec3(x - 7, y - 7, 0);
             const BspFace *a = face_at(&bsp, here, UP), *b = face_at(&bsp, there, UP);
-            if (!a || !b || a == b)
+            if (!a || !b || a == b || x == -128) // the last is under a wall
                 continue;
             shared++;
             CHECK_NEAR(luxel_at(&bsp, here, UP, 0).x, luxel_at(&bsp, there, UP, 0).x, 1);
@@ -144,6 +144,17 @@ TEST(texchop_sets_the_resolution_of_texlights) {
     const Compiled fine = light_sketch(text, "-bounce 0 -blur 1 -texchop 8");
     CHECK_HOLDS(fine.output, " 64 pieces of texlight");
     CHECK_NEAR(floor_byte(&fine, 0, 0), 149, 2);
+}
+
+// The slab is too small for any patch to notice. Under it, a fifth of the sky shows.
+TEST(a_hard_sky_has_shadows_finer_than_patches) {
+    const char *const text =
+        SKY_ROOM "box -17 -17 9 17 17 10 null;"
+                 "light_environment 64 64 128 _light=0|_diffuse_light=400|pitch=-90";
+    const Compiled hard = light_sketch(text, "-bounce 0 -blur 1 -softsky 0");
+    CHECK_NEAR(floor_byte(&hard, 0, 0), 57, 6);
+    const Compiled soft = light_sketch(text, "-bounce 0 -blur 1");
+    CHECK_NEAR(floor_byte(&soft, 0, 0), 152, 3);
 }
 
 TEST(patches_and_pieces_take_their_size_from_flags_and_keys) {
