@@ -83,7 +83,7 @@ if(!model && TUNE(99,0))printf("hull %d brushes %d faces %d survey %d\n",hull,in
         const Boundary boundary =
             boundary_find(work, &worker->scratch, survey, &csg->planes, input, model > 0);
         const SplitterRules rules = {&csg->planes,
-                                     settings->good_tree ? 0 : hull ? (int)TUNE(37,1024) : settings->max_node_size,
+                                     settings->good_tree ? 0 : hull ? (int)TUNE(37,0) : settings->max_node_size,
                                      settings->good_tree, hull == 0};
         const Tree tree = partition_build(worker, built, survey, boundary.facets, &rules, hull > 0);
         nursery_free(surveyed);

@@ -103,22 +103,28 @@ static int find_way_out(Arena *scratch, Tree survey, const FillRules *rules, Tra
     return step.entity;
 }
 
-// How far a ray gets between two distances along it: `to` if nothing seals its way.
-static double ray_reach(const Node *node, Vec3 start, Vec3 direction, double from, double to) {
+typedef struct {
+    double reach;
+    Vec3 normal; // of what was hit
+} Hit;
+
+// How far a ray gets from the start of a stretch: to `end` if nothing seals its way.
+static Hit cast(const Node *node, Vec3 origin, Vec3 direction, Hit start, double end) {
     if (node_is_leaf(node))
-        return matter_seals(node->matter) ? from : to;
-    const double height = plane_distance(node->plane, start);
+        return matter_seals(node->matter) ? start : (Hit){end};
+    const double height = plane_distance(node->plane, origin);
     const double rate = vec3_dot(node->plane.normal, direction);
-    const int near = height + rate * from < 0, far = height + rate * to < 0;
+    const int near = height + rate * start.reach < 0, far = height + rate * end < 0;
     if (near == far)
-        return ray_reach(node->children[near], start, direction, from, to);
-    const double middle = -height / rate;
-    const double reach = ray_reach(node->children[near], start, direction, from, middle);
-    return reach < middle ? reach : ray_reach(node->children[far], start, direction, middle, to);
+        return cast(node->children[near], origin, direction, start, end);
+    const Hit middle = {-height / rate, vec3_scale(node->plane.normal, near ? -1 : 1)};
+    const Hit hit = cast(node->children[near], origin, direction, start, middle.reach);
+    return hit.reach < middle.reach ? hit
+                                    : cast(node->children[far], origin, direction, middle, end);
 }
 
 static bool in_sight(Tree survey, Vec3 a, Vec3 b) {
-    return ray_reach(survey.root, a, vec3_sub(b, a), 0, 1) == 1;
+    return cast(survey.root, a, vec3_sub(b, a), (Hit){0}, 1).reach == 1;
 }
 
 // Turns the trail round, and leaves out each corner that can be cut.
@@ -134,23 +140,29 @@ static Trail straighten(Arena *arena, Tree survey, Trail backwards) {
     return trail;
 }
 
-// The room around a point, by a ray each way along each axis.
-typedef struct {
-    double narrowest; // from wall to wall
-    int escapes;
-} Clearance;
-
-static Clearance clearance_at(Tree survey, Vec3 point) {
-    Clearance clearance = {FAR, 0};
-    for (int axis = 0; axis < 3; axis++) {
-        const Vec3 direction = plane_across(axis, 0).normal;
-        const double ahead = ray_reach(survey.root, point, direction, 0, FAR);
-        const double behind = ray_reach(survey.root, point, vec3_neg(direction), 0, FAR);
-        if (ahead + behind > 0)
-            clearance.narrowest = min_double(clearance.narrowest, ahead + behind);
-        clearance.escapes += (ahead == FAR) + (behind == FAR);
+// The shortest line through a point, along an axis or a diagonal, between walls that face each
+// other. Walls that merely meet in a corner do not count.
+static double width_at(Tree survey, Vec3 point) {
+    double width = FAR;
+    for (int i = 0; i < 13; i++) { // half of the 26 neighbours in a grid
+        const int x = i % 3 - 1, y = i / 3 % 3 - 1, z = i / 9 - 1;
+        const Vec3 direction = vec3_unit(vec3(x, y, z));
+        const Hit ahead = cast(survey.root, point, direction, (Hit){0}, FAR);
+        const Hit behind = cast(survey.root, point, vec3_neg(direction), (Hit){0}, FAR);
+        if (vec3_dot(ahead.normal, behind.normal) < -0.5)
+            width = min_double(width, ahead.reach + behind.reach);
     }
-    return clearance;
+    return width;
+}
+
+// Whether half of the six ways from a point lead out.
+static bool is_in_void(Tree survey, Vec3 point) {
+    int escapes = 0;
+    for (int i = 0; i < 6; i++) {
+        const Vec3 direction = vec3_scale(plane_across(i / 2, 0).normal, i % 2 ? 1 : -1);
+        escapes += cast(survey.root, point, direction, (Hit){0}, FAR).reach == FAR;
+    }
+    return escapes >= 3;
 }
 
 // Sets the hole to the last of the trail's narrowest places, and returns how far along that is.
@@ -162,7 +174,7 @@ static double find_hole(Tree survey, Leak *leak) {
         const double length = vec3_distance(from, to);
         for (int step = 0; step * PROBE_STEP < length; step++) {
             const Vec3 point = vec3_lerp(from, to, step * PROBE_STEP / length);
-            const double width = clearance_at(survey, point).narrowest;
+            const double width = width_at(survey, point);
             if (width < FAR && width < narrowest + 0.01) {
                 narrowest = min_double(narrowest, width);
                 along = walked + step * PROBE_STEP;
@@ -193,7 +205,7 @@ Leak leak_trace(Arena *arena, Arena *scratch, Tree survey, const FillRules *rule
     if (leak.trail.count == 1) // beyond every brush: point away from them
         ARRAY_PUSH(arena, &leak.trail,
                    vec3_step(start, vec3_unit(vec3_sub(start, box_centre(survey.bounds))), FAR));
-    leak.is_in_void = clearance_at(survey, start).escapes >= 3;
+    leak.is_in_void = is_in_void(survey, start);
     leak.hole = start;
     shorten(&leak.trail, (leak.is_in_void ? 0 : find_hole(survey, &leak)) + TAIL_LENGTH);
     return leak;

@@ -140,15 +140,25 @@ static Tallies tally_oblique(const Columns *columns, Plane plane, int plane_numb
     return tallies;
 }
 
-static double cost_of(const Candidate *candidate, Tallies tallies, double total_area, int base) {
+static double cost_of(const Candidate *candidate, Tallies tallies, double total_area, int base, Plane plane, Box cell) {
     const double total = tallies.front + tallies.back + 1;
     const double lopsided = (tallies.front - tallies.back) / total;
+    const bool clip = base == 30;
+    const Vec3 size = box_size(cell), n = vec3_abs(plane.normal);
+    const double span = vec3_dot(size, n) + 1, section = size.x * size.y * size.z / span + 1;
+    const double off = 2 * plane_distance(plane, box_centre(cell)) / span;
     return tallies.cut - TUNE(base, 1) * sqrt(candidate->count) +
-           TUNE(base + 1, 0.3) * sqrt(total) * lopsided * lopsided -
-           TUNE(base + 2, 2) * sqrt(total) * candidate->area / total_area +
-           TUNE(base + 3, 0.5) * (candidate->axis > 2) -
-           TUNE(base + 4, 0) * (!tallies.front || !tallies.back) -
-           TUNE(base + 5, 0) * candidate->count;
+           TUNE(base + 1, clip ? .1 : 0.3) * sqrt(total) * lopsided * lopsided -
+           TUNE(base + 2, clip ? .7 : 2) * sqrt(total) * candidate->area / total_area +
+           TUNE(base + 3, clip ? 0 : 0.5) * (candidate->axis > 2) -
+           TUNE(base + 4, clip ? 4 : 0) * (!tallies.front || !tallies.back) -
+           TUNE(base + 5, clip ? .2 : 0) * candidate->count +
+           TUNE(base + 30, 0) * total * lopsided * lopsided -
+           TUNE(base + 31, 0) * sqrt(total) * min_double(1, candidate->area / section) +
+           TUNE(base + 32, 0) * sqrt(total) * off * off -
+           TUNE(base + 33, 0) * sqrt(total) * span / (vec3_greatest(size) + 1) +
+           TUNE(base + 34, 0) * sqrt(total) * (candidate->axis == 2) +
+           TUNE(base + 35, 0) * sqrt(total) * (candidate->axis > 2);
 }
 
 int splitter_choose(Arena *scratch, const SplitterRules *rules, Facets facets, Box cell) {
@@ -173,7 +183,7 @@ int splitter_choose(Arena *scratch, const SplitterRules *rules, Facets facets, B
             const Tallies tallies = candidate->axis < 3
                                         ? tally_axial(&columns, candidate->axis, plane.dist)
                                         : tally_oblique(&columns, plane, candidate->plane);
-            const double cost = cost_of(candidate, tallies, total_area, base);
+            const double cost = cost_of(candidate, tallies, total_area, base, plane, cell);
             if (cost < least) {
                 least = cost;
                 best = candidate->plane;

@@ -1,0 +1,198 @@
+#include "tests/support/probe.h"
+
+static MapMaker *pillared_hall(GameId game, int rows, const char *pillar_class) {
+    MapMaker *map = map_new(test_arena(), game);
+    map_room(map, box_of(0, 0, 0, 160 * rows + 96, 160 * rows + 96, 160), "white");
+    if (pillar_class)
+        map_entity(map, pillar_class, "zhlt_detaillevel=1");
+    for (int x = 96; x < 160 * rows; x += 160)
+        for (int y = 96; y < 160 * rows; y += 160)
+            map_box(map, box_of(x, y, 0, x + 32, y + 32, 160), "grey");
+    map_point(map, "info_player_start", vec3(48, 48, 48), "");
+    return map;
+}
+
+static int prt_line(int index) {
+    double value = -1;
+    CHECK(parse_number(text_split(test_arena(), slurp_text("m.prt"), "\n").at[index], &value));
+    return (int)value;
+}
+
+static void check_as_engines_assume(const Bsp *bsp) {
+    int *parents = NEW(test_arena(), int, bsp->leaves.count);
+    for (int i = 0; i < bsp->nodes.count; i++) {
+        const BspNode *node = &bsp->nodes.at[i];
+        CHECK(node->children[0] != node->children[1]);
+        for (int k = 0; k < 2; k++)
+            if (node->children[k] < -1)
+                CHECK(!parents[-1 - node->children[k]]++);
+    }
+    for (int i = 0; i < bsp->planes.count; i++)
+        CHECK(bsp->planes.at[i].type > 2 ||
+              bsp->planes.at[i].normal.v[bsp->planes.at[i].type] == 1);
+    for (int i = 0; i < bsp->clipnodes.count; i++)
+        for (int k = 0; k < 2; k++)
+            CHECK(bsp->clipnodes.at[i].children[k] < 0 || bsp->clipnodes.at[i].children[k] > i);
+    for (int i = 0; i < bsp->models.count; i++) {
+        CHECK(bsp->models.at[i].heads[0] >= 0);
+        for (int hull = 1; hull < game_of_format(bsp->format)->hull_count; hull++)
+            CHECK(bsp->models.at[i].heads[hull] < max_int(bsp->clipnodes.count - 1, 0));
+    }
+}
+
+TEST(trees_are_as_engines_assume) {
+    for (GameId game = 0; game < GAME_COUNT; game++) {
+        MapMaker *map = pillared_hall(game, 3, "func_detail");
+        map_entity(map, "func_wall", "");
+        map_box(map, box_of(8, 8, 100, 40, 40, 120), "CLIP"); // nothing at all in hull 0
+        map_entity(map, "func_wall", "");
+        map_box(map, box_of(8, 48, 100, 40, 80, 120), "red");
+        const Bsp bsp = compile(map, (Flags){0}).bsp;
+        check_as_engines_assume(&bsp);
+        CHECK_EQUAL(bsp_contents_at(&bsp, 1, 0, vec3(20, 20, 110)), CONTENTS_EMPTY);
+        CHECK_EQUAL(bsp_contents_at(&bsp, 1, 1, vec3(20, 20, 110)), CONTENTS_SOLID);
+        CHECK_EQUAL(bsp_contents_at(&bsp, 2, 0, vec3(20, 60, 110)), CONTENTS_SOLID);
+        CHECK_EQUAL(bsp_contents_at(&bsp, 2, 1, vec3(-7, 60, 110)), CONTENTS_SOLID);
+        CHECK_EQUAL(bsp_contents_at(&bsp, 2, 1, vec3(-9, 60, 110)), CONTENTS_EMPTY);
+    }
+}
+
+TEST(detail_adds_leaves_but_no_portals) {
+    const Bsp plain = compile(pillared_hall(GAME_QUAKE, 2, NULL), (Flags){0}).bsp;
+    CHECK(text_starts(slurp_text("m.prt"), "PRT1\n"));
+    CHECK_EQUAL(prt_line(1), plain.models.at[0].visleafs);
+    CHECK(prt_line(2) >= prt_line(1));
+
+    const Bsp detailed = compile(pillared_hall(GAME_QUAKE, 2, "func_detail"), (Flags){0}).bsp;
+    CHECK(text_starts(slurp_text("m.prt"), "PRT2\n"));
+    CHECK(detailed.models.at[0].visleafs > 4);
+    CHECK_EQUAL(prt_line(1), detailed.models.at[0].visleafs);
+    CHECK(prt_line(2) == 1 && prt_line(3) == 0);
+
+    SUCCEEDS("bsp -forceprt1 m");
+    CHECK_TEXT(slurp_text("m.prt"), "PRT1\n1\n0\n");
+}
+
+TEST(a_hint_makes_a_portal_that_faces_its_first_leaf) {
+    MapMaker *map = standard_room(GAME_HALFLIFE, "white");
+    map_world(map);
+    map_box(map, box_of(-112, -112, 80, 112, 112, 100.5), "SKIP SKIP SKIP SKIP SKIP HINT");
+    const Bsp bsp = compile(map, (Flags){0}).bsp;
+    CHECK_EQUAL(bsp_leaf_at(&bsp, 0, vec3(0, 0, 101)), 1);
+    CHECK_EQUAL(bsp_leaf_at(&bsp, 0, vec3(0, 0, 100)), 2);
+    CHECK_TEXT(slurp_text("m.prt"), "PRT1\n2\n1\n4 0 1 (-112 -112 100.5 ) (-112 112 100.5 ) "
+                                    "(112 112 100.5 ) (112 -112 100.5 ) \n");
+}
+
+TEST(a_lower_detail_level_is_cut_first) {
+    for (int first = 0; first < 2; first++) {
+        MapMaker *map = standard_room(GAME_HALFLIFE, "white");
+        for (int i = 0; i < 2; i++) { // two fins, each across the other's planes
+            map_entity(map, "func_detail",
+                       i == first ? "zhlt_detaillevel=1" : "zhlt_detaillevel=2");
+            map_box(map, i ? box_of(-32, 60, 0, 32, 68, 192) : box_of(-4, -32, 0, 4, 32, 192),
+                    "grey");
+        }
+        const Bsp bsp = compile(map, (Flags){0}).bsp;
+        const BspFace *face = face_at(&bsp, vec3(20, 68, 9), vec3(0, 1, 0));
+        CHECK(first == 0 || face == face_at(&bsp, vec3(-20, 68, 9), vec3(0, 1, 0)));
+        int node = 0;
+        while (bsp.nodes.at[node].children[0] == -1 || bsp.nodes.at[node].children[1] == -1)
+            node = max_int(bsp.nodes.at[node].children[0], bsp.nodes.at[node].children[1]);
+        const BspPlane cut = bsp.planes.at[bsp.nodes.at[node].plane];
+        CHECK_EQUAL(cut.type == 0 ? fabsf(cut.dist) == 32 : cut.dist >= 60, first);
+    }
+}
+
+TEST(liquid_has_portals_only_where_it_is_seen_through) {
+    const struct {
+        GameId game;
+        const char *texture, *flags;
+        bool is_seen;
+    } cases[] = {
+        {GAME_HALFLIFE, "!water", "", false},
+        {GAME_HALFLIFE, "!water", "-transwater", true},
+        {GAME_QUAKE, "*water", "", true},
+        {GAME_QUAKE, "*water", "-notranswater", false},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        MapMaker *map = standard_room(cases[i].game, "white");
+        map_world(map);
+        map_box(map, box_of(-112, -112, 0, 112, 112, 16), cases[i].texture);
+        const Bsp bsp = compile(map, (Flags){.bsp = cases[i].flags, .vis = ""}).bsp;
+        CHECK_EQUAL(bsp_contents_at(&bsp, 0, 0, vec3(0, 0, 8)), CONTENTS_WATER);
+        CHECK(face_at(&bsp, vec3(0, 0, 16), vec3(0, 0, 1)) &&
+              face_at(&bsp, vec3(0, 0, 16), vec3(0, 0, -1)));
+        CHECK_EQUAL(pvs_holds(&bsp, vec3(0, 0, 99), vec3(0, 0, 8)), cases[i].is_seen);
+    }
+}
+
+TEST(a_visblocker_stops_sight_and_nothing_else) {
+    MapMaker *map = standard_room(GAME_QUAKE, "white");
+    map_entity(map, "func_illusionary_visblocker", "");
+    map_box(map, box_of(0, -112, 0, 8, 112, 192), "grey");
+    const Bsp bsp = compile(map, (Flags){.vis = ""}).bsp;
+    for (int x = -60; x <= 68; x += 64)
+        CHECK_EQUAL(bsp_contents_at(&bsp, 0, 0, vec3(x, 0, 99)), CONTENTS_EMPTY);
+    CHECK(!pvs_holds(&bsp, vec3(-60, 0, 99), vec3(68, 0, 99)));
+}
+
+TEST(a_large_node_is_cut_across_its_middle) {
+    MapMaker *map = pillared_hall(GAME_QUAKE, 5, NULL);
+    const Bsp bsp = compile(map, (Flags){.bsp = "-maxnodesize 800"}).bsp;
+    CHECK_NEAR(bsp.planes.at[bsp.nodes.at[0].plane].dist, 448, 100);
+    const Bsp unlimited = compile(map, (Flags){.bsp = "-maxnodesize 800 -forcegoodtree"}).bsp;
+    CHECK(fabsf(unlimited.planes.at[unlimited.nodes.at[0].plane].dist - 448) > 100);
+}
+
+TEST(hulls_can_be_left_out) {
+    const struct {
+        const char *flags, *parameters;
+        unsigned kept;
+    } cases[] = {
+        {"", NULL, 0xe},
+        {"-nohull2", NULL, 0xa},
+        {"-noclip", NULL, 0},
+        {"", "hlcsg=1|hlbsp=1|nocliphull=1", 0},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        MapMaker *map = standard_room(GAME_HALFLIFE, "white");
+        if (cases[i].parameters)
+            map_point(map, "info_compile_parameters", vec3(0, 0, 64), cases[i].parameters);
+        const Bsp bsp = compile(map, (Flags){.bsp = cases[i].flags}).bsp;
+        for (int hull = 1; hull < MAX_HULLS; hull++)
+            CHECK_EQUAL(bsp_contents_at(&bsp, 0, hull, vec3(0, 0, 1)),
+                        cases[i].kept >> hull & 1 ? CONTENTS_SOLID : CONTENTS_EMPTY);
+    }
+}
+
+TEST(sharing_clipnodes_saves_some_and_changes_nothing) {
+    MapMaker *map = pillared_hall(GAME_HALFLIFE, 4, NULL);
+    const Bsp shared = compile(map, (Flags){0}).bsp;
+    const Bsp plain = compile(map, (Flags){.bsp = "-noclipnodemerge"}).bsp;
+    CHECK(shared.clipnodes.count < plain.clipnodes.count);
+    check_as_engines_assume(&shared);
+    Random random = {3};
+    for (int i = 0; i < 3000; i++) {
+        const Vec3 point = vec3(random_between(&random, -9, 750), random_between(&random, -9, 750),
+                                random_between(&random, -9, 170));
+        CHECK_EQUAL(bsp_contents_at(&shared, 0, 1 + i % 3, point),
+                    bsp_contents_at(&plain, 0, 1 + i % 3, point));
+    }
+}
+
+TEST(the_wide_formats_are_written_on_request_or_at_need) {
+    MapMaker *room = standard_room(GAME_QUAKE, "white");
+    CHECK_EQUAL(compile(room, (Flags){0}).bsp.format, BSP_29);
+    CHECK_EQUAL(compile(room, (Flags){.bsp = "-bsp2"}).bsp.format, BSP_2);
+    CHECK_EQUAL(compile(room, (Flags){.csg = "-bsp2"}).bsp.format, BSP_2);
+    CHECK_EQUAL(compile(room, (Flags){.bsp = "-2psb"}).bsp.format, BSP_2PSB);
+
+    MapMaker *map = map_new(test_arena(), GAME_QUAKE);
+    map_room(map, box_of(-4000, -4000, -3000, 4000, 4000, 3000), "white");
+    map_point(map, "info_player_start", vec3(0, 0, 48), "");
+    const Compiled large = compile(map, (Flags){.bsp = "-subdivide 64"});
+    CHECK_EQUAL(large.bsp.format, BSP_2);
+    CHECK_HOLDS(large.output, "so this is a BSP2 file");
+    FAILS("bsp -subdivide 64 -noallowupgrade m");
+}
