@@ -5,7 +5,7 @@
 # make bench    see tests/bench; make fuzz, see tests/fuzz
 
 BUILD ?= build
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O2
 PROGRAMS := csg bsp vis rad
 
 # Needed whatever CFLAGS says: fused or rearranged arithmetic would change the output's bytes.
@@ -29,6 +29,8 @@ endif
 # Each *.simd.c is built once for every instruction set of the target; see common/simd/dispatch.h.
 SIMD := plain $(if $(filter x86_64%,$(TARGET)),sse2 avx2) $(if $(filter aarch64% arm64%,$(TARGET)),neon)
 SIMD_FLAGS_avx2 := -mavx2 -mbmi -mpopcnt
+# Inlined, the plain kernels take longer to compile than all else together.
+SIMD_FLAGS_plain := -fno-inline
 ifdef EXE
 # GCC cannot align the stack to 32 bytes on Windows, yet spills vectors as if it had.
 SIMD_FLAGS_avx2 += -Wa,-muse-unaligned-vector-move
