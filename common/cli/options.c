@@ -186,16 +186,29 @@ static const char *joined_words(Arena *arena, Flag flag) {
     return buffer_text(&text);
 }
 
+// Whether an earlier section, for some of the same games, gives the name its own meaning.
+static bool is_answered_earlier(const Command *command, const OptionSection *section,
+                                const char *name) {
+    for (const OptionSection *const *other = command->sections; *other && *other != section;
+         other++)
+        if ((*other)->games & section->games && find_option(*other, name))
+            return true;
+    return false;
+}
+
 void command_apply(Arena *arena, Log *log, const Command *command, const OptionSection *section,
                    void *settings) {
     for (int i = 0; i < command->flags.count; i++) {
         const Flag flag = command->flags.at[i];
         const Option *option = find_option(section, flag.name);
-        if (option && option->kind == OPTION_NOTICE) {
+        if (!option ||
+            (option->kind >= OPTION_NOTICE && is_answered_earlier(command, section, flag.name)))
+            continue;
+        if (option->kind == OPTION_NOTICE) {
             log_notice(log, NOWHERE, "-%s has no effect: %s", flag.name, option->help);
-        } else if (option && option->kind == OPTION_REFUSED) {
+        } else if (option->kind == OPTION_REFUSED) {
             log_error(log, NOWHERE, "-%s is not supported: %s", flag.name, option->help);
-        } else if (option) {
+        } else {
             const char *fault = store(arena, option, settings, flag);
             if (fault)
                 log_error(log, NOWHERE, "-%s cannot take '%s'; %s", flag.name,

@@ -172,12 +172,14 @@ void run_apply(Run *run, const OptionSection *section, void *settings) {
     command_apply(run->arena, run->log, &run->command, section, settings);
 }
 
-static void open_log(Run *run, const char *stem) {
+static void open_log(Run *run, const char *path) {
     const bool restart = run->program->stage == STAGE_CSG && !run->common.keep_log &&
                          !command_has(&run->command, "onlyents");
-    FILE *file = platform_open(text_print(run->arena, "%s.log", stem), restart ? "w" : "a");
+    FILE *file = platform_open(path, restart ? "w" : "a");
     if (file)
         log_attach_file(run->log, file);
+    else
+        log_notice(run->log, place_in(path, 0), "no log is kept, since the file cannot be written");
 }
 
 void run_open(Run *run, RunMode mode) {
@@ -185,8 +187,10 @@ void run_open(Run *run, RunMode mode) {
     const bool logs = !run->common.no_log && is_a_map(run, run->name);
     const char *home = mode == RUN_IN_PLACE ? run_output(run, ".err") : NULL;
     home = home ? path_stem(run->arena, home) : NULL;
-    if (logs && home)
-        open_log(run, home);
+    if (run->common.log_file && !run->common.no_log)
+        open_log(run, run->common.log_file);
+    else if (logs && home)
+        open_log(run, text_print(run->arena, "%s.log", home));
     if (logs && mode != RUN_INSPECT)
         failure_check(run, run->stem);
     if (logs && home) {

@@ -26,10 +26,11 @@ typedef struct {
 
 // The flags that every program takes.
 typedef struct {
-    const char *output; // -o, or null
-    const char *json;   // -json, or null
-    const char *engine; // -limits, or null for the game's own
-    int threads;        // 0 for all cores
+    const char *output;   // -o, or null
+    const char *log_file; // -logfile, or null
+    const char *json;     // -json, or null
+    const char *engine;   // -limits, or null for the game's own
+    int threads;          // 0 for all cores
     int simd;
     int developer;
     bool chart; // the whole table of limits

@@ -78,7 +78,7 @@ TEST(a_count_past_sixteen_bits_needs_the_wide_format) {
 TEST(a_page_holds_seven_full_lightmaps_each_way) {
     Bsp bsp = room_bsp(GAME_HALFLIFE);
     const BspFace face = *face_at(&bsp, vec3(-112, 0, 96), vec3(1, 0, 0));
-    const BspTexinfo stretched = {{{0, 256.0f / 224, 0, 128}, {0, 0, 256.0f / 192, 0}}};
+    const BspTexinfo stretched = {{{0, 1.1f, 0, 128}, {0, 0, 1.3f, 0}}};
     bsp.texinfos.at[face.texinfo] = stretched;
     CHECK_EQUAL(atlas_samples(&bsp, &face), 17 * 17);
     for (bsp.faces.count = 0; bsp.faces.count < 98;)

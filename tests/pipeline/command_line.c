@@ -1,4 +1,5 @@
 // What all four programs have in common: names, flags, logs, failures and JSON.
+#include "common/cli/commonflags.h"
 #include "common/sys/file.h"
 #include "common/version.h"
 #include "tests/support/probe.h"
@@ -48,6 +49,24 @@ TEST(a_bad_flag_is_named_with_its_remedy) {
     CHECK_HOLDS(FAILS("bsp m -limits quakespasm"), "for Half-Life give one of: goldsrc");
 }
 
+TEST(a_flag_of_another_program_is_sent_there) {
+    save_room(GAME_QUAKE, "m");
+    CHECK_HOLDS(FAILS("bsp m -nowadtextures"),
+                "-nowadtextures is a flag of another program; give it to csg");
+    CHECK_HOLDS(FAILS("csg m -Subdivide 128"), "give it to bsp");
+    CHECK_HOLDS(FAILS("csg m -fast"), "give it to vis or rad");
+}
+
+TEST(the_flag_index_agrees_with_each_program_s_help) {
+    for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
+        const char *names =
+            SUCCEEDS("%s -help | sed -n '/^All four/q; s/, -/,/g; s/^  -\\([^ ]*\\).*/\\1/p' | "
+                     "tr , '\\n' | LC_ALL=C sort -u | tr '\\n' ' '",
+                     programs[stage]);
+        CHECK_TEXT(flag_index[stage], names);
+    }
+}
+
 TEST(a_failure_stops_later_stages_until_it_or_an_earlier_one_runs_again) {
     save_room(GAME_HALFLIFE, "m");
     SUCCEEDS("csg m && bsp m");
@@ -66,7 +85,8 @@ TEST(a_failure_stops_later_stages_until_it_or_an_earlier_one_runs_again) {
 TEST(nolog_leaves_neither_log_nor_record) {
     save_room(GAME_HALFLIFE, "m");
     FAILS("csg -nolog -nonsense m");
-    SUCCEEDS("csg -nolog m");
+    SUCCEEDS("csg -nolog m && csg -log 0 m && bsp -logfile other.txt m");
+    CHECK_HOLDS(slurp_text("other.txt"), "bsp: done");
     CHECK(!file_exists("m.log") && !file_exists("m.err"));
 }
 
