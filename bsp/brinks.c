@@ -26,7 +26,7 @@ typedef struct {
 static bool is_open(void *context, const Node *leaf, Winding part) {
     (void)context;
     return !matter_is_plain_solid(leaf->matter) &&
-           vec3_greatest(box_size(winding_bounds(part))) > TUNE(3,0);
+           vec3_greatest(box_size(winding_bounds(part))) > TUNE(3, 0);
 }
 
 // Whether a mover could be at these places and truly get across. Where it meets a real wall a guard
@@ -121,7 +121,8 @@ static void guard_landings(const Slide *slide, Node *node, Winding layer, bool i
         }
         node = node->children[(side & SIDE_BACK) != 0];
     }
-    if (is_behind && was_let_by && matter_is_plain_solid(node->matter) && lies_behind(node, slide->surface))
+    if (is_behind && was_let_by && matter_is_plain_solid(node->matter) &&
+        lies_behind(node, slide->surface))
         guard(slide, node);
 }
 

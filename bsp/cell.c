@@ -120,7 +120,8 @@ static Winding section_of(Arena *arena, const Crossing *crossings, int count, Pl
     return backwards ? winding_reversed(arena, section) : section;
 }
 
-static void split_any(Arena *arena, const Cell *cell, Plane plane, Cell parts[2], Winding *section) {
+static void split_any(Arena *arena, const Cell *cell, Plane plane, Cell parts[2],
+                      Winding *section) {
     double *heights = NEW_RAW(arena, double, cell->corner_count);
     int *numbers = NEW_RAW(arena, int, cell->corner_count);
     int kept[2] = {0, 0}, crossing_count = 0;

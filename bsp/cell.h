@@ -31,8 +31,8 @@ Cell cell_of_box(Arena *arena, Box box);
 // Corners within `epsilon` of the plane count as on it.
 Side cell_side(const Cell *cell, Plane plane, double epsilon);
 
-// Sets the part before the plane, which must cut the cell, and the part behind it. Unless it is null,
-// `section` is set to the polygon between them, wound for the plane.
+// Sets the part before the plane, which must cut the cell, and the part behind it. Unless it is
+// null, `section` is set to the polygon between them, wound for the plane.
 void cell_split(Arena *arena, const Cell *cell, Plane plane, Cell parts[2], Winding *section);
 
 // The largest tetrahedron of a cell's corners, roughly.

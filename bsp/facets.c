@@ -49,7 +49,8 @@ static Vec3 inner_point(Winding winding) {
 static Outlook outlook_of(Arena *scratch, Tree survey, Winding winding, Vec3 normal) {
     const Vec3 lift = vec3_scale(normal, CLEAR_OF_SKIN);
     Outlook outlook = {0};
-    if (note_leaf(&outlook, tree_leaf_at(survey.root, vec3_add(inner_point(winding), lift)), winding))
+    if (note_leaf(&outlook, tree_leaf_at(survey.root, vec3_add(inner_point(winding), lift)),
+                  winding))
         return outlook;
     const ArenaMark mark = arena_mark(scratch);
     const Sieve sieve = {scratch, SURVEY_SLACK / 2, normal, false, note_leaf, &outlook};
@@ -76,7 +77,6 @@ static Facet facet_of(const CsgFace *face, bool bounds_open_space) {
     if (bounds_open_space) {
         facet.order = clamp_int(face->detail, 0, ORDER_OF_SKY - 1);
         facet.is_optional = face->kind == FACE_STEER;
-        facet.is_counted = !facet.is_optional;
         facet.pins = face->kind == FACE_HINT || face_is_stored(face);
     }
     return facet;

@@ -11,7 +11,6 @@ typedef struct {
     float area;
     int plane;        // the even one of its pair
     int order;        // every facet of a lower order in a cell is used before it; 0 is structure
-    bool is_counted;  // cutting it has a cost
     bool is_optional; // may be used, but need not be
     bool pins;        // its node must stay, whatever lies on either side
 } Facet;

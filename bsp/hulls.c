@@ -4,13 +4,13 @@
 #include "bsp/clusters.h"
 #include "bsp/partition.h"
 #include "bsp/survey.h"
-#include "bsp/tune.h"
 
 typedef struct {
     const CsgFile *csg;
     const Settings *settings;
     Seeds seeds;
     int hull_count;
+    Simd simd;
     Hulls hulls;
 } Job;
 
@@ -56,49 +56,48 @@ static ClipHull finish_clip_hull(const Job *job, Worker *worker, Arena *work, Tr
                            !job->settings->no_clipnode_merge);
 }
 
-#ifdef TUNING
-static int cnt(const Node*n){return node_is_leaf(n)?0:1+cnt(n->children[0])+cnt(n->children[1]);}
-#endif
+static SplitterRules splitter_rules(const Job *job, bool for_vis) {
+    const Settings *settings = job->settings;
+    return (SplitterRules){
+        .planes = &job->csg->planes,
+        .simd = job->simd,
+        .max_node_size = for_vis && !settings->good_tree ? settings->max_node_size : 0,
+        .exhaustive = settings->good_tree,
+        .for_vis = for_vis,
+    };
+}
+
 static void build_hull(void *context, int index, Worker *worker) {
     Job *job = context;
-    const CsgFile *csg = job->csg;
-    const Settings *settings = job->settings;
+    const Planes *planes = &job->csg->planes;
     const int model = index / job->hull_count, hull = index % job->hull_count;
-    const CsgHull *input = &csg->models.at[model].hulls[hull];
-    job->hulls.models[model].clips[hull].root = CONTENTS_EMPTY;
-#ifdef TUNING
-    if (TUNE(98,0) && !hull) { static const CsgHull none; input = &none; }
-#endif
-    if (!is_wanted(settings, hull) || (hull && !input->brushes.count))
+    const CsgHull *input = &job->csg->models.at[model].hulls[hull];
+    ClipHull *clip = &job->hulls.models[model].clips[hull];
+    clip->root = CONTENTS_EMPTY;
+    if (!is_wanted(job->settings, hull) || (hull && !input->brushes.count))
         return;
 
     const bool for_vis = model == 0 && hull == 0;
     const Nursery surveyed = nursery_new(worker), built = nursery_new(worker);
     Arena *work = nursery_arena(built, worker);
-    const Tree survey = survey_build(worker, surveyed, &csg->planes, input, for_vis);
-#ifdef TUNING
-if(!model && TUNE(99,0))printf("hull %d brushes %d faces %d survey %d\n",hull,input->brushes.count,input->faces.count,cnt(survey.root));
-#endif
-    if (model > 0 || (TUNE(98,0) && !hull) || settings->no_fill || fill_world(job, worker, survey, hull)) {
+    const Tree survey = survey_build(worker, surveyed, planes, input, for_vis);
+    if (model > 0 || job->settings->no_fill || fill_world(job, worker, survey, hull)) {
         const Boundary boundary =
-            boundary_find(work, &worker->scratch, survey, &csg->planes, input, model > 0);
-        const SplitterRules rules = {&csg->planes,
-                                     settings->good_tree ? 0 : hull ? (int)TUNE(37,0) : settings->max_node_size,
-                                     settings->good_tree, hull == 0};
+            boundary_find(work, &worker->scratch, survey, planes, input, model > 0);
+        const SplitterRules rules = splitter_rules(job, for_vis);
         const Tree tree = partition_build(worker, built, survey, boundary.facets, &rules, hull > 0);
         nursery_free(surveyed);
         if (hull == 0)
             finish_shape(job, worker, work, tree, boundary.seen, model);
         else
-            job->hulls.models[model].clips[hull] =
-                finish_clip_hull(job, worker, work, tree, boundary.seen);
+            *clip = finish_clip_hull(job, worker, work, tree, boundary.seen);
     }
     nursery_free(surveyed);
     nursery_free(built);
 }
 
 Hulls hulls_build(Run *run, const CsgFile *csg, const Settings *settings, Seeds seeds) {
-    Job job = {csg, settings, seeds, run->game->hull_count};
+    Job job = {csg, settings, seeds, run->game->hull_count, run->simd};
     job.hulls.model_count = csg->models.count;
     job.hulls.models = NEW(run->arena, Model, job.hulls.model_count);
     run_each(run, job.hulls.model_count * job.hull_count, build_hull, &job);

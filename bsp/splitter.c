@@ -1,13 +1,26 @@
 #include "bsp/splitter.h"
 
+#include "bsp/tally.h"
 #include "bsp/tolerances.h"
-#include "bsp/tune.h"
 
-enum {
-    LANES = 8, // the counting loops are written in blocks that compilers turn into vectors
-    MAX_AXIAL_CANDIDATES = 64,
-    MAX_OBLIQUE_CANDIDATES = 16,
-};
+// Trying more planes than these at a node made trees no better.
+enum { MAX_AXIAL_CANDIDATES = 64, MAX_OBLIQUE_CANDIDATES = 12 };
+
+// What a splitter costs, in cut facets. Those marked * are multiplied by the square root of the
+// number of facets in the cell, as the cuts of a typical plane are.
+typedef struct {
+    double each_used;  // a facet that lies on the plane
+    double one_sided;  // all the other facets are on one side
+    double area_used;  // * the share of all area that lies on the plane
+    double off_centre; // * squared; 1 at the cell's edge
+    double across;     // * the cell's length across the plane, over its greatest
+    double oblique;    // *
+} Weights;
+
+// Both were tuned on 19 real maps. Structure is cut into compact cells, for the least area in the
+// PVS at a given number of portals. All else is cut for the fewest nodes.
+static const Weights for_vis = {.one_sided = -2, .off_centre = 0.3, .across = -0.7, .oblique = 0.2};
+static const Weights for_size = {.each_used = -0.2, .one_sided = -4, .area_used = -0.7};
 
 // The facets of one plane.
 typedef struct {
@@ -22,25 +35,13 @@ typedef struct {
     int count;
 } Candidates;
 
-// The bounds of the facets that count, an array a side, padded to whole blocks.
-typedef struct {
-    float *mins[3], *maxs[3];
-    const Facet **facets;
-    int count, padded;
-} Columns;
-
-typedef struct {
-    int front, back; // facets with a part on that side
-    int cut;
-} Tallies;
-
 static Candidates list_candidates(Arena *scratch, const Planes *planes, Facets facets) {
     Candidates candidates = {NEW_RAW(scratch, Candidate, facets.count), 0};
     for (int i = 0; i < facets.count && facets.at[i].order == facets.at[0].order; i++) {
         const Facet *facet = &facets.at[i];
         if (!i || facet->plane != facets.at[i - 1].plane)
-            candidates.at[candidates.count++] =
-                (Candidate){.plane = facet->plane, .axis = normal_axis(planes->at[facet->plane].normal)};
+            candidates.at[candidates.count++] = (Candidate){
+                .plane = facet->plane, .axis = normal_axis(planes->at[facet->plane].normal)};
         Candidate *candidate = &candidates.at[candidates.count - 1];
         candidate->count++;
         candidate->area += facet->area;
@@ -55,7 +56,7 @@ static void keep_central(Candidates *candidates, const SplitterRules *rules, Box
     for (int i = 0; i < candidates->count; i++) {
         const Candidate candidate = candidates->at[i];
         const double dist = rules->planes->at[candidate.plane].dist;
-        if (candidate.axis < 3 && dist - cell.mins.v[candidate.axis] >= margin &&
+        if (candidate.axis != OBLIQUE && dist - cell.mins.v[candidate.axis] >= margin &&
             cell.maxs.v[candidate.axis] - dist >= margin)
             candidates->at[kept++] = candidate;
     }
@@ -65,131 +66,101 @@ static void keep_central(Candidates *candidates, const SplitterRules *rules, Box
 
 // Keeps the planes with the most area on them, so that the work per facet is bounded.
 static void keep_largest(Arena *scratch, Candidates *candidates) {
+    int room[2] = {MAX_AXIAL_CANDIDATES, MAX_OBLIQUE_CANDIDATES}, wanted[2] = {0, 0};
+    for (int i = 0; i < candidates->count; i++)
+        wanted[candidates->at[i].axis == OBLIQUE]++;
+    if (wanted[0] <= room[0] && wanted[1] <= room[1])
+        return;
     uint64_t *keys = NEW_RAW(scratch, uint64_t, candidates->count);
     for (int i = 0; i < candidates->count; i++)
         keys[i] = (uint64_t)sort_key_of_float(-candidates->at[i].area) << 32 | (uint32_t)i;
     sort_u64(scratch, keys, candidates->count);
     Candidates kept = {NEW_RAW(scratch, Candidate, candidates->count), 0};
-    int room[2] = {(int)TUNE(0, MAX_AXIAL_CANDIDATES), (int)TUNE(1, MAX_OBLIQUE_CANDIDATES)};
     for (int i = 0; i < candidates->count; i++) {
         const Candidate candidate = candidates->at[(uint32_t)keys[i]];
-        if (room[candidate.axis > 2]-- > 0)
+        if (room[candidate.axis == OBLIQUE]-- > 0)
             kept.at[kept.count++] = candidate;
     }
     *candidates = kept;
 }
 
-static Columns columns_of(Arena *scratch, Facets facets, bool all_orders) {
-    const int room = (facets.count + LANES - 1) / LANES * LANES;
-    float *block = NEW_RAW(scratch, float, 6 * room);
+// Of the facets that count: those of the lowest order.
+static Columns columns_of(Arena *scratch, Facets facets) {
     Columns columns = {.facets = NEW_RAW(scratch, const Facet *, facets.count)};
-    for (int i = 0; i < facets.count; i++)
-        if (facets.at[i].is_counted && (all_orders || facets.at[i].order == facets.at[0].order))
+    for (int i = 0; i < facets.count && facets.at[i].order == facets.at[0].order; i++)
+        if (!facets.at[i].is_optional)
             columns.facets[columns.count++] = &facets.at[i];
-    columns.padded = (columns.count + LANES - 1) / LANES * LANES;
+    const int room = (columns.count + TALLY_LANES - 1) / TALLY_LANES * TALLY_LANES;
+    float *block = NEW_RAW(scratch, float, 6 * room);
+    const Facet padding = {.mins = {1e30f, 1e30f, 1e30f}, .maxs = {-1e30f, -1e30f, -1e30f}};
     for (int axis = 0; axis < 3; axis++) {
-        float *mins = columns.mins[axis] = block + 2 * axis * room;
-        float *maxs = columns.maxs[axis] = mins + room;
-        for (int i = 0; i < columns.count; i++) {
-            mins[i] = columns.facets[i]->mins[axis];
-            maxs[i] = columns.facets[i]->maxs[axis];
-        }
-        for (int i = columns.count; i < columns.padded; i++) {
-            mins[i] = 1e30f;
-            maxs[i] = -1e30f;
+        columns.mins[axis] = block + 2 * axis * room;
+        columns.maxs[axis] = columns.mins[axis] + room;
+    }
+    for (int i = 0; i < room; i++) {
+        const Facet *facet = i < columns.count ? columns.facets[i] : &padding;
+        for (int axis = 0; axis < 3; axis++) {
+            columns.mins[axis][i] = facet->mins[axis];
+            columns.maxs[axis][i] = facet->maxs[axis];
         }
     }
     return columns;
 }
 
-static Tallies tally_axial(const Columns *columns, int axis, double dist) {
-    const float above = (float)(dist + ON_PLANE), below = (float)(dist - ON_PLANE);
-    const float *mins = columns->mins[axis], *maxs = columns->maxs[axis];
-    Tallies tallies = {0};
-    for (int i = 0; i < (columns->padded & -LANES); i++) {
-        const int front = maxs[i] > above, back = mins[i] < below;
-        tallies.front += front;
-        tallies.back += back;
-        tallies.cut += front & back;
-    }
-    return tallies;
+typedef struct {
+    const Weights *weights;
+    Vec3 centre, size; // of the cell
+    double area;       // of all candidates
+} Scale;
+
+static double cost_of(const Scale *scale, const Candidate *candidate, Plane plane, Sides sides) {
+    const Weights *weights = scale->weights;
+    const double total = sides.front + sides.back + 1, root = sqrt(total);
+    const double length = vec3_dot(scale->size, vec3_abs(plane.normal)) + 1;
+    const double off_centre = 2 * plane_distance(plane, scale->centre) / length;
+    const double shape = weights->area_used * candidate->area / scale->area +
+                         weights->off_centre * off_centre * off_centre +
+                         weights->across * length / (vec3_greatest(scale->size) + 1) +
+                         weights->oblique * (candidate->axis == OBLIQUE);
+    // Balance counts for little in a small cell, and in a large one keeps the tree shallow.
+    const double lopsided = (sides.front - sides.back) / total;
+    const double balance = (0.1 * root + 0.01 * total) * lopsided * lopsided;
+    return sides.cut - sqrt(candidate->count) + weights->each_used * candidate->count +
+           weights->one_sided * (!sides.front || !sides.back) + shape * root + balance;
 }
 
-static Tallies tally_oblique(const Columns *columns, Plane plane, int plane_number) {
-    const float *near[3], *far[3];
-    float normal[3];
-    for (int axis = 0; axis < 3; axis++) {
-        normal[axis] = (float)plane.normal.v[axis];
-        near[axis] = normal[axis] > 0 ? columns->mins[axis] : columns->maxs[axis];
-        far[axis] = normal[axis] > 0 ? columns->maxs[axis] : columns->mins[axis];
-    }
-    const float dist = (float)plane.dist;
-    Tallies tallies = {0};
-    for (int i = 0; i < columns->count; i++) {
-        if (normal[0] * near[0][i] + normal[1] * near[1][i] + normal[2] * near[2][i] > dist) {
-            tallies.front++;
-        } else if (normal[0] * far[0][i] + normal[1] * far[1][i] + normal[2] * far[2][i] < dist) {
-            tallies.back++;
-        } else if (columns->facets[i]->plane != plane_number) {
-            const Side side = winding_side(columns->facets[i]->winding, plane, ON_PLANE);
-            tallies.front += (side & SIDE_FRONT) != 0;
-            tallies.back += (side & SIDE_BACK) != 0;
-            tallies.cut += side == SIDE_BOTH;
+static int cheapest(const SplitterRules *rules, const Scale *scale, Candidates candidates,
+                    const Columns *columns) {
+    int best = candidates.at[0].plane;
+    double least = 1e30;
+    for (int i = 0; i < candidates.count; i++) {
+        const Candidate *candidate = &candidates.at[i];
+        const Plane *plane = &rules->planes->at[candidate->plane];
+        const Sides sides = SIMD_PICK(rules->simd, tally_sides)(columns, plane, candidate->plane);
+        const double cost = cost_of(scale, candidate, *plane, sides);
+        if (cost < least) {
+            least = cost;
+            best = candidate->plane;
         }
     }
-    return tallies;
-}
-
-static double cost_of(const Candidate *candidate, Tallies tallies, double total_area, int base, Plane plane, Box cell) {
-    const double total = tallies.front + tallies.back + 1;
-    const double lopsided = (tallies.front - tallies.back) / total;
-    const bool clip = base == 30;
-    const Vec3 size = box_size(cell), n = vec3_abs(plane.normal);
-    const double span = vec3_dot(size, n) + 1, section = size.x * size.y * size.z / span + 1;
-    const double off = 2 * plane_distance(plane, box_centre(cell)) / span;
-    return tallies.cut - TUNE(base, 1) * sqrt(candidate->count) +
-           TUNE(base + 1, clip ? .1 : 0.3) * sqrt(total) * lopsided * lopsided -
-           TUNE(base + 2, clip ? .7 : 2) * sqrt(total) * candidate->area / total_area +
-           TUNE(base + 3, clip ? 0 : 0.5) * (candidate->axis > 2) -
-           TUNE(base + 4, clip ? 4 : 0) * (!tallies.front || !tallies.back) -
-           TUNE(base + 5, clip ? .2 : 0) * candidate->count +
-           TUNE(base + 30, 0) * total * lopsided * lopsided -
-           TUNE(base + 31, 0) * sqrt(total) * min_double(1, candidate->area / section) +
-           TUNE(base + 32, 0) * sqrt(total) * off * off -
-           TUNE(base + 33, 0) * sqrt(total) * span / (vec3_greatest(size) + 1) +
-           TUNE(base + 34, 0) * sqrt(total) * (candidate->axis == 2) +
-           TUNE(base + 35, 0) * sqrt(total) * (candidate->axis > 2);
+    return best;
 }
 
 int splitter_choose(Arena *scratch, const SplitterRules *rules, Facets facets, Box cell) {
+    if (facets.count == 1)
+        return facets.at[0].plane;
     const ArenaMark mark = arena_mark(scratch);
+    const bool is_for_vis = rules->for_vis && facets.at[0].order == 0;
+    Scale scale = {is_for_vis ? &for_vis : &for_size, box_centre(cell), box_size(cell), 1};
     Candidates candidates = list_candidates(scratch, rules->planes, facets);
-    double total_area = 1;
     for (int i = 0; i < candidates.count; i++)
-        total_area += candidates.at[i].area;
+        scale.area += candidates.at[i].area;
     if (rules->max_node_size)
         keep_central(&candidates, rules, cell);
-    if (!rules->exhaustive && candidates.count > TUNE(1, MAX_OBLIQUE_CANDIDATES))
+    if (!rules->exhaustive)
         keep_largest(scratch, &candidates);
-
-    int best = candidates.at[0].plane;
-    if (candidates.count > 1) {
-        const int base = !rules->for_vis ? 30 : !facets.at[0].order ? 10 : 20;
-        const Columns columns = columns_of(scratch, facets, TUNE(base + 6, 1));
-        double least = 1e30;
-        for (int i = 0; i < candidates.count; i++) {
-            const Candidate *candidate = &candidates.at[i];
-            const Plane plane = rules->planes->at[candidate->plane];
-            const Tallies tallies = candidate->axis < 3
-                                        ? tally_axial(&columns, candidate->axis, plane.dist)
-                                        : tally_oblique(&columns, plane, candidate->plane);
-            const double cost = cost_of(candidate, tallies, total_area, base, plane, cell);
-            if (cost < least) {
-                least = cost;
-                best = candidate->plane;
-            }
-        }
-    }
+    const Columns columns = columns_of(scratch, facets);
+    const int best = cheapest(rules, &scale, candidates, &columns);
     arena_release(scratch, mark);
     return best;
 }

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "bsp/facets.h"
+#include "common/simd/dispatch.h"
 
 typedef struct {
     const Planes *planes;
+    Simd simd;
     int max_node_size; // a larger cell is cut across an axis, well away from its ends; 0 for any
     bool exhaustive;   // try every plane, not only the likeliest
     bool for_vis;      // the tree's clusters will be a PVS's

@@ -2,7 +2,6 @@
 
 #include "bsp/cell.h"
 #include "bsp/tolerances.h"
-#include "bsp/tune.h"
 
 #include <limits.h>
 
@@ -248,7 +247,7 @@ static Node *survey_cell(const Surveyor *self, const Cell *cell, Solids solids, 
     Plane middle;
     if (!solids.count) {
         node = leaf_new(nursery_arena(self->nursery, worker), cover.matter);
-    } else if (solids.count > TUNE(2,CARVE_LIMIT) && find_middle(cell, solids, &middle)) {
+    } else if (solids.count > CARVE_LIMIT && find_middle(cell, solids, &middle)) {
         node = halve(self, cell, middle, solids, cover);
     } else {
         const Solid *largest = take_largest(&solids, cell);
