@@ -57,9 +57,8 @@ static void add_slab(Arena *arena, const Polygon *floor, Polygons *polygons) {
     }
 }
 
-static float depth_at(Image image, const float *depths, int x, int y) {
-    return depths[clamp_int(y, 0, image.height - 1) * image.width +
-                  clamp_int(x, 0, image.width - 1)];
+static int index_at(Image image, int x, int y) {
+    return clamp_int(y, 0, image.height - 1) * image.width + clamp_int(x, 0, image.width - 1);
 }
 
 // How much of what surrounds a pixel stands before it. The depths on its two sides are taken
@@ -67,16 +66,38 @@ static float depth_at(Image image, const float *depths, int x, int y) {
 static float enclosure(Image image, const float *depths, int x, int y, double scale) {
     static const int reaches[][2] = {{2, 0}, {0, 2},  {3, 3},   {3, -3}, {6, 1},  {-1, 6},
                                      {7, 5}, {5, -7}, {11, -2}, {2, 11}, {8, 12}, {12, -8}};
-    const float own = depth_at(image, depths, x, y);
+    const float own = depths[index_at(image, x, y)];
     float sum = 0;
     for (int i = 0; i < COUNT_OF(reaches); i++) {
         const int dx = reaches[i][0], dy = reaches[i][1];
         const float limit = (float)(2 * sqrt(dx * dx + dy * dy) / scale);
-        const float one = min_float(depth_at(image, depths, x + dx, y + dy) - own, limit);
-        const float other = min_float(depth_at(image, depths, x - dx, y - dy) - own, limit);
+        const float one = min_float(depths[index_at(image, x + dx, y + dy)] - own, limit);
+        const float other = min_float(depths[index_at(image, x - dx, y - dy)] - own, limit);
         sum += clamp_float(-(one + other) / limit - 0.05f, 0, 1);
     }
     return sum / COUNT_OF(reaches);
+}
+
+// Soft shadows in corners and under edges tell one storey from the next. Each pixel's is smoothed
+// with those of its neighbours at about its depth.
+static void add_shadows(Arena *arena, Image image, const float *depths, double scale) {
+    enum { BLUR = 2 };
+    float *shadows = NEW(arena, float, image.width *image.height);
+    for (int i = 0; i < image.width * image.height; i++)
+        if (depths[i] < HUGE_VALF)
+            shadows[i] = enclosure(image, depths, i % image.width, i / image.width, scale);
+    for (int i = 0; i < image.width * image.height; i++) {
+        const int x = i % image.width, y = i / image.width;
+        float sum = 0, count = 0;
+        for (int dy = -BLUR; dy <= BLUR && depths[i] < HUGE_VALF; dy++)
+            for (int dx = -BLUR; dx <= BLUR; dx++) {
+                const int near = index_at(image, x + dx, y + dy);
+                if (fabsf(depths[near] - depths[i]) * scale < 3 * BLUR)
+                    sum += shadows[near], count++;
+            }
+        if (sum > 0)
+            image_blend(image, x, y, (Colour){.a = 0.5f * sum / count});
+    }
 }
 
 const float *isometric_draw(Arena *arena, Worker *worker, Image image, const Camera *camera,
@@ -96,12 +117,7 @@ const float *isometric_draw(Arena *arena, Worker *worker, Image image, const Cam
 
     float *depths = NEW(arena, float, image.width *image.height);
     render(worker, image, camera, lit, (RenderStyle){3, 0.55f, .depths = depths});
-    // Soft shadows in corners and under edges tell one storey from the next.
-    for (int y = 0; y < image.height; y++)
-        for (int x = 0; x < image.width; x++)
-            if (depth_at(image, depths, x, y) < HUGE_VALF)
-                image_blend(image, x, y,
-                            (Colour){.a = 0.5f * enclosure(image, depths, x, y, camera->scale)});
+    add_shadows(arena, image, depths, camera->scale);
     return depths;
 }
 
@@ -111,7 +127,7 @@ void isometric_reveal(Arena *arena, Worker *worker, Image image, const Camera *c
     const int x = (int)clamp_double(at.x, 0, image.width),
               y = (int)clamp_double(at.y, 0, image.height);
     const double depth = vec3_dot(vec3_sub(floor, camera->eye), camera->forward);
-    if (depth_at(image, depths, x, y) > depth - 32 - 2 / camera->scale)
+    if (depths[index_at(image, x, y)] > depth - 32 - 2 / camera->scale)
         return;
 
     const int half = WINDOW_RADIUS + 1;

@@ -10,11 +10,19 @@ PATH=$build/bin:$PATH
 mkdir -p "$build/fuzz/seeds"
 cd "$build/fuzz/seeds"
 "$build/tests/fuzz_seeds"
-for map in halflife quake; do
-    csg -quiet -nowadtextures $map && bsp -quiet $map && vis -quiet $map && rad -quiet $map
-done
 cp quake.map wide.map
-csg -quiet -bsp2 wide && bsp -quiet wide
+csg -quiet -nowadtextures halflife
+csg -quiet quake
+csg -quiet -bsp2 wide
+for map in halflife quake wide; do
+    bsp -quiet $map
+    vis -quiet $map
+    rad -quiet $map
+done
+portal='4 0 1 (0 0 0 ) (0 8 0 ) (0 8 8 ) (0 0 8.5 )'
+printf 'PRT1\n2\n1\n%s\n' "$portal" >plain.prt
+printf 'PRT1-AM\n2\n1\n3\n%s\n0\n1\n1\n' "$portal" >mapped.prt
+printf '2\n1\n1\n2\n%s\n' "$portal" >counted.prt
 
 status=0
 for name; do

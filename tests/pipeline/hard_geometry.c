@@ -35,9 +35,11 @@ static const char *check_contents(const Walk *walk, Vec3 point, int wanted) {
 static bool fan_holds(Winding winding, Vec3 normal, Vec3 point) {
     for (int i = 2; i < winding.count; i++) {
         const Vec3 corners[] = {winding.points[0], winding.points[i - 1], winding.points[i]};
-        bool is_inside = box_holds(box_padded(winding_bounds((Winding){corners, 3}), MARGIN), point);
+        bool is_inside =
+            box_holds(box_padded(winding_bounds((Winding){corners, 3}), MARGIN), point);
         for (int k = 0; k < 3 && is_inside; k++) {
-            const Vec3 out = vec3_unit(vec3_cross(normal, vec3_sub(corners[(k + 1) % 3], corners[k])));
+            const Vec3 out =
+                vec3_unit(vec3_cross(normal, vec3_sub(corners[(k + 1) % 3], corners[k])));
             is_inside = vec3_dot(out, vec3_sub(point, corners[k])) <= MARGIN / 2;
         }
         if (is_inside)

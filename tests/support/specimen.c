@@ -30,7 +30,7 @@ bool specimen_save(Arena *arena, GameId game, const char *name) {
     map_point(map, "light", vec3(160, 64, 96), "_light=255 255 128 200|targetname=lamp");
     map_point(map, "item_health", vec3(160, 96, 24), "");
     map_point(map, "light_environment", vec3(160, 96, 96),
-              "_light=255 255 255 50|pitch=-60|_sun=1|angle=30");
+              "_light=255 255 255 50|pitch=-60|mangle=30 -60 0");
     for (int i = 0; i < map->textures.count; i++) // the fewer the pixels, the more else is changed
         map->textures.at[i].width = map->textures.at[i].height = 16;
     const Bytes lights =

@@ -99,7 +99,8 @@ static bool are_alike(const Bsp *bsp, const Stand *a, const Stand *b, double apa
     return vec3_distance(a->eye, b->eye) < apart * (share_row ? 4 : 1);
 }
 
-static void find_worst(Arena *arena, const Bsp *bsp, Stands stands, double apart, Cost *cost) {
+static void find_worst(Arena *arena, const Bsp *bsp, Stands stands, double apart, double least,
+                       Cost *cost) {
     cost->worst.count = 0;
     const Stand **candidates = central_stands(arena, bsp, stands);
     while (cost->worst.count < WORST_PLACES) {
@@ -108,7 +109,7 @@ static void find_worst(Arena *arena, const Bsp *bsp, Stands stands, double apart
             if (candidates[leaf] &&
                 (!worst || cost->loads[leaf].faces > cost->loads[worst->leaf].faces))
                 worst = candidates[leaf];
-        if (!worst)
+        if (!worst || cost->loads[worst->leaf].faces < least)
             break;
         ARRAY_PUSH(arena, &cost->worst, *worst);
         for (int leaf = 0; leaf < bsp->leaves.count; leaf++)
@@ -126,7 +127,8 @@ Cost cost_measure(Arena *arena, Worker *worker, const Bsp *bsp, const Survey *su
     cost.faces = spread_of(arena, survey, cost.loads, true);
     cost.entities = spread_of(arena, survey, cost.loads, false);
     // Neighbouring leaves cost much the same, and ten of them would tell no more than one.
-    for (int apart = 256; apart >= 64 && cost.worst.count < WORST_PLACES; apart /= 2)
-        find_worst(arena, bsp, survey->stands, apart, &cost);
+    // A small map has to make do with nearer ones, and in the end with some below the mean.
+    for (int apart = 256; apart >= 32 && cost.worst.count < WORST_PLACES; apart /= 2)
+        find_worst(arena, bsp, survey->stands, apart, apart > 32 ? cost.faces.mean : 0, &cost);
     return cost;
 }

@@ -1,0 +1,152 @@
+#include "common/draw/poster.h"
+#include "common/sys/file.h"
+#include "tests/support/picture.h"
+#include "tests/support/probe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Five rooms in a row, 256 apart, whose doors are at alternate ends so that each sees only so far.
+// There is a medkit in every room, and a light and a trigger, which are never sent.
+static MapMaker *row_of_rooms(GameId game) {
+    MapMaker *map = map_new(test_arena(), game);
+    map_room(map, box_of(0, 0, 0, 1264, 512, 128), "white");
+    for (int room = 1; room < 5; room++) {
+        const double x = room * 256, y = room % 2 ? 0 : 64;
+        map_box(map, box_of(x - 16, y, 0, x, y + 448, 128), "white");
+    }
+    for (int room = 0; room < 5; room++)
+        map_point(map, "item_healthkit", vec3(room * 256 + 120, 256, 24), "");
+    map_point(map, "info_player_start", vec3(64, 256, 40), "");
+    map_point(map, "light", vec3(64, 256, 100), "");
+    map_entity(map, "trigger_once", "");
+    map_box(map, box_of(16, 16, 0, 64, 64, 64), "white");
+    return map;
+}
+
+// The number after the last of some keys, which come in this order.
+static double json_find(const char *path, const char *keys) {
+    const char *at = slurp_text(path);
+    const Strings names = text_split(test_arena(), keys, " ");
+    for (int i = 0; i < names.count; i++) {
+        CHECK((at = strstr(at, text_print(test_arena(), "\"%s\":", names.at[i]))));
+        at = strchr(at, ':') + 1;
+    }
+    return strtod(at, NULL);
+}
+
+static int faces_seen(const Bsp *bsp, Vec3 eye) {
+    uint64_t *row = NEW(test_arena(), uint64_t, bsp->leaves.count);
+    bool *seen = NEW(test_arena(), bool, bsp->faces.count);
+    bsp_leaf_pvs(bsp, bsp_leaf_at(bsp, 0, eye), row);
+    int count = 0;
+    for (int i = 0; i < bsp->models.at[0].visleafs; i++) {
+        const BspLeaf *leaf = &bsp->leaves.at[i + 1];
+        for (int k = 0; k < leaf->mark_count && row[i / 64] >> i % 64 & 1; k++) {
+            count += !seen[bsp->marks.at[leaf->first_mark + k]];
+            seen[bsp->marks.at[leaf->first_mark + k]] = true;
+        }
+    }
+    return count;
+}
+
+TEST(the_report_agrees_with_a_count_at_every_standing_place) {
+    for (GameId game = 0; game < GAME_COUNT; game++) {
+        const Bsp bsp = compile(row_of_rooms(game), (Flags){.vis = ""}).bsp;
+        int places = 0, worst = 0, sum = 0;
+        for (int y = 7; y < 512; y += 16)
+            for (int x = 7; x < 1264; x += 16)
+                if (bsp_contents_at(&bsp, 0, 1, vec3(x, y, 40)) == CONTENTS_EMPTY) {
+                    const int faces = faces_seen(&bsp, vec3(x, y, 56));
+                    places++, sum += faces, worst = max_int(worst, faces);
+                }
+        CHECK_HOLDS(SUCCEEDS("vis -report -json r.json m.bsp"), "worst places");
+        CHECK_EQUAL(json_find("r.json", "cost places"), places);
+        CHECK_NEAR(json_find("r.json", "cost faces mean"), (double)sum / places, 0.01);
+        CHECK_EQUAL(json_find("r.json", "cost faces worst"), worst);
+        CHECK_EQUAL(json_find("r.json", "worst_places faces"), worst);
+        CHECK(json_find("r.json", "cost faces p95") <= worst);
+
+        SUCCEEDS("vis -maxfaces %d m.bsp", worst);
+        CHECK_HOLDS(FAILS("vis -report -maxfaces %d -json r.json m.bsp", worst - 1), "-maxfaces");
+        CHECK_EQUAL(json_find("r.json", "cost faces worst"), worst);
+        CHECK(!file_exists("m.err"));
+    }
+}
+
+TEST(the_saving_that_is_promised_is_what_vis_gives) {
+    compile(row_of_rooms(GAME_HALFLIFE), (Flags){0});
+    SUCCEEDS("mkdir lone && cp m.bsp lone");
+    CHECK_HOLDS(SUCCEEDS("vis -report -json r.json lone/m.bsp"), "has no PVS");
+    CHECK_TEXT(SUCCEEDS("cmp m.bsp lone/m.bsp && ls lone"), "m.bsp\n");
+    CHECK_EQUAL(json_find("r.json", "cost entities mean"), 5);
+    CHECK(json_find("r.json", "saving_percent faces") > 20);
+
+    CHECK_HOLDS(SUCCEEDS("vis -full -json v.json lone/m.bsp"), "the new PVS saves");
+    CHECK_EQUAL(json_find("v.json", "cost faces mean"), json_find("r.json", "cost faces mean"));
+    CHECK_EQUAL(json_find("v.json", "cost_after faces mean"),
+                json_find("r.json", "cost_after faces mean"));
+    CHECK_HOLDS(SUCCEEDS("vis -report lone/m.bsp"), "no faces to speak of");
+}
+
+TEST(a_point_gives_its_leaf_contents_and_view) {
+    const Bsp bsp = compile(row_of_rooms(GAME_HALFLIFE), (Flags){.vis = ""}).bsp;
+    const Vec3 point = vec3(64, 256, 20);
+    const char *output = SUCCEEDS("vis -at 64 256 20 -json r.json m.bsp");
+    CHECK_HOLDS(output, "hull 0 empty, hull 1 solid, hull 2 solid, hull 3 empty");
+    CHECK_HOLDS(output, text_print(test_arena(), ", %d of ", faces_seen(&bsp, point)));
+    int medkits = 0;
+    for (int room = 0; room < 5; room++)
+        medkits += pvs_holds(&bsp, point, vec3(room * 256 + 120, 256, 24));
+    CHECK(medkits < 5);
+    CHECK_HOLDS(output,
+                text_print(test_arena(), "%d of 5 entities\n%6d item_healthkit", medkits, medkits));
+    CHECK_EQUAL(json_find("r.json", "at leaf"), bsp_leaf_at(&bsp, 0, point));
+    CHECK_HOLDS(SUCCEEDS("vis -at 0 0 -999 m.bsp"), "outside the map");
+}
+
+static Image drawing_of(const char *flags) {
+    SUCCEEDS("vis -heatmap h.png %s m.bsp", flags);
+    const Image page = picture_load("h.png");
+    return image_part(page, 0, 100, page.width * 3 / 4, page.height - 100);
+}
+
+enum { HOTTEST = 0xfff06a, COLDEST = 0x27408f, SEEN = 0xffb84d, UNSEEN = 0x3a4256 };
+
+TEST(the_heat_map_shows_floors_by_cost) {
+    compile(row_of_rooms(GAME_QUAKE), (Flags){.vis = ""});
+    const Image image = drawing_of("-threads 1");
+    CHECK(count_pixels(image, HOTTEST) > 500 && count_pixels(image, COLDEST) > 500);
+    CHECK(count_pixels(image, POSTER_INK) > 1000); // the badges
+    CHECK(slurp("h.png").size < 400000);
+    SUCCEEDS("vis -heatmap again.png -threads 7 m.bsp && cmp h.png again.png");
+}
+
+TEST(the_heat_map_of_a_point_shows_what_it_sees) {
+    compile(row_of_rooms(GAME_HALFLIFE), (Flags){.vis = ""});
+    const Image image = drawing_of("-at 64 256 64 -view 90 -90");
+    CHECK_EQUAL(pixel_of(image, 100, image.height / 2 + 80), SEEN);
+    CHECK_EQUAL(pixel_of(image, image.width - 100, image.height / 2 + 80), UNSEEN);
+}
+
+TEST(neither_a_roof_nor_a_storey_above_the_cut_hides_the_floor) {
+    MapMaker *map = map_new(test_arena(), GAME_HALFLIFE);
+    map_room(map, box_of(-512, -512, 0, 512, 512, 512), "white");
+    map_box(map, box_of(-256, -256, 128, 256, 256, 144), "white");
+    map_point(map, "info_player_start", vec3(0, 0, 40), "");
+    compile(map, (Flags){0});
+    // With no PVS all floors cost the same, and the roof's glass has the colour of what it covers.
+    const Image whole = drawing_of("-view 45 -45"), cut = drawing_of("-view 45 -45 -below 100");
+    const uint32_t floor = pixel_of(cut, cut.width / 2 + 70, cut.height / 2);
+    CHECK(floor >> 16 > 0xc0);
+    CHECK_NEAR(count_pixels(whole, floor), count_pixels(cut, floor),
+               0.03 * count_pixels(cut, floor));
+}
+
+TEST(mistaken_picture_flags_are_refused) {
+    compile(row_of_rooms(GAME_HALFLIFE), (Flags){0});
+    CHECK_HOLDS(FAILS("vis -below 100 m.bsp"), "add -heatmap");
+    CHECK_HOLDS(FAILS("vis -heatmap h.png -view 0 20 m.bsp"), "pitch");
+    CHECK_HOLDS(FAILS("vis -heatmap m.bsp m.bsp"), "overwrite");
+    CHECK_HOLDS(FAILS("vis -heatmap nowhere/h.png m.bsp"), "nowhere/h.png");
+}
