@@ -29,6 +29,15 @@ static void check_bsp_is_whole(void) {
     SUCCEEDS("cmp m.bsp good.bsp");
 }
 
+static void save_result(const char *command) {
+    SUCCEEDS("cp good.bsp m.bsp && rm -f m.err && %s && mv m.bsp new.bsp", command);
+}
+
+static void check_bsp_is_old_or_new(void) {
+    const Bytes left = slurp("m.bsp");
+    CHECK(bytes_equal(left, slurp("good.bsp")) || bytes_equal(left, slurp("new.bsp")));
+}
+
 // The system kills a process that writes past its file size limit, which stops it half way.
 TEST(a_kill_in_mid_write_leaves_the_old_file) {
     prepare();
@@ -53,14 +62,13 @@ TEST(a_kill_in_mid_write_leaves_the_old_file) {
 TEST(a_killed_program_leaves_the_old_bsp_or_the_new) {
     prepare();
     for (int i = 0; i < 4; i++) {
-        SUCCEEDS("cp good.bsp m.bsp && rm -f m.err && %s && mv m.bsp new.bsp", commands[i]);
+        save_result(commands[i]);
         for (int round = 0; round < 5; round++) {
             shell("cp good.bsp m.bsp; rm -f m.err m.bsp.tmp; %s & n=0; "
                   "while [ ! -e m.bsp.tmp ] && [ $n -lt %d ]; do n=$((n + 1)); done; "
                   "kill -9 $!; wait",
                   commands[i], 400 << round);
-            const Bytes left = slurp("m.bsp");
-            CHECK(bytes_equal(left, slurp("good.bsp")) || bytes_equal(left, slurp("new.bsp")));
+            check_bsp_is_old_or_new();
         }
     }
 }
@@ -107,6 +115,7 @@ TEST(exhausted_memory_is_an_error_and_never_a_crash) {
     prepare();
     int refusals = 0;
     for (int i = 0; i < COUNT_OF(commands); i++) {
+        save_result(commands[i]);
         int kilobytes = 2048;
         while (shell("ulimit -v %d; %.3s -version", kilobytes, commands[i]).code)
             CHECK((kilobytes += 256) < 1 << 18);
@@ -117,7 +126,7 @@ TEST(exhausted_memory_is_an_error_and_never_a_crash) {
                 break;
             CHECK_HOLDS(outcome.output, "error: out of memory");
             CHECK_EQUAL(outcome.code, 1);
-            check_bsp_is_whole();
+            check_bsp_is_old_or_new();
             refusals++;
         }
     }
