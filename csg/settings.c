@@ -100,13 +100,10 @@ static const Option quake_options[] = {
     NEEDLESS("epsilon", "N", "the tolerances are fixed"),
     NEEDLESS("microvolume", "N", "small brushes need no warning"),
     NEEDLESS("lmscale", "N", "lightmaps always have a sample every 16 texels"),
-    NEEDLESS("filepriority", "WHICH", "WADs are read from folders, not archives"),
-    NEEDLESS("defaultpaths|nodefaultpaths", "[N]", "no game folder is searched unless it is named"),
-    NEEDLESS("tex_saturation_boost", "N", "it applies to Quake 2 only"),
     NEEDLESS("debugchop", "", "brushes are never chopped"),
     REFUSED("debugexpand", "[N] [N] [N] [N] [N] [N]", "no .map is written; try vis -at on the BSP"),
     REFUSED("convert", "FORMAT", "no .map is written; convert it in TrenchBroom"),
-    REFUSED("hexen2|q2bsp|qbism|q2rtx", "", "only Quake and Half-Life maps can be built"),
+    REFUSED("hexen2|q2bsp|qbism", "", "only Quake and Half-Life maps can be built"),
     {0},
 };
 

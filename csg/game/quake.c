@@ -126,6 +126,9 @@ static void treat(const Job *job, const Entity *keys, Treatment *treatment) {
     treatment->priority = entity_int(log, keys, "_chop_order", !entity_int(log, keys, "_chop", 1));
     treatment->two_sided = entity_int(log, keys, "_mirrorinside", -1);
     treatment->keeps_inner_faces = entity_int(log, keys, "_noclipfaces", 0) != 0;
+    if (entity_number(log, keys, "_lmscale", 1) != 1)
+        log_notice(log, entity_place(keys, "_lmscale"),
+                   "_lmscale has no effect: lightmaps always have a sample every 16 texels");
     const int lit = entity_int(log, keys, "_splitturb", job->settings->lit_liquids);
     treatment->unlit_liquids = entity_int(log, keys, "_litwater", lit) <= 0;
 }
