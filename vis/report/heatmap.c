@@ -127,7 +127,8 @@ static void note_legend(Poster *poster, const Survey *survey, const Cost *cost) 
     for (int x = 0; x < WIDTH; x++)
         draw_rectangle(poster->notes, POSTER_MARGIN + x, base + 4, 1, 16,
                        heat_colour(range ? x / (WIDTH - 1.0) : 0.5));
-    for (int i = 0; i <= 4; i++) {
+    const int step = range >= 4 ? 1 : 4; // no figure twice
+    for (int i = range ? 0 : 2; i <= 4; i += step) {
         const Lettering lettering = {12, colour_of_hex(POSTER_INK),
                                      i == 0   ? ALIGN_LEFT
                                      : i == 4 ? ALIGN_RIGHT
@@ -259,7 +260,7 @@ void heatmap_of_viewpoint(Run *run, const ReportSettings *settings, const Bsp *b
         draw_disc(poster.drawing, at, 6, colour_of_hex(POSTER_BACKGROUND));
         draw_disc(poster.drawing, at, 4.2, colour_of_hex(ACTOR));
     }
-    poster_pins(&poster, &camera, &(Pin){view->at, "@", colour_of_hex(POSTER_INK)}, 1);
+    poster_pins(&poster, &camera, &(Pin){view->at, "+", colour_of_hex(POSTER_INK)}, 1);
     note_viewpoint(&poster, bsp, survey, view);
     save(run, settings, &poster);
 }

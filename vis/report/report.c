@@ -20,7 +20,7 @@ static const Option options[] = {
     {"heatmap", "FILE.png", OPTION_TEXT, FIELD(heatmap),
      "draw the floors coloured by cost, or with -at what is seen from there"},
     {"view", "YAW PITCH", OPTION_CUSTOM, 0,
-     "the way that the heat map looks [the diagonal that shows most]", .apply = set_view},
+     "the way that the heat map looks (the diagonal that shows most)", .apply = set_view},
     {"below", "Z", OPTION_REAL, FIELD(below), "leave upper storeys out of the heat map"},
     {NULL},
 };
