@@ -85,7 +85,7 @@ void hide_distant(Run *run, Matrix sees, const Graph *graph, double distance) {
 
 typedef struct {
     Run *run;
-    Matrix sees;
+    const Visibility *visibility;
     const Graph *graph;
     const Bsp *bsp;
     Ints leaf_clusters;
@@ -107,8 +107,9 @@ static int entity_cluster(const Overrides *map, const Entity *entity) {
 static void apply_overview(const Overrides *map, const Entity *entity) {
     const int cluster = entity_cluster(map, entity);
     const bool reverse = entity_int(map->run->log, entity, "reverse", 0);
-    for (int other = 0; cluster >= 0 && other < map->sees.size; other++)
-        bitset_add(matrix_row(map->sees, reverse ? other : cluster), reverse ? cluster : other);
+    for (int other = 0; cluster >= 0 && other < map->graph->cluster_count; other++)
+        visibility_force(map->visibility, map->graph, reverse ? other : cluster,
+                         reverse ? cluster : other);
 }
 
 // The last info_leaf of that name, as in SDHLT. Null, with a warning, if there is none.
@@ -145,7 +146,7 @@ static void apply_portal(const Overrides *map, const Entity *portal) {
     ring[from] = 1;
     for (int i = 0; i < count; i++) {
         const int cluster = queue[i];
-        bitset_add(matrix_row(map->sees, cluster), to);
+        visibility_force(map->visibility, graph, cluster, to);
         for (int link = graph->first_link[cluster]; link < graph->first_link[cluster + 1]; link++) {
             const int next = graph->links[link].to;
             if (!ring[next] && ring[cluster] <= steps)
@@ -155,9 +156,9 @@ static void apply_portal(const Overrides *map, const Entity *portal) {
     arena_release(map->run->arena, mark);
 }
 
-void apply_vis_entities(Run *run, Matrix sees, const Graph *graph, const Bsp *bsp,
+void apply_vis_entities(Run *run, const Visibility *visibility, const Graph *graph, const Bsp *bsp,
                         Ints leaf_clusters, const Entities *entities) {
-    const Overrides map = {run, sees, graph, bsp, leaf_clusters, entities};
+    const Overrides map = {run, visibility, graph, bsp, leaf_clusters, entities};
     for (int i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->at[i];
         if (entity_is(entity, "info_overview_point"))

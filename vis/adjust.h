@@ -1,4 +1,4 @@
-// Changes to what the flow found. Each takes a matrix of clusters.
+// Changes to what the flow found.
 #pragma once
 
 #include "common/format/entities.h"
@@ -11,5 +11,5 @@ void join_outside(Arena *arena, Matrix sees, Ints outside);
 void hide_distant(Run *run, Matrix sees, const Graph *graph, double distance);
 
 // info_overview_point, and info_portal with its info_leaf.
-void apply_vis_entities(Run *run, Matrix sees, const Graph *graph, const Bsp *bsp,
+void apply_vis_entities(Run *run, const Visibility *visibility, const Graph *graph, const Bsp *bsp,
                         Ints leaf_clusters, const Entities *entities);

@@ -1,12 +1,13 @@
 #include "vis/matrix.h"
 
-Matrix matrix_new(Arena *arena, int size) {
-    const int words = bitset_words(size);
-    return (Matrix){NEW(arena, uint64_t, (size_t)words * 64 * (size_t)words), size, words};
+Matrix matrix_new(Arena *arena, int rows, int columns) {
+    const int words = bitset_words(columns);
+    return (Matrix){NEW(arena, uint64_t, (size_t)bitset_words(rows) * 64 * (size_t)words), rows,
+                    words};
 }
 
-// Swaps the corner quarters of the square, then those of each quarter, and so on.
-void transpose_bits(uint64_t square[64]) {
+// Swaps the two quarters off the diagonal, then those within each quarter, and so on.
+static void transpose_bits(uint64_t square[64]) {
     uint64_t low = 0xffffffff;
     for (int span = 32; span; span /= 2, low ^= low << span)
         for (int row = 0; row < 64; row = (row + span + 1) & ~span) {

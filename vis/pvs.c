@@ -31,7 +31,9 @@ Bsp pvs_compute(Run *run, const VisMap *map, const Portals *portals, const VisSe
                   "the map has %d clusters, and vis takes at most %d; make small brushes detail",
                   portals->file.cluster_count, MAX_CLUSTERS);
     const Ints leaf_clusters = portals->file.leaf_clusters;
-    const Graph graph = graph_build(run->arena, &map->bsp, &portals->file);
+    // No box holds a leaf of the void.
+    const bool boxed = settings->quality != QUALITY_FAST && !portals->outside.count;
+    const Graph graph = graph_build(run->arena, &map->bsp, &portals->file, boxed);
 
     run_pass(run, "flow");
     const Visibility found = find_visibility(run, &graph, (Quality)settings->quality);
@@ -40,11 +42,11 @@ Bsp pvs_compute(Run *run, const VisMap *map, const Portals *portals, const VisSe
         run_pass(run, "distance");
         hide_distant(run, found.sees, &graph, settings->max_distance);
     }
-    apply_vis_entities(run, found.sees, &graph, &map->bsp, leaf_clusters, &map->entities);
+    apply_vis_entities(run, &found, &graph, &map->bsp, leaf_clusters, &map->entities);
 
     run_pass(run, "rows");
     Bsp bsp = map->bsp;
-    store_rows(run, &bsp, found.sees, leaf_clusters);
+    store_rows(run, &bsp, &graph, &found);
     // A lone BSP keeps its sounds, which its author may have chosen.
     if (run->game->has_ambient_sounds && (!portals->lone || settings_silence_any(settings)))
         store_ambient_levels(run, &bsp, found.sees, leaf_clusters, &map->side, settings);

@@ -2,37 +2,28 @@
 
 #include "common/base/hash.h"
 
-enum { BATCH = 64, LONGEST_RUN = 255 };
+#include <string.h>
 
-// Consecutive leaves of one cluster, within one word of a row.
-typedef struct {
-    int word;
-    int next; // the cluster's next span, or -1
-    uint64_t bits;
-} Span;
+enum { BATCH = 32, LONGEST_RUN = 255 };
+
+// A row for each leaf makes a tighter PVS than one for each cluster, but a larger lump, which the
+// engine holds in memory. Near this size, the most that id's tools load, the leaves of a cluster
+// share a row.
+enum { MOST_BYTES_BY_LEAF = 1 << 20 };
 
 typedef struct {
-    Matrix sees;
+    const Detail *detail;
+    const Visibility *visibility;
     int leaf_count;
-    ARRAY(Span) spans;
-    int *first_span; // by cluster; -1 if it has no leaves
-    Bytes *rows;     // by cluster
+    bool by_leaf;
+    Bytes *rows; // by leaf
 } Packer;
 
-static void find_spans(Arena *arena, Packer *packer, Ints leaf_clusters) {
-    packer->first_span = NEW_RAW(arena, int, packer->sees.size);
-    for (int cluster = 0; cluster < packer->sees.size; cluster++)
-        packer->first_span[cluster] = -1;
-    for (int leaf = 0; leaf < leaf_clusters.count; leaf++) {
-        int *first = &packer->first_span[leaf_clusters.at[leaf]];
-        if (*first < 0 || packer->spans.at[*first].word != leaf / 64)
-            *first = ARRAY_PUSH(arena, &packer->spans, (Span){leaf / 64, *first});
-        packer->spans.at[*first].bits |= UINT64_C(1) << leaf % 64;
-    }
-}
-
 // A zero byte is followed by how many there are.
-static size_t compress_row(const uint64_t *row, int size, uint8_t *out) {
+static Bytes compress_row(Worker *worker, const uint64_t *row, int leaf_count) {
+    const int size = (leaf_count + 7) / 8;
+    const ArenaMark mark = arena_mark(&worker->scratch);
+    uint8_t *out = NEW_RAW(&worker->scratch, uint8_t, 2 * size);
     size_t length = 0;
     for (int i = 0, zeros = 0; i < size; i++) {
         const uint8_t byte = (uint8_t)(row[i / 8] >> i % 8 * 8);
@@ -47,55 +38,108 @@ static size_t compress_row(const uint64_t *row, int size, uint8_t *out) {
             zeros = 1;
         }
     }
-    return length;
+    const Bytes packed = {COPY(&worker->arena, uint8_t, out, length), length};
+    arena_release(&worker->scratch, mark);
+    return packed;
+}
+
+// The leaves that any part of a cluster sees.
+static void fill_cluster_row(const Packer *packer, int cluster, uint64_t *row) {
+    const Detail *detail = packer->detail;
+    const Matrix sees = packer->visibility->sees;
+    const uint64_t *lit = matrix_row(packer->visibility->boxes, cluster);
+    BITSET_EACH(seen, matrix_row(sees, cluster), sees.words) {
+        int box = detail->first_box[seen];
+        const bool boxed = box < detail->first_box[seen + 1];
+        for (int i = detail->first[seen]; i < detail->first[seen + 1]; i++, box++)
+            row[detail->leaves[i] / 64] |= (uint64_t)(!boxed || bitset_has(lit, box))
+                                           << detail->leaves[i] % 64;
+    }
+}
+
+// Sight is symmetric, so a leaf does not see the clusters whose beams all missed its box.
+static void narrow_row(const Packer *packer, int cluster, int box, uint64_t *row) {
+    const Detail *detail = packer->detail;
+    const Matrix sees = packer->visibility->sees;
+    BITSET_EACH(seen, matrix_row(sees, cluster), sees.words)
+        if (!bitset_has(matrix_row(packer->visibility->boxes, seen), box))
+            for (int i = detail->first[seen]; i < detail->first[seen + 1]; i++)
+                bitset_remove(row, detail->leaves[i]);
+}
+
+static void pack_cluster(const Packer *packer, int cluster, Worker *worker) {
+    const Detail *detail = packer->detail;
+    const int words = bitset_words(packer->leaf_count);
+    uint64_t *shared = NEW(&worker->scratch, uint64_t, words);
+    fill_cluster_row(packer, cluster, shared);
+    int box = detail->first_box[cluster];
+    const bool by_leaf = packer->by_leaf && box < detail->first_box[cluster + 1];
+    Bytes packed = by_leaf ? (Bytes){0} : compress_row(worker, shared, packer->leaf_count);
+    for (int i = detail->first[cluster]; i < detail->first[cluster + 1]; i++, box++) {
+        if (by_leaf) {
+            uint64_t *own = COPY(&worker->scratch, uint64_t, shared, words);
+            narrow_row(packer, cluster, box, own);
+            packed = compress_row(worker, own, packer->leaf_count);
+        }
+        packer->rows[detail->leaves[i]] = packed;
+    }
 }
 
 static void pack_batch(void *context, int batch, Worker *worker) {
     const Packer *packer = context;
-    const int size = (packer->leaf_count + 7) / 8;
-    uint8_t *packed = NEW_RAW(&worker->scratch, uint8_t, 2 * size);
-    const int end = min_int((batch + 1) * BATCH, packer->sees.size);
+    const int end = min_int((batch + 1) * BATCH, packer->visibility->sees.size);
     for (int cluster = batch * BATCH; cluster < end; cluster++) {
-        uint64_t *row = NEW(&worker->scratch, uint64_t, bitset_words(packer->leaf_count));
-        BITSET_EACH(seen, matrix_row(packer->sees, cluster), packer->sees.words)
-            for (int span = packer->first_span[seen]; span >= 0; span = packer->spans.at[span].next)
-                row[packer->spans.at[span].word] |= packer->spans.at[span].bits;
-        const size_t length = compress_row(row, size, packed);
-        packer->rows[cluster] = (Bytes){COPY(&worker->arena, uint8_t, packed, length), length};
+        const ArenaMark mark = arena_mark(&worker->scratch);
+        pack_cluster(packer, cluster, worker);
+        arena_release(&worker->scratch, mark);
     }
 }
 
-void store_rows(Run *run, Bsp *bsp, Matrix sees, Ints leaf_clusters) {
-    Arena *arena = run->arena;
-    Packer packer = {sees, leaf_clusters.count, .rows = NEW(arena, Bytes, sees.size)};
-    find_spans(arena, &packer, leaf_clusters);
-    parallel_for(run->worker, (sees.size + BATCH - 1) / BATCH, pack_batch, &packer);
+static void pack_rows(Run *run, Packer *packer) {
+    parallel_for(run->worker, (packer->visibility->sees.size + BATCH - 1) / BATCH, pack_batch,
+                 packer);
+}
 
-    Buffer lump = {.arena = arena};
+// Gives the leaves their offsets.
+static Bytes join_rows(Arena *arena, const Bytes *rows, int count, BspLeaf *leaves) {
     HashTable stored = {0};
-    int *offsets = NEW(arena, int, sees.size);
-    for (int cluster = 0; cluster < sees.size; cluster++) {
-        if (packer.first_span[cluster] < 0)
-            continue;
-        const Bytes row = packer.rows[cluster];
-        const uint64_t hash = hash_bytes(0, row.data, row.size);
+    Ints unique = {0};
+    size_t size = 0;
+    for (int leaf = 0; leaf < count; leaf++) {
+        const uint64_t hash = hash_bytes(0, rows[leaf].data, rows[leaf].size);
         int twin = -1;
         for (HashProbe probe = hash_probe(&stored, hash); twin < 0 && hash_next(&probe);)
-            if (bytes_equal(packer.rows[probe.index], row))
+            if (bytes_equal(rows[probe.index], rows[leaf]))
                 twin = probe.index;
-        offsets[cluster] = twin < 0 ? (int)lump.size : offsets[twin];
+        leaves[leaf].vis_offset = twin < 0 ? (int32_t)size : leaves[twin].vis_offset;
         if (twin < 0) {
-            hash_insert(arena, &stored, hash, cluster);
-            buffer_append(&lump, row.data, row.size);
+            hash_insert(arena, &stored, hash, leaf);
+            ARRAY_PUSH(arena, &unique, leaf);
+            size += rows[leaf].size;
         }
     }
+    uint8_t *lump = NEW_RAW(arena, uint8_t, size);
+    for (int i = 0; i < unique.count; i++)
+        memcpy(lump + leaves[unique.at[i]].vis_offset, rows[unique.at[i]].data,
+               rows[unique.at[i]].size);
+    return (Bytes){lump, size};
+}
 
-    bsp->visibility = buffer_bytes(&lump);
-    bsp->leaves.at = COPY(arena, BspLeaf, bsp->leaves.at, bsp->leaves.count);
-    for (int leaf = 0; leaf < bsp->leaves.count; leaf++) {
-        const bool has_row = leaf >= 1 && leaf <= leaf_clusters.count;
-        int32_t *offset = &bsp->leaves.at[leaf].vis_offset;
-        if (has_row || (*offset >= 0 && (size_t)*offset >= lump.size))
-            *offset = has_row ? offsets[leaf_clusters.at[leaf - 1]] : -1;
-    }
+void store_rows(Run *run, Bsp *bsp, const Graph *graph, const Visibility *visibility) {
+    const int count = bsp->models.at[0].visleafs;
+    Packer packer = {&graph->detail, visibility, count, .rows = NEW(run->arena, Bytes, count)};
+    pack_rows(run, &packer);
+    size_t unshared = 0;
+    for (int leaf = 0; leaf < count; leaf++)
+        unshared += packer.rows[leaf].size;
+    packer.by_leaf = graph->detail.box_count && unshared <= MOST_BYTES_BY_LEAF;
+    if (packer.by_leaf)
+        pack_rows(run, &packer);
+
+    bsp->leaves.at = COPY(run->arena, BspLeaf, bsp->leaves.at, bsp->leaves.count);
+    bsp->visibility = join_rows(run->arena, packer.rows, count, bsp->leaves.at + 1);
+    // The other leaves have no row, but some compilers give them an offset.
+    for (int leaf = 0; leaf < bsp->leaves.count; leaf++)
+        if (bsp->leaves.at[leaf].vis_offset >= (int64_t)bsp->visibility.size)
+            bsp->leaves.at[leaf].vis_offset = -1;
 }

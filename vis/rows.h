@@ -1,9 +1,7 @@
 // The visibility lump.
 #pragma once
 
-#include "common/cli/run.h"
-#include "common/format/bspfile.h"
-#include "vis/matrix.h"
+#include "vis/flow/sight.h"
 
 // Replaces the lump, and the leaves by a copy with new offsets. Equal rows are stored once.
-void store_rows(Run *run, Bsp *bsp, Matrix sees, Ints leaf_clusters);
+void store_rows(Run *run, Bsp *bsp, const Graph *graph, const Visibility *visibility);

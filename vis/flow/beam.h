@@ -4,6 +4,7 @@
 #pragma once
 
 #include "common/simd/simd.h"
+#include "vis/flow/detail.h"
 #include "vis/flow/outline.h"
 
 // A point this far outside a plane still counts as within it. It covers the rounding of floats
@@ -132,6 +133,19 @@ static ALWAYS_INLINE FloatPlane beam_plane(const Beam *beam, int index) {
     const Separators *set = &beam->sets[index / 8];
     const int lane = index % 8;
     return (FloatPlane){vec3f(set->x[lane], set->y[lane], set->z[lane]), set->dist[lane]};
+}
+
+static ALWAYS_INLINE unsigned separators_miss_box(const Separators *set, const DetailBox *box) {
+    const V8 normal = v8_load(set->x, set->y, set->z);
+    const V8 sizes = {f8_abs(normal.x), f8_abs(normal.y), f8_abs(normal.z)};
+    const F8 reach =
+        f8_add(v8_dot(normal, v8(box->centre.x, box->centre.y, box->centre.z)),
+               v8_dot(sizes, v8(box->half_size.x, box->half_size.y, box->half_size.z)));
+    return m8_bits(f8_le(f8_sub(reach, f8_load(set->dist)), f8(GRAZE_EPSILON)));
+}
+
+static ALWAYS_INLINE bool beam_meets_box(const Beam *beam, const DetailBox *box) {
+    return !(separators_miss_box(&beam->sets[0], box) | separators_miss_box(&beam->sets[1], box));
 }
 
 // Of two polygons in one plane.

@@ -29,11 +29,11 @@ typedef struct {
     int *exits, *stack;
 } FlowTables;
 
-// Each is a set of clusters.
 typedef struct {
-    const uint64_t *hidden; // known already, so that no line need be followed into them
-    uint64_t *seen;
-    uint64_t *proved; // those seen through one chain of portals, with no beams merged
+    const uint64_t *hidden; // clusters known to be so, which no line need be followed into
+    uint64_t *seen;         // clusters
+    uint64_t *proved;       // those seen through one chain of portals, with no beams merged
+    uint64_t *boxes;        // of detail leaves that a beam meets
 } Sight;
 
 // Adds the clusters that lines from the source may reach. Zeroed tables are set up in `arena`.

@@ -173,11 +173,36 @@ static ALWAYS_INLINE void pass_through(const Flow *flow, int link, int arrival_c
         open_window(flow, link, window, proves_window | (proves_cluster & (count == 1)));
 }
 
+// The first box from `box` on that no beam has met yet, or one at or past `end`.
+static ALWAYS_INLINE int next_unmet(const Flow *flow, int box, int end) {
+    for (; box < end; box = (box | 63) + 1) {
+        const uint64_t unmet = ~flow->sight.boxes[box / 64] >> box % 64;
+        if (unmet)
+            return box + lowest_bit(unmet);
+    }
+    return end;
+}
+
+static void meet_boxes(const Flow *flow, int first, int end, int arrival_count) {
+    const FloatPlane plane = flow->source->plane;
+    for (int index = first; index < end; index = next_unmet(flow, index + 1, end)) {
+        const DetailBox *box = &flow->graph->detail.boxes[index];
+        const float reach = vec3f_dot(plane.normal, box->centre) +
+                            vec3f_dot(vec3f_abs(plane.normal), box->half_size);
+        bool met = false;
+        for (int i = 0; i < arrival_count && !met && reach > plane.dist; i++)
+            met = beam_meets_box(&flow->tables.arrivals[i].beam, box);
+        flow->sight.boxes[index / 64] |= (uint64_t)met << index % 64;
+    }
+}
+
 static void visit_cluster(const Flow *flow, int cluster) {
     const Graph *graph = flow->graph;
     const FlowTables *tables = &flow->tables;
     const int exit_count = find_exits(flow, cluster);
-    if (!exit_count)
+    const int end_box = graph->detail.first_box[cluster + 1];
+    const int first_box = next_unmet(flow, graph->detail.first_box[cluster], end_box);
+    if (!exit_count && first_box >= end_box)
         return;
     int count = 0;
     for (int link = tables->entrances[cluster].first; link >= 0;) {
@@ -190,6 +215,7 @@ static void visit_cluster(const Flow *flow, int cluster) {
                      link_plane(graph, link), &arrival->beam);
         link = window->next;
     }
+    meet_boxes(flow, first_box, end_box, count);
     for (int i = 0; i < exit_count; i++)
         pass_through(flow, tables->exits[i], count);
 }

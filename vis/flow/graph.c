@@ -170,7 +170,7 @@ static void build_order(Arena *arena, Graph *graph, const Bsp *bsp, const Pieces
     }
 }
 
-Graph graph_build(Arena *arena, const Bsp *bsp, const PrtFile *portals) {
+Graph graph_build(Arena *arena, const Bsp *bsp, const PrtFile *portals, bool boxed) {
     Pieces pieces = {0};
     ARRAY_RESERVE(arena, &pieces, portals->portals.count);
     for (int i = 0; i < portals->portals.count; i++)
@@ -184,6 +184,7 @@ Graph graph_build(Arena *arena, const Bsp *bsp, const PrtFile *portals) {
     }
     link_clusters(arena, &graph, &pieces);
     build_order(arena, &graph, bsp, &pieces);
+    graph.detail = detail_build(arena, bsp, portals->leaf_clusters, graph.cluster_count, boxed);
     return graph;
 }
 

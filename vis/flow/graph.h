@@ -1,8 +1,8 @@
 // Clusters and their portals, arranged for the flow.
 #pragma once
 
-#include "common/format/bspfile.h"
 #include "common/format/prtfile.h"
+#include "vis/flow/detail.h"
 #include "vis/flow/outline.h"
 
 // One way through a portal.
@@ -34,9 +34,12 @@ typedef struct {
     OrderNode *nodes;
     int *parents; // by cluster, then by node; the root is its own
     int root;
+
+    Detail detail;
 } Graph;
 
-Graph graph_build(Arena *arena, const Bsp *bsp, const PrtFile *portals);
+// With `boxed`, the flow also tells the leaves of a cluster apart.
+Graph graph_build(Arena *arena, const Bsp *bsp, const PrtFile *portals, bool boxed);
 
 static inline FloatPlane link_plane(const Graph *graph, int link) {
     return (FloatPlane){vec3f(graph->normal_x[link], graph->normal_y[link], graph->normal_z[link]),

@@ -14,11 +14,17 @@ typedef struct {
     const Graph *graph;
     Simd simd;
     Quality quality;
-    Matrix seen, proved;
+    Matrix seen, proved, boxes;
     FlowTables *tables; // by worker
     Ints wave;
     Ints finished;
 } Job;
+
+static void add_boxes(uint64_t *row, const Graph *graph, int cluster) {
+    for (int box = graph->detail.first_box[cluster]; box < graph->detail.first_box[cluster + 1];
+         box++)
+        bitset_add(row, box);
+}
 
 static void flow_from_cluster(void *context, int index, Worker *worker) {
     const Job *job = context;
@@ -29,9 +35,11 @@ static void flow_from_cluster(void *context, int index, Worker *worker) {
         hidden[other / 64] |= (uint64_t)!bitset_has(matrix_row(job->seen, other), cluster)
                               << other % 64;
     }
-    const Sight sight = {hidden, matrix_row(job->seen, cluster), matrix_row(job->proved, cluster)};
+    const Sight sight = {hidden, matrix_row(job->seen, cluster), matrix_row(job->proved, cluster),
+                         matrix_row(job->boxes, cluster)};
     bitset_add(sight.seen, cluster);
     bitset_add(sight.proved, cluster);
+    add_boxes(sight.boxes, job->graph, cluster);
 
     const Sources sources =
         cluster_sources(&worker->scratch, job->graph, cluster, job->quality != QUALITY_FULL);
@@ -83,8 +91,9 @@ Visibility find_visibility(Run *run, const Graph *graph, Quality quality) {
     Job job = {graph,
                run->simd,
                quality,
-               matrix_new(run->arena, count),
-               matrix_new(run->arena, count),
+               matrix_new(run->arena, count, count),
+               matrix_new(run->arena, count, count),
+               matrix_new(run->arena, count, graph->detail.box_count),
                NEW(run->arena, FlowTables, pool_size(run->worker))};
     job.finished.at = NEW(run->arena, int, count);
 
@@ -102,7 +111,13 @@ Visibility find_visibility(Run *run, const Graph *graph, Quality quality) {
 
     matrix_make_symmetric(job.seen, KEEP_IF_BOTH);
     matrix_make_symmetric(job.proved, KEEP_IF_EITHER);
-    Visibility visibility = {job.seen};
+    Visibility visibility = {job.seen, job.boxes};
     count_pairs(&visibility, job.proved);
     return visibility;
+}
+
+void visibility_force(const Visibility *visibility, const Graph *graph, int from, int to) {
+    bitset_add(matrix_row(visibility->sees, from), to);
+    add_boxes(matrix_row(visibility->boxes, from), graph, to);
+    add_boxes(matrix_row(visibility->boxes, to), graph, from);
 }

@@ -8,10 +8,14 @@
 typedef enum { QUALITY_FAST, QUALITY_NORMAL, QUALITY_FULL } Quality;
 
 typedef struct {
-    Matrix sees;
+    Matrix sees;   // cluster by cluster
+    Matrix boxes;  // for each cluster, the boxes of detail leaves that it sees, if it sees theirs
     int64_t pairs; // of different clusters that see each other
     // Those of the pairs that only merged beams joined, or with QUALITY_FAST only the flood.
     int64_t undecided;
 } Visibility;
 
 Visibility find_visibility(Run *run, const Graph *graph, Quality quality);
+
+// Makes every leaf of one cluster see every leaf of another.
+void visibility_force(const Visibility *visibility, const Graph *graph, int from, int to);

@@ -31,7 +31,7 @@ static bool passes_sight(Builder *builder, const Opening *opening) {
     const int a = opening->leaves[0], b = opening->leaves[1];
     const int front = bsp->leaves.at[a].contents, back = bsp->leaves.at[b].contents;
     if (front == CONTENTS_SKY || back == CONTENTS_SKY)
-        return front == back;
+        return false;
     if (front == back || front == CONTENTS_SOLID || back == CONTENTS_SOLID)
         return true;
     const bool clear = builder->liquids == LIQUIDS_AS_BEFORE

@@ -1,0 +1,122 @@
+// The PVS hides what is hidden, and nothing else.
+#include "tests/support/randommap.h"
+#include "tests/vis/fixtures.h"
+#include "vis/flow/outline.h"
+#include "vis/matrix.h"
+
+TEST(walls_hide_and_corridors_do_not) {
+    for (GameId game = 0; game < GAME_COUNT; game++) {
+        const Bsp bsp = compile(serpent(game), (Flags){.vis = ""}).bsp;
+        CHECK(pvs_holds(&bsp, FIRST_START, FIRST_START));
+        CHECK(pvs_holds(&bsp, FIRST_START, FIRST_END));
+        CHECK(pvs_holds(&bsp, FIRST_END, SECOND_START));
+        CHECK(!pvs_holds(&bsp, FIRST_START, THIRD_END));
+        CHECK(!pvs_holds(&bsp, THIRD_END, FIRST_START));
+    }
+}
+
+TEST(each_quality_is_safe_and_tighter_than_the_last) {
+    static const char *const qualities[] = {"-fast", "", "-full"};
+    compile(cluttered_hall(GAME_QUAKE, 1, 30), (Flags){0});
+    int sizes[3], joined = 0;
+    for (int i = 0; i < COUNT_OF(qualities); i++) {
+        SUCCEEDS("vis m %s", qualities[i]);
+        const Bsp bsp = load_bsp("m.bsp");
+        joined = check_clear_lines(&bsp, 60000);
+        sizes[i] = pvs_size(&bsp);
+    }
+    CHECK(sizes[0] > sizes[1] * 1.1);
+    CHECK(sizes[1] > sizes[2]);
+    CHECK(joined > sizes[2] / 4); // or the lines tested little
+}
+
+TEST(hard_geometry_hides_no_clear_line) {
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        const Bsp bsp = compile(random_map(test_arena(), seed).map, (Flags){.vis = "-full"}).bsp;
+        check_clear_lines(&bsp, 5000);
+        SUCCEEDS("rm m.prt && vis m");
+        const Bsp lone = load_bsp("m.bsp");
+        check_clear_lines(&lone, 5000);
+    }
+}
+
+// The portals on the two sides of such a leaf are closer than any tolerance.
+TEST(a_very_thin_leaf_passes_sight) {
+    MapMaker *map = map_new(test_arena(), GAME_QUAKE);
+    map_room(map, box_of(-256, -64, 0, 256, 64, 128), "white");
+    for (int x = -128; x <= 128; x += 128)
+        map_box(map, box_of(x, -64, 0, x + 1, 64, 128), "hint hint skip");
+    map_point(map, "info_player_start", vec3(-200, 0, 48), "");
+    Bsp bsp = compile(map, (Flags){0}).bsp;
+    int moved = 0;
+    for (int i = 0; i < bsp.planes.count; i++)
+        if (bsp.planes.at[i].normal.x == 1 && bsp.planes.at[i].dist == 1)
+            bsp.planes.at[i].dist = 0.004f, moved++;
+    CHECK_EQUAL(moved, 1);
+    save_bsp("thin.bsp", &bsp);
+    for (int fast = 0; fast < 2; fast++) {
+        SUCCEEDS("vis thin %s", fast ? "-fast" : "");
+        bsp = load_bsp("thin.bsp");
+        CHECK(pvs_holds(&bsp, vec3(-64, 0, 64), vec3(200, 0, 64)));
+        CHECK(pvs_holds(&bsp, vec3(0.002, 0, 64), vec3(-200, 0, 64)));
+    }
+}
+
+TEST(threads_and_instruction_sets_give_the_same_bytes) {
+    static const char *const ways[] = {"-threads 2", "-threads 7", "-simd off"};
+    compile(cluttered_hall(GAME_HALFLIFE, 2, 40), (Flags){0});
+    SUCCEEDS("cp m.bsp lone.bsp");
+    for (int lone = 0; lone < 2; lone++) {
+        const char *name = lone ? "lone" : "m";
+        SUCCEEDS("vis %s -threads 1 -o first.bsp", name);
+        for (int i = 0; i < COUNT_OF(ways); i++)
+            SUCCEEDS("vis %s %s -o other.bsp && cmp first.bsp other.bsp", name, ways[i]);
+    }
+}
+
+TEST(undecided_pairs_are_counted) {
+    CHECK_HOLDS(compile(serpent(GAME_QUAKE), (Flags){.vis = ""}).output, " 0 of them undecided");
+    const char *open =
+        compile(cluttered_hall(GAME_QUAKE, 3, 30), (Flags){.vis = "-json m.json"}).output;
+    CHECK_HOLDS(open, "of them undecided");
+    CHECK_LACKS(open, " 0 of them undecided");
+    CHECK_HOLDS(slurp_text("m.json"), "\"undecided_pairs\"");
+}
+
+TEST(equal_rows_are_stored_once) {
+    const Bsp bsp = compile(pool(GAME_QUAKE), (Flags){.vis = ""}).bsp;
+    CHECK(bsp.models.at[0].visleafs > 1);
+    CHECK_EQUAL(bsp.visibility.size, 1);
+}
+
+TEST(a_matrix_becomes_symmetric) {
+    enum { SIZE = 150 };
+    for (Symmetry rule = KEEP_IF_BOTH; rule <= KEEP_IF_EITHER; rule++) {
+        const Matrix before = matrix_new(test_arena(), SIZE, SIZE),
+                     after = matrix_new(test_arena(), SIZE, SIZE);
+        Random random = {1};
+        for (int i = 0; i < SIZE * SIZE / 2; i++) {
+            const int row = random_below(&random, SIZE), column = random_below(&random, SIZE);
+            bitset_add(matrix_row(before, row), column);
+            bitset_add(matrix_row(after, row), column);
+        }
+        matrix_make_symmetric(after, rule);
+        for (int a = 0; a < SIZE; a++)
+            for (int b = 0; b < SIZE; b++) {
+                const int ways =
+                    bitset_has(matrix_row(before, a), b) + bitset_has(matrix_row(before, b), a);
+                CHECK_EQUAL(bitset_has(matrix_row(after, a), b), ways > (rule == KEEP_IF_BOTH));
+            }
+    }
+}
+
+TEST(a_hull_keeps_only_its_corners_and_runs_clockwise) {
+    Vec3 grid[25];
+    for (int i = 0; i < COUNT_OF(grid); i++) {
+        const int row = i / 5;
+        grid[i] = vec3(i % 5 * 8, row * 4 + i % 3 * 1e-6, 3);
+    }
+    const Winding hull = convex_hull(test_arena(), grid, COUNT_OF(grid), vec3(0, 0, -1));
+    CHECK_EQUAL(hull.count, 4);
+    CHECK_NEAR(winding_area_vector(hull).z, -32 * 16, 0.01);
+}
