@@ -86,7 +86,7 @@ typedef struct {
 // How far along the line, from `near` to `far`, it first comes within CLEARANCE of solid.
 static double first_graze(const Line *line, int child, double near, double far) {
     if (child < 0)
-        return child == -1 ? near : INFINITY;
+        return contents_are_opaque(line->bsp->leaves.at[-1 - child].contents) ? near : INFINITY;
     const BspNode *node = &line->bsp->nodes.at[child];
     const Plane plane = bsp_plane(line->bsp, node->plane);
     double first = INFINITY;
