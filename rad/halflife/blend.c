@@ -38,16 +38,29 @@ static int find_near_surfaces(const Circling *circling, int index, int near[MAX_
     return count;
 }
 
-// Appends the patches of a surface that are in reach of some point of `own`.
+// Appends the patches of a surface that are in reach of most of `own`, while there is room.
 static int add_in_reach(const Patches *patches, const Patch *own, int surface, int *circle,
                         int count) {
     const PatchGrid *grid = &patches->grids[surface];
-    const float reach = blend_reach(own, &patches->at[grid->first]) + 0.75f * own->radius;
-    for (int i = grid->first; i < grid->first + grid->count && count < TILE_POINTS; i++) {
-        const Vec3f gap = vec3f_sub(patches->at[i].origin, own->origin);
-        circle[count] = i;
-        count += vec3f_dot(gap, gap) < reach * reach && i != circle[0];
+    const Patch *first = &patches->at[grid->first], *end = first + grid->count;
+    const float reach = blend_reach(own, first) + 0.75f * own->radius;
+    int ends[2][2];
+    for (int axis = 0; axis < 2; axis++) {
+        const float centre = grid_coordinate(&grid->grid, axis, own->origin);
+        const float cells = reach * vec3f_length(grid->grid.axes[axis]);
+        ends[axis][0] = grid_clamp(&grid->grid, axis, centre - cells);
+        ends[axis][1] = grid_clamp(&grid->grid, axis, centre + cells);
     }
+    for (int t = ends[1][0]; t <= ends[1][1]; t++)
+        for (int s = ends[0][0]; s <= ends[0][1]; s++) {
+            const int cell = t * grid->grid.size[0] + s;
+            for (const Patch *patch = first + grid->cells[cell].patch;
+                 patch < end && patch->cell == cell; patch++) {
+                const Vec3f gap = vec3f_sub(patch->origin, own->origin);
+                if (vec3f_dot(gap, gap) < reach * reach && patch != own && count < TILE_POINTS)
+                    circle[count++] = (int)(patch - patches->at);
+            }
+        }
     return count;
 }
 
@@ -82,7 +95,7 @@ static void circle_surface(void *context, int index, Worker *worker) {
     const int near_count = find_near_surfaces(circling, index, near);
     const bool is_clear = sampler_is_clear(circling->level->sampler, index);
     for (int patch = grid->first; patch < grid->first + grid->count; patch++) {
-        int circle[TILE_POINTS + 1] = {patch};
+        int circle[TILE_POINTS] = {patch};
         const int at_home = add_in_reach(patches, &patches->at[patch], index, circle, 1);
         int count = at_home;
         for (int i = 1; i < near_count; i++)
