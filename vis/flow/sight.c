@@ -17,7 +17,7 @@ typedef struct {
     Matrix seen, proved, boxes;
     FlowTables *tables; // by worker
     Ints wave;
-    Ints finished;
+    uint64_t *finished; // the clusters of earlier waves
 } Job;
 
 static void add_boxes(uint64_t *row, const Graph *graph, int cluster) {
@@ -29,11 +29,11 @@ static void add_boxes(uint64_t *row, const Graph *graph, int cluster) {
 static void flow_from_cluster(void *context, int index, Worker *worker) {
     const Job *job = context;
     const int cluster = job->wave.at[index];
-    uint64_t *hidden = NEW(&worker->scratch, uint64_t, job->seen.words);
-    for (int i = 0; i < job->finished.count; i++) {
-        const int other = job->finished.at[i];
-        hidden[other / 64] |= (uint64_t)!bitset_has(matrix_row(job->seen, other), cluster)
-                              << other % 64;
+    uint64_t *hidden = NEW_RAW(&worker->scratch, uint64_t, job->seen.words);
+    uint64_t *seen_by = matrix_row(job->seen, cluster);
+    for (int word = 0; word < job->seen.words; word++) {
+        hidden[word] = job->finished[word] & ~seen_by[word];
+        seen_by[word] = 0;
     }
     const Sight sight = {hidden, matrix_row(job->seen, cluster), matrix_row(job->proved, cluster),
                          matrix_row(job->boxes, cluster)};
@@ -50,6 +50,18 @@ static void flow_from_cluster(void *context, int index, Worker *worker) {
             job->graph, &sources.at[i], sight, &job->tables[worker->index], &worker->arena,
             &worker->scratch);
         arena_release(&worker->scratch, mark);
+    }
+}
+
+// Until a cluster's own turn, its row lists the finished clusters that see it.
+static void finish_wave(const Job *job) {
+    for (int i = 0; i < job->wave.count; i++)
+        bitset_add(job->finished, job->wave.at[i]);
+    for (int i = 0; i < job->wave.count; i++) {
+        const uint64_t *row = matrix_row(job->seen, job->wave.at[i]);
+        for (int word = 0; word < job->seen.words; word++)
+            for (uint64_t later = row[word] & ~job->finished[word]; later; later &= later - 1)
+                bitset_add(matrix_row(job->seen, word * 64 + lowest_bit(later)), job->wave.at[i]);
     }
 }
 
@@ -95,18 +107,21 @@ Visibility find_visibility(Run *run, const Graph *graph, Quality quality) {
                matrix_new(run->arena, count, count),
                matrix_new(run->arena, count, graph->detail.box_count),
                NEW(run->arena, FlowTables, pool_size(run->worker))};
-    job.finished.at = NEW(run->arena, int, count);
+    job.finished = NEW(run->arena, uint64_t, job.seen.words);
+    job.wave.at = NEW(run->arena, int, count);
+    Progress progress = {run, 0, count};
 
     // Each wave is spread over the whole map, so that later ones meet finished clusters everywhere.
     for (int wave = 0; wave < waves; wave++) {
-        job.wave = (Ints){job.finished.at + job.finished.count};
+        job.wave.count = 0;
         for (int cluster = wave; cluster < count; cluster += waves)
             job.wave.at[job.wave.count++] = cluster;
         sort_stable(run->arena, job.wave.at, job.wave.count, sizeof(int), compare_work, graph);
-        Progress progress = {run, job.finished.count, count};
+
         parallel_for_watched(run->worker, job.wave.count, flow_from_cluster, &job, show_progress,
                              &progress);
-        job.finished.count += job.wave.count;
+        finish_wave(&job);
+        progress.before += job.wave.count;
     }
 
     matrix_make_symmetric(job.seen, KEEP_IF_BOTH);
