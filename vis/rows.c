@@ -57,14 +57,29 @@ static void fill_cluster_row(const Packer *packer, int cluster, uint64_t *row) {
     }
 }
 
-// Sight is symmetric, so a leaf does not see the clusters whose beams all missed its box.
-static void narrow_row(const Packer *packer, int cluster, int box, uint64_t *row) {
+// Sight is symmetric, so a leaf does not see the clusters whose beams all missed its box. Gives a
+// row for each of the cluster's leaves.
+static uint64_t *narrow_rows(Arena *arena, const Packer *packer, int cluster,
+                             const uint64_t *shared) {
     const Detail *detail = packer->detail;
     const Matrix sees = packer->visibility->sees;
-    BITSET_EACH(seen, matrix_row(sees, cluster), sees.words)
-        if (!bitset_has(matrix_row(packer->visibility->boxes, seen), box))
-            for (int i = detail->first[seen]; i < detail->first[seen + 1]; i++)
-                bitset_remove(row, detail->leaves[i]);
+    const int first_box = detail->first_box[cluster];
+    const int count = detail->first_box[cluster + 1] - first_box;
+    const size_t words = (size_t)bitset_words(packer->leaf_count);
+    uint64_t *rows = NEW(arena, uint64_t, count * words);
+    BITSET_EACH(seen, matrix_row(sees, cluster), sees.words) {
+        const uint64_t *met = matrix_row(packer->visibility->boxes, seen);
+        for (int i = detail->first[seen], end = detail->first[seen + 1]; i < end;) {
+            const int word = detail->leaves[i] / 64;
+            uint64_t bits = 0;
+            for (; i < end && detail->leaves[i] / 64 == word; i++)
+                bits |= UINT64_C(1) << detail->leaves[i] % 64;
+            bits &= shared[word];
+            for (int box = 0; box < count; box++)
+                rows[box * words + word] |= bits * bitset_has(met, first_box + box);
+        }
+    }
+    return rows;
 }
 
 static void pack_cluster(const Packer *packer, int cluster, Worker *worker) {
@@ -72,16 +87,16 @@ static void pack_cluster(const Packer *packer, int cluster, Worker *worker) {
     const int words = bitset_words(packer->leaf_count);
     uint64_t *shared = NEW(&worker->scratch, uint64_t, words);
     fill_cluster_row(packer, cluster, shared);
-    int box = detail->first_box[cluster];
-    const bool by_leaf = packer->by_leaf && box < detail->first_box[cluster + 1];
-    Bytes packed = by_leaf ? (Bytes){0} : compress_row(worker, shared, packer->leaf_count);
-    for (int i = detail->first[cluster]; i < detail->first[cluster + 1]; i++, box++) {
-        if (by_leaf) {
-            uint64_t *own = COPY(&worker->scratch, uint64_t, shared, words);
-            narrow_row(packer, cluster, box, own);
-            packed = compress_row(worker, own, packer->leaf_count);
-        }
-        packer->rows[detail->leaves[i]] = packed;
+    const int *leaves = &detail->leaves[detail->first[cluster]];
+    const int count = detail->first[cluster + 1] - detail->first[cluster];
+    if (packer->by_leaf && detail->first_box[cluster] < detail->first_box[cluster + 1]) {
+        const uint64_t *rows = narrow_rows(&worker->scratch, packer, cluster, shared);
+        for (int i = 0; i < count; i++, rows += words)
+            packer->rows[leaves[i]] = compress_row(worker, rows, packer->leaf_count);
+    } else {
+        const Bytes packed = compress_row(worker, shared, packer->leaf_count);
+        for (int i = 0; i < count; i++)
+            packer->rows[leaves[i]] = packed;
     }
 }
 
@@ -98,6 +113,13 @@ static void pack_batch(void *context, int batch, Worker *worker) {
 static void pack_rows(Run *run, Packer *packer) {
     parallel_for(run->worker, (packer->visibility->sees.size + BATCH - 1) / BATCH, pack_batch,
                  packer);
+}
+
+static size_t total_size(const Packer *packer) {
+    size_t size = 0;
+    for (int leaf = 0; leaf < packer->leaf_count; leaf++)
+        size += packer->rows[leaf].size;
+    return size;
 }
 
 // Gives the leaves their offsets.
@@ -128,13 +150,13 @@ static Bytes join_rows(Arena *arena, const Bytes *rows, int count, BspLeaf *leav
 void store_rows(Run *run, Bsp *bsp, const Graph *graph, const Visibility *visibility) {
     const int count = bsp->models.at[0].visleafs;
     Packer packer = {&graph->detail, visibility, count, .rows = NEW(run->arena, Bytes, count)};
+    // Unless rows by leaf fit even uncompressed, those of the clusters tell their size.
+    packer.by_leaf = (int64_t)count * count / 8 <= MOST_BYTES_BY_LEAF;
     pack_rows(run, &packer);
-    size_t unshared = 0;
-    for (int leaf = 0; leaf < count; leaf++)
-        unshared += packer.rows[leaf].size;
-    packer.by_leaf = graph->detail.box_count && unshared <= MOST_BYTES_BY_LEAF;
-    if (packer.by_leaf)
+    if (!packer.by_leaf && graph->detail.box_count && total_size(&packer) <= MOST_BYTES_BY_LEAF) {
+        packer.by_leaf = true;
         pack_rows(run, &packer);
+    }
 
     bsp->leaves.at = COPY(run->arena, BspLeaf, bsp->leaves.at, bsp->leaves.count);
     bsp->visibility = join_rows(run->arena, packer.rows, count, bsp->leaves.at + 1);

@@ -9,6 +9,7 @@
 
 // More waves shrink the PVS by under 0.1%, and leave threads idle at the end of each.
 enum { MAX_WAVES = 8, LEAST_WAVE = 32 };
+enum { LINKS_IN_A_CLASS = 12 };
 
 typedef struct {
     const Graph *graph;
@@ -65,13 +66,14 @@ static void finish_wave(const Job *job) {
     }
 }
 
-static int link_count(const Graph *graph, int cluster) {
-    return graph->first_link[cluster + 1] - graph->first_link[cluster];
+static int work_class(const Graph *graph, int cluster) {
+    return (graph->first_link[cluster + 1] - graph->first_link[cluster]) / LINKS_IN_A_CLASS;
 }
 
-// The longest tasks go first, so that none is left running alone.
+// The longest tasks go first, so that none is left running alone. The rest keep the tree's order,
+// in which each finds in the cache the portals that the last one used.
 static int compare_work(const void *a, const void *b, const void *graph) {
-    return COMPARE(link_count(graph, *(const int *)b), link_count(graph, *(const int *)a));
+    return COMPARE(work_class(graph, *(const int *)b), work_class(graph, *(const int *)a));
 }
 
 typedef struct {
