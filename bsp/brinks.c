@@ -1,7 +1,6 @@
 #include "bsp/brinks.h"
 
 #include "bsp/tolerances.h"
-#include "bsp/tune.h"
 
 #define TRACE_EPSILON 0.03125 // the engines' DIST_EPSILON
 
@@ -16,6 +15,16 @@
 // To be stopped by a plane this nearly parallel to the surface is not to be stopped at all.
 #define PARALLEL 0.9999
 
+// What a subtree holds, kept in its root's number.
+enum { HAS_OBLIQUE = 1, HAS_GUARD = 2 };
+
+static int note_subtrees(Node *node) {
+    if (node_is_leaf(node))
+        return node->number = 0;
+    const int own = (node->axis == OBLIQUE) * HAS_OBLIQUE | node->is_guard * HAS_GUARD;
+    return node->number = own | note_subtrees(node->children[0]) | note_subtrees(node->children[1]);
+}
+
 typedef struct {
     Arena *arena, *scratch;
     Plane surface;
@@ -26,7 +35,7 @@ typedef struct {
 static bool is_open(void *context, const Node *leaf, Winding part) {
     (void)context;
     return !matter_is_plain_solid(leaf->matter) &&
-           vec3_greatest(box_size(winding_bounds(part))) > TUNE(3, 0);
+           vec3_greatest(box_size(winding_bounds(part))) > SHORTEST_BRINK;
 }
 
 // Whether a mover could be at these places and truly get across. Where it meets a real wall a guard
@@ -70,7 +79,9 @@ static void guard_phantoms(const Slide *slide, Node *node, Winding places) {
 }
 
 static void approach(Slide *slide, const Node *node, int side, Winding layer) {
-    if (node_is_leaf(node->children[!side]) ||
+    const bool all_axial = normal_axis(slide->surface.normal) != OBLIQUE && node->axis != OBLIQUE &&
+                           !(node->children[!side]->number & HAS_OBLIQUE);
+    if (all_axial || node_is_leaf(node->children[!side]) ||
         fabs(vec3_dot(node->plane.normal, slide->surface.normal)) > PARALLEL)
         return;
     Plane limit = side ? plane_flipped(node->plane) : node->plane;
@@ -83,8 +94,10 @@ static void approach(Slide *slide, const Node *node, int side, Winding layer) {
 }
 
 // Follows the layer just above a surface down the tree, to each plane that it comes near.
+// There are no brinks where all the planes are at right angles.
 static void slide_over(Slide *slide, const Node *node, Winding layer) {
-    while (!node_is_leaf(node)) {
+    const bool is_axial = normal_axis(slide->surface.normal) != OBLIQUE;
+    while (!node_is_leaf(node) && (!is_axial || node->number & HAS_OBLIQUE)) {
         const Heights heights = node_heights(node, layer);
         const Side side = heights_side(heights, FINE);
         if (side == SIDE_BOTH) {
@@ -105,6 +118,8 @@ static void slide_over(Slide *slide, const Node *node, Winding layer) {
 static void guard_landings(const Slide *slide, Node *node, Winding layer, bool is_behind,
                            bool was_let_by) {
     while (!node_is_leaf(node)) {
+        if (!was_let_by && !(node->number & HAS_GUARD))
+            return;
         const Heights heights = node_heights(node, layer);
         Side side = heights_side(heights, FINE);
         if (heights_side(heights, TRACE_EPSILON + ON_PLANE) == SIDE_ON &&
@@ -127,7 +142,8 @@ static void guard_landings(const Slide *slide, Node *node, Winding layer, bool i
 }
 
 void brinks_guard(Arena *arena, Arena *scratch, Tree tree, const Planes *planes, SeenFaces faces) {
-    for (int pass = 0; pass < 2; pass++)
+    for (int pass = 0; pass < 2; pass++) {
+        note_subtrees(tree.root);
         for (int i = 0; i < faces.count; i++) {
             const CsgFace *face = faces.at[i].face;
             Slide slide = {arena, scratch, planes->at[face->plane]};
@@ -140,4 +156,5 @@ void brinks_guard(Arena *arena, Arena *scratch, Tree tree, const Planes *planes,
                 slide_over(&slide, tree.root, layer);
             arena_release(scratch, mark);
         }
+    }
 }

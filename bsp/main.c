@@ -1,12 +1,6 @@
 // bsp: turns csg's brushes and faces into the trees, faces and portals of a BSP.
 #include "bsp/assemble.h"
 #include "bsp/results.h"
-#include "bsp/tune.h"
-
-#ifdef TUNING
-#include <stdlib.h>
-double tune_values[100];
-#endif
 
 static const Program program = {
     STAGE_BSP,
@@ -16,13 +10,6 @@ static const Program program = {
 };
 
 int main(int argc, char **argv) {
-#ifdef TUNING
-    for (int i = 0; i < 100; i++) {
-        char name[9];
-        sprintf(name, "T%d", i);
-        tune_values[i] = getenv(name) ? atof(getenv(name)) : -999;
-    }
-#endif
     Run *run = run_start(&program, argc, argv);
     run_open(run, RUN_IN_PLACE);
 

@@ -1,7 +1,11 @@
 #include "bsp/mesh.h"
 
 #include "bsp/subdivide.h"
+#include "bsp/tolerances.h"
 #include "common/format/bspquery.h"
+
+// Welding may move a vertex and both ends of the edge that it lies on.
+#define ON_EDGE (2 * WELD)
 
 // Twice the area of a triangle that a renderer may as well not have.
 #define FLAT_TRIANGLE 0.05
@@ -29,10 +33,18 @@ static void weld_face(Arena *arena, Mesh *mesh, const Face *face) {
 }
 
 typedef struct {
+    double along;
+    int vertex;
+} Junction;
+
+typedef ARRAY(Junction) Junctions;
+
+typedef struct {
     Arena *arena;
     const Vertices *vertices;
     const Settings *settings;
     Ints loop; // the face at hand
+    Ints nearby;
     Junctions junctions;
     Ints corners;
     Outlines outlines;
@@ -56,21 +68,55 @@ static bool still_fits(const Mender *mender, const int *old, int count, int vert
     return true;
 }
 
+// Lists the vertices near a face, apart from its own.
+static void find_nearby(Mender *mender, const int *old, int count) {
+    Box box = box_empty();
+    for (int i = 0; i < count; i++)
+        box = box_with_point(box, mender->vertices->points.at[old[i]]);
+    Ints *nearby = &mender->nearby;
+    vertices_in_box(mender->vertices, box_padded(box, ON_EDGE), nearby);
+    int kept = 0;
+    for (int i = 0; i < nearby->count; i++)
+        if (!has_vertex(old, count, nearby->at[i]))
+            nearby->at[kept++] = nearby->at[i];
+    nearby->count = kept;
+}
+
+// Takes from the nearby vertices those that lie along an edge, in order from its start.
+static void find_junctions(Mender *mender, Vec3 start, Vec3 end) {
+    Junctions *found = &mender->junctions;
+    Ints *nearby = &mender->nearby;
+    const double length = vec3_distance(start, end);
+    const Vec3 direction = vec3_scale(vec3_sub(end, start), 1 / length);
+    for (int i = nearby->count - 1; i >= 0; i--) {
+        const Vec3 offset = vec3_sub(mender->vertices->points.at[nearby->at[i]], start);
+        const double along = vec3_dot(offset, direction);
+        const Vec3 aside = vec3_step(offset, direction, -along);
+        if (vec3_dot(aside, aside) > ON_EDGE * ON_EDGE || along < WELD || along > length - WELD)
+            continue;
+        int k = ARRAY_PUSH(mender->arena, found, (Junction){0});
+        for (; k > 0 && found->at[k - 1].along > along; k--)
+            found->at[k] = found->at[k - 1];
+        found->at[k] = (Junction){along, nearby->at[i]};
+        nearby->at[i] = nearby->at[--nearby->count];
+    }
+}
+
 // Sets the loop to a face's corners and every vertex that lies along its edges.
 static void gather_loop(Mender *mender, const int *old, int count, const BspTexinfo *texinfo) {
-    Ints *loop = &mender->loop;
-    loop->count = 0;
+    const Vec3 *points = mender->vertices->points.at;
+    mender->loop.count = 0;
+    if (mender->settings->tjunc != TJUNC_NONE)
+        find_nearby(mender, old, count);
     for (int i = 0; i < count; i++) {
-        ARRAY_PUSH(mender->arena, loop, old[i]);
-        if (mender->settings->tjunc == TJUNC_NONE)
-            continue;
-        vertices_along(mender->vertices, old[i], old[i + 1 < count ? i + 1 : 0],
-                       &mender->junctions);
+        ARRAY_PUSH(mender->arena, &mender->loop, old[i]);
+        mender->junctions.count = 0;
+        if (mender->nearby.count)
+            find_junctions(mender, points[old[i]], points[old[i + 1 < count ? i + 1 : 0]]);
         for (int k = 0; k < mender->junctions.count; k++) {
             const int vertex = mender->junctions.at[k].vertex;
-            if (!has_vertex(old, count, vertex) && !has_vertex(loop->at, loop->count, vertex) &&
-                still_fits(mender, old, count, vertex, texinfo))
-                ARRAY_PUSH(mender->arena, loop, vertex);
+            if (still_fits(mender, old, count, vertex, texinfo))
+                ARRAY_PUSH(mender->arena, &mender->loop, vertex);
         }
     }
 }

@@ -127,6 +127,7 @@ static Solids solids_within(Arena *arena, Solids solids, const Cell *cell, Cover
 typedef struct {
     Worker *worker;
     Nursery nursery;
+    Node *solid; // one leaf serves for all walls
 } Surveyor;
 
 static Node *survey_cell(const Surveyor *self, const Cell *cell, Solids solids, Cover cover);
@@ -160,7 +161,7 @@ static bool find_middle(const Cell *cell, Solids solids, Plane *middle) {
 }
 
 typedef struct {
-    Nursery nursery;
+    const Surveyor *parent;
     Cell parts[2];
     Solids solids;
     Cover cover;
@@ -169,14 +170,14 @@ typedef struct {
 
 static void survey_half(void *context, int index, Worker *worker) {
     Halving *halving = context;
-    const Surveyor self = {worker, halving->nursery};
+    const Surveyor self = {worker, halving->parent->nursery, halving->parent->solid};
     halving->children[index] =
         survey_cell(&self, &halving->parts[index], halving->solids, halving->cover);
 }
 
 static Node *halve(const Surveyor *self, const Cell *cell, Plane middle, Solids solids,
                    Cover cover) {
-    Halving halving = {.nursery = self->nursery, .solids = solids, .cover = cover};
+    Halving halving = {.parent = self, .solids = solids, .cover = cover};
     cell_split(&self->worker->scratch, cell, middle, halving.parts, NULL);
     if (solids.count > FORK_LIMIT)
         parallel_for(self->worker, 2, survey_half, &halving);
@@ -246,7 +247,9 @@ static Node *survey_cell(const Surveyor *self, const Cell *cell, Solids solids, 
     Node *node;
     Plane middle;
     if (!solids.count) {
-        node = leaf_new(nursery_arena(self->nursery, worker), cover.matter);
+        node = matter_equal(cover.matter, SOLID_MATTER)
+                   ? self->solid
+                   : leaf_new(nursery_arena(self->nursery, worker), cover.matter);
     } else if (solids.count > CARVE_LIMIT && find_middle(cell, solids, &middle)) {
         node = halve(self, cell, middle, solids, cover);
     } else {
@@ -275,8 +278,8 @@ Tree survey_build(Worker *worker, Nursery nursery, const Planes *planes, const C
     inner = box_padded(box_is_empty(inner) ? (Box){0} : inner, WALL_MARGIN);
 
     const Cell cell = cell_of_box(scratch, inner);
-    const Surveyor self = {worker, nursery};
     Arena *arena = nursery_arena(nursery, worker);
+    const Surveyor self = {worker, nursery, leaf_new(arena, SOLID_MATTER)};
     Node *root = survey_cell(&self, &cell, solids, (Cover){EMPTY_MATTER, INT_MIN, INT_MIN});
     for (int wall = SURVEY_WALLS - 1; wall >= 0; wall--) {
         const int axis = wall / 2;

@@ -49,7 +49,10 @@ bool tree_sift(const Sieve *sieve, const Node *node, Winding winding) {
         if (side == SIDE_BOTH) {
             Winding front;
             winding_cut(sieve->scratch, winding, &node->plane, sieve->epsilon, &front, &winding);
-            if (tree_sift(sieve, node->children[0], front))
+            const ArenaMark mark = arena_mark(sieve->scratch);
+            const bool is_done = tree_sift(sieve, node->children[0], front);
+            arena_release(sieve->scratch, mark);
+            if (is_done)
                 return true;
             node = node->children[1];
         } else if (side == SIDE_ON) {

@@ -125,7 +125,8 @@ typedef struct {
     void *context;
 } Sieve;
 
-// Cuts a polygon along the tree. Returns whether the visitor ended the search.
+// Cuts a polygon along the tree. Returns whether the visitor ended the search. What a visitor puts
+// in the sieve's scratch does not last.
 bool tree_sift(const Sieve *sieve, const Node *node, Winding winding);
 
 // Gets the polygon between two leaves, whose normal points into the first.

@@ -2,14 +2,11 @@
 
 #include "bsp/tolerances.h"
 
-// Welding may move a vertex and both ends of the edge that it lies on.
-#define ON_EDGE (2 * WELD)
-
 // Buckets are this wide, and offset so that their walls miss the places where mappers build.
 #define BUCKET 4.0
 #define BUCKET_OFFSET (65536 * BUCKET + 0.3)
 
-enum { LEAF_SIZE = 8 };
+enum { LEAF_SIZE = 12 };
 
 static int64_t bucket_of(double coordinate) {
     return (int64_t)((coordinate + BUCKET_OFFSET) / BUCKET);
@@ -54,7 +51,7 @@ static void index_range(Vertices *vertices, int first, int count) {
     Box box = box_empty();
     for (int i = 0; i < count; i++)
         box = box_with_point(box, vertices->points.at[order[i]]);
-    const VertexNode node = {box_padded(box, ON_EDGE), first, count, 0};
+    const VertexNode node = {box, first, count, 0};
     const int index = ARRAY_PUSH(vertices->arena, &vertices->nodes, node);
     if (count <= LEAF_SIZE)
         return;
@@ -80,51 +77,23 @@ void vertices_index(Vertices *vertices) {
     index_range(vertices, 0, vertices->points.count);
 }
 
-typedef struct {
-    const Vertices *vertices;
-    Vec3 start, direction;
-    double length;
-    Box box;
-    Junctions *found;
-} EdgeSearch;
-
-static void try_vertex(const EdgeSearch *search, int vertex) {
-    const Vec3 offset = vec3_sub(search->vertices->points.at[vertex], search->start);
-    const double along = vec3_dot(offset, search->direction);
-    const Vec3 aside = vec3_step(offset, search->direction, -along);
-    if (vec3_dot(aside, aside) > ON_EDGE * ON_EDGE || along < WELD || along > search->length - WELD)
-        return;
-    Junctions *found = search->found;
-    int i = ARRAY_PUSH(search->vertices->arena, found, (Junction){0});
-    for (; i > 0 && found->at[i - 1].along > along; i--)
-        found->at[i] = found->at[i - 1];
-    found->at[i] = (Junction){along, vertex};
-}
-
-static void search_node(const EdgeSearch *search, int index) {
+static void search_node(const Vertices *vertices, int index, const Box *box, Ints *found) {
     for (;;) {
-        const VertexNode *node = &search->vertices->nodes.at[index];
-        if (!box_overlaps(node->box, search->box))
+        const VertexNode *node = &vertices->nodes.at[index];
+        if (!box_overlaps(node->box, *box))
             return;
         if (!node->second_child) {
-            for (int i = 0; i < node->count; i++)
-                try_vertex(search, search->vertices->order[node->first + i]);
+            for (int i = node->first; i < node->first + node->count; i++)
+                if (box_holds(*box, vertices->points.at[vertices->order[i]]))
+                    ARRAY_PUSH(vertices->arena, found, vertices->order[i]);
             return;
         }
-        search_node(search, index + 1);
+        search_node(vertices, index + 1, box, found);
         index = node->second_child;
     }
 }
 
-void vertices_along(const Vertices *vertices, int from, int to, Junctions *found) {
-    const Vec3 start = vertices->points.at[from], end = vertices->points.at[to];
-    const double length = vec3_distance(start, end);
-    const EdgeSearch search = {vertices,
-                               start,
-                               vec3_scale(vec3_sub(end, start), 1 / length),
-                               length,
-                               {vec3_min(start, end), vec3_max(start, end)},
-                               found};
+void vertices_in_box(const Vertices *vertices, Box box, Ints *found) {
     found->count = 0;
-    search_node(&search, 0);
+    search_node(vertices, 0, &box, found);
 }

@@ -1,4 +1,4 @@
-// A model's vertices: welding corners into them, and finding those that lie along an edge.
+// A model's vertices: welding corners into them, and finding them by place.
 #pragma once
 
 #include "common/base/hash.h"
@@ -24,15 +24,7 @@ typedef struct {
 // becomes it first, so a corner on the grid never moves.
 int vertices_weld(Vertices *vertices, Vec3 point);
 
-// Call once all are welded, before vertices_along.
+// Call once all are welded, before vertices_in_box.
 void vertices_index(Vertices *vertices);
 
-typedef struct {
-    double along;
-    int vertex;
-} Junction;
-
-typedef ARRAY(Junction) Junctions;
-
-// Lists the vertices that lie between two others, in order from the first.
-void vertices_along(const Vertices *vertices, int from, int to, Junctions *found);
+void vertices_in_box(const Vertices *vertices, Box box, Ints *found);

@@ -137,12 +137,15 @@ TEST(a_visblocker_stops_sight_and_nothing_else) {
     CHECK(!pvs_holds(&bsp, vec3(-60, 0, 99), vec3(68, 0, 99)));
 }
 
+static double root_cut(const char *flags) {
+    const Bsp bsp = compile(pillared_hall(GAME_QUAKE, 1, NULL), (Flags){.bsp = flags}).bsp;
+    return bsp.planes.at[bsp.nodes.at[0].plane].dist;
+}
+
 TEST(a_large_node_is_cut_across_its_middle) {
-    MapMaker *map = pillared_hall(GAME_QUAKE, 5, NULL);
-    const Bsp bsp = compile(map, (Flags){.bsp = "-maxnodesize 800"}).bsp;
-    CHECK_NEAR(bsp.planes.at[bsp.nodes.at[0].plane].dist, 448, 100);
-    const Bsp unlimited = compile(map, (Flags){.bsp = "-maxnodesize 800 -forcegoodtree"}).bsp;
-    CHECK(fabsf(unlimited.planes.at[unlimited.nodes.at[0].plane].dist - 448) > 100);
+    CHECK_EQUAL(root_cut("-maxnodesize 300"), 128);
+    CHECK(root_cut("-maxnodesize 0") != 128);
+    CHECK(root_cut("-maxnodesize 300 -forcegoodtree") != 128);
 }
 
 TEST(hulls_can_be_left_out) {
