@@ -187,40 +187,47 @@ static Node *halve(const Surveyor *self, const Cell *cell, Plane middle, Solids 
     return join(self, middle, halving.children[0], halving.children[1]);
 }
 
-// A solid's sides in the order of carving: its own axial ones, the oblique, the rest of its box.
-static bool carving_side(const Solid *solid, const Cell *cell, int step, Plane *side) {
-    if (step >= 6 && step < 6 + solid->oblique_count) {
-        *side = solid->obliques[step - 6];
+// Of some sides of a solid's box, the one that cuts off the largest share of the cell's box.
+static bool deepest_box_side(const Solid *solid, const Cell *cell, unsigned sides, Plane *deepest) {
+    double most = 0;
+    for (int which = 0; which < 6; which++) {
+        const int axis = which / 2;
+        const double low = cell->bounds.mins.v[axis], high = cell->bounds.maxs.v[axis];
+        const double depth =
+            which % 2 ? high - solid->box.maxs.v[axis] : solid->box.mins.v[axis] - low;
+        if (!(sides >> which & 1) || depth <= SURVEY_SLACK || depth <= most * (high - low))
+            continue;
+        most = depth / (high - low);
+        *deepest = which % 2 ? plane_across(axis, solid->box.maxs.v[axis])
+                             : plane_flipped(plane_across(axis, solid->box.mins.v[axis]));
+    }
+    return most > 0;
+}
+
+// A solid's own axial sides come first, then its oblique ones, and then the rest of its box.
+static bool next_side(const Solid *solid, const Cell *cell, int *obliques_done, Plane *side) {
+    if (!*obliques_done && deepest_box_side(solid, cell, solid->box_sides, side))
         return true;
+    while (*obliques_done < solid->oblique_count) {
+        *side = solid->obliques[(*obliques_done)++];
+        if (cell_side(cell, *side, SURVEY_SLACK) & SIDE_FRONT)
+            return true;
     }
-    const int which = step < 6 ? step : step - 6 - solid->oblique_count, axis = which / 2;
-    if ((solid->box_sides >> which & 1) != (step < 6))
-        return false;
-    if (which % 2) {
-        *side = plane_across(axis, solid->box.maxs.v[axis]);
-        return cell->bounds.maxs.v[axis] > side->dist + SURVEY_SLACK;
-    }
-    *side = plane_flipped(plane_across(axis, solid->box.mins.v[axis]));
-    return -cell->bounds.mins.v[axis] > side->dist + SURVEY_SLACK;
+    return deepest_box_side(solid, cell, ~solid->box_sides, side);
 }
 
 // Cuts away what lies before each side of the solid, until it covers what is left.
-static Node *carve(const Surveyor *self, const Cell *cell, const Solid *solid, int step,
+static Node *carve(const Surveyor *self, const Cell *cell, const Solid *solid, int obliques_done,
                    Solids others, Cover cover) {
-    for (Plane side; step < 12 + solid->oblique_count; step++) {
-        if (!carving_side(solid, cell, step, &side))
-            continue;
-        const Side found = cell_side(cell, side, SURVEY_SLACK);
-        if (found == SIDE_FRONT)
-            return survey_cell(self, cell, others, cover);
-        if (found == SIDE_BOTH) {
-            Cell parts[2];
-            cell_split(&self->worker->scratch, cell, side, parts, NULL);
-            Node *front = survey_cell(self, &parts[0], others, cover);
-            return join(self, side, front, carve(self, &parts[1], solid, step + 1, others, cover));
-        }
-    }
-    return survey_cell(self, cell, others, covered_by(cover, solid));
+    Plane side;
+    if (!next_side(solid, cell, &obliques_done, &side))
+        return survey_cell(self, cell, others, covered_by(cover, solid));
+    if (cell_side(cell, side, SURVEY_SLACK) != SIDE_BOTH)
+        return survey_cell(self, cell, others, cover);
+    Cell parts[2];
+    cell_split(&self->worker->scratch, cell, side, parts, NULL);
+    Node *front = survey_cell(self, &parts[0], others, cover);
+    return join(self, side, front, carve(self, &parts[1], solid, obliques_done, others, cover));
 }
 
 // Removes and returns the solid whose box takes the most of the cell's, structure first.
