@@ -160,6 +160,9 @@ Light light_read(const Reading *reading, const Entity *entity) {
     light.lamp.channels = (uint32_t)keys_int(keys, "light_channel_mask", DEFAULT_CHANNEL);
     light.lamp.shadow_channels =
         (uint32_t)keys_int(keys, "shadow_channel_mask", (int)light.lamp.channels);
+    light.leaves_walls = keys_int(keys, "nonudge", 0) <= 0 &&
+                         light.lamp.channels == DEFAULT_CHANNEL &&
+                         light.lamp.shadow_channels == DEFAULT_CHANNEL;
     light.lamp.slide = read_slide(scene, keys);
     light.deviance = max_double(keys_number(keys, "deviance", 0), 0);
     const int copies = clamp_int(keys_int(keys, "samples", 0), 0, MAX_COPIES);
@@ -195,7 +198,7 @@ static void aim_at_target(Lamp *lamp, const Light *light, const WorldSettings *w
     if (world->spot_auto_falloff <= 0 || lamp->falloff != FALLOFF_LINEAR ||
         keys_find(light->keys, "falloff") || lamp->outer_cosine < 0.01f)
         return;
-    const double tangent = sqrt(1 - lamp->outer_cosine * lamp->outer_cosine) / lamp->outer_cosine;
+    const double tangent = sqrtf(1 - lamp->outer_cosine * lamp->outer_cosine) / lamp->outer_cosine;
     lamp->fade = (float)(lamp->shine.level / max_double(vec3_length(way) * (1 + tangent), 1));
 }
 
@@ -213,14 +216,12 @@ void lamps_add(Reading *reading, const Light *light, Vec3 origin) {
     if (lamp.falloff != FALLOFF_LINEAR &&
         (lamp.falloff != FALLOFF_LOCAL_MINLIGHT || world->adds_minlight > 0))
         lamp.shine.level /= (float)light->copies;
-    const bool nudges = keys_int(light->keys, "nonudge", 0) <= 0 &&
-                        lamp.channels == DEFAULT_CHANNEL && lamp.shadow_channels == DEFAULT_CHANNEL;
     for (int i = 0; i < light->copies; i++) {
         const Vec3 jitter = vec3(even_jitter(i, 2), even_jitter(i, 3), even_jitter(i, 5));
         const Vec3 place = vec3_step(origin, jitter, light->deviance);
         if (light->target)
             aim_at_target(&lamp, light, world, place);
-        lamp.origin = vec3_narrow(nudges ? out_of_walls(&scene->bsp, place) : place);
+        lamp.origin = vec3_narrow(light->leaves_walls ? out_of_walls(&scene->bsp, place) : place);
         ARRAY_PUSH(scene->run->arena, &reading->sources.lamps, lamp);
     }
 }

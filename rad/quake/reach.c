@@ -93,8 +93,7 @@ Ints reach_query(const ReachIndex *index, const Canvas *canvas, const uint64_t *
     }
     mark_in_range(index, canvas, index->firsts[index->leaf_count], index->count, marks);
 
-    Ints found = {0};
-    ARRAY_RESERVE(canvas->arena, &found, bitset_count(marks, words));
+    Ints found = {NEW_RAW(canvas->arena, int, bitset_count(marks, words))};
     BITSET_EACH(source, marks, words)
         found.at[found.count++] = source;
     return found;

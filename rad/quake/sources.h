@@ -100,7 +100,7 @@ typedef struct {
     Lamp lamp;
     double deviance;
     int copies;
-    bool has_colour;
+    bool has_colour, leaves_walls;
     const Entity *target; // or null
 } Light;
 

@@ -11,7 +11,8 @@
 enum { OCCLUDERS_A_TASK = 256 };
 
 typedef struct {
-    Occluder occluder; // of at most POLYGON_EDGES corners
+    const Occluder *occluder;
+    Winding winding; // of at most POLYGON_EDGES corners
     int stencil;
 } Part;
 
@@ -23,15 +24,15 @@ typedef struct {
     double overlap;
     Polygon *polygons;
     Bounds *bounds;
+    bool *kept; // not if it has no area
 } Conversion;
 
 static bool caster_shades(const Caster *caster) {
     return caster->style || vec3f_greatest(caster->tint) > 0;
 }
 
-// Without the corners that only mend T-junctions.
-static Winding true_corners(Arena *arena, Winding winding) {
-    Vec3 *points = NEW_RAW(arena, Vec3, winding.count);
+// Without the corners that only mend T-junctions. `points` has room for all.
+static Winding true_corners(Winding winding, Vec3 *points) {
     int count = 0;
     for (int i = 0; i < winding.count; i++) {
         const Vec3 before = count ? points[count - 1] : winding.points[winding.count - 1];
@@ -45,18 +46,23 @@ static Winding true_corners(Arena *arena, Winding winding) {
     return (Winding){points, count};
 }
 
-static void add_parts(Arena *arena, Parts *parts, Occluder occluder, int stencil) {
-    const Winding whole = true_corners(arena, occluder.winding);
+static void add_parts(Arena *arena, Parts *parts, const Occluder *occluder, int stencil) {
+    Winding whole = occluder->winding;
+    if (whole.count > POLYGON_EDGES)
+        whole = true_corners(whole, NEW_RAW(arena, Vec3, whole.count));
     for (int first = 1; first + 1 < whole.count; first += POLYGON_EDGES - 2) {
-        const int count = min_int(POLYGON_EDGES, whole.count - first + 1);
-        occluder.winding = (Winding){whole.points, count};
+        Winding part = {whole.points, min_int(POLYGON_EDGES, whole.count - first + 1)};
         if (first > 1) {
-            Vec3 *fan = COPY(arena, Vec3, whole.points + first - 1, count);
+            Vec3 *fan = COPY(arena, Vec3, whole.points + first - 1, part.count);
             fan[0] = whole.points[0];
-            occluder.winding.points = fan;
+            part.points = fan;
         }
-        ARRAY_PUSH(arena, parts, (Part){occluder, stencil});
+        ARRAY_PUSH(arena, parts, (Part){occluder, part, stencil});
     }
+}
+
+static double furthest_coordinate(Vec3 point) {
+    return vec3_greatest(vec3_abs(point));
 }
 
 // Each edge is moved out past every corner, so a short one with a poor direction cuts nothing off.
@@ -80,15 +86,22 @@ static void set_edges(Polygon *polygon, Winding winding, Vec3 normal, double ove
 
 static void convert(const Conversion *conversion, int index) {
     const Part *part = &conversion->parts.at[index];
-    const Occluder *from = &part->occluder;
+    const Occluder *from = part->occluder;
+    Vec3 corners[POLYGON_EDGES];
+    const Winding winding = true_corners(part->winding, corners);
+    const Box tight = winding_bounds(winding);
+    conversion->kept[index] = winding.count >= 3 && furthest_coordinate(tight.mins) < FURTHEST &&
+                              furthest_coordinate(tight.maxs) < FURTHEST;
+    if (!conversion->kept[index])
+        return;
     // Corners that stray from the plane open a gap as wide to the polygons that share them.
     double stray = 0;
-    for (int i = 0; i < from->winding.count; i++)
-        stray = max_double(stray, fabs(plane_distance(from->plane, from->winding.points[i])));
+    for (int i = 0; i < winding.count; i++)
+        stray = max_double(stray, fabs(plane_distance(from->plane, winding.points[i])));
     const double overlap = conversion->overlap + min_double(stray, 0.5);
 
     Polygon *polygon = &conversion->polygons[index];
-    set_edges(polygon, from->winding, from->plane.normal, overlap);
+    set_edges(polygon, winding, from->plane.normal, overlap);
     polygon->normal = vec3_narrow(from->plane.normal);
     polygon->dist = (float)from->plane.dist;
     polygon->face = from->face;
@@ -97,7 +110,7 @@ static void convert(const Conversion *conversion, int index) {
     polygon->flags = (from->sky ? POLYGON_SKY : 0) | (from->one_sided ? POLYGON_ONE_SIDED : 0) |
                      (from->stencil && from->stencil->has_holes ? POLYGON_HOLES : 0) |
                      (caster_shades(&conversion->casters[from->caster]) ? POLYGON_SHADES : 0);
-    const Box box = box_padded(winding_bounds(from->winding), 1.5 * overlap);
+    const Box box = box_padded(tight, 1.5 * overlap);
     conversion->bounds[index] = (Bounds){vec3_narrow(box.mins), vec3_narrow(box.maxs)};
 }
 
@@ -113,6 +126,8 @@ static void build_trees(Arena *arena, Arena *scratch, Worker *worker, Tracer *tr
                         const Conversion *conversion) {
     Ints all = {0}, sky = {0};
     for (int i = 0; i < conversion->parts.count; i++) {
+        if (!conversion->kept[i])
+            continue;
         ARRAY_PUSH(scratch, &all, i);
         if (conversion->polygons[i].flags & POLYGON_SKY)
             ARRAY_PUSH(scratch, &sky, i);
@@ -144,18 +159,18 @@ const Tracer *tracer_build(Arena *arena, Worker *worker, Simd simd, const Occlud
     ARRAY_RESERVE(&scratch, &conversion.parts, occluders->polygons.count);
     for (int i = 0; i < occluders->polygons.count; i++) {
         const Occluder *occluder = &occluders->polygons.at[i];
-        const Box box = winding_bounds(occluder->winding);
-        const double far = vec3_greatest(vec3_max(vec3_abs(box.mins), vec3_abs(box.maxs)));
-        if (!(far < FURTHEST) || conversion.parts.count >= MAX_TREE_ITEMS / 2)
+        if (!occluder->winding.count || conversion.parts.count >= MAX_TREE_ITEMS / 2)
             continue;
-        reach = max_double(reach, far);
-        add_parts(&scratch, &conversion.parts, *occluder,
+        const double far = furthest_coordinate(occluder->winding.points[0]);
+        reach = far < FURTHEST ? max_double(reach, far) : reach;
+        add_parts(&scratch, &conversion.parts, occluder,
                   occluder->stencil ? ARRAY_PUSH(arena, &stencils, occluder->stencil) : -1);
     }
     const int count = conversion.parts.count;
     conversion.overlap = OVERLAP * reach / USUAL_REACH;
     conversion.polygons = aligned_items(arena, count, sizeof(Polygon));
     conversion.bounds = NEW_RAW(&scratch, Bounds, count);
+    conversion.kept = NEW_RAW(&scratch, bool, count);
     parallel_for(worker, (count + OCCLUDERS_A_TASK - 1) / OCCLUDERS_A_TASK, convert_some,
                  &conversion);
 
@@ -165,7 +180,7 @@ const Tracer *tracer_build(Arena *arena, Worker *worker, Simd simd, const Occlud
                        .stencils = stencils.at,
                        .packings = make_packings(arena),
                        .touch = (float)(TOUCH * reach / USUAL_REACH),
-                       .span = (float)(4 * reach),
+                       .span = (float)(16 * reach),
                        .simd = simd};
     build_trees(arena, &scratch, worker, tracer, &conversion);
     arena_free(&scratch);

@@ -5,7 +5,7 @@ static uint8_t texel_at(const Stencil *stencil, Vec3f point) {
     const int sizes[2] = {stencil->width, stencil->height};
     int at[2];
     for (int i = 0; i < 2; i++) {
-        const double texel = floor(texel_coordinate(stencil->axes[i], point));
+        const double texel = floorf(texel_coordinate(stencil->axes[i], point));
         at[i] = (int)clamp_double(texel, -1e9, 1e9) % sizes[i];
         at[i] += at[i] < 0 ? sizes[i] : 0;
     }

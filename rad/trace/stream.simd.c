@@ -8,9 +8,9 @@
 enum { FLIGHTS = 32 };
 
 typedef struct {
-    Slabs slabs;
-    Ray ray; // its reach shrinks to the closest hit so far
     const Polygon *closest;
+    Slabs slabs;
+    Ray ray;   // its reach shrinks to the closest hit so far
     int index; // among the caller's rays
     int next;  // the node or polygon to visit
     int count;
