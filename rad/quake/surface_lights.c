@@ -116,8 +116,9 @@ static void add_copies(Reading *reading, const Light *light, const Surface *surf
     const Scene *scene = reading->scene;
     const Vec3 normal = surface->plane.normal;
     const Vec3 before = vec3_step(surface->centre, normal, 0.1);
-    if (surface->model || (game_texture_is_liquid(scene->run->game, surface->texture->name) &&
-                           bsp_contents_at(&scene->bsp, 0, 0, before) != CONTENTS_EMPTY))
+    // A liquid shines from its dry side alone.
+    if (!surface->model && game_texture_is_liquid(scene->run->game, surface->texture->name) &&
+        bsp_contents_at(&scene->bsp, 0, 0, before) != CONTENTS_EMPTY)
         return;
     const Keys keys = {light->keys.entity, NULL};
     const double offset = keys_number(keys, "surface_offset", 0);

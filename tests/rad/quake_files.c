@@ -65,13 +65,13 @@ TEST(onlyents_gives_styles_and_leaves_the_light) {
 
 TEST(too_many_switchable_lights_is_an_error_at_the_line) {
     MapMaker *map = room_with_light("");
-    for (int i = 0; i <= 32; i++)
+    for (int i = 0; i <= 4; i++)
         map_point(map, "light", vec3(i, 0, 64), text_print(test_arena(), "targetname=lamp%d", i));
     compile(map, (Flags){0});
-    const char *output = FAILS("rad m");
+    const char *output = FAILS("rad m -compilerstyle_start 60");
     CHECK_HOLDS(output, "m.map:");
-    CHECK_HOLDS(output, "no style is left for the switchable light \"lamp32\"");
-    SUCCEEDS("rad m -compilerstyle_start 20");
+    CHECK_HOLDS(output, "no style is left for the switchable light \"lamp4\"");
+    SUCCEEDS("rad m -compilerstyle_start 59");
 }
 
 TEST(a_lone_bsp_relights_unless_its_lights_are_gone) {
