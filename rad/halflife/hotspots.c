@@ -3,9 +3,9 @@
 #include "rad/halflife/indirect.h"
 
 // The ceiling, in multiples of the map's mean. A patch is worth a light only if it would add as
-// much variance as LEAST_AREA at the mean. Both were tuned for the fewest rays at equal noise.
+// much variance as LEAST_PATCHES at the mean. Both were tuned for the fewest rays at equal noise.
 #define CEILING 6.0
-#define LEAST_AREA 8192.0
+#define LEAST_PATCHES 2.0
 
 // A style with less of a patch's light stays with the patch.
 #define LEAST_STYLE_SHARE 0.125f
@@ -49,11 +49,13 @@ static void promote(const Level *level, const Patches *patches, int index, float
 
 LightSet promote_hot_spots(const Level *level, const Patches *patches, Glow *lit) {
     const double mean = mean_leaving(level, patches, lit), ceiling = CEILING * mean;
+    const double least =
+        ceiling * mean * LEAST_PATCHES * level->settings.chop * level->settings.chop;
     Lights panels = {0};
     for (int i = 0; i < patches->count && mean > 0; i++) {
         const double brightness = leaving_brightness(level, &patches->at[i], &lit[i]);
         const double variance = (brightness - ceiling) * brightness * patches->at[i].area;
-        if (brightness > 2 * ceiling && variance > ceiling * mean * LEAST_AREA)
+        if (brightness > 2 * ceiling && variance > least)
             promote(level, patches, i, (float)(ceiling / brightness), &lit[i], &panels);
     }
     LightSet set = {.is_bounced = true};
