@@ -29,7 +29,7 @@ static int find_near_surfaces(const Circling *circling, int index, int near[MAX_
                 holds(near, count, other))
                 continue;
             const float reach = blend_reach(&patches->at[patches->grids[index].first],
-                                            &patches->at[patches->grids[other].first]);
+                                            patches->at[patches->grids[other].first].whole_reach);
             if (vec3_dot(own->plane.normal, surfaces[other].plane.normal) >
                     BLEND_LEAST_COSINE / 2 &&
                 box_overlaps(box_padded(own->bounds, reach), surfaces[other].bounds))
@@ -43,11 +43,12 @@ static int add_in_reach(const Patches *patches, const Patch *own, int surface, i
                         int count) {
     const PatchGrid *grid = &patches->grids[surface];
     const Patch *first = &patches->at[grid->first], *end = first + grid->count;
-    const float reach = blend_reach(own, first) + 0.75f * own->radius;
+    const float margin = 0.75f * own->radius;
     int ends[2][2];
     for (int axis = 0; axis < 2; axis++) {
         const float centre = grid_coordinate(&grid->grid, axis, own->origin);
-        const float cells = reach * vec3f_length(grid->grid.axes[axis]);
+        const float cells =
+            (blend_reach(own, first->whole_reach) + margin) * vec3f_length(grid->grid.axes[axis]);
         ends[axis][0] = grid_clamp(&grid->grid, axis, centre - cells);
         ends[axis][1] = grid_clamp(&grid->grid, axis, centre + cells);
     }
@@ -57,6 +58,7 @@ static int add_in_reach(const Patches *patches, const Patch *own, int surface, i
             for (const Patch *patch = first + grid->cells[cell].patch;
                  patch < end && patch->cell == cell; patch++) {
                 const Vec3f gap = vec3f_sub(patch->origin, own->origin);
+                const float reach = blend_reach(own, patch->reach) + margin;
                 if (vec3f_dot(gap, gap) < reach * reach && patch != own && count < TILE_POINTS)
                     circle[count++] = (int)(patch - patches->at);
             }
@@ -71,7 +73,7 @@ static int keep_in_sight(const Circling *circling, int *circle, int count) {
     for (int i = 1; i < count; i++)
         rise = max_float(rise,
                          vec3f_dot(own->normal, vec3f_sub(own->origin, patches[circle[i]].origin)));
-    rise = min_float(rise, own->reach / 4);
+    rise = min_float(rise, own->whole_reach / 4);
     Tile tile;
     tile.count = 0;
     for (int i = 1; i < count; i++)

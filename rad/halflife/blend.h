@@ -16,14 +16,14 @@ const Circle *find_circles(const Level *level, const Patches *patches);
 #define BLEND_LEAST_COSINE 0.5f
 
 // A fine patch beside a coarse one lets it reach only so many times its own reach.
-static inline float blend_reach(const Patch *own, const Patch *other) {
-    return min_float(other->reach, 2 * own->reach);
+static inline float blend_reach(const Patch *own, float reach) {
+    return min_float(reach, 2 * own->whole_reach);
 }
 
 // The weight of `other` at a point of `own`.
 static inline float blend_weight(const Patch *own, const Patch *other, Vec3f point, Vec3f normal) {
     const Vec3f gap = vec3f_sub(other->origin, point);
-    const float reach = blend_reach(own, other), inverse = 1 / (reach * reach);
+    const float reach = blend_reach(own, other->reach), inverse = 1 / (reach * reach);
     const float bend = (1 - vec3f_dot(normal, other->normal)) * (1 / (1 - BLEND_LEAST_COSINE));
     const float left = max_float(1 - vec3f_dot(gap, gap) * inverse - bend, 0);
     return left * left * other->area * inverse;

@@ -11,8 +11,8 @@ enum { FIRST_RAYS = 32, EVERY_RAY_FIRST = 256, MOST_RAYS = 2048, RAYS_A_CAST = 1
 
 // The noise that may stay, in bytes, by default and under -extra and -fast. These and the next
 // three were tuned for the least difference from -everyray for the rays spent.
-#define TOLERANCE 0.45f
-#define EXTRA_TOLERANCE 0.25f
+#define TOLERANCE 0.5f
+#define EXTRA_TOLERANCE 0.3f
 #define FAST_TOLERANCE 1.5f
 
 // A face much smaller than this, in square reaches, may be noisier: it covers little of the screen.
@@ -82,7 +82,7 @@ static void shine_patches(Radiosity *radiosity, const LightSet *lights) {
 static int first_rays(const Radiosity *radiosity, const Patch *patch) {
     if (radiosity->level->scene->settings.every_ray)
         return EVERY_RAY_FIRST;
-    return patch->area * 8 > patch->reach * patch->reach ? FIRST_RAYS : FIRST_RAYS / 2;
+    return patch->area * 8 > patch->whole_reach * patch->whole_reach ? FIRST_RAYS : FIRST_RAYS / 2;
 }
 
 static void cast_batch(void *context, int index, Worker *worker) {
@@ -203,7 +203,8 @@ static int rays_needed(const Radiosity *radiosity, int index, float least_varian
                                                     : TOLERANCE);
     // A luxel averages the rays of this much area, and as they are evenly spread, their noise falls
     // faster than the square root: about as the power 2/3.
-    const float area = total * total / spread + SMALL_AREA * patch->reach * patch->reach;
+    const float area =
+        total * total / spread + SMALL_AREA * patch->whole_reach * patch->whole_reach;
     const float rays = excess * sqrtf(excess) * patch->area / area;
     int count = 1;
     while (count < MOST_RAYS && (float)count * 1.2f < rays)

@@ -10,6 +10,9 @@ enum { MAX_PATCHES = 1 << 22 };
 // The widest batch, in reaches: a little more than a tile of whole patches on a plane.
 #define BATCH_REACHES 7.0
 
+// A small patch reaches less far, down to this share, so that small faces keep their detail.
+#define LEAST_REACH 0.5f
+
 typedef ARRAY(Patch) PatchList;
 
 typedef struct {
@@ -120,13 +123,17 @@ static void cut_surface(void *context, int index, Worker *worker) {
         return;
     const float cell_size = 1 / min_float(vec3f_length(grid->axes[0]), vec3f_length(grid->axes[1]));
     Patch blank = {.normal = vec3_narrow(level->scene->surfaces.at[index].plane.normal),
-                   .reach = cell_size * (level->settings.fast ? FAST_BLEND_REACH : BLEND_REACH),
+                   .whole_reach =
+                       cell_size * (level->settings.fast ? FAST_BLEND_REACH : BLEND_REACH),
                    .surface = index,
                    .luxels = {{1e30f, -1e30f}, {1e30f, -1e30f}}};
     Cell *cells = NEW_RAW(&worker->arena, Cell, grid_cell_count(grid));
     PatchList list = {0};
     for (; blank.cell < grid_cell_count(grid); blank.cell++)
         cells[blank.cell] = cut_cell(level, worker, grid, blank, &list);
+    for (Patch *patch = list.at; patch < list.at + list.count; patch++)
+        patch->reach =
+            patch->whole_reach * clamp_float(sqrtf(2) * patch->radius / cell_size, LEAST_REACH, 1);
     fill_cells(cells, grid->size);
     patches->cells = cells;
     patches->count = list.count;
@@ -152,7 +159,7 @@ static void make_batches(const Level *level, Patches *patches) {
         const Patch *patch = &patches->at[patches->order[i]];
         box = box_with_point(box, vec3_widen(patch->origin));
         if (!i || size == TILE_POINTS ||
-            vec3_greatest(box_size(box)) > BATCH_REACHES * patch->reach) {
+            vec3_greatest(box_size(box)) > BATCH_REACHES * patch->whole_reach) {
             ARRAY_PUSH(arena, &patches->batches, i);
             box = box_with_point(box_empty(), vec3_widen(patch->origin));
             size = 0;

@@ -10,7 +10,8 @@ typedef struct {
     Vec3f origin; // lifted, and in the open
     Vec3f normal;
     float area, radius;
-    float reach; // of its share in the light of luxels; see blend.h
+    float reach;       // of its share in the light of luxels; see blend.h
+    float whole_reach; // the same for a whole cell
     int surface, cell, leaf;
     float luxels[2][2]; // its least and greatest luxel coordinate on each axis
 } Patch;
