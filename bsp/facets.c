@@ -106,7 +106,7 @@ Boundary boundary_find(Arena *arena, Arena *scratch, Tree survey, const Planes *
         // Structure that detail hides still bounds a cluster.
         const bool needed =
             outlook.open || (outlook.unsealed && !face->detail) || face->kind == FACE_STEER;
-        if (needed || (any_sky && outlook.sky != has_sky_behind(survey, face->winding, normal)))
+        if (needed || outlook.sky || (any_sky && has_sky_behind(survey, face->winding, normal)))
             boundary.facets.at[boundary.facets.count++] = facet_of(face, needed);
     }
     sort_stable(scratch, boundary.facets.at, boundary.facets.count, sizeof(Facet), compare_facets,

@@ -101,7 +101,8 @@ typedef struct {
 
 // Shares the facets out between the sides of a plane, in their order, and drops those that lie on
 // it. The fuller side keeps the array. Returns whether a dropped one pins the node.
-static bool share_facets(Arena *scratch, Facets facets, int number, Plane plane, Facets sides[2]) {
+static bool share_facets(Arena *scratch, Facets facets, Splitter splitter, Facets sides[2]) {
+    const Plane plane = splitter.plane;
     uint8_t *found = NEW_RAW(scratch, uint8_t, facets.count);
     const int axis = normal_axis(plane.normal);
     const float above = (float)plane.dist + 1, below = (float)plane.dist - 1;
@@ -109,7 +110,7 @@ static bool share_facets(Arena *scratch, Facets facets, int number, Plane plane,
     for (int i = 0; i < facets.count; i++) {
         const Facet *facet = &facets.at[i];
         Side side;
-        if (facet->plane == number)
+        if (facet->plane == splitter.number)
             side = SIDE_ON;
         else if (axis != OBLIQUE && facet->mins[axis] > above)
             side = SIDE_FRONT;
@@ -156,10 +157,11 @@ static void build_side(void *context, int index, Worker *worker) {
 
 static Node *split_cell(const Builder *builder, Worker *worker, const Cell *cell, Facets facets,
                         bool in_cluster) {
-    const int number = splitter_choose(&worker->scratch, builder->rules, facets, cell->bounds);
-    const Plane plane = builder->rules->planes->at[number];
+    const Splitter splitter =
+        splitter_choose(&worker->scratch, builder->rules, facets, cell->bounds);
+    const Plane plane = splitter.plane;
     Split split = {.builder = builder, .in_cluster = in_cluster};
-    const bool pins = share_facets(&worker->scratch, facets, number, plane, split.facets);
+    const bool pins = share_facets(&worker->scratch, facets, splitter, split.facets);
 
     const Side side = cell_side(cell, plane, ON_PLANE / 2);
     if (side != SIDE_BOTH) // the plane only grazes the cell

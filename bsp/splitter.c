@@ -6,6 +6,10 @@
 // Trying more planes than these at a node made trees no better.
 enum { MAX_AXIAL_CANDIDATES = 64, MAX_OBLIQUE_CANDIDATES = 12 };
 
+// The planes of a dome's faces all miss its other faces, and would make a tree as deep as they are
+// many. Past this many, a plane that has no face on it divides them first.
+enum { LONGEST_CHAIN = 200 };
+
 // What a splitter costs, in cut facets. Those marked * are multiplied by the square root of the
 // number of facets in the cell, as the cuts of a typical plane are.
 typedef struct {
@@ -129,26 +133,54 @@ static double cost_of(const Scale *scale, const Candidate *candidate, Plane plan
            weights->one_sided * (!sides.front || !sides.back) + shape * root + balance;
 }
 
-static int cheapest(const SplitterRules *rules, const Scale *scale, Candidates candidates,
-                    const Columns *columns) {
-    int best = candidates.at[0].plane;
-    double least = 1e30;
-    for (int i = 0; i < candidates.count; i++) {
-        const Candidate *candidate = &candidates.at[i];
-        const Plane *plane = &rules->planes->at[candidate->plane];
-        const Sides sides = SIMD_PICK(rules->simd, tally_sides)(columns, plane, candidate->plane);
-        const double cost = cost_of(scale, candidate, *plane, sides);
-        if (cost < least) {
-            least = cost;
-            best = candidate->plane;
-        }
-    }
-    return best;
+// Across the middle of the longest axis of the facets' bounds, on the grid.
+static Splitter halving(const Columns *columns) {
+    Box box = box_empty();
+    for (int i = 0; i < columns->count; i++)
+        box = box_union(box, winding_bounds(columns->facets[i]->winding));
+    const int axis = vec3_major_axis(box_size(box));
+    return (Splitter){plane_across(axis, floor(box_centre(box).v[axis] + 0.5) + 0.0), -1};
 }
 
-int splitter_choose(Arena *scratch, const SplitterRules *rules, Facets facets, Box cell) {
+static Sides sides_of(const SplitterRules *rules, const Columns *columns,
+                      const Splitter *splitter) {
+    return SIMD_PICK(rules->simd, tally_sides)(columns, &splitter->plane, splitter->number);
+}
+
+static bool divides(Sides sides, int count) {
+    return max_int(sides.front, sides.back) < count - count / 8;
+}
+
+static Splitter splitter_of(const SplitterRules *rules, int number) {
+    return (Splitter){rules->planes->at[number], number};
+}
+
+static Splitter cheapest(const SplitterRules *rules, const Scale *scale, Candidates candidates,
+                         const Columns *columns) {
+    int best = candidates.at[0].plane;
+    double least = 1e30;
+    bool is_chain = columns->count > LONGEST_CHAIN;
+    for (int i = 0; i < candidates.count; i++) {
+        const Splitter splitter = splitter_of(rules, candidates.at[i].plane);
+        const Sides sides = sides_of(rules, columns, &splitter);
+        const double cost = cost_of(scale, &candidates.at[i], splitter.plane, sides);
+        is_chain &= !divides(sides, columns->count);
+        if (cost < least) {
+            least = cost;
+            best = splitter.number;
+        }
+    }
+    if (is_chain) {
+        const Splitter middle = halving(columns);
+        if (divides(sides_of(rules, columns, &middle), columns->count))
+            return middle;
+    }
+    return splitter_of(rules, best);
+}
+
+Splitter splitter_choose(Arena *scratch, const SplitterRules *rules, Facets facets, Box cell) {
     if (facets.count == 1)
-        return facets.at[0].plane;
+        return splitter_of(rules, facets.at[0].plane);
     const ArenaMark mark = arena_mark(scratch);
     const bool is_for_vis = rules->for_vis && facets.at[0].order == 0;
     Scale scale = {is_for_vis ? &for_vis : &for_size, box_centre(cell), box_size(cell), 1};
@@ -160,7 +192,7 @@ int splitter_choose(Arena *scratch, const SplitterRules *rules, Facets facets, B
     if (!rules->exhaustive)
         keep_largest(scratch, &candidates);
     const Columns columns = columns_of(scratch, facets);
-    const int best = cheapest(rules, &scale, candidates, &columns);
+    const Splitter best = cheapest(rules, &scale, candidates, &columns);
     arena_release(scratch, mark);
     return best;
 }

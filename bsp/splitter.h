@@ -12,5 +12,10 @@ typedef struct {
     bool for_vis;      // the tree's clusters will be a PVS's
 } SplitterRules;
 
-// The plane of one of the facets of the lowest order. There is at least one facet.
-int splitter_choose(Arena *scratch, const SplitterRules *rules, Facets facets, Box cell);
+typedef struct {
+    Plane plane;
+    int number; // among the planes, or -1
+} Splitter;
+
+// As a rule, the plane of one of the facets of the lowest order. There is at least one facet.
+Splitter splitter_choose(Arena *scratch, const SplitterRules *rules, Facets facets, Box cell);

@@ -74,6 +74,21 @@ TEST(a_pocket_within_detail_is_filled_on_request) {
     }
 }
 
+TEST(sky_lies_behind_every_sky_face) {
+    MapMaker *map = map_new(test_arena(), GAME_HALFLIFE);
+    map_room(map, box_of(0, 0, 0, 256, 256, 128), "SKY");
+    for (int i = 0; i < 4; i++) // steps of sky that stand out into the void
+        map_box(map, box_of(64 * i, 0, 128, 64 * i + 64, 100 + 30 * i, 160 + 40 * i), "SKY");
+    map_point(map, "info_player_start", vec3(40, 40, 40), "");
+    const Bsp bsp = compile(map, (Flags){0}).bsp;
+    for (int x = 8; x < 256; x += 16)
+        for (int y = 8; y < 256; y += 16) {
+            CHECK_EQUAL(bsp_contents_at(&bsp, 0, 0, vec3(x, y, 129)), CONTENTS_SKY);
+            CHECK_EQUAL(bsp_contents_at(&bsp, 0, 0, vec3(x, y, 150)),
+                        y < 100 + x / 64 * 30 ? CONTENTS_SKY : CONTENTS_SOLID);
+        }
+}
+
 TEST(sky_seals_and_keeps_its_contents) {
     for (GameId game = 0; game < GAME_COUNT; game++) {
         const Bsp bsp =

@@ -148,6 +148,27 @@ TEST(a_large_node_is_cut_across_its_middle) {
     CHECK(root_cut("-maxnodesize 300 -forcegoodtree") != 128);
 }
 
+static int depth_of(const Bsp *bsp, int node) {
+    const int32_t *children = node < 0 ? NULL : bsp->nodes.at[node].children;
+    return children ? 1 + max_int(depth_of(bsp, children[0]), depth_of(bsp, children[1])) : 0;
+}
+
+TEST(a_round_room_does_not_make_a_deep_tree) {
+    enum { WALLS = 720 };
+    MapMaker *map = map_new(test_arena(), GAME_QUAKE);
+    map_box(map, box_of(-3100, -3100, -16, 3100, 3100, 0), "sky");
+    map_box(map, box_of(-3100, -3100, 128, 3100, 3100, 144), "sky");
+    for (int i = 0; i < WALLS; i++) {
+        const Vec3 out = vec3_of_angles(360.0 * i / WALLS, 0), along = vec3(-out.y, out.x, 0);
+        const Plane sides[] = {{vec3_neg(out), -3000}, {out, 3016},          {along, 16},
+                               {vec3_neg(along), 16},  {vec3(0, 0, 1), 128}, {vec3(0, 0, -1), 0}};
+        map_brush(map, sides, COUNT_OF(sides), "white");
+    }
+    map_point(map, "info_player_start", vec3(0, 0, 48), "");
+    const Bsp bsp = compile(map, (Flags){0}).bsp;
+    CHECK(depth_of(&bsp, 0) < WALLS / 3);
+}
+
 TEST(hulls_can_be_left_out) {
     const struct {
         const char *flags, *parameters;
