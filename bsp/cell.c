@@ -110,7 +110,7 @@ static Winding section_of(Arena *arena, const Crossing *crossings, int count, Pl
     int kept = 0;
     for (int i = 0; i < count; i++) {
         const Vec3 next = crossings[i + 1 < count ? i + 1 : 0].point;
-        if (vec3_greatest(vec3_abs(vec3_sub(next, crossings[i].point))) > ROUNDING)
+        if (!points_within(next, crossings[i].point, ROUNDING))
             points[kept++] = crossings[i].point;
     }
     if (kept < 3)

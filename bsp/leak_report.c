@@ -1,6 +1,7 @@
 #include "bsp/leak.h"
 
 #include "bsp/leak_picture.h"
+#include "bsp/tolerances.h"
 #include "common/sys/file.h"
 
 // Quake's `pointfile` draws this many points unless it is given more particles.
@@ -37,7 +38,7 @@ static Bytes lines_text(Arena *arena, Trail trail) {
 
 static const char *describe(Run *run, const Entity *entity, const Leak *leak, int hull) {
     const Vec3 origin = entity_vec3(NULL, entity, "origin", vec3(0, 0, 0));
-    const Vec3 hole = vec3(round(leak->hole.x), round(leak->hole.y), round(leak->hole.z));
+    const Vec3 hole = nearest_on_grid(leak->hole);
     Buffer text = {.arena = run->arena};
     buffer_print(&text, "leak");
     if (hull)

@@ -61,9 +61,10 @@ static const Option tree_options[] = {
      "large nodes are always cut quickly; -maxnodesize says what is large"},
     {"microvolume", "N", OPTION_NOTICE, 0,
      "brushes are never cut up, so there are no tiny ones to warn of"},
+    {"debugexpand", "N [N] [N] [N] [N] [N]", OPTION_NOTICE, 0, "no debugging files are written"},
     {"loghulls|logbmodels", "", OPTION_NOTICE, 0, "-verbose gives the counts of every hull"},
-    {"outsidedebug|debugbspbrushes|debugleafvolumes|debug_missing_portal_sides|objexport", "",
-     OPTION_NOTICE, 0, "no debugging files are written"},
+    {"outsidedebug|debugchop|debugbspbrushes|debugleafvolumes|debug_missing_portal_sides|objexport",
+     "", OPTION_NOTICE, 0, "no debugging files are written"},
     {0},
 };
 
@@ -73,8 +74,7 @@ static const Option face_options[] = {
      65536},
     {"nosubdivide", "", OPTION_INT, AT(subdivide), "the same as -subdivide 0", 0},
     {"software", "[0|1]", OPTION_BOOL, AT(software), "suit software renderers (default)", 1},
-    {"nosoftware", "", OPTION_BOOL, AT(software),
-     "do not: -subdivide then defaults to 496, which needs -limits", 0},
+    {"nosoftware", "", OPTION_BOOL, AT(software), "do not: -subdivide then defaults to 496", 0},
     {"nomerge", "", OPTION_BOOL, AT(no_merge), "do not join faces that lie in one plane", 1},
     {"notjunc", "", OPTION_INT, AT(tjunc), "do not mend T-junctions", TJUNC_NONE},
     {"tjunc", "LEVEL", OPTION_CUSTOM, 0,

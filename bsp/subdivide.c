@@ -17,10 +17,8 @@ static bool is_exact(Winding winding, const float axis[4]) {
         if (axis[i] * 16.0 != floor(axis[i] * 16.0) || fabs((double)axis[i]) > (i < 3 ? 8 : 65536))
             return false;
     for (int i = 0; i < winding.count; i++)
-        for (int k = 0; k < 3; k++)
-            if (axis[k] != 0 &&
-                fabs(winding.points[i].v[k] - floor(winding.points[i].v[k] + 0.5)) > ROUNDING)
-                return false;
+        if (!points_within(winding.points[i], nearest_on_grid(winding.points[i]), ROUNDING))
+            return false;
     return true;
 }
 
@@ -37,9 +35,9 @@ static Span span_of(Winding winding, const float axis[4], int steps) {
         low = min_double(low, texel);
         high = max_double(high, texel);
     }
-    // A corner may be snapped, then welded, then rounded to a float.
+    // A corner may be welded, and then rounded to a float.
     const Vec3 size = vec3_abs(direction);
-    double margin = min_double(2.5 * WELD * (size.x + size.y + size.z) + 0.05, LUXEL_SIZE);
+    double margin = min_double(1.5 * WELD * (size.x + size.y + size.z) + 0.05, LUXEL_SIZE);
     if (high - low > (steps - 2) * LUXEL_SIZE && is_exact(winding, axis))
         margin = -100 * ROUNDING;
     return (Span){floor((low - margin) / LUXEL_SIZE), ceil((high + margin) / LUXEL_SIZE)};

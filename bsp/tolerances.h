@@ -1,6 +1,8 @@
 // Every distance below which bsp stops telling things apart, in map units.
 #pragma once
 
+#include "common/math/vec3.h"
+
 // A polygon that passes a plane by no more than this is not cut by it.
 #define ON_PLANE 0.02
 
@@ -19,3 +21,12 @@
 
 // Only rounding error: doubles hold map coordinates ten thousand times finer.
 #define ROUNDING 1e-7
+
+// On every axis.
+static inline bool points_within(Vec3 a, Vec3 b, double tolerance) {
+    return vec3_greatest(vec3_abs(vec3_sub(a, b))) <= tolerance;
+}
+
+static inline Vec3 nearest_on_grid(Vec3 point) {
+    return vec3(floor(point.x + 0.5), floor(point.y + 0.5), floor(point.z + 0.5));
+}

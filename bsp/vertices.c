@@ -18,17 +18,16 @@ static uint64_t bucket_hash(int64_t x, int64_t y, int64_t z) {
 
 static int find_in_bucket(const Vertices *vertices, uint64_t hash, Vec3 point) {
     for (HashProbe probe = hash_probe(&vertices->lookup, hash); hash_next(&probe);)
-        if (vec3_greatest(vec3_abs(vec3_sub(vertices->points.at[probe.index], point))) <= WELD)
+        if (points_within(vertices->points.at[probe.index], point, WELD))
             return probe.index;
     return -1;
 }
 
 int vertices_weld(Vertices *vertices, Vec3 point) {
+    if (points_within(point, nearest_on_grid(point), WELD))
+        point = nearest_on_grid(point);
     int64_t low[3], high[3];
     for (int axis = 0; axis < 3; axis++) {
-        const double whole = floor(point.v[axis] + 0.5);
-        if (fabs(point.v[axis] - whole) <= WELD)
-            point.v[axis] = whole + 0.0;
         low[axis] = bucket_of(point.v[axis] - WELD);
         high[axis] = bucket_of(point.v[axis] + WELD);
     }

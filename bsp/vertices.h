@@ -20,8 +20,8 @@ typedef struct {
     int *order;
 } Vertices;
 
-// The vertex within WELD of a point, added if there is none. A coordinate that near a whole number
-// becomes it first, so a corner on the grid never moves.
+// The vertex within WELD of a point, added if there is none. A point that near the grid moves
+// on to it first, so a corner on the grid never moves.
 int vertices_weld(Vertices *vertices, Vec3 point);
 
 // Call once all are welded, before vertices_in_box.
