@@ -9,7 +9,9 @@
 
 // More waves shrink the PVS by under 0.1%, and leave threads idle at the end of each.
 enum { MAX_WAVES = 8, LEAST_WAVE = 32 };
-enum { LINKS_IN_A_CLASS = 12 };
+
+// About twice what a usual cluster has of each.
+enum { LINKS_IN_A_CLASS = 12, MANY_SOURCES = 10 };
 
 typedef struct {
     const Graph *graph;
@@ -25,6 +27,42 @@ static void add_boxes(uint64_t *row, const Graph *graph, int cluster) {
     for (int box = graph->detail.first_box[cluster]; box < graph->detail.first_box[cluster + 1];
          box++)
         bitset_add(row, box);
+}
+
+static void flow_from_source(const Job *job, const Source *source, Sight sight, Worker *worker) {
+    const ArenaMark mark = arena_mark(&worker->scratch);
+    (job->quality == QUALITY_FAST ? SIMD_PICK(job->simd, flow_flood)
+                                  : SIMD_PICK(job->simd, flow_beams))(
+        job->graph, source, sight, &job->tables[worker->index], &worker->arena, &worker->scratch);
+    arena_release(&worker->scratch, mark);
+}
+
+typedef struct {
+    const Job *job;
+    const Source *sources;
+    const Sight *sights;
+} Shares;
+
+static void flow_share(void *context, int index, Worker *worker) {
+    const Shares *shares = context;
+    flow_from_source(shares->job, &shares->sources[index], shares->sights[index], worker);
+}
+
+// For a cluster that would otherwise outlast its wave. Each source gets rows of its own.
+static void flow_in_parallel(const Job *job, Sources sources, Sight sight, Worker *worker) {
+    const int words = job->seen.words;
+    Arena *scratch = &worker->scratch;
+    Sight *sights = NEW_RAW(scratch, Sight, sources.count);
+    for (int i = 0; i < sources.count; i++)
+        sights[i] =
+            (Sight){sight.hidden, NEW(scratch, uint64_t, words), NEW(scratch, uint64_t, words),
+                    NEW(scratch, uint64_t, job->boxes.words)};
+    parallel_for(worker, sources.count, flow_share, &(Shares){job, sources.at, sights});
+    for (int i = 0; i < sources.count; i++) {
+        bitset_unite(sight.seen, sights[i].seen, words);
+        bitset_unite(sight.proved, sights[i].proved, words);
+        bitset_unite(sight.boxes, sights[i].boxes, job->boxes.words);
+    }
 }
 
 static void flow_from_cluster(void *context, int index, Worker *worker) {
@@ -44,14 +82,11 @@ static void flow_from_cluster(void *context, int index, Worker *worker) {
 
     const Sources sources =
         cluster_sources(&worker->scratch, job->graph, cluster, job->quality != QUALITY_FULL);
-    for (int i = 0; i < sources.count; i++) {
-        const ArenaMark mark = arena_mark(&worker->scratch);
-        (job->quality == QUALITY_FAST ? SIMD_PICK(job->simd, flow_flood)
-                                      : SIMD_PICK(job->simd, flow_beams))(
-            job->graph, &sources.at[i], sight, &job->tables[worker->index], &worker->arena,
-            &worker->scratch);
-        arena_release(&worker->scratch, mark);
-    }
+    if (sources.count > MANY_SOURCES)
+        flow_in_parallel(job, sources, sight, worker);
+    else
+        for (int i = 0; i < sources.count; i++)
+            flow_from_source(job, &sources.at[i], sight, worker);
 }
 
 // Until a cluster's own turn, its row lists the finished clusters that see it.
