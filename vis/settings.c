@@ -14,9 +14,9 @@ static const char *apply_level(void *settings, const char *const *words, int cou
 }
 
 static const Option vis_flags[] = {
-    {"fast", "", OPTION_INT, AT(quality), "only flood through the portals: a much looser PVS",
+    {"fast", "", OPTION_INT, AT(quality), "follow lines of sight roughly: a looser PVS",
      QUALITY_FAST},
-    {"normal", "", OPTION_INT, AT(quality), "follow lines of sight (default)", QUALITY_NORMAL},
+    {"normal", "", OPTION_INT, AT(quality), "follow them closely (default)", QUALITY_NORMAL},
     {"full", "", OPTION_INT, AT(quality), "follow them from smaller sources: a little tighter",
      QUALITY_FULL},
     {"level", "N", OPTION_CUSTOM, 0, "0 is -fast; all higher levels are the same (4)",

@@ -25,7 +25,7 @@ TEST(each_quality_is_safe_and_tighter_than_the_last) {
         joined = check_clear_lines(&bsp, 60000);
         sizes[i] = pvs_size(&bsp);
     }
-    CHECK(sizes[0] > sizes[1] * 1.1);
+    CHECK(sizes[0] > sizes[1]);
     CHECK(sizes[1] > sizes[2]);
     CHECK(joined > sizes[2] / 4); // or the lines tested little
 }

@@ -1,5 +1,5 @@
-// The geometry of the flow, for flow.simd.c. A beam holds the lines that start on a source and
-// pass through a window, a part of a portal. Beyond the window it is bounded by separators:
+// The geometry of the flow, for its *.simd.c files. A beam holds the lines that start on a source
+// and pass through a window, a part of a portal. Beyond the window it is bounded by separators:
 // planes with the source wholly on one side and the window wholly on the other.
 #pragma once
 

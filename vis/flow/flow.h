@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/simd/dispatch.h"
+#include "common/sys/parallel.h"
 #include "vis/flow/graph.h"
 
 // The part of a link's portal that lines from the source may reach.
@@ -13,20 +14,19 @@ typedef struct {
     bool proved; // one chain of portals leads to all of it
 } Window;
 
+// A thread's tables, which serve one source after another without being cleared. They start zeroed.
 typedef struct {
-    int stamp;
-    int first; // a link, or -1
-} Entrances;
+    int stamp;     // counts the sources
+    int *stamps;   // by cluster, the last source to enter it
+    bool *waiting; // by cluster and node: there or below, something has entered and not gone on
+    int *exits;
 
-// A thread's tables, which serve one source after another without being cleared.
-typedef struct {
-    int stamp;
-    Window *windows;      // by link
-    Entrances *entrances; // by cluster
-    bool *waiting;        // by cluster and node: a window there or below has not been followed
+    Window *windows;    // by link
+    int *first_windows; // by cluster, a link
     struct Arrival *arrivals;
     struct Contact *contacts;
-    int *exits, *stack;
+
+    float (*leans)[MAX_CORNERS]; // by cluster
 } FlowTables;
 
 typedef struct {
@@ -36,12 +36,10 @@ typedef struct {
     uint64_t *boxes;        // of detail leaves that a beam meets
 } Sight;
 
-// Adds the clusters that lines from the source may reach. Zeroed tables are set up in `arena`.
+// Adds to `sight` what lines from the source may reach. The wedges are quicker, and add more.
 SIMD_DECLARE(void, flow_beams,
              (const Graph *graph, const Source *source, Sight sight, FlowTables *tables,
-              Arena *arena, Arena *scratch));
-
-// The same, but more of them: it follows every portal that faces away from the source.
-SIMD_DECLARE(void, flow_flood,
+              Worker *worker));
+SIMD_DECLARE(void, flow_wedges,
              (const Graph *graph, const Source *source, Sight sight, FlowTables *tables,
-              Arena *arena, Arena *scratch));
+              Worker *worker));

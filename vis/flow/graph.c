@@ -87,8 +87,10 @@ static void link_clusters(Arena *arena, Graph *graph, const Pieces *pieces) {
         first[cluster + 2] += first[cluster + 1];
     for (int way = 0; way < count; way++)
         ways[first[pieces->at[way / 2].clusters[way % 2] + 1]++] = way;
-    for (int cluster = 0; cluster < graph->cluster_count; cluster++)
+    for (int cluster = 0; cluster < graph->cluster_count; cluster++) {
         group_sides(pieces, ways, first[cluster], first[cluster + 1], sides);
+        graph->most_links = max_int(graph->most_links, first[cluster + 1] - first[cluster]);
+    }
 
     graph->links = NEW(arena, Link, count);
     graph->normal_x = NEW(arena, float, count + 8);

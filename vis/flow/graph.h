@@ -27,6 +27,7 @@ typedef struct {
     Winding *windings; // by portal
 
     int *first_link; // by cluster, and one more; each side's links are together
+    int most_links;  // of any cluster
     Link *links;
     // By link, its plane, facing the way it leads. Eight lanes may be loaded from any link.
     float *normal_x, *normal_y, *normal_z, *dist;

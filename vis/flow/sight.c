@@ -31,9 +31,9 @@ static void add_boxes(uint64_t *row, const Graph *graph, int cluster) {
 
 static void flow_from_source(const Job *job, const Source *source, Sight sight, Worker *worker) {
     const ArenaMark mark = arena_mark(&worker->scratch);
-    (job->quality == QUALITY_FAST ? SIMD_PICK(job->simd, flow_flood)
+    (job->quality == QUALITY_FAST ? SIMD_PICK(job->simd, flow_wedges)
                                   : SIMD_PICK(job->simd, flow_beams))(
-        job->graph, source, sight, &job->tables[worker->index], &worker->arena, &worker->scratch);
+        job->graph, source, sight, &job->tables[worker->index], worker);
     arena_release(&worker->scratch, mark);
 }
 

@@ -11,7 +11,7 @@ typedef struct {
     Matrix sees;   // cluster by cluster
     Matrix boxes;  // for each cluster, the boxes of detail leaves that it sees, if it sees theirs
     int64_t pairs; // of different clusters that see each other
-    // Those of the pairs that only merged beams joined, or with QUALITY_FAST only the flood.
+    // Those of the pairs that only merged beams joined, or with QUALITY_FAST only wedges.
     int64_t undecided;
 } Visibility;
 

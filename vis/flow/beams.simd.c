@@ -6,10 +6,7 @@
 // beams that have all the other arriving windows within them. Such a plane bounds every one of the
 // beams, so nothing is lost. The planes that drop out are nearly all from edges where one portal
 // merely meets the next, and those that stay are the shadows of real walls.
-#include "vis/flow/flow.h"
-
-#include "common/base/bitset.h"
-#include "vis/flow/beam.h"
+#include "vis/flow/walk.h"
 
 // No one order is front to back from all of a source, so a window may grow after it has been
 // followed. After this many times it takes its whole portal, which ends the matter.
@@ -29,90 +26,21 @@ typedef struct Contact {
     unsigned cutting;
 } Contact;
 
-typedef struct {
-    const Graph *graph;
-    const Source *source;
-    Sight sight;
-    FlowTables tables;
-    Arena *scratch;
-} Flow;
-
-static Flow start_flow(const Graph *graph, const Source *source, Sight sight, FlowTables *tables,
-                       Arena *arena, Arena *scratch) {
-    if (!tables->stamp++) {
-        int most = 0;
-        for (int cluster = 0; cluster < graph->cluster_count; cluster++)
-            most = max_int(most, graph->first_link[cluster + 1] - graph->first_link[cluster]);
-        tables->windows = NEW(arena, Window, 2 * graph->portal_count);
-        tables->entrances = NEW(arena, Entrances, graph->cluster_count);
-        tables->waiting = NEW(arena, bool, 2 * graph->cluster_count);
-        tables->arrivals = NEW_RAW(arena, Arrival, most);
-        tables->contacts = NEW_RAW(arena, Contact, most);
-        tables->exits = NEW_RAW(arena, int, most);
-        tables->stack = NEW_RAW(arena, int, graph->cluster_count);
-    }
-    return (Flow){graph, source, sight, *tables, scratch};
-}
-
-// A portal that faces as the source does may follow it at once, across a very thin cluster.
-static ALWAYS_INLINE bool is_parallel(const Flow *flow, int link) {
-    return vec3f_dot(link_plane(flow->graph, link).normal, flow->source->plane.normal) > 0.99f;
-}
-
-// Lists the links that a line from the source could take: those with some of the source behind.
-static ALWAYS_INLINE int find_exits(const Flow *flow, int cluster) {
-    const Graph *graph = flow->graph;
-    const Vec3f ahead = flow->source->plane.normal;
-    const int end = graph->first_link[cluster + 1];
-    int count = 0;
-    for (int first = graph->first_link[cluster]; first < end; first += 8) {
-        const V8 normal =
-            v8_load(graph->normal_x + first, graph->normal_y + first, graph->normal_z + first);
-        const M8 parallel = f8_gt(v8_dot(normal, v8(ahead.x, ahead.y, ahead.z)), f8(0.99f));
-        const F8 depth = f8_sub(f8_load(graph->dist + first),
-                                outline_extent(&flow->source->outline, normal).least);
-        const F8 needed = f8_select(parallel, f8(-ON_EPSILON), f8(GRAZE_EPSILON));
-        unsigned open = m8_bits(f8_gt(depth, needed)) & ((1u << min_int(end - first, 8)) - 1);
-        for (; open; open &= open - 1) {
-            const int link = first + lowest_bit(open);
-            flow->tables.exits[count] = link;
-            count += !bitset_has(flow->sight.hidden, graph->links[link].to);
-        }
-    }
-    return count;
-}
-
-// The part of a link's portal in front of the source, or null.
-static ALWAYS_INLINE const Outline *part_ahead(const Flow *flow, int link) {
-    const Outline *portal = &flow->graph->outlines[flow->graph->links[link].portal];
-    const F8 heights = corner_heights(portal, flow->source->plane);
-    if (m8_all(f8_gt(heights, f8(GRAZE_EPSILON))))
-        return portal;
-    const Outline *part = outline_clip(flow->scratch, portal, link_plane(flow->graph, link).normal,
-                                       flow->source->plane);
-    const bool follows =
-        !part && is_parallel(flow, link) && m8_any(f8_gt(heights, f8(-ON_EPSILON)));
-    return follows ? portal : part;
-}
-
 // Sets a link's window, and sees that its cluster is visited.
 static ALWAYS_INLINE void open_window(const Flow *flow, int link, const Outline *outline,
                                       bool proved) {
     const FlowTables *tables = &flow->tables;
     const int cluster = flow->graph->links[link].to;
     Window *window = &tables->windows[link];
-    Entrances *entrances = &tables->entrances[cluster];
-    if (entrances->stamp != tables->stamp)
-        *entrances = (Entrances){tables->stamp, -1};
+    int *first = &tables->first_windows[cluster];
+    *first = tables->stamps[cluster] == tables->stamp ? *first : -1;
     if (window->stamp != tables->stamp) {
-        *window = (Window){.stamp = tables->stamp, .next = entrances->first};
-        entrances->first = link;
+        *window = (Window){.stamp = tables->stamp, .next = *first};
+        *first = link;
     }
     window->outline = outline;
     window->proved = proved;
-    bitset_add(flow->sight.seen, cluster);
-    for (int node = cluster; !tables->waiting[node]; node = flow->graph->parents[node])
-        tables->waiting[node] = true;
+    enter_cluster(flow, cluster);
 }
 
 // Cuts a portal by each contact's separators, as far as they bound the other contacts too.
@@ -205,7 +133,7 @@ static void visit_cluster(const Flow *flow, int cluster) {
     if (!exit_count && first_box >= end_box)
         return;
     int count = 0;
-    for (int link = tables->entrances[cluster].first; link >= 0;) {
+    for (int link = tables->first_windows[cluster]; link >= 0;) {
         const Window *window = &tables->windows[link];
         Arrival *arrival = &tables->arrivals[count++];
         arrival->window = window->outline;
@@ -220,52 +148,16 @@ static void visit_cluster(const Flow *flow, int cluster) {
         pass_through(flow, tables->exits[i], count);
 }
 
-// Visits the waiting clusters below a node, nearest the source's centre first, until none waits.
-static void visit_waiting(const Flow *flow, int index) {
-    bool *waiting = flow->tables.waiting;
-    if (index < flow->graph->cluster_count) {
-        visit_cluster(flow, index);
-    } else {
-        const OrderNode *node = &flow->graph->nodes[index - flow->graph->cluster_count];
-        const bool behind = vec3f_dot(node->plane.normal, flow->source->centre) < node->plane.dist;
-        const int near = node->children[behind], far = node->children[!behind];
-        do
-            visit_waiting(flow, waiting[near] ? near : far);
-        while (waiting[near] | waiting[far]);
-    }
-    waiting[index] = false;
-}
-
 void SIMD_NAME(flow_beams)(const Graph *graph, const Source *source, Sight sight,
-                           FlowTables *tables, Arena *arena, Arena *scratch) {
-    const Flow flow = start_flow(graph, source, sight, tables, arena, scratch);
-    for (int link = source->first_link; link < source->first_link + source->link_count; link++) {
-        open_window(&flow, link, &graph->outlines[graph->links[link].portal], true);
-        bitset_add(sight.proved, graph->links[link].to);
+                           FlowTables *tables, Worker *worker) {
+    if (!tables->windows) {
+        tables->windows = NEW(&worker->arena, Window, 2 * graph->portal_count);
+        tables->first_windows = NEW(&worker->arena, int, graph->cluster_count);
+        tables->arrivals = NEW_RAW(&worker->arena, Arrival, graph->most_links);
+        tables->contacts = NEW_RAW(&worker->arena, Contact, graph->most_links);
     }
-    visit_waiting(&flow, graph->root);
-}
-
-static ALWAYS_INLINE int flood_into(const Flow *flow, int cluster, int height) {
-    flow->tables.entrances[cluster].stamp = flow->tables.stamp;
-    flow->tables.stack[height] = cluster;
-    bitset_add(flow->sight.seen, cluster);
-    return height + 1;
-}
-
-void SIMD_NAME(flow_flood)(const Graph *graph, const Source *source, Sight sight,
-                           FlowTables *tables, Arena *arena, Arena *scratch) {
-    const Flow flow = start_flow(graph, source, sight, tables, arena, scratch);
-    int height = 0;
+    const Flow flow = start_flow(graph, source, sight, tables, worker);
     for (int link = source->first_link; link < source->first_link + source->link_count; link++)
-        if (tables->entrances[graph->links[link].to].stamp != tables->stamp)
-            height = flood_into(&flow, graph->links[link].to, height);
-    while (height) {
-        const int exit_count = find_exits(&flow, tables->stack[--height]);
-        for (int i = 0; i < exit_count; i++) {
-            const int link = tables->exits[i], to = graph->links[link].to;
-            if (tables->entrances[to].stamp != tables->stamp && part_ahead(&flow, link))
-                height = flood_into(&flow, to, height);
-        }
-    }
+        open_window(&flow, link, &graph->outlines[graph->links[link].portal], true);
+    visit_waiting(&flow, graph->root);
 }
