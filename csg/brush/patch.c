@@ -168,7 +168,7 @@ static bool drop_idle_blades(Bench *bench, Winding inside) {
         return false;
     int kept = 0;
     for (int i = 0; i < bench->active.count; i++)
-        if (bench->outside.at[i].winding.count && has_edge_on(&bench->active.at[i], inside))
+        if (!bench->outside.at[i].winding.count || has_edge_on(&bench->active.at[i], inside))
             bench->active.at[kept++] = bench->active.at[i];
     bench->active.count = kept;
     return true;

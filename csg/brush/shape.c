@@ -164,7 +164,8 @@ static bool has_facet(const Facets *facets, Vec3 normal) {
 // plane of the two edges is the blend of the faces' normals that has no part along that axis.
 static void add_edge_bevels(Arena *arena, Facets *facets, Vec3 a, Vec3 b, Vec3 middle) {
     for (int axis = 0; axis < 3; axis++) {
-        if (a.v[axis] * b.v[axis] > -LEAST_INFLECTION)
+        if (a.v[axis] * b.v[axis] > 0 ||
+            min_double(fabs(a.v[axis]), fabs(b.v[axis])) < LEAST_INFLECTION)
             continue;
         Vec3 normal = vec3_step(vec3_scale(a, fabs(b.v[axis])), b, fabs(a.v[axis]));
         normal.v[axis] = 0;
