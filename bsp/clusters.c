@@ -1,5 +1,7 @@
 #include "bsp/clusters.h"
 
+#include "bsp/portals.h"
+
 typedef struct {
     Arena *arena;
     PrtFile file;
@@ -29,9 +31,10 @@ static void add_portal(void *context, const Node *front, const Node *back, Windi
     ARRAY_PUSH(connector->arena, &connector->file.portals, portal);
 }
 
-PrtFile clusters_connect(Arena *arena, Arena *scratch, Tree tree, bool through_liquids) {
-    Connector connector = {.arena = arena, .through_liquids = through_liquids};
+PrtFile clusters_connect(Worker *worker, Tree tree, bool through_liquids) {
+    Connector connector = {.arena = &worker->arena, .through_liquids = through_liquids};
     number_clusters(&connector, tree.root, -1);
-    tree_portals(scratch, tree, true, add_portal, &connector);
+    portals_find(worker, tree,
+                 &(PortalSearch){.by_clusters = true, .visit = add_portal, .context = &connector});
     return connector.file;
 }

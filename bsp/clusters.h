@@ -4,5 +4,6 @@
 #include "bsp/tree.h"
 #include "common/format/prtfile.h"
 
-// Leaves are numbered in tree order, front first, skipping the plain solid ones.
-PrtFile clusters_connect(Arena *arena, Arena *scratch, Tree tree, bool through_liquids);
+// Leaves are numbered in tree order, front first, skipping the plain solid ones. The result is in
+// the worker's arena.
+PrtFile clusters_connect(Worker *worker, Tree tree, bool through_liquids);

@@ -7,6 +7,8 @@
 // Sky is told from solid last, so that it cuts nothing but the inside of walls.
 enum { ORDER_OF_SKY = INT_MAX };
 
+enum { BATCH = 512 }; // faces to a task
+
 Winding winding_moved(Arena *arena, Winding winding, Vec3 offset) {
     Vec3 *points = NEW_RAW(arena, Vec3, winding.count);
     for (int i = 0; i < winding.count; i++)
@@ -27,7 +29,8 @@ void facet_reshape(Facet *facet, Winding winding) {
 // What lies just before a face.
 typedef struct {
     int open; // the contents of a leaf in which it shows, or 0
-    bool unsealed, sky;
+    bool unsealed;
+    bool sky; // on either side
 } Outlook;
 
 static bool note_leaf(void *context, const Node *leaf, Winding part) {
@@ -71,45 +74,80 @@ static bool has_sky(const CsgHull *hull) {
     return false;
 }
 
-static Facet facet_of(const CsgFace *face, bool bounds_open_space) {
-    Facet facet = {.plane = face->plane & ~1, .order = ORDER_OF_SKY};
-    facet_reshape(&facet, face->winding);
-    if (bounds_open_space) {
-        facet.order = clamp_int(face->detail, 0, ORDER_OF_SKY - 1);
-        facet.is_optional = face->kind == FACE_STEER;
-        facet.pins = face->kind == FACE_HINT || face_is_stored(face);
+typedef struct {
+    Tree survey;
+    const Planes *planes;
+    const CsgFaces *faces;
+    bool has_sky;
+    Outlook *outlooks;
+} Lookout;
+
+static void look_from_batch(void *context, int batch, Worker *worker) {
+    const Lookout *lookout = context;
+    for (int i = batch * BATCH; i < min_int((batch + 1) * BATCH, lookout->faces->count); i++) {
+        const CsgFace *face = &lookout->faces->at[i];
+        const Vec3 normal = lookout->planes->at[face->plane].normal;
+        Outlook *outlook = &lookout->outlooks[i];
+        *outlook = outlook_of(&worker->scratch, lookout->survey, face->winding, normal);
+        if (lookout->has_sky && !outlook->open)
+            outlook->sky |= has_sky_behind(lookout->survey, face->winding, normal);
     }
-    return facet;
 }
 
-static int compare_facets(const void *a, const void *b, const void *context) {
+// Structure that detail hides still bounds a cluster.
+static bool bounds_open_space(const CsgFace *face, Outlook outlook) {
+    return outlook.open || (outlook.unsealed && !face->detail) || face->kind == FACE_STEER;
+}
+
+typedef struct {
+    int order, plane, face;
+} FacetKey;
+
+static int compare_keys(const void *a, const void *b, const void *context) {
     (void)context;
-    const Facet *first = a, *second = b;
+    const FacetKey *first = a, *second = b;
     return first->order != second->order ? COMPARE(first->order, second->order)
                                          : COMPARE(first->plane, second->plane);
 }
 
-Boundary boundary_find(Arena *arena, Arena *scratch, Tree survey, const Planes *planes,
+static Facet facet_of(const CsgFace *face, FacetKey key) {
+    Facet facet = {.plane = key.plane, .order = key.order};
+    facet_reshape(&facet, face->winding);
+    facet.is_optional = face->kind == FACE_STEER;
+    facet.pins = key.order != ORDER_OF_SKY && (face->kind == FACE_HINT || face_is_stored(face));
+    return facet;
+}
+
+Boundary boundary_find(Worker *worker, Arena *arena, Tree survey, const Planes *planes,
                        const CsgHull *hull, bool is_entity) {
+    Arena *scratch = &worker->scratch;
+    const ArenaMark mark = arena_mark(scratch);
     const CsgFaces *faces = &hull->faces;
-    const bool any_sky = has_sky(hull);
-    Boundary boundary = {.facets = {NEW_RAW(arena, Facet, faces->count), 0}};
+    Lookout lookout = {survey, planes, faces, has_sky(hull),
+                       NEW_RAW(scratch, Outlook, faces->count)};
+    parallel_for(worker, (faces->count + BATCH - 1) / BATCH, look_from_batch, &lookout);
+
+    Boundary boundary = {0};
     ARRAY_RESERVE(arena, &boundary.seen, faces->count);
+    FacetKey *keys = NEW_RAW(scratch, FacetKey, faces->count);
+    int count = 0;
     for (int i = 0; i < faces->count; i++) {
         const CsgFace *face = &faces->at[i];
-        const Vec3 normal = planes->at[face->plane].normal;
-        Outlook outlook = outlook_of(scratch, survey, face->winding, normal);
+        Outlook outlook = lookout.outlooks[i];
         if (!outlook.open && is_entity && face_is_stored(face))
             outlook.open = CONTENTS_SOLID;
         if (outlook.open)
             ARRAY_PUSH(arena, &boundary.seen, (SeenFace){face, outlook.open});
-        // Structure that detail hides still bounds a cluster.
-        const bool needed =
-            outlook.open || (outlook.unsealed && !face->detail) || face->kind == FACE_STEER;
-        if (needed || outlook.sky || (any_sky && has_sky_behind(survey, face->winding, normal)))
-            boundary.facets.at[boundary.facets.count++] = facet_of(face, needed);
+        if (bounds_open_space(face, outlook))
+            keys[count++] =
+                (FacetKey){clamp_int(face->detail, 0, ORDER_OF_SKY - 1), face->plane & ~1, i};
+        else if (outlook.sky)
+            keys[count++] = (FacetKey){ORDER_OF_SKY, face->plane & ~1, i};
     }
-    sort_stable(scratch, boundary.facets.at, boundary.facets.count, sizeof(Facet), compare_facets,
-                NULL);
+    sort_stable(scratch, keys, count, sizeof *keys, compare_keys, NULL);
+    boundary.facets = (Facets){NEW_RAW(arena, Facet, count), count};
+    for (int i = 0; i < count; i++)
+        boundary.facets.at[i] = facet_of(&faces->at[keys[i].face], keys[i]);
+    arena_release(scratch, mark);
     return boundary;
 }

@@ -34,7 +34,7 @@ typedef struct {
 } Boundary;
 
 // A brush entity may be drawn see-through, so with `is_entity` every stored face counts as seen.
-Boundary boundary_find(Arena *arena, Arena *scratch, Tree survey, const Planes *planes,
+Boundary boundary_find(Worker *worker, Arena *arena, Tree survey, const Planes *planes,
                        const CsgHull *hull, bool is_entity);
 
 // Gives a facet a new polygon, with its bounds and area.

@@ -1,5 +1,6 @@
 #include "bsp/fill.h"
 
+#include "bsp/portals.h"
 #include "bsp/survey.h"
 
 static void list_open_leaves(Arena *arena, Node *node, Nodes *leaves) {
@@ -93,10 +94,12 @@ static bool sow_seeds(Arena *scratch, Tree survey, Nodes leaves, const FillRules
     return true;
 }
 
-FillOutcome fill_survey(Arena *scratch, Tree survey, const FillRules *rules) {
+FillOutcome fill_survey(Worker *worker, Tree survey, const FillRules *rules) {
+    Arena *scratch = &worker->scratch;
     const Nodes leaves = number_open_leaves(scratch, survey.root);
     Flood flood = {regions_new(scratch, leaves.count), regions_new(scratch, leaves.count)};
-    tree_portals(scratch, survey, false, flow_through, &flood);
+    portals_find(worker, survey,
+                 &(PortalSearch){.in_parallel = true, .visit = flow_through, .context = &flood});
 
     const int outside = leader_of(&flood.rooms, survey_outer_leaf(survey, 0)->number);
     if (!sow_seeds(scratch, survey, leaves, rules, &flood, outside))

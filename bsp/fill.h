@@ -18,7 +18,7 @@ typedef enum {
 } FillOutcome;
 
 // Changes the survey only if the outcome is FILL_DONE.
-FillOutcome fill_survey(Arena *scratch, Tree survey, const FillRules *rules);
+FillOutcome fill_survey(Worker *worker, Tree survey, const FillRules *rules);
 
 typedef ARRAY(Node *) Nodes;
 

@@ -30,10 +30,9 @@ static bool fill_world(Job *job, Worker *worker, Tree survey, int hull) {
         .detail_pockets = settings->fill_detail,
     };
     const ArenaMark mark = arena_mark(&worker->scratch);
-    const FillOutcome outcome = job->hulls.fills[hull] =
-        fill_survey(&worker->scratch, survey, &rules);
+    const FillOutcome outcome = job->hulls.fills[hull] = fill_survey(worker, survey, &rules);
     if (outcome == FILL_LEAKED)
-        job->hulls.leaks[hull] = leak_trace(&worker->arena, &worker->scratch, survey, &rules);
+        job->hulls.leaks[hull] = leak_trace(worker, survey, &rules);
     arena_release(&worker->scratch, mark);
     return outcome != FILL_LEAKED || settings->allow_leaks;
 }
@@ -42,8 +41,7 @@ static void finish_shape(Job *job, Worker *worker, Arena *work, Tree tree, SeenF
                          int model) {
     shape_ready_root(work, &tree);
     if (model == 0)
-        job->hulls.portals =
-            clusters_connect(&worker->arena, &worker->scratch, tree, job->settings->transwater);
+        job->hulls.portals = clusters_connect(worker, tree, job->settings->transwater);
     job->hulls.models[model].shape = shape_build(&worker->arena, work, &worker->scratch, tree, seen,
                                                  job->csg, job->settings, model > 0);
 }
@@ -82,8 +80,7 @@ static void build_hull(void *context, int index, Worker *worker) {
     Arena *work = nursery_arena(built, worker);
     const Tree survey = survey_build(worker, surveyed, planes, input, for_vis);
     if (model > 0 || job->settings->no_fill || fill_world(job, worker, survey, hull)) {
-        const Boundary boundary =
-            boundary_find(work, &worker->scratch, survey, planes, input, model > 0);
+        const Boundary boundary = boundary_find(worker, work, survey, planes, input, model > 0);
         const SplitterRules rules = splitter_rules(job, for_vis);
         const Tree tree = partition_build(worker, built, survey, boundary.facets, &rules, hull > 0);
         nursery_free(surveyed);

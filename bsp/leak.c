@@ -1,5 +1,6 @@
 #include "bsp/leak.h"
 
+#include "bsp/portals.h"
 #include "bsp/survey.h"
 
 #define FAR 1e6          // beyond any map
@@ -67,14 +68,13 @@ static bool is_outer(Tree survey, int leaf) {
 }
 
 // Dijkstra's search from all the seeds at once. Sets the trail, from the void backwards.
-static int find_way_out(Arena *scratch, Tree survey, const FillRules *rules, Trail *backwards) {
+static int find_way_out(Worker *worker, Arena *scratch, Tree survey, const FillRules *rules,
+                        Trail *backwards) {
     const int leaf_count = number_open_leaves(scratch, survey.root).count;
     Graph graph = {.arena = scratch, .first_ways = NEW_RAW(scratch, int, leaf_count)};
     for (int i = 0; i < leaf_count; i++)
         graph.first_ways[i] = -1;
-    Arena cells = {0};
-    tree_portals(&cells, survey, false, add_ways, &graph);
-    arena_free(&cells);
+    portals_find(worker, survey, &(PortalSearch){.visit = add_ways, .context = &graph});
 
     Heap heap = {0};
     for (int i = 0; i < rules->seeds.count; i++) {
@@ -197,10 +197,12 @@ static void shorten(Trail *trail, double length) {
     }
 }
 
-Leak leak_trace(Arena *arena, Arena *scratch, Tree survey, const FillRules *rules) {
+Leak leak_trace(Worker *worker, Tree survey, const FillRules *rules) {
+    Arena *arena = &worker->arena, scratch = {0};
     Trail backwards = {0};
-    Leak leak = {.entity = find_way_out(scratch, survey, rules, &backwards)};
+    Leak leak = {.entity = find_way_out(worker, &scratch, survey, rules, &backwards)};
     leak.trail = straighten(arena, survey, backwards);
+    arena_free(&scratch);
     const Vec3 start = leak.trail.at[0];
     if (leak.trail.count == 1) // beyond every brush: point away from them
         ARRAY_PUSH(arena, &leak.trail,

@@ -13,7 +13,7 @@ typedef struct {
 } Leak;
 
 // For a survey whose fill has leaked: the shortest way out for any seed that can leak.
-Leak leak_trace(Arena *arena, Arena *scratch, Tree survey, const FillRules *rules);
+Leak leak_trace(Worker *worker, Tree survey, const FillRules *rules);
 
 // Writes x.pts and x.lin, and reports the leak as an error or, if leaks are allowed, a warning.
 void leak_report(Run *run, const CsgFile *csg, const Leak *leak, int hull,

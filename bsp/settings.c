@@ -59,11 +59,16 @@ static const Option tree_options[] = {
     {"notranswater", "", OPTION_BOOL, AT(transwater), "the same as -transwater 0", 0},
     {"midsplitsurffraction|midsplitbrushfraction", "N", OPTION_NOTICE, 0,
      "large nodes are always cut quickly; -maxnodesize says what is large"},
+    {"transsky", "", OPTION_NOTICE, 0,
+     "nothing beyond the sky is drawn, so no portal leads into it"},
+    {"contenthack", "", OPTION_NOTICE, 0,
+     "contents come from the brushes, so missing faces cannot make a leak"},
     {"microvolume", "N", OPTION_NOTICE, 0,
      "brushes are never cut up, so there are no tiny ones to warn of"},
     {"debugexpand", "N [N] [N] [N] [N] [N]", OPTION_NOTICE, 0, "no debugging files are written"},
     {"loghulls|logbmodels", "", OPTION_NOTICE, 0, "-verbose gives the counts of every hull"},
-    {"outsidedebug|debugchop|debugbspbrushes|debugleafvolumes|debug_missing_portal_sides|objexport",
+    {"expand|outsidedebug|debugchop|debugbspbrushes|debugleafvolumes|debug_missing_portal_sides|"
+     "objexport",
      "", OPTION_NOTICE, 0, "no debugging files are written"},
     {0},
 };

@@ -77,6 +77,10 @@ static inline bool node_is_leaf(const Node *node) {
     return !node->children[0];
 }
 
+static inline bool node_ends_search(const Node *node, bool by_clusters) {
+    return node_is_leaf(node) || (by_clusters && node->is_cluster);
+}
+
 // The lowest and the highest that a polygon gets above a node's plane.
 typedef struct {
     double low, high;
@@ -128,12 +132,6 @@ typedef struct {
 // Cuts a polygon along the tree. Returns whether the visitor ended the search. What a visitor puts
 // in the sieve's scratch does not last.
 bool tree_sift(const Sieve *sieve, const Node *node, Winding winding);
-
-// Gets the polygon between two leaves, whose normal points into the first.
-typedef void (*PortalVisitor)(void *context, const Node *front, const Node *back, Winding portal);
-
-// Visits every portal between two leaves, or two clusters, that do not seal.
-void tree_portals(Arena *scratch, Tree tree, bool by_clusters, PortalVisitor visit, void *context);
 
 // Joins sibling leaves that hold the same, from the bottom up.
 void tree_prune(Node *node);
