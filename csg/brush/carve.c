@@ -1,5 +1,10 @@
 #include "csg/brush/carve.h"
 
+// Without branches, since which of the six tests fails cannot be predicted.
+static bool meets(const Box *a, const Box *b) {
+    return vec3_greatest(vec3_max(vec3_sub(a->mins, b->maxs), vec3_sub(b->mins, a->maxs))) <= 0;
+}
+
 static bool changes(Effect effect, CsgFaceKind kind) {
     return effect == EFFECT_REMOVE || (effect != EFFECT_NONE && kind < FACE_NULL);
 }
@@ -65,18 +70,19 @@ static const Cutter *const *order_cutters(const Carver *carver, Box reach) {
 }
 
 // Long lists are thinned, so that a floor under a thousand crates is not quadratic.
-static void thin_cutters(Arena *scratch, Piece *piece, Box reach) {
+static void thin_cutters(const Bench *bench, Piece *piece) {
     enum { SHORT_LIST = 32 };
     if (piece->count <= SHORT_LIST)
         return;
+    const Box reach = patch_reach(bench, &piece->patch);
     int near = 0;
     for (int i = 0; i < piece->count; i++)
-        near += box_overlaps(reach, piece->cutters[i]->neighbour->bounds);
+        near += meets(&reach, &piece->cutters[i]->neighbour->bounds);
     if (near > piece->count * 3 / 4)
         return;
-    const Cutter **list = NEW_RAW(scratch, const Cutter *, near);
+    const Cutter **list = NEW_RAW(bench->scratch, const Cutter *, near);
     for (int i = 0, used = 0; i < piece->count; i++)
-        if (box_overlaps(reach, piece->cutters[i]->neighbour->bounds))
+        if (meets(&reach, &piece->cutters[i]->neighbour->bounds))
             list[used++] = piece->cutters[i];
     piece->cutters = list;
     piece->count = near;
@@ -101,13 +107,11 @@ static bool apply(const Carver *carver, const Cutter *cutter, bool steers, Piece
 // Takes a piece through its cutters, leaving what they cut off for later. False if it is removed.
 static bool carve_piece(Carver *carver, Piece *piece, bool steers) {
     Bench *bench = &carver->bench;
-    const Box reach = patch_reach(bench, &piece->patch);
-    thin_cutters(bench->scratch, piece, reach);
+    thin_cutters(bench, piece);
     while (piece->count) {
         const Cutter *cutter = *piece->cutters++;
         piece->count--;
-        if (!box_overlaps(reach, cutter->neighbour->bounds) ||
-            !changes(cutter->effect, piece->kind) ||
+        if (!changes(cutter->effect, piece->kind) ||
             !patch_cut(bench, &piece->patch, &cutter->neighbour->bounds,
                        carver->blades.at + cutter->first_blade, cutter->blade_count))
             continue;
@@ -133,15 +137,15 @@ static void keep_piece(Carver *carver, CsgFace face, const Piece *piece) {
     ARRAY_PUSH(carver->bench.scratch, &carver->faces, face);
 }
 
-void carve_face(Carver *carver, CsgFace face, bool steers) {
+void carve_face(Carver *carver, const Patch *patch, CsgFace face, bool steers) {
     Bench *bench = &carver->bench;
     bench_face(bench, carver->scene->planes.planes.at[face.plane].normal);
-    Piece piece = {patch_of_winding(bench, face.winding), face.kind, face.group};
+    Piece piece = {*patch, face.kind, face.group};
     const Box reach = patch_reach(bench, &piece.patch);
     carver->cutters.count = carver->blades.count = 0;
     for (int i = 0; i < carver->neighbours.count; i++) {
         const Neighbour *neighbour = &carver->neighbours.at[i];
-        if (box_overlaps(reach, neighbour->bounds) &&
+        if (meets(&reach, &neighbour->bounds) &&
             add_cutter(carver, &piece, face.plane, neighbour) == SIDE_BACK && !steers &&
             carver->cutters.at[carver->cutters.count - 1].effect == EFFECT_REMOVE)
             return;

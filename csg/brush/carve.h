@@ -42,5 +42,6 @@ typedef struct {
     ARRAY(Piece) pending;
 } Carver;
 
-// Appends what is left of a face to the carver's. If it `steers`, what is buried stays too.
-void carve_face(Carver *carver, CsgFace face, bool steers);
+// Appends what is left of a face, whose shape is the patch, to the carver's. If it `steers`, what
+// is buried stays too.
+void carve_face(Carver *carver, const Patch *patch, CsgFace face, bool steers);

@@ -31,17 +31,22 @@ Cell cell_of_planes(Arena *scratch, const Plane *planes, int count) {
 // The box's cross-section, seen along an axis and lifted onto the plane.
 static void start_face(Cell *cell, Plane plane, int axis) {
     const bool positive = plane.normal.v[axis] > 0;
-    const int u = (axis + 1 + positive) % 3, v = (axis + 2 - positive) % 3;
-    const int borders[4] = {2 * v + 1, 2 * u + 1, 2 * v, 2 * u};
-    for (int i = 0; i < 4; i++) {
-        Vec3 *point = &cell->points[0][3 - i];
-        point->v[u] = i == 1 || i == 2 ? cell->box.maxs.v[u] : cell->box.mins.v[u];
-        point->v[v] = i < 2 ? cell->box.maxs.v[v] : cell->box.mins.v[v];
-        point->v[axis] =
-            (plane.dist - plane.normal.v[u] * point->v[u] - plane.normal.v[v] * point->v[v]) /
-            plane.normal.v[axis];
-        cell->across[0][3 - i] = cell->walls[borders[(i + 3) % 4]];
-    }
+    const int u = (axis + 1 + positive) % 3, v = 3 - axis - u;
+    Vec3 *points = cell->points[0];
+    points[0] = points[1] = cell->box.mins;
+    points[2] = points[3] = cell->box.maxs;
+    points[1].v[u] = cell->box.maxs.v[u];
+    points[3].v[u] = cell->box.mins.v[u];
+    const double steepness = 1 / plane.normal.v[axis];
+    for (int i = 0; i < 4; i++)
+        points[i].v[axis] =
+            (plane.dist - plane.normal.v[u] * points[i].v[u] - plane.normal.v[v] * points[i].v[v]) *
+            steepness;
+    int *across = cell->across[0];
+    across[0] = cell->walls[2 * v];
+    across[1] = cell->walls[2 * u + 1];
+    across[2] = cell->walls[2 * v + 1];
+    across[3] = cell->walls[2 * u];
 }
 
 static void swap_buffers(Cell *cell) {
@@ -96,10 +101,9 @@ static int clip_face(Cell *cell, int count, int own, int other) {
 static void snap_to_grid(Vec3 *points, int count) {
     for (int i = 0; i < count; i++)
         for (int axis = 0; axis < 3; axis++) {
-            const double value = clamp_double(points[i].v[axis], -1e9, 1e9);
-            const double whole = (int)(value + (value < 0 ? -0.5 : 0.5));
-            if (fabs(value - whole) < GRID_EPSILON)
-                points[i].v[axis] = whole;
+            // A sum this large has no bits for a fraction, so it rounds.
+            const double value = points[i].v[axis], whole = value + 0x1.8p52 - 0x1.8p52;
+            points[i].v[axis] = fabs(value - whole) < GRID_EPSILON ? whole : value;
         }
 }
 

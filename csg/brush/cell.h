@@ -26,10 +26,9 @@ typedef struct {
 
 // Which side of a box a normal points out of, or -1 if it is oblique.
 static inline int wall_of_normal(Vec3 normal) {
-    for (int axis = 0; axis < 3; axis++)
-        if (normal.v[(axis + 1) % 3] == 0 && normal.v[(axis + 2) % 3] == 0)
-            return 2 * axis + (normal.v[axis] > 0);
-    return -1;
+    if (normal.z == 0)
+        return normal.y == 0 ? normal.x > 0 : normal.x == 0 ? 2 + (normal.y > 0) : -1;
+    return normal.x == 0 && normal.y == 0 ? 4 + (normal.z > 0) : -1;
 }
 
 Cell cell_of_planes(Arena *scratch, const Plane *planes, int count);

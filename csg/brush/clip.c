@@ -31,7 +31,7 @@ static void find_neighbours(Carver *carver, const Ints *nearby) {
     }
 }
 
-static void carve_side(Carver *carver, int index, Winding winding) {
+static void carve_side(Carver *carver, int index, const Patch *patch) {
     static const CsgFaceKind kinds[] = {[LOOK_DRAWN] = FACE_DRAWN,
                                         [LOOK_UNLISTED] = FACE_UNLISTED,
                                         [LOOK_NULL] = FACE_NULL,
@@ -39,16 +39,15 @@ static void carve_side(Carver *carver, int index, Winding winding) {
     const Brush *brush = carver->brush;
     const int plane = brush->solids[carver->hull].planes[index];
     if (carver->hull) {
-        carve_face(carver,
-                   (CsgFace){winding, plane, -1, FACE_NULL, brush->treatment->clip_detail, -1},
-                   false);
+        carve_face(carver, patch,
+                   (CsgFace){{0}, plane, -1, FACE_NULL, brush->treatment->clip_detail, -1}, false);
         return;
     }
     const int side = brush->facets.at[index].side;
     const Look look = side_look(carver->scene, brush, side);
     if (look != LOOK_NONE)
-        carve_face(carver,
-                   (CsgFace){winding, plane, side, kinds[look], brush->detail, brush->group},
+        carve_face(carver, patch,
+                   (CsgFace){{0}, plane, side, kinds[look], brush->detail, brush->group},
                    side_rule(carver->scene, brush, side)->flags & SIDE_STEERS);
 }
 
@@ -98,8 +97,9 @@ static Remains clip_solid(Carver *carver) {
         if (!winding.count)
             continue;
         volume.sides.at[volume.sides.count++] = solid->planes[i];
-        volume.bounds = box_union(volume.bounds, winding_bounds(winding));
-        carve_side(carver, i, winding);
+        const Patch patch = patch_of_winding(winding);
+        volume.bounds = box_union(volume.bounds, patch.box);
+        carve_side(carver, i, &patch);
     }
     if (volume.sides.count < 4)
         return (Remains){0};

@@ -25,24 +25,23 @@ Blade bench_blade(const Bench *bench, Plane plane) {
     return (Blade){plane, epsilon_at(vec3_dot(bench->normal, plane.normal))};
 }
 
-static bool is_rectangle(Winding winding, const Box *box) {
+// A quadrilateral whose edges lie along the axes: its diagonals span its bounds.
+static bool is_rectangle(Winding winding) {
     if (winding.count != 4)
         return false;
-    bool flat = false, cornered = true;
-    for (int axis = 0; axis < 3; axis++) {
-        flat |= box->mins.v[axis] == box->maxs.v[axis];
-        for (int i = 0; i < 4; i++)
-            cornered &= winding.points[i].v[axis] == box->mins.v[axis] ||
-                        winding.points[i].v[axis] == box->maxs.v[axis];
+    for (int i = 0; i < 4; i++) {
+        const Vec3 a = winding.points[i], b = winding.points[(i + 1) % 4];
+        if ((a.x != b.x) + (a.y != b.y) + (a.z != b.z) != 1)
+            return false;
     }
-    return flat && cornered;
+    return true;
 }
 
-Patch patch_of_winding(const Bench *bench, Winding winding) {
-    Patch patch = {winding_bounds(winding)};
-    if (!is_rectangle(winding, &patch.box))
-        patch.winding = winding_copy(bench->scratch, winding);
-    return patch;
+Patch patch_of_winding(Winding winding) {
+    if (!is_rectangle(winding))
+        return (Patch){winding_bounds(winding), winding};
+    const Vec3 a = winding.points[0], b = winding.points[2];
+    return (Patch){{vec3_min(a, b), vec3_max(a, b)}};
 }
 
 int patch_point_count(const Patch *patch) {
@@ -174,11 +173,6 @@ static bool drop_idle_blades(Bench *bench, Winding inside) {
     return true;
 }
 
-static Patch patch_of_cut(Winding winding) {
-    const Box box = winding_bounds(winding);
-    return (Patch){box, is_rectangle(winding, &box) ? (Winding){0} : winding};
-}
-
 static bool cut_polygon(Bench *bench, Patch *patch) {
     Winding whole = patch->winding;
     if (!whole.count) {
@@ -193,8 +187,9 @@ static bool cut_polygon(Bench *bench, Patch *patch) {
         return false;
     for (int i = 0; i < bench->active.count; i++)
         if (bench->outside.at[i].winding.count)
-            bench->outside.at[bench->outside.count++] = patch_of_cut(bench->outside.at[i].winding);
-    *patch = patch_of_cut(inside);
+            bench->outside.at[bench->outside.count++] =
+                patch_of_winding(bench->outside.at[i].winding);
+    *patch = patch_of_winding(inside);
     return true;
 }
 

@@ -30,7 +30,7 @@ typedef struct {
 void bench_face(Bench *bench, Vec3 normal);
 Blade bench_blade(const Bench *bench, Plane plane);
 
-Patch patch_of_winding(const Bench *bench, Winding winding); // copies it
+Patch patch_of_winding(Winding winding);
 int patch_point_count(const Patch *patch);
 void patch_points(const Bench *bench, const Patch *patch, Vec3 *points);
 

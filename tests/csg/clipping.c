@@ -288,9 +288,9 @@ TEST(threads_do_not_change_the_file) {
 TEST(a_floor_under_many_crates_keeps_its_area) {
     MapMaker *map = map_new(test_arena(), GAME_QUAKE);
     map_box(map, box_of(0, 0, -16, 640, 640, 0), "floor");
-    for (int i = 0; i < 400; i++)
-        map_box(map, box_moved(box_of(8, 8, 0, 24, 24, 16), vec3(i % 20 * 32, i / 20 % 20 * 32, 0)),
-                "a");
+    for (int y = 0; y < 640; y += 32)
+        for (int x = 0; x < 640; x += 32)
+            map_box(map, box_of(x + 8, y + 8, 0, x + 24, y + 24, 16), "a");
     const Built built = build(map, "-noclip");
     const CsgFaces *faces = &built.file.models.at[0].hulls[0].faces;
     double area = 0;

@@ -154,20 +154,20 @@ TEST(liquids_in_entities) {
 TEST(unlit_faces_are_flagged) {
     static const struct {
         GameId game;
-        const char *texture, *keys, *flags;
         int special;
+        const char *texture, *keys, *flags;
     } cases[] = {
-        {GAME_HALFLIFE, "wall", "", "", 0},
-        {GAME_HALFLIFE, "!water", "", "", 0},
-        {GAME_HALFLIFE, "sky", "", "", 1},
-        {GAME_HALFLIFE, "*old", "", "", 1},
-        {GAME_HALFLIFE, "aaatrigger", "", "-nonullifytrigger", 1},
-        {GAME_QUAKE, "sky1", "", "", 1},
-        {GAME_QUAKE, "sky1", "", "-splitsky", 0},
-        {GAME_QUAKE, "*water", "", "", 0},
-        {GAME_QUAKE, "*water", "", "-litwater 0", 1},
-        {GAME_QUAKE, "*water", "_litwater=0", "", 1},
-        {GAME_QUAKE, "*water", "", "-splitturb 0 -splitspecial", 0},
+        {GAME_HALFLIFE, 0, "wall", "", ""},
+        {GAME_HALFLIFE, 0, "!water", "", ""},
+        {GAME_HALFLIFE, 1, "sky", "", ""},
+        {GAME_HALFLIFE, 1, "*old", "", ""},
+        {GAME_HALFLIFE, 1, "aaatrigger", "", "-nonullifytrigger"},
+        {GAME_QUAKE, 1, "sky1", "", ""},
+        {GAME_QUAKE, 0, "sky1", "", "-splitsky"},
+        {GAME_QUAKE, 0, "*water", "", ""},
+        {GAME_QUAKE, 1, "*water", "", "-litwater 0"},
+        {GAME_QUAKE, 1, "*water", "_litwater=0", ""},
+        {GAME_QUAKE, 0, "*water", "", "-splitturb 0 -splitspecial"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
         MapMaker *map = cube_map(cases[i].game, cases[i].texture);

@@ -189,24 +189,24 @@ TEST(hull_shapes_are_chosen_by_name) {
 TEST(entities_give_up_their_hulls) {
     static const struct {
         GameId game;
-        const char *classname, *keys, *flags;
         unsigned hulls;
+        const char *classname, *keys, *flags;
     } cases[] = {
-        {GAME_HALFLIFE, "func_illusionary", "", "", 15},
-        {GAME_HALFLIFE, "func_wall", "zhlt_noclip=1", "", 1},
-        {GAME_HALFLIFE, "func_illusionary", "", "-clipeconomy", 1},
-        {GAME_HALFLIFE, "func_illusionary", "skin=-16", "-clipeconomy", 15},
-        {GAME_HALFLIFE, "env_bubbles", "", "-clipeconomy", 1},
-        {GAME_HALFLIFE, "func_door", "", "-clipeconomy", 15},
-        {GAME_HALFLIFE, "func_door", "spawnflags=9", "-clipeconomy", 1},
-        {GAME_HALFLIFE, "func_water", "skin=-3", "-clipeconomy", 1},
-        {GAME_HALFLIFE, "func_train", "skin=-3", "-clipeconomy", 15},
-        {GAME_HALFLIFE, "func_conveyor", "spawnflags=2", "-clipeconomy", 1},
-        {GAME_HALFLIFE, "func_rot_button", "spawnflags=1", "-clipeconomy", 1},
-        {GAME_HALFLIFE, "func_rotating", "spawnflags=64", "-clipeconomy", 1},
-        {GAME_QUAKE, "func_wall", "_hulls=5", "", 5},
-        {GAME_QUAKE, "func_wall", "_hulls=2", "", 2},
-        {GAME_QUAKE, "func_wall", "", "-bspxonly", 1},
+        {GAME_HALFLIFE, 15, "func_illusionary", "", ""},
+        {GAME_HALFLIFE, 1, "func_wall", "zhlt_noclip=1", ""},
+        {GAME_HALFLIFE, 1, "func_illusionary", "", "-clipeconomy"},
+        {GAME_HALFLIFE, 15, "func_illusionary", "skin=-16", "-clipeconomy"},
+        {GAME_HALFLIFE, 1, "env_bubbles", "", "-clipeconomy"},
+        {GAME_HALFLIFE, 15, "func_door", "", "-clipeconomy"},
+        {GAME_HALFLIFE, 1, "func_door", "spawnflags=9", "-clipeconomy"},
+        {GAME_HALFLIFE, 1, "func_water", "skin=-3", "-clipeconomy"},
+        {GAME_HALFLIFE, 15, "func_train", "skin=-3", "-clipeconomy"},
+        {GAME_HALFLIFE, 1, "func_conveyor", "spawnflags=2", "-clipeconomy"},
+        {GAME_HALFLIFE, 1, "func_rot_button", "spawnflags=1", "-clipeconomy"},
+        {GAME_HALFLIFE, 1, "func_rotating", "spawnflags=64", "-clipeconomy"},
+        {GAME_QUAKE, 5, "func_wall", "_hulls=5", ""},
+        {GAME_QUAKE, 2, "func_wall", "_hulls=2", ""},
+        {GAME_QUAKE, 1, "func_wall", "", "-bspxonly"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
         MapMaker *map = cube_map(cases[i].game, "a");
