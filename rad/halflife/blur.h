@@ -18,4 +18,4 @@ typedef struct {
 } Blur;
 
 // Places the samples that a surface's luxels need, and weighs them.
-Blur blur_surface(Arena *arena, const Level *level, int surface);
+Blur blur_surface(Arena *arena, const Level *level, int index);

@@ -5,12 +5,11 @@
 #include "rad/halflife/shine.h"
 #include "rad/halflife/view.h"
 
-// Rays from a patch: at first, at first under -everyray, and at most. A small patch starts with
-// half.
+// Rays from a patch: at first (half for a small one), at first under -everyray, and at most.
 enum { FIRST_RAYS = 32, EVERY_RAY_FIRST = 256, MOST_RAYS = 2048, RAYS_A_CAST = 1024 };
 
 // The noise that may stay, in bytes, by default and under -extra and -fast. These and the next
-// three were tuned for the least difference from -everyray for the rays spent.
+// two were tuned for the least difference from -everyray for the rays spent.
 #define TOLERANCE 0.5f
 #define EXTRA_TOLERANCE 0.3f
 #define FAST_TOLERANCE 1.5f
@@ -44,7 +43,6 @@ typedef struct {
     bool *changed;        // for each batch, by the last bounce
     Moments *moments;
     int *rays; // for each batch
-
 } Radiosity;
 
 static void add_mix(Glow *glow, Mix mix) {

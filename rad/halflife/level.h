@@ -80,7 +80,7 @@ uint64_t points_in_sight(const Level *level, Tile *tile, Vec3f eye);
 Vec3f reflectivity_of_colour(const HalflifeSettings *settings, Vec3 colour);
 
 // The size of a surface's patches, for a flag's value of `chop`.
-double chop_of(const Level *level, int surface, double chop);
+double chop_of(const Level *level, int index, double chop);
 
 static inline const Material *material_of(const Level *level, int surface) {
     const Scene *scene = level->scene;

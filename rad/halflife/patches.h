@@ -57,7 +57,7 @@ static inline Batch batch_of(const Patches *patches, int batch) {
 Patches patches_cut(const Level *level);
 
 // The patch as convex pieces on its surface.
-Windings patch_outline(Arena *arena, const Level *level, const Patches *patches, int patch);
+Windings patch_outline(Arena *arena, const Level *level, const Patches *patches, int index);
 
 // The patch at a point of a surface, or -1 if the surface has none.
 static inline int patch_at(const Patches *patches, int surface, Vec3f point) {
