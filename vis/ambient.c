@@ -38,7 +38,7 @@ static int *face_sounds(Run *run, const Bsp *bsp, const SideFile *side,
 }
 
 void store_ambient_levels(Run *run, Bsp *bsp, Matrix sees, Ints leaf_clusters, const SideFile *side,
-                          const VisSettings *settings) {
+                          const VisSettings *settings, bool only_lower) {
     const int *of_face = face_sounds(run, bsp, side, settings);
     uint64_t *sounding[AMBIENT_COUNT]; // sets of clusters
     for (int sound = 0; sound < AMBIENT_COUNT; sound++)
@@ -55,7 +55,8 @@ void store_ambient_levels(Run *run, Bsp *bsp, Matrix sees, Ints leaf_clusters, c
             uint64_t heard = 0;
             for (int word = 0; word < sees.words; word++)
                 heard |= row[word] & sounding[sound][word];
-            bsp->leaves.at[i + 1].ambient[sound] = heard ? FULL_VOLUME : 0;
+            uint8_t *level = &bsp->leaves.at[i + 1].ambient[sound];
+            *level = !heard ? 0 : only_lower ? *level : FULL_VOLUME;
         }
     }
 }

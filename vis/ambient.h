@@ -4,5 +4,6 @@
 #include "common/format/sidefile.h"
 #include "vis/settings.h"
 
+// With `only_lower`, no leaf gains a sound that it did not have.
 void store_ambient_levels(Run *run, Bsp *bsp, Matrix sees, Ints leaf_clusters, const SideFile *side,
-                          const VisSettings *settings);
+                          const VisSettings *settings, bool only_lower);

@@ -47,9 +47,10 @@ Bsp pvs_compute(Run *run, const VisMap *map, const Portals *portals, const VisSe
     run_pass(run, "rows");
     Bsp bsp = map->bsp;
     store_rows(run, &bsp, &graph, &found);
-    // A lone BSP keeps its sounds, which its author may have chosen.
+    // A lone BSP keeps its sounds, which its author may have chosen, unless a flag silences them.
     if (run->game->has_ambient_sounds && (!portals->lone || settings_silence_any(settings)))
-        store_ambient_levels(run, &bsp, found.sees, leaf_clusters, &map->side, settings);
+        store_ambient_levels(run, &bsp, found.sees, leaf_clusters, &map->side, settings,
+                             portals->lone);
     summarise(run, portals, &found, &bsp);
     return bsp;
 }

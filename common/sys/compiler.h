@@ -17,6 +17,13 @@
 #define ALWAYS_INLINE inline
 #endif
 
+// A hint that memory will soon be read.
+#if defined(__GNUC__)
+#define PREFETCH(address) __builtin_prefetch(address)
+#else
+#define PREFETCH(address) ((void)(address))
+#endif
+
 #if defined(__SANITIZE_ADDRESS__)
 #define CHECKS_ADDRESSES 1
 #elif defined(__has_feature)

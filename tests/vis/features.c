@@ -134,3 +134,13 @@ TEST(leaves_hear_the_sky_and_liquids_that_they_see) {
         CHECK_EQUAL(load_u32(ambient_at(&bsp, THIRD_END)), 0);
     }
 }
+
+TEST(a_lone_bsp_loses_sounds_only_to_a_flag_and_never_gains_one) {
+    MapMaker *map = pool(GAME_QUAKE);
+    map_box(map, box_of(-112, -112, 240, 112, 112, 256), "sky1");
+    compile(map, (Flags){.vis = "-noambientwater"});
+    SUCCEEDS("cp m.bsp x.bsp && vis x && vis x -noambientsky -o silent.bsp");
+    const Bsp kept = load_bsp("x.bsp"), silent = load_bsp("silent.bsp");
+    CHECK_EQUAL(load_u32(ambient_at(&kept, ABOVE_POOL)), 0xff00);
+    CHECK_EQUAL(load_u32(ambient_at(&silent, ABOVE_POOL)), 0);
+}

@@ -120,3 +120,20 @@ TEST(a_hull_keeps_only_its_corners_and_runs_clockwise) {
     CHECK_EQUAL(hull.count, 4);
     CHECK_NEAR(winding_area_vector(hull).z, -32 * 16, 0.01);
 }
+
+// A long corridor opens into one end of a room, which a wall of detail parts.
+TEST(detail_leaves_are_seen_one_by_one) {
+    MapMaker *map = map_new(test_arena(), GAME_QUAKE);
+    map_room(map, box_of(0, 0, 0, 960, 512, 128), "white");
+    map_box(map, box_of(0, 32, 0, 832, 512, 128), "white");
+    map_box(map, box_of(200, 0, 0, 208, 32, 128), "hint skip");
+    map_entity(map, "func_detail", "");
+    map_box(map, box_of(832, 256, 0, 960, 272, 120), "white");
+    map_point(map, "info_player_start", vec3(900, 100, 48), "");
+    const Vec3 afar = vec3(16, 16, 64), in_line = vec3(900, 16, 64), aside = vec3(900, 400, 64);
+    Bsp bsp = compile(map, (Flags){.vis = "-fast"}).bsp;
+    CHECK(pvs_holds(&bsp, afar, aside));
+    bsp = compile(map, (Flags){.vis = ""}).bsp;
+    CHECK(pvs_holds(&bsp, afar, in_line) && pvs_holds(&bsp, in_line, afar));
+    CHECK(!pvs_holds(&bsp, afar, aside) && !pvs_holds(&bsp, aside, afar));
+}

@@ -50,6 +50,9 @@ static ALWAYS_INLINE int find_exits(const Flow *flow, int cluster) {
         for (; open; open &= open - 1) {
             const int link = first + lowest_bit(open);
             flow->tables.exits[count] = link;
+            const Outline *portal = &graph->outlines[graph->links[link].portal];
+            PREFETCH(portal->x), PREFETCH(portal->z), PREFETCH(portal->out_y),
+                PREFETCH(&portal->count);
             count += !bitset_has(flow->sight.hidden, graph->links[link].to);
         }
     }
