@@ -21,10 +21,8 @@ static Canvas blank_canvas(Arena *arena, const Look *look, SampleGrid grid, int 
 // Returns its place in the tile.
 static int add_sample(Canvas *canvas, int tile_index, int sample, Vec3f point, Vec3f normal) {
     Tile *tile = &canvas->tiles[tile_index];
-    const int i = tile->count++, slot = canvas->slots[sample] = tile_index * TILE_POINTS + i;
-    tile->x[i] = point.x;
-    tile->y[i] = point.y;
-    tile->z[i] = point.z;
+    const int i = tile->count, slot = canvas->slots[sample] = tile_index * TILE_POINTS + i;
+    tile_add(tile, point);
     for (int axis = 0; axis < 3; axis++)
         canvas->normals[axis][slot] = normal.v[axis];
     return i;

@@ -102,7 +102,7 @@ static void read_cone(Light *light) {
     lamp->aim = vec3_narrow(vec3_of_angles(mangle.x, mangle.y));
     double outer =
         keys_find(keys, "cone") ? 2 * keys_number(keys, "cone", 0) : keys_number(keys, "angle", 0);
-    outer = outer ? outer : DEFAULT_CONE;
+    outer = outer != 0 ? outer : DEFAULT_CONE;
     const double inner = keys_number(keys, "softangle", 0);
     lamp->outer_cosine = (float)cos_degrees(outer / 2);
     lamp->inner_cosine = (float)cos_degrees((inner <= 0 || inner > outer ? outer : inner) / 2);

@@ -7,7 +7,8 @@
 #include "rad/surfaces.h"
 
 // Dirt and bounced light have few sharp edges, and take at most this many samples each way to a
-// luxel. Under -extra4, 1 left marks along walls; 2 moves the mean luxel by a third of a level.
+// luxel. Under -extra4, 1 left marks along walls; with 2, a test room is within a third of a level
+// of 4.
 enum { DIFFUSE_DENSITY = 2 };
 
 typedef struct {

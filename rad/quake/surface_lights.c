@@ -122,7 +122,7 @@ static void add_copies(Reading *reading, const Light *light, const Surface *surf
         return;
     const Keys keys = {light->keys.entity, NULL};
     const double offset = keys_number(keys, "surface_offset", 0);
-    Copying copying = {reading, *light, vec3_scale(normal, offset ? offset : DEFAULT_OFFSET)};
+    Copying copying = {reading, *light, vec3_scale(normal, offset != 0 ? offset : DEFAULT_OFFSET)};
     if (keys_int(keys, "surface_spotlight", 0)) {
         copying.light.lamp.is_spot = true;
         copying.light.lamp.aim = vec3_narrow(normal);
