@@ -3,8 +3,8 @@
 #include "csg/game/rules.h"
 #include "csg/map/projection.h"
 
-// A bevel between two faces is needed where their normals point opposite ways along an axis. Below
-// this product of the two parts it would shave a few hundredths of a unit off the player's box.
+// A bevel between two faces is needed where their normals point opposite ways along an axis. A part
+// smaller than this is noise: its bevel would shave under a thousandth of a unit.
 #define LEAST_INFLECTION 1e-5
 
 typedef struct {

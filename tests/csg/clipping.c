@@ -271,7 +271,7 @@ TEST(faces_are_the_surface_of_the_brushes) {
         }
     }
     CHECK(rays > 3000);
-    CHECK_NEAR(wrong, 0, rays / 1000);
+    CHECK_NEAR(wrong, 0, rays * 0.001);
 }
 
 TEST(threads_do_not_change_the_file) {
