@@ -68,17 +68,16 @@ static int compare_faces(const void *a, const void *b, const void *context) {
 }
 
 static void merge_faces(Arena *arena, Faces *faces) {
-    Windings run = {0};
+    Winding *alike = NEW_RAW(arena, Winding, faces->count);
     int kept = 0;
-    for (int first = 0; first < faces->count; first += run.count) {
-        Face face = faces->at[first];
-        run.count = 0;
-        for (int i = first; i < faces->count && !compare_faces(&face, &faces->at[i], NULL); i++)
-            ARRAY_PUSH(arena, &run, faces->at[i].winding);
-        const Vec3 normal = vec3_scale(face.node->plane.normal, face.side ? -1 : 1);
-        const int count = merge_windings(arena, run.at, run.count, normal);
+    for (int next = 0; next < faces->count;) {
+        Face face = faces->at[next];
+        int count = 0;
+        while (next < faces->count && !compare_faces(&face, &faces->at[next], NULL))
+            alike[count++] = faces->at[next++].winding;
+        count = merge_windings(arena, alike, count, face_normal(&face));
         for (int i = 0; i < count; i++) {
-            face.winding = run.at[i];
+            face.winding = alike[i];
             faces->at[kept++] = face;
         }
     }

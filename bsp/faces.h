@@ -15,6 +15,10 @@ typedef struct {
 
 typedef ARRAY(Face) Faces;
 
+static inline Vec3 face_normal(const Face *face) {
+    return face->side ? vec3_neg(face->node->plane.normal) : face->node->plane.normal;
+}
+
 // No engine could light more, and a texture scaled down by mistake could ask for billions.
 enum { MAX_MODEL_FACES = 1 << 20 };
 

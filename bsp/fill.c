@@ -16,7 +16,7 @@ Nodes number_open_leaves(Arena *arena, Node *root) {
     return leaves;
 }
 
-void open_leaves_near(Arena *arena, const Node *node, Vec3 point, double reach, Ints *found) {
+void open_leaves_near(Arena *arena, Node *node, Vec3 point, double reach, Nodes *found) {
     while (!node_is_leaf(node)) {
         const double height = plane_distance(node->plane, point);
         if (fabs(height) < reach)
@@ -24,7 +24,7 @@ void open_leaves_near(Arena *arena, const Node *node, Vec3 point, double reach, 
         node = node->children[height < 0];
     }
     if (!matter_seals(node->matter))
-        ARRAY_PUSH(arena, found, node->number);
+        ARRAY_PUSH(arena, found, node);
 }
 
 // Sets of connected leaves, as a forest in which each leaf points towards its set's leader.
@@ -73,22 +73,22 @@ static void flow_through(void *context, const Node *front, const Node *back, Win
 }
 
 // False if a seed that can leak is in the void.
-static bool sow_seeds(Arena *scratch, Tree survey, Nodes leaves, const FillRules *rules,
-                      Flood *flood, int outside) {
-    Ints near = {0};
+static bool sow_seeds(Arena *scratch, Tree survey, const FillRules *rules, Flood *flood,
+                      int outside) {
+    Nodes near = {0};
     for (int i = 0; i < rules->seeds.count; i++) {
         const Seed *seed = &rules->seeds.at[i];
         near.count = 0;
         open_leaves_near(scratch, survey.root, seed->point, rules->reach, &near);
         for (int k = 0; k < near.count; k++) {
-            if (leader_of(&flood->rooms, near.at[k]) == outside) {
+            if (leader_of(&flood->rooms, near.at[k]->number) == outside) {
                 if (seed->can_leak)
                     return false;
                 continue;
             }
-            sow(&flood->rooms, near.at[k]);
-            if (matter_shows_faces(leaves.at[near.at[k]]->matter))
-                sow(&flood->spaces, near.at[k]);
+            sow(&flood->rooms, near.at[k]->number);
+            if (matter_shows_faces(near.at[k]->matter))
+                sow(&flood->spaces, near.at[k]->number);
         }
     }
     return true;
@@ -102,7 +102,7 @@ FillOutcome fill_survey(Worker *worker, Tree survey, const FillRules *rules) {
                  &(PortalSearch){.in_parallel = true, .visit = flow_through, .context = &flood});
 
     const int outside = leader_of(&flood.rooms, survey_outer_leaf(survey, 0)->number);
-    if (!sow_seeds(scratch, survey, leaves, rules, &flood, outside))
+    if (!sow_seeds(scratch, survey, rules, &flood, outside))
         return FILL_LEAKED;
     if (!flood.rooms.any_seeded)
         return FILL_NO_SEEDS;

@@ -25,5 +25,5 @@ typedef ARRAY(Node *) Nodes;
 // Numbers the leaves that do not seal, and lists them.
 Nodes number_open_leaves(Arena *arena, Node *root);
 
-// Appends the numbers of the leaves that do not seal within `reach` of a point.
-void open_leaves_near(Arena *arena, const Node *node, Vec3 point, double reach, Ints *found);
+// Appends the leaves that do not seal within `reach` of a point.
+void open_leaves_near(Arena *arena, Node *node, Vec3 point, double reach, Nodes *found);

@@ -79,11 +79,11 @@ static int find_way_out(Worker *worker, Arena *scratch, Tree survey, const FillR
     Heap heap = {0};
     for (int i = 0; i < rules->seeds.count; i++) {
         const Seed *seed = &rules->seeds.at[i];
-        Ints near = {0};
+        Nodes near = {0};
         if (seed->can_leak)
             open_leaves_near(scratch, survey.root, seed->point, rules->reach, &near);
         for (int k = 0; k < near.count; k++)
-            heap_push(scratch, &heap, (Step){0, seed->point, near.at[k], seed->entity, -1});
+            heap_push(scratch, &heap, (Step){0, seed->point, near.at[k]->number, seed->entity, -1});
     }
     Step *arrivals = NEW(scratch, Step, leaf_count); // entity 0 marks a leaf not yet reached
     Step step = {.leaf = -1};
@@ -129,9 +129,9 @@ static bool in_sight(Tree survey, Vec3 a, Vec3 b) {
 
 // Turns the trail round, and leaves out each corner that can be cut.
 static Trail straighten(Arena *arena, Tree survey, Trail backwards) {
-    Trail trail = {0};
+    Trail trail = {NEW_RAW(arena, Vec3, backwards.count), 0, backwards.count};
     for (int at = backwards.count - 1; at >= 0;) {
-        ARRAY_PUSH(arena, &trail, backwards.at[at]);
+        trail.at[trail.count++] = backwards.at[at];
         int next = 0;
         while (next < at - 1 && !in_sight(survey, backwards.at[at], backwards.at[next]))
             next++;

@@ -61,7 +61,7 @@ Ints marks_find(Arena *arena, Arena *scratch, Tree tree, Faces *faces, bool keep
     int kept = 0;
     for (int i = 0; i < faces->count; i++) {
         Face face = faces->at[i];
-        const Vec3 normal = vec3_scale(face.node->plane.normal, face.side ? -1 : 1);
+        const Vec3 normal = face_normal(&face);
         Sieve sieve = {scratch, MARK_EPSILON, normal, false, reach_leaf, &marker};
         const ArenaMark before = arena_mark(scratch);
         marker.first = marker.leaves.count;

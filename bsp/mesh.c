@@ -185,6 +185,7 @@ Mesh mesh_build(Arena *arena, Faces faces, const CsgFile *csg, const Settings *s
     vertices_index(&mesh.vertices);
 
     Mender mender = {.arena = arena, .vertices = &mesh.vertices, .settings = settings};
+    ARRAY_NEW(arena, &mender.loop, 64);
     ARRAY_RESERVE(arena, &mender.corners, 6 * faces.count);
     ARRAY_RESERVE(arena, &mender.outlines, faces.count + faces.count / 8);
     for (int i = 0; i < mesh.outlines.count; i++) {

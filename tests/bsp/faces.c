@@ -134,6 +134,20 @@ TEST(t_junctions_are_mended) {
     CHECK_HOLDS(SUCCEEDS("bsp -tjunc mwt m"), "no further than rotate");
 }
 
+TEST(a_mended_face_starts_where_its_fan_has_no_flat_triangle) {
+    MapMaker *map = standard_room(GAME_QUAKE, "white");
+    map_world(map);
+    map_box(map, box_of(0, 0, 0, 64, 64, 32), "grey grey grey grey grey red");
+    map_box(map, box_of(0, 64, 0, 24, 96, 32), "grey");
+    const Bsp bsp = compile(map, (Flags){.bsp = "-tjunc rotate"}).bsp;
+    const Winding top = bsp_face_winding(test_arena(), &bsp, face_at(&bsp, vec3(50, 9, 32), up));
+    CHECK(top.count > 4);
+    for (int i = 2; i < top.count; i++) {
+        const Vec3 triangle[] = {top.points[0], top.points[i - 1], top.points[i]};
+        CHECK(winding_area((Winding){triangle, 3}) > 1);
+    }
+}
+
 TEST(maxedges_cuts_faces_without_losing_any_of_them) {
     const Bsp whole = compile(cluttered_room(GAME_QUAKE), (Flags){0}).bsp;
     const Bsp cut = compile(cluttered_room(GAME_QUAKE), (Flags){.bsp = "-maxedges 5"}).bsp;

@@ -15,16 +15,16 @@ static MapMaker *with_closet(GameId game, const Vec3 *occupant) {
 TEST(what_is_filled_follows_the_game_and_the_flags) {
     enum { E = CONTENTS_EMPTY, S = CONTENTS_SOLID };
     const struct {
-        GameId game;
         const char *flags;
+        GameId game;
         int closet[2], outside; // in hulls 0 and 1; in both
     } cases[] = {
-        {GAME_HALFLIFE, "", {S, E}, S},
-        {GAME_HALFLIFE, "-noinsidefill", {E, E}, S},
-        {GAME_HALFLIFE, "-filltype inside", {S, S}, S},
-        {GAME_HALFLIFE, "-nofill", {E, E}, E},
-        {GAME_QUAKE, "", {S, S}, S},
-        {GAME_QUAKE, "-filltype outside", {E, E}, S},
+        {"", GAME_HALFLIFE, {S, E}, S},
+        {"-noinsidefill", GAME_HALFLIFE, {E, E}, S},
+        {"-filltype inside", GAME_HALFLIFE, {S, S}, S},
+        {"-nofill", GAME_HALFLIFE, {E, E}, E},
+        {"", GAME_QUAKE, {S, S}, S},
+        {"-filltype outside", GAME_QUAKE, {E, E}, S},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
         const Bsp bsp =
@@ -56,14 +56,14 @@ TEST(an_entity_on_the_floor_or_the_ceiling_keeps_a_half_life_pocket_open) {
 
 TEST(a_pocket_within_detail_is_filled_on_request) {
     const struct {
-        GameId game;
         const char *flags;
+        GameId game;
         int contents;
     } cases[] = {
-        {GAME_QUAKE, "", CONTENTS_SOLID},
-        {GAME_QUAKE, "-filldetail 0", CONTENTS_EMPTY},
-        {GAME_HALFLIFE, "", CONTENTS_EMPTY},
-        {GAME_HALFLIFE, "-filldetail", CONTENTS_SOLID},
+        {"", GAME_QUAKE, CONTENTS_SOLID},
+        {"-filldetail 0", GAME_QUAKE, CONTENTS_EMPTY},
+        {"", GAME_HALFLIFE, CONTENTS_EMPTY},
+        {"-filldetail", GAME_HALFLIFE, CONTENTS_SOLID},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
         MapMaker *map = standard_room(cases[i].game, "white");

@@ -106,14 +106,14 @@ TEST(a_lower_detail_level_is_cut_first) {
 
 TEST(liquid_has_portals_only_where_it_is_seen_through) {
     const struct {
-        GameId game;
         const char *texture, *flags;
+        GameId game;
         bool is_seen;
     } cases[] = {
-        {GAME_HALFLIFE, "!water", "", false},
-        {GAME_HALFLIFE, "!water", "-transwater", true},
-        {GAME_QUAKE, "*water", "", true},
-        {GAME_QUAKE, "*water", "-notranswater", false},
+        {"!water", "", GAME_HALFLIFE, false},
+        {"!water", "-transwater", GAME_HALFLIFE, true},
+        {"*water", "", GAME_QUAKE, true},
+        {"*water", "-notranswater", GAME_QUAKE, false},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
         MapMaker *map = standard_room(cases[i].game, "white");
@@ -167,6 +167,21 @@ TEST(a_round_room_does_not_make_a_deep_tree) {
     map_point(map, "info_player_start", vec3(0, 0, 48), "");
     const Bsp bsp = compile(map, (Flags){0}).bsp;
     CHECK(depth_of(&bsp, 0) < WALLS / 3);
+}
+
+TEST(a_buried_solidhint_offers_its_plane) {
+    for (int is_hinted = 0; is_hinted < 2; is_hinted++) {
+        MapMaker *map = standard_room(GAME_HALFLIFE, "white");
+        map_world(map);
+        for (int x = -48; x < 48; x += 24) // one slab, in strips
+            map_box(map, box_of(x, -48, 0, x + 24, 48, 16),
+                    is_hinted && x == -24 ? "grey SOLIDHINT grey"
+                    : is_hinted && !x     ? "SOLIDHINT grey"
+                                          : "grey");
+        const Bsp bsp = compile(map, (Flags){.bsp = "-maxnodesize 250"}).bsp;
+        const BspPlane root = bsp.planes.at[bsp.nodes.at[0].plane];
+        CHECK_EQUAL(root.type == 0 && root.dist == 0, is_hinted);
+    }
 }
 
 TEST(hulls_can_be_left_out) {
