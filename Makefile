@@ -20,6 +20,7 @@ TARGET := $(shell $(CC) -dumpmachine)
 ifneq ($(findstring mingw,$(TARGET)),)
 EXE := .exe
 OTHER_SYSTEM := common/sys/posix.c
+WARNINGS += -Wno-float-conversion # MinGW's own isfinite sets it off
 SYSTEM_LIBS := -static -lshell32 -Wl,--stack,8388608
 else
 OTHER_SYSTEM := common/sys/windows.c

@@ -1,5 +1,6 @@
 # The samples are copied to $(BUILD)/maps, beside their generated WADs, and compiled there.
 SAMPLES := $(basename $(notdir $(wildcard maps/*.map)))
+QUAKE_SAMPLES := chapel
 
 # RUN starts a program of another platform: RUN=wine, RUN=qemu-aarch64.
 tool = $(RUN) $(BUILD)/bin/$1$(EXE)
@@ -10,7 +11,7 @@ maps: $(SAMPLES:%=$(BUILD)/maps/%.bsp)
 
 $(BUILD)/maps/%.bsp: maps/%.map $$(wildcard maps/$$*.rad) $(BUILD)/maps/wads $(BINARIES)
 	@cp $(filter maps/%,$^) $(@D)
-	$(call tool,csg) -nowadtextures $(@D)/$*
+	$(call tool,csg) $(if $(filter $*,$(QUAKE_SAMPLES)),,-nowadtextures) $(@D)/$*
 	$(call tool,bsp) $(@D)/$*
 	$(call tool,vis) $(@D)/$*
 	$(call tool,rad) -extra -preview $(@D)/$*.png $(@D)/$*
