@@ -33,7 +33,8 @@ MapMaker *cluttered_hall(GameId game, uint64_t seed, int boxes) {
         Plane sides[6] = {{vec3(0, 0, -1), 8}, {vec3(0, 0, 1), random_between(&random, 100, 400)}};
         for (int side = 0; side < 4; side++) {
             const Vec3 normal = vec3_of_angles(yaw + 90 * side, 0);
-            const double reach = random_between(&random, 4, side % 2 ? 24 : 120);
+            const double reach =
+                random_between(&random, 4, side % 2 ? 24 : 120) * (boxes > 100 ? 0.2 : 1);
             sides[2 + side] = (Plane){normal, vec3_dot(normal, vec3(x, y, 0)) + reach};
         }
         if (i % 3)

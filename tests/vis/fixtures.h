@@ -20,7 +20,7 @@ MapMaker *pool(GameId game);
 #define ABOVE_POOL vec3(0, 0, 150)
 #define IN_POOL vec3(0, 0, 30)
 
-// A hall of boxes, some turned and every third detail, that stand at random.
+// A hall of boxes, some turned and every third detail, that stand at random. Hundreds are small.
 MapMaker *cluttered_hall(GameId game, uint64_t seed, int boxes);
 
 Bsp load_bsp(const char *path);

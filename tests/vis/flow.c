@@ -137,3 +137,20 @@ TEST(detail_leaves_are_seen_one_by_one) {
     CHECK(pvs_holds(&bsp, afar, in_line) && pvs_holds(&bsp, in_line, afar));
     CHECK(!pvs_holds(&bsp, afar, aside) && !pvs_holds(&bsp, aside, afar));
 }
+
+// Its portals have more corners than SIMD has lanes.
+TEST(a_round_tunnel_is_seen_through) {
+    MapMaker *map = map_new(test_arena(), GAME_QUAKE);
+    map_room(map, box_of(-128, -128, 0, 128, 128, 768), "white");
+    for (int side = 0; side < 20; side++) {
+        const Vec3 out = vec3_of_angles(18 * side, 0), along = vec3_of_angles(18 * side + 90, 0);
+        const Plane slab[] = {{vec3_neg(out), -96},   {out, 200},           {along, 100},
+                              {vec3_neg(along), 100}, {vec3(0, 0, 1), 512}, {vec3(0, 0, -1), -256}};
+        map_brush(map, slab, COUNT_OF(slab), "white");
+    }
+    map_point(map, "info_player_start", vec3(0, 0, 48), "");
+    const Bsp bsp = compile(map, (Flags){.vis = "-strict"}).bsp;
+    CHECK_HOLDS(slurp_text("m.prt"), "\n20 ");
+    CHECK(pvs_holds(&bsp, vec3(0, 0, 48), vec3(0, 0, 700)));
+    check_clear_lines(&bsp, 5000);
+}

@@ -61,6 +61,17 @@ TEST(shared_offsets_are_clusters_unless_equal_rows_were_shared) {
     check_clear_lines(&paired, 10000);
 }
 
+TEST(a_large_map_with_no_pvs_has_its_small_leaves_grouped) {
+    const Bsp before = compile(cluttered_hall(GAME_QUAKE, 10, 330), (Flags){0}).bsp;
+    const int leaves = before.models.at[0].visleafs;
+    if (leaves < 2200)
+        FAIL("the map has only %d leaves", leaves);
+    CHECK_LACKS(SUCCEEDS("cp m.bsp x.bsp && vis -fast x"),
+                text_print(test_arena(), "in %d clusters", leaves));
+    const Bsp after = load_bsp("x.bsp");
+    check_clear_lines(&after, 20000);
+}
+
 TEST(liquids_stay_as_they_were_unless_a_flag_says) {
     static const struct {
         const char *first, *second; // the first is null for a map never vised

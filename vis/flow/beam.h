@@ -213,13 +213,13 @@ static inline const Outline *outline_cut(Arena *arena, const Outline *old, Vec3f
     return part;
 }
 
-// The part of a polygon in front of `cut`: itself, null, or a new one in `arena`. `normal` is the
-// polygon's. A cut that would leave too many corners is not made, which errs towards seeing more.
-static ALWAYS_INLINE const Outline *outline_clip(Arena *arena, const Outline *outline, Vec3f normal,
+// The part of a polygon in front of `cut`, where some of it is: itself, or a new one in `arena`.
+// `normal` is the polygon's. A cut that would leave too many corners is not made, which errs
+// towards seeing more.
+static ALWAYS_INLINE const Outline *outline_trim(Arena *arena, const Outline *outline, Vec3f normal,
                                                  FloatPlane cut) {
     const F8 heights = corner_heights(outline, cut);
-    if (!m8_any(f8_gt(heights, f8(GRAZE_EPSILON))))
-        return NULL;
+
     const unsigned in = m8_bits(f8_ge(heights, f8(-ON_EPSILON))) & ((1u << outline->count) - 1);
     const unsigned next_in = in >> 1 | (in & 1) << (outline->count - 1);
     if (count_bits(in & ~next_in) != 1 || count_bits(in) + 2 > MAX_CORNERS)

@@ -54,10 +54,10 @@ static const Outline *merged_window(const Flow *flow, int link, const Outline *w
             if (other != i)
                 cutting &= ~beam_overlap(beam, contacts[other].arrival->window).cutting;
         for (; cutting; cutting &= cutting - 1) {
-            window =
-                outline_clip(flow->scratch, window, normal, beam_plane(beam, lowest_bit(cutting)));
-            if (!window)
+            const FloatPlane cut = beam_plane(beam, lowest_bit(cutting));
+            if (!m8_any(f8_gt(corner_heights(window, cut), f8(GRAZE_EPSILON))))
                 return NULL;
+            window = outline_trim(flow->scratch, window, normal, cut);
         }
     }
     return window;
@@ -71,8 +71,8 @@ static ALWAYS_INLINE void pass_through(const Flow *flow, int link, int arrival_c
     if (again &&
         (old->growths == MAX_GROWTHS || old->outline == &flow->graph->outlines[way->portal]))
         return;
-    const Outline *portal = part_ahead(flow, link);
-    if (!portal)
+    const Outline *portal;
+    if (!find_part_ahead(flow, link, &portal))
         return;
 
     int count = 0;

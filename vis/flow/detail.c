@@ -7,7 +7,8 @@ static DetailBox leaf_box(const BspLeaf *leaf) {
     for (int axis = 0; axis < 3; axis++)
         if (!(half_size.v[axis] > 0 && half_size.v[axis] < vast))
             return (DetailBox){.half_size = vec3f(vast, vast, vast)};
-    return (DetailBox){vec3f_add(leaf->mins, half_size), half_size};
+    // Some compilers round bounds towards zero, not outwards.
+    return (DetailBox){vec3f_add(leaf->mins, half_size), vec3f_add(half_size, vec3f(1, 1, 1))};
 }
 
 Detail detail_build(Arena *arena, const Bsp *bsp, Ints leaf_clusters, int cluster_count,

@@ -173,8 +173,7 @@ static void build_order(Arena *arena, Graph *graph, const Bsp *bsp, const Pieces
 }
 
 Graph graph_build(Arena *arena, const Bsp *bsp, const PrtFile *portals, bool boxed) {
-    Pieces pieces = {0};
-    ARRAY_RESERVE(arena, &pieces, portals->portals.count);
+    Pieces pieces = {NEW_RAW(arena, Piece, portals->portals.count), 0, portals->portals.count};
     for (int i = 0; i < portals->portals.count; i++)
         add_pieces(arena, &pieces, &portals->portals.at[i]);
 

@@ -59,17 +59,17 @@ static ALWAYS_INLINE int find_exits(const Flow *flow, int cluster) {
     return count;
 }
 
-// The part of a link's portal in front of the source, or null.
-static ALWAYS_INLINE const Outline *part_ahead(const Flow *flow, int link) {
-    const Outline *portal = &flow->graph->outlines[flow->graph->links[link].portal];
-    const F8 heights = corner_heights(portal, flow->source->plane);
+// Finds the part of a link's portal in front of the source. False if there is none.
+static ALWAYS_INLINE bool find_part_ahead(const Flow *flow, int link, const Outline **part) {
+    *part = &flow->graph->outlines[flow->graph->links[link].portal];
+    const F8 heights = corner_heights(*part, flow->source->plane);
     if (m8_all(f8_gt(heights, f8(GRAZE_EPSILON))))
-        return portal;
-    const Outline *part = outline_clip(flow->scratch, portal, link_plane(flow->graph, link).normal,
-                                       flow->source->plane);
-    const bool follows =
-        !part && is_parallel(flow, link) && m8_any(f8_gt(heights, f8(-ON_EPSILON)));
-    return follows ? portal : part;
+        return true;
+    if (!m8_any(f8_gt(heights, f8(GRAZE_EPSILON))))
+        return is_parallel(flow, link) && m8_any(f8_gt(heights, f8(-ON_EPSILON)));
+    *part = outline_trim(flow->scratch, *part, link_plane(flow->graph, link).normal,
+                         flow->source->plane);
+    return true;
 }
 
 static ALWAYS_INLINE void enter_cluster(const Flow *flow, int cluster) {

@@ -41,8 +41,8 @@ static void visit_cluster(const Flow *flow, int cluster) {
     const int exit_count = find_exits(flow, cluster);
     for (int i = 0; i < exit_count; i++) {
         const int link = flow->tables.exits[i];
-        const Outline *portal = part_ahead(flow, link);
-        if (!portal)
+        const Outline *portal;
+        if (!find_part_ahead(flow, link, &portal))
             continue;
         const Extent leans = portal_leans(flow->source, portal);
         if (m8_all(f8_le(leans.least, wedge)))
