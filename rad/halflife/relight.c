@@ -6,12 +6,16 @@
 #define LIT_BYTE 16.0
 #define DARK_SHARE 0.25
 
-// Shares of the lit area that have gone dark: for a warning, and for keeping the old lighting.
+// Shares of the lit area that have gone dark: for a warning, and for keeping the old lighting even
+// when no texlight is seen to be missing.
 #define SOME_LOST 0.03
 #define MUCH_LOST 0.25
 
-// A texture glowed if its faces were this bright all over, and are now under half of that.
-#define GLOWING_BYTE 160.0
+// A texlight saturates its own faces. So a texture glowed if it was all but as bright as any, and
+// at least as bright as -pre25 allows, and has now lost a good part of that.
+#define LEAST_GLOWING_BYTE 187.0
+#define GLOWING_SHARE 0.995
+#define FADED_SHARE 0.7
 enum { MOST_NAMES = 8 };
 
 typedef struct {
@@ -42,17 +46,21 @@ static Change change_of(const Scene *scene, const Lightmap *lightmaps, int index
 
 static const char *former_texlights(const Level *level, const Change *textures) {
     const Scene *scene = level->scene;
+    double peak = LEAST_GLOWING_BYTE;
+    for (int i = 0; i < scene->textures.count; i++)
+        if (textures[i].luxels > 0)
+            peak = max_double(peak, min_double(textures[i].before / textures[i].luxels, 255));
     Buffer names = {.arena = level->run->arena};
     for (int i = 0, count = 0; i < scene->textures.count && count < MOST_NAMES; i++)
-        if (textures[i].before > GLOWING_BYTE * textures[i].luxels &&
-            textures[i].after < textures[i].before / 2 && is_black(level->materials[i].emission))
+        if (textures[i].before > GLOWING_SHARE * peak * textures[i].luxels &&
+            textures[i].after < FADED_SHARE * textures[i].before &&
+            is_black(level->materials[i].emission))
             buffer_print(&names, "%s%s", count++ ? ", " : "", scene->textures.at[i].name);
     return names.size ? buffer_text(&names) : NULL;
 }
 
-static const char *diagnosis(const Level *level, const Sources *sources, const Change *textures) {
+static const char *diagnosis(const Level *level, const Sources *sources, const char *glowed) {
     Buffer text = {.arena = level->run->arena};
-    const char *glowed = former_texlights(level, textures);
     if (sources->entity_count)
         buffer_print(&text, "it has %d light entities", sources->entity_count);
     else
@@ -90,12 +98,14 @@ void check_relight(const Level *level, const Sources *sources, const Lightmap *l
             lost += change.after < DARK_SHARE * change.before ? change.luxels : 0;
         }
     }
-    if (!is_dark && lost <= SOME_LOST * lit && !former_texlights(level, textures))
+    const char *glowed = former_texlights(level, textures);
+    const bool some_lost = lost > SOME_LOST * lit;
+    if (!is_dark && !some_lost && !glowed)
         return;
-    const char *cause = diagnosis(level, sources, textures);
+    const char *cause = diagnosis(level, sources, glowed);
     if (is_dark)
         scene_lacks(scene, text_print(run->arena, "the map would be black: %s", cause));
-    else if (lost > MUCH_LOST * lit)
+    else if (lost > MUCH_LOST * lit || (some_lost && glowed))
         scene_lacks(scene, text_print(run->arena, "%.0f%% of what was lit would go dark: %s",
                                       100 * lost / lit, cause));
     else
