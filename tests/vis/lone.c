@@ -62,7 +62,7 @@ TEST(shared_offsets_are_clusters_unless_equal_rows_were_shared) {
 }
 
 TEST(a_large_map_with_no_pvs_has_its_small_leaves_grouped) {
-    const Bsp before = compile(cluttered_hall(GAME_QUAKE, 10, 330), (Flags){0}).bsp;
+    const Bsp before = compile(cluttered_hall(GAME_QUAKE, 10, 650), (Flags){0}).bsp;
     const int leaves = before.models.at[0].visleafs;
     if (leaves < 2200)
         FAIL("the map has only %d leaves", leaves);
