@@ -116,9 +116,9 @@ static void draw_close_up(Run *run, const Poster *poster, Polygons cut, Polygons
         ARRAY_PUSH(run->arena, &cut, ghost);
     }
     const Vec3 ends[] = {leak->trail[0], leak->hole};
-    Polygons framed = cut;
-    ARRAY_PUSH(run->arena, &framed, (Polygon){.winding = {ends, COUNT_OF(ends)}});
-    const Camera camera = isometric_camera(framed, view, poster->drawing, 2 * POSTER_MARGIN);
+    ARRAY_PUSH(run->arena, &cut, (Polygon){.winding = {ends, COUNT_OF(ends)}});
+    const Camera camera = isometric_camera(cut, view, poster->drawing, 2 * POSTER_MARGIN);
+    cut.count--; // the ends are only to be in the frame
     isometric_draw(run->arena, run->worker, poster->drawing, &camera, cut);
     draw_trail(poster->drawing, &camera, leak, 3);
     const Pin pins[] = {{ends[0], "1", colour_of_hex(START)}, {ends[1], "2", colour_of_hex(HOLE)}};
