@@ -58,7 +58,8 @@ static MapMaker *square(Arena *arena, GameId game) {
 
 enum { ROOM = 192, ROOM_HEIGHT = 160 };
 
-// A wall along the low side of a room on one axis, with a doorway at any place unless it is outer.
+// A wall along the low side of a room on one axis, with a doorway unless it is outer. Doorways
+// alternate between the wall's ends, so that a room sees as far in a small town as in a large one.
 static void add_wall(MapMaker *map, Random *random, Box room, int axis, bool outer) {
     Box wall = room, part;
     wall.maxs.v[axis] = wall.mins.v[axis] + 16;
@@ -66,7 +67,8 @@ static void add_wall(MapMaker *map, Random *random, Box room, int axis, bool out
         map_box(map, wall, "wall");
         return;
     }
-    const double door = room.mins.v[!axis] + on_grid(random, 32, ROOM - 96);
+    const bool odd = (int)floor(room.mins.v[axis] / ROOM) % 2 != 0;
+    const double door = room.mins.v[!axis] + (odd ? 96 : 16) + on_grid(random, 0, 16);
     part = wall, part.maxs.v[!axis] = door;
     map_box(map, part, "wall");
     part = wall, part.mins.v[!axis] = door + 80;
