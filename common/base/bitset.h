@@ -43,6 +43,8 @@ static inline int bitset_next(const uint64_t *set, int words, int from) {
     return -1;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `bit` is being declared
 #define BITSET_EACH(bit, set, words)                       \
     for (int bit = bitset_next(set, words, 0); (bit) >= 0; \
          (bit) = bitset_next(set, words, (bit) + 1))
+// NOLINTEND(bugprone-macro-parentheses)

@@ -142,6 +142,15 @@ void run_heed_common(Run *run) {
                    "-high has no effect: the system allows this user no higher priority");
 }
 
+// SDHLT edits its command line by this file, and a mapper may have put us in that folder.
+static void notice_settings_file(Run *run) {
+    const char *folder = platform_program_folder(run->arena);
+    const char *path = folder ? path_join(run->arena, folder, "settings.txt") : NULL;
+    if (path && file_exists(path))
+        log_notice(run->log, place_in(path, 0),
+                   "this file is not read; give its flags on the command line");
+}
+
 Run *run_start(const Program *program, int argc, char **argv) {
     Arena memory = {0};
     Run *run = NEW(&memory, Run, 1);
@@ -160,6 +169,7 @@ Run *run_start(const Program *program, int argc, char **argv) {
     run_apply(run, &common_section, &run->common);
     answer_help_and_version(run);
     run_heed_common(run);
+    notice_settings_file(run);
     report_unknown_flags(run);
     choose_name(run);
     run->simd = choose_simd(run);

@@ -11,7 +11,8 @@
 #define PRINTF_LIKE(text, first)
 #endif
 
-#if defined(__GNUC__)
+// Not in the plain kernels, which would take minutes to compile under a sanitizer.
+#if defined(__GNUC__) && !defined(SIMD_BUILD_plain)
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #else
 #define ALWAYS_INLINE inline

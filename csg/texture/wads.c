@@ -8,7 +8,7 @@
 enum { MAX_WADS = 1024 };
 
 // Players do not have the compilers' own WADs.
-static const char *const tool_wads[] = {"brushwork.wad", "sdhlt.wad", "zhlt.wad"};
+static const char *const tool_wads[] = {"tools_halflife.wad", "sdhlt.wad", "zhlt.wad"};
 
 static void request(Run *run, Wads *wads, const char *name, Place place, bool embedded) {
     for (int i = 0; i < wads->count; i++)

@@ -82,6 +82,13 @@ TEST(a_failure_stops_later_stages_until_it_or_an_earlier_one_runs_again) {
     SUCCEEDS("csg m && rad m");
 }
 
+TEST(sdhlt_s_settings_file_gets_a_notice) {
+    save_room(GAME_HALFLIFE, "m");
+    const char *output = SUCCEEDS(
+        "mkdir tools && cp \"$(command -v csg)\" tools && touch tools/settings.txt && tools/csg m");
+    CHECK_HOLDS(output, "settings.txt: notice: this file is not read");
+}
+
 TEST(nolog_leaves_neither_log_nor_record) {
     save_room(GAME_HALFLIFE, "m");
     FAILS("csg -nolog -nonsense m");
