@@ -13,6 +13,8 @@ static bool all_have_footing(Builds builds, Slide slide) {
 }
 
 static void count_stops(const char *path, const Bsp *bsp, Slides slides, bool lists) {
+    static const char *const names[] = {
+        [SLIDE_PHANTOM] = "false stop", [SLIDE_GRAZE] = "graze", [SLIDE_LIP] = "lip"};
     int counts[SLIDE_OUTCOMES] = {0};
     for (int i = 0; i < slides.count; i++) {
         const Slide slide = slides.at[i];
@@ -22,12 +24,11 @@ static void count_stops(const char *path, const Bsp *bsp, Slides slides, bool li
         if (lists && outcome != SLIDE_CLEAN)
             printf("%s: %s in hull %d at " VEC3_FORMAT ", on " VEC3_FORMAT ", going " VEC3_FORMAT
                    ", against " VEC3_FORMAT "\n",
-                   path, outcome == SLIDE_LIP ? "lip" : "false stop", slide.hull,
-                   VEC3_PARTS(stop.end), VEC3_PARTS(slide.normal), VEC3_PARTS(slide.direction),
-                   VEC3_PARTS(stop.plane.normal));
+                   path, names[outcome], slide.hull, VEC3_PARTS(stop.end), VEC3_PARTS(slide.normal),
+                   VEC3_PARTS(slide.direction), VEC3_PARTS(stop.plane.normal));
     }
-    printf("%s: %d slides, %d false stops, %d lips\n", path, slides.count, counts[SLIDE_PHANTOM],
-           counts[SLIDE_LIP]);
+    printf("%s: %d slides, %d false stops, %d grazes, %d lips\n", path, slides.count,
+           counts[SLIDE_PHANTOM], counts[SLIDE_GRAZE], counts[SLIDE_LIP]);
 }
 
 int main(int argc, char **argv) {

@@ -79,7 +79,8 @@ static bool is_clear(const Bsp *bsp, int node, Vec3 from, Vec3 to) {
            is_clear(bsp, clip->children[after < 0], middle, to);
 }
 
-static SlideOutcome judge_stop(const Bsp *bsp, Slide slide, Vec3 from, Vec3 move, Plane plane) {
+static SlideOutcome judge_stop(const Bsp *bsp, Slide slide, Vec3 from, Vec3 move, HullTrace stop) {
+    const Plane plane = stop.plane;
     const int head = bsp->models.at[0].heads[slide.hull];
     const Vec3 way = vec3_unit(move);
     const double head_on = -vec3_dot(way, plane.normal);
@@ -87,12 +88,14 @@ static SlideOutcome judge_stop(const Bsp *bsp, Slide slide, Vec3 from, Vec3 move
         return SLIDE_CLEAN;
     const Vec3 past = vec3_step(from, way, plane_distance(plane, from) / head_on + 0.125);
     if (is_clear(bsp, head, from, past)) {
-        // Brushing a real corner, to one side and within the epsilon, is a fair stop.
+        // Passing within the epsilon of something real, under the plane or to one side, is a touch.
+        const Vec3 end = vec3_widen(stop.end);
+        const Vec3 under = vec3_step(end, plane.normal, -plane_distance(plane, end) - 0.002);
         const Vec3 aside = vec3_scale(vec3_unit(vec3_cross(way, slide.normal)), 3 * TRACE_EPSILON);
-        return is_clear(bsp, head, vec3_add(from, aside), vec3_add(past, aside)) &&
-                       is_clear(bsp, head, vec3_sub(from, aside), vec3_sub(past, aside))
-                   ? SLIDE_PHANTOM
-                   : SLIDE_CLEAN;
+        const bool is_alone = is_clear(bsp, head, under, under) &&
+                              is_clear(bsp, head, vec3_add(from, aside), vec3_add(past, aside)) &&
+                              is_clear(bsp, head, vec3_sub(from, aside), vec3_sub(past, aside));
+        return is_alone ? SLIDE_PHANTOM : SLIDE_GRAZE;
     }
     const Vec3 lifted = vec3_step(from, slide.normal, LIP_HEIGHT);
     return head_on > 0.5 && is_clear(bsp, head, lifted, vec3_step(lifted, way, LENGTH))
@@ -115,7 +118,7 @@ SlideOutcome slide_try(const Bsp *bsp, Slide slide, HullTrace *stop) {
         *stop = hull_trace(bsp, slide.hull, stop->end, vec3_narrow(vec3_add(from, move)));
         if (stop->fraction == 1 || stop->starts_solid)
             break;
-        const SlideOutcome outcome = judge_stop(bsp, slide, from, move, stop->plane);
+        const SlideOutcome outcome = judge_stop(bsp, slide, from, move, *stop);
         if (outcome != SLIDE_CLEAN)
             return outcome;
         move = vec3_scale(move, 1 - stop->fraction);

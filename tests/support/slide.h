@@ -30,6 +30,7 @@ typedef enum {
     SLIDE_NO_FOOTING, // this BSP has no such surface there
     SLIDE_CLEAN,      // it went through, or was turned by something real
     SLIDE_PHANTOM,    // it was turned by a plane with nothing solid behind it
+    SLIDE_GRAZE,      // it was turned by a real edge that it would just have cleared
     SLIDE_LIP,        // it was stopped by a step under a quarter of a unit, maybe the map's own
     SLIDE_OUTCOMES
 } SlideOutcome;
