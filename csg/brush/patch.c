@@ -166,9 +166,13 @@ static bool drop_idle_blades(Bench *bench, Winding inside) {
     if (!wasteful)
         return false;
     int kept = 0;
-    for (int i = 0; i < bench->active.count; i++)
-        if (!bench->outside.at[i].winding.count || has_edge_on(&bench->active.at[i], inside))
-            bench->active.at[kept++] = bench->active.at[i];
+    for (int i = 0; i < bench->active.count; i++) {
+        const Blade blade = bench->active.at[i];
+        if (!bench->outside.at[i].winding.count || has_edge_on(&blade, inside)) {
+            bench->active.at[i] = bench->active.at[kept];
+            bench->active.at[kept++] = blade;
+        }
+    }
     bench->active.count = kept;
     return true;
 }
@@ -181,8 +185,16 @@ static bool cut_polygon(Bench *bench, Patch *patch) {
         whole = (Winding){corners, 4};
     }
     Winding inside = cut_by_active(bench, whole);
-    if (inside.count && drop_idle_blades(bench, inside))
+    const int all_blades = bench->active.count;
+    if (inside.count && drop_idle_blades(bench, inside)) {
+        const double area = winding_area(inside);
         inside = cut_by_active(bench, whole);
+        // A blade that is nearly parallel to the face can hide that another was needed.
+        if (winding_area(inside) > area + CSG_EPSILON) {
+            bench->active.count = all_blades;
+            inside = cut_by_active(bench, whole);
+        }
+    }
     if (!inside.count)
         return false;
     for (int i = 0; i < bench->active.count; i++)

@@ -10,7 +10,7 @@ static const double MARGIN = 0.1;
 enum { QUICK_SEEDS = 40, STEPS = 300 };
 
 // Each of these once found a fault.
-static const int past_failures[] = {101, 144, 169, 185, 229, 243, 1012, 1481, 1814};
+static const int past_failures[] = {101, 144, 169, 185, 229, 243, 1012, 1481, 1814, 4911};
 
 typedef struct {
     Arena *arena;
