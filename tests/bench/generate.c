@@ -68,7 +68,7 @@ static void add_wall(MapMaker *map, Random *random, Box room, int axis, bool out
         return;
     }
     const bool odd = (int)floor(room.mins.v[axis] / ROOM) % 2 != 0;
-    const double door = room.mins.v[!axis] + (odd ? 96 : 16) + on_grid(random, 0, 16);
+    const double door = room.mins.v[!axis] + (odd ? 80 : 16) + on_grid(random, 0, 16);
     part = wall, part.maxs.v[!axis] = door;
     map_box(map, part, "wall");
     part = wall, part.mins.v[!axis] = door + 80;
