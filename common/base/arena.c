@@ -13,7 +13,7 @@ enum {
     BLOCK_SIZE = 512 << 10,
     // From here on an allocation has a block to itself, and grows in place rather than leaving
     // copies behind. Under a sanitizer all do, so that it sees each one's ends.
-    LARGE_SIZE = CHECKS_ADDRESSES ? 0 : 128 << 10,
+    LARGE_SIZE = 128 << 10,
 };
 
 struct ArenaBlock {
@@ -36,7 +36,7 @@ static size_t checked_product(size_t count, size_t size) {
 }
 
 static bool is_large(size_t size) {
-    return size + 1 > LARGE_SIZE;
+    return CHECKS_ADDRESSES || size >= LARGE_SIZE;
 }
 
 static size_t rounded(size_t size) {

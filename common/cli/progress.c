@@ -30,7 +30,7 @@ void run_progress(Run *run, double fraction) {
     char bar[BAR_WIDTH + 1] = {0};
     for (int i = 0; i < BAR_WIDTH; i++)
         bar[i] = i < (int)(fraction * BAR_WIDTH) ? '#' : '-';
-    char line[80];
+    char line[128];
     if (run->draws_bar) {
         snprintf(line, sizeof line, "%.24s [%s] %3d%%  %d:%02d left", run->pass, bar,
                  (int)(100 * fraction), left / 60, left % 60);
