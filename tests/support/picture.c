@@ -101,7 +101,7 @@ Bytes inflate(Bytes stream) {
                 to[i] = (to - back)[i];
         }
     }
-    CHECK_EQUAL((bits.bit + 7) / 8, stream.size);
+    CHECK((bits.bit + 7) / 8 == stream.size);
     return buffer_bytes(&out);
 }
 
