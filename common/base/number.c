@@ -50,12 +50,13 @@ bool scan_number(const char **cursor, double *value) {
     // While mantissa and power are both exact as doubles, one operation rounds correctly, as
     // strtod would. Nearly every number in a map is of this kind.
     double size;
-    if (decimal.digits > 19 || decimal.mantissa >> 53 || abs(decimal.exponent) >= COUNT_OF(powers))
+    const int power = decimal.exponent < 0 ? -decimal.exponent : decimal.exponent;
+    if (decimal.digits > 19 || decimal.mantissa >> 53 || (size_t)power >= COUNT_OF(powers))
         size = strtod(start, NULL);
     else if (decimal.exponent < 0)
-        size = (double)decimal.mantissa / powers[-decimal.exponent];
+        size = (double)decimal.mantissa / powers[power];
     else
-        size = (double)decimal.mantissa * powers[decimal.exponent];
+        size = (double)decimal.mantissa * powers[power];
     if (!isfinite(size))
         return false;
     *value = **cursor == '-' ? 0 - size : size;

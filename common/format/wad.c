@@ -8,7 +8,7 @@ enum { HEADER_SIZE = 12, ENTRY_SIZE = 32, TYPE_WAD3_MIPTEX = 0x43, TYPE_WAD2_MIP
 
 // Empty if the file does not hold that range.
 static Bytes read_range(Arena *arena, FILE *file, int64_t offset, int64_t size) {
-    const Bytes none = {NULL, 0};
+    const Bytes none = bytes_of_text("");
     if (fseek(file, 0, SEEK_END) != 0 || offset + size > ftell(file) ||
         size > (int64_t)MAX_FILE_MEGABYTES << 20 || fseek(file, (long)offset, SEEK_SET) != 0)
         return none;
@@ -33,9 +33,10 @@ static void add_entry(Arena *arena, Wad *wad, const uint8_t *record) {
     WadEntry entry = {.offset = load_u32(record), .size = load_u32(record + 4)};
     for (int i = 0; i < MIPTEX_NAME_SIZE && record[16 + i]; i++)
         entry.name[i] = (char)record[16 + i];
-    if (!wad_find(wad, entry.name))
-        hash_insert(arena, &wad->lookup, hash_text_alike(entry.name),
-                    ARRAY_PUSH(arena, &wad->entries, entry));
+    if (wad_find(wad, entry.name))
+        return;
+    hash_insert(arena, &wad->lookup, hash_text_alike(entry.name), wad->entries.count);
+    wad->entries.at[wad->entries.count++] = entry;
 }
 
 static const char *read_directory(Arena *arena, FILE *file, Wad *wad) {
@@ -47,6 +48,8 @@ static const char *read_directory(Arena *arena, FILE *file, Wad *wad) {
     const Bytes directory = read_range(arena, file, load_u32(header.data + 8), size);
     if ((int64_t)directory.size != size)
         return "its directory is cut short";
+    wad->entries.capacity = (int)(size / ENTRY_SIZE);
+    wad->entries.at = NEW(arena, WadEntry, wad->entries.capacity);
     for (size_t at = 0; at < directory.size; at += ENTRY_SIZE)
         add_entry(arena, wad, directory.data + at);
     return NULL;

@@ -7,7 +7,8 @@
 #include <stdio.h>
 
 static double on_grid(Random *random, int low, int high) {
-    return 16 * (low / 16 + random_below(random, (high - low) / 16 + 1));
+    const int steps = (high - low) / 16;
+    return low + 16 * random_below(random, steps + 1);
 }
 
 static void add_light(MapMaker *map, Vec3 origin) {

@@ -92,10 +92,10 @@ static void escape(void *context) {
 }
 
 static bool stops(Parser read, Arena *arena, Log *log, Bytes input) {
-    jmp_buf start;
+    jmp_buf *start = NEW(arena, jmp_buf, 1);
     log->on_fatal = escape;
-    log->fatal_context = &start;
-    if (setjmp(start))
+    log->fatal_context = start;
+    if (setjmp(*start))
         return true;
     read(arena, log, input);
     log_stop_on_error(log);
