@@ -133,11 +133,6 @@ Bytes read_bytes(Reader *reader, size_t size) {
     return bytes_slice(reader->bytes, reader->offset - size, size);
 }
 
-uint8_t read_u8(Reader *reader) {
-    const Bytes bytes = read_bytes(reader, 1);
-    return reader->failed ? 0 : bytes.data[0];
-}
-
 uint16_t read_u16(Reader *reader) {
     const Bytes bytes = read_bytes(reader, 2);
     return reader->failed ? 0 : load_u16(bytes.data);

@@ -53,7 +53,6 @@ typedef struct {
 } Reader;
 
 Bytes read_bytes(Reader *reader, size_t size); // empty on failure
-uint8_t read_u8(Reader *reader);
 uint16_t read_u16(Reader *reader);
 uint32_t read_u32(Reader *reader);
 int32_t read_i32(Reader *reader);

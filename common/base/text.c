@@ -52,14 +52,6 @@ char *text_lower(Arena *arena, const char *text) {
     return copy;
 }
 
-char *text_upper(Arena *arena, const char *text) {
-    char *copy = text_copy(arena, text);
-    for (char *c = copy; *c; c++)
-        if (*c >= 'a' && *c <= 'z')
-            *c = (char)(*c - 'a' + 'A');
-    return copy;
-}
-
 char *text_print(Arena *arena, const char *format, ...) {
     Buffer buffer = {.arena = arena};
     va_list arguments;

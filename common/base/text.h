@@ -27,7 +27,6 @@ bool text_holds_alike(const char *text, const char *part);
 char *text_copy(Arena *arena, const char *text);
 char *text_copy_n(Arena *arena, const char *text, size_t length);
 char *text_lower(Arena *arena, const char *text);
-char *text_upper(Arena *arena, const char *text);
 char *text_print(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
 // The pieces between any of the separators, trimmed of white space, empty ones left out.

@@ -63,10 +63,6 @@ static inline float vec3f_dot(Vec3f a, Vec3f b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
-static inline Vec3f vec3f_cross(Vec3f a, Vec3f b) {
-    return vec3f(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
-}
-
 static inline float vec3f_length(Vec3f a) {
     return sqrtf(vec3f_dot(a, a));
 }
