@@ -39,7 +39,7 @@ endif
 # The x87 keeps more bits than a double has, which would change the output.
 EXACT += $(if $(filter i386% i486% i586% i686%,$(TARGET)),-msse2 -mfpmath=sse)
 
-sources = $(filter-out $(OTHER_SYSTEM),$(sort $(wildcard $1/*.c $1/*/*.c)))
+sources = $(filter-out $(OTHER_SYSTEM),$(sort $(wildcard $1/*.c $1/*/*.c $1/*/*/*.c)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %.simd.c,$1)) \
 	$(foreach set,$(SIMD),$(patsubst %.simd.c,$(BUILD)/obj/%.$(set).o,$(filter %.simd.c,$1)))
 folder = $(call objects,$(call sources,$1))
