@@ -1,6 +1,6 @@
 #include "rad/layers.h"
 
-#include "rad/surfaces.h"
+#include "rad/surface/surfaces.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 // Half-Life's light model: direct light by the luxel, and all else by the patch.
 #include "rad/model.h"
 
-#include "rad/halflife/develop.h"
-#include "rad/halflife/embed.h"
+#include "rad/halflife/output/develop.h"
+#include "rad/halflife/output/embed.h"
 
 static void prepare_level(Level *level) {
     level->tone = tone_new(level->run->arena, &level->settings);

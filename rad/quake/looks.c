@@ -1,7 +1,7 @@
 #include "rad/quake/looks.h"
 
 #include "rad/quake/keys.h"
-#include "rad/surfaces.h"
+#include "rad/surface/surfaces.h"
 
 #define DEFAULT_PHONG_ANGLE 89
 

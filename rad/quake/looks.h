@@ -2,7 +2,7 @@
 #pragma once
 
 #include "rad/quake/settings.h"
-#include "rad/samples.h"
+#include "rad/surface/samples.h"
 #include "rad/trace/trace.h"
 
 #define SAMPLE_LIFT 1.0

@@ -1,10 +1,10 @@
 // Quake's light model: the passes, in order.
 #include "rad/model.h"
 
-#include "rad/quake/lighting.h"
+#include "rad/quake/light/lighting.h"
 #include "rad/quake/output.h"
 #include "rad/quake/styles.h"
-#include "rad/surfaces.h"
+#include "rad/surface/surfaces.h"
 
 // Dirt and bounced light have few sharp edges, and take at most this many samples each way to a
 // luxel. Under -extra4, 1 left marks along walls; with 2, a test room is within a third of a level

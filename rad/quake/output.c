@@ -1,7 +1,7 @@
 #include "rad/quake/output.h"
 
 #include "common/sys/file.h"
-#include "rad/surfaces.h"
+#include "rad/surface/surfaces.h"
 
 #include <string.h>
 

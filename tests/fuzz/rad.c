@@ -1,4 +1,4 @@
-#include "rad/halflife/radfile.h"
+#include "rad/halflife/level/radfile.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

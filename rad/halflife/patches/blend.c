@@ -1,0 +1,130 @@
+#include "rad/halflife/patches/blend.h"
+
+// On a fine mesh the nearest this many faces are enough.
+enum { MAX_NEAR_SURFACES = 96 };
+
+typedef struct {
+    const Level *level;
+    const Patches *patches;
+    Circle *circles;
+} Circling;
+
+static bool holds(const int *items, int count, int item) {
+    for (int i = 0; i < count; i++)
+        if (items[i] == item)
+            return true;
+    return false;
+}
+
+// Spreads over smooth edges to the surfaces whose patches could reach this one.
+static int find_near_surfaces(const Circling *circling, int index, int near[MAX_NEAR_SURFACES]) {
+    const Surface *surfaces = circling->level->scene->surfaces.at, *own = &surfaces[index];
+    const Patches *patches = circling->patches;
+    int count = 0;
+    near[count++] = index;
+    for (int i = 0; i < count; i++)
+        for (int edge = 0; edge < surfaces[near[i]].winding.count; edge++) {
+            const int other = surfaces[near[i]].neighbours[edge].surface;
+            if (other < 0 || count == MAX_NEAR_SURFACES || !patches->grids[other].count ||
+                holds(near, count, other))
+                continue;
+            const float reach = blend_reach(&patches->at[patches->grids[index].first],
+                                            patches->at[patches->grids[other].first].whole_reach);
+            if (vec3_dot(own->plane.normal, surfaces[other].plane.normal) >
+                    BLEND_LEAST_COSINE / 2 &&
+                box_overlaps(box_padded(own->bounds, reach), surfaces[other].bounds))
+                near[count++] = other;
+        }
+    return count;
+}
+
+// Appends the patches of a surface that are in reach of most of `own`, while there is room.
+static int add_in_reach(const Patches *patches, const Patch *own, int surface, int *circle,
+                        int count) {
+    const PatchGrid *grid = &patches->grids[surface];
+    const Patch *first = &patches->at[grid->first], *end = first + grid->count;
+    const float margin = 0.75f * own->radius;
+    int ends[2][2];
+    for (int axis = 0; axis < 2; axis++) {
+        const float centre = grid_coordinate(&grid->grid, axis, own->origin);
+        const float cells =
+            (blend_reach(own, first->whole_reach) + margin) * vec3f_length(grid->grid.axes[axis]);
+        ends[axis][0] = grid_clamp(&grid->grid, axis, centre - cells);
+        ends[axis][1] = grid_clamp(&grid->grid, axis, centre + cells);
+    }
+    for (int t = ends[1][0]; t <= ends[1][1]; t++)
+        for (int s = ends[0][0]; s <= ends[0][1]; s++) {
+            const int cell = t * grid->grid.size[0] + s;
+            for (const Patch *patch = first + grid->cells[cell].patch;
+                 patch < end && patch->cell == cell; patch++) {
+                const Vec3f gap = vec3f_sub(patch->origin, own->origin);
+                const float reach = blend_reach(own, patch->reach) + margin;
+                if (vec3f_dot(gap, gap) < reach * reach && patch != own && count < TILE_POINTS)
+                    circle[count++] = (int)(patch - patches->at);
+            }
+        }
+    return count;
+}
+
+// Drops the patches that are behind a wall. Over a bend the rays are raised, to clear the ridge.
+static int keep_in_sight(const Circling *circling, int *circle, int count) {
+    const Patch *patches = circling->patches->at, *own = &patches[circle[0]];
+    float rise = 0;
+    for (int i = 1; i < count; i++)
+        rise = max_float(rise,
+                         vec3f_dot(own->normal, vec3f_sub(own->origin, patches[circle[i]].origin)));
+    rise = min_float(rise, own->whole_reach / 4);
+    Tile tile;
+    tile.count = 0;
+    for (int i = 1; i < count; i++)
+        tile_add(&tile, vec3f_step(patches[circle[i]].origin, patches[circle[i]].normal, rise));
+    const uint64_t seen =
+        points_in_sight(circling->level, &tile, vec3f_step(own->origin, own->normal, rise));
+    int kept = 1;
+    for (int i = 1; i < count; i++)
+        if (seen >> (i - 1) & 1)
+            circle[kept++] = circle[i];
+    return kept;
+}
+
+static void circle_surface(void *context, int index, Worker *worker) {
+    const Circling *circling = context;
+    const Patches *patches = circling->patches;
+    const PatchGrid *grid = &patches->grids[index];
+    if (!grid->count)
+        return;
+    int near[MAX_NEAR_SURFACES];
+    const int near_count = find_near_surfaces(circling, index, near);
+    const bool is_clear = sampler_is_clear(circling->level->sampler, index);
+    for (int patch = grid->first; patch < grid->first + grid->count; patch++) {
+        int circle[TILE_POINTS] = {patch};
+        const int at_home = add_in_reach(patches, &patches->at[patch], index, circle, 1);
+        int count = at_home;
+        for (int i = 1; i < near_count; i++)
+            count = add_in_reach(patches, &patches->at[patch], near[i], circle, count);
+        if (count > (is_clear ? at_home : 1))
+            count = keep_in_sight(circling, circle, count);
+        circling->circles[patch] = (Circle){COPY(&worker->arena, int, circle, count), count};
+    }
+}
+
+const Circle *find_circles(const Level *level, const Patches *patches) {
+    Circling circling = {level, patches, NEW_RAW(level->run->arena, Circle, patches->count)};
+    parallel_for(level->run->worker, level->scene->surfaces.count, circle_surface, &circling);
+    return circling.circles;
+}
+
+float blend_at(const Patches *patches, Circle circle, const Glow *glows, Vec3f point, Vec3f normal,
+               Mix *mix) {
+    const Patch *own = &patches->at[circle.at[0]];
+    // Where no patch reaches, the point's own has it all.
+    float total = 1e-9f;
+    mix_clear(mix);
+    mix_add_glow(mix, &glows[circle.at[0]], total);
+    for (int i = 0; i < circle.count; i++) {
+        const float weight = blend_weight(own, &patches->at[circle.at[i]], point, normal);
+        mix_add_glow(mix, &glows[circle.at[i]], weight);
+        total += weight;
+    }
+    return 1 / total;
+}

@@ -1,0 +1,212 @@
+// Lights that a texture gives off: copies of a template lamp, or emitters that shine by area.
+#include "rad/quake/sources/sources.h"
+
+#include "common/sys/file.h"
+
+#define DEFAULT_OFFSET 2
+#define GLOW_NEAREST 16
+#define LEAST_PIECE 8
+
+typedef void (*PieceUser)(void *context, Vec3 centre, double area);
+
+// Cuts on the world's grid, from the middle outwards, leaving no piece thinner than `least`.
+static void cut_on_grid(Arena *arena, Winding winding, double grid, double least, PieceUser use,
+                        void *context) {
+    const Box box = winding_bounds(winding);
+    for (int axis = 0; axis < 3; axis++) {
+        Plane plane = {.dist = grid * floor(box_centre(box).v[axis] / grid + 0.5)};
+        plane.normal.v[axis] = 1;
+        if (box.maxs.v[axis] - plane.dist < least || plane.dist - box.mins.v[axis] < least)
+            continue;
+        Winding front, back;
+        winding_split(arena, winding, plane, 0, &front, &back);
+        cut_on_grid(arena, front, grid, least, use, context);
+        cut_on_grid(arena, back, grid, least, use, context);
+        return;
+    }
+    const double area = winding_area(winding);
+    if (area > 0)
+        use(context, winding_centroid(winding), area);
+}
+
+typedef struct {
+    Arena *arena;
+    Emitters *emitters;
+    Emitter whole;
+    double area;
+} Sharing;
+
+static void add_share(void *context, Vec3 centre, double area) {
+    const Sharing *sharing = context;
+    Emitter emitter = sharing->whole;
+    emitter.origin = vec3f_add(vec3_narrow(centre), emitter.normal);
+    emitter.power = vec3f_scale(emitter.power, (float)(area / sharing->area));
+    ARRAY_PUSH(sharing->arena, sharing->emitters, emitter);
+}
+
+void emitters_add(Arena *arena, Emitters *emitters, const Scene *scene, Emitter emitter,
+                  EmitQuality quality, double chop) {
+    const Surface *surface = &scene->surfaces.at[emitter.surface];
+    emitter.normal = vec3_narrow(surface->plane.normal);
+    Sharing sharing = {arena, emitters, emitter, surface->area};
+    if (quality == EMIT_FROM_GRID && emitters->count < MAX_LAMPS) {
+        Arena scratch = {0};
+        // A wall that would make more than a few thousand takes a coarser grid.
+        cut_on_grid(&scratch, surface->winding,
+                    max_double(chop, vec3_greatest(box_size(surface->bounds)) / 64), 1, add_share,
+                    &sharing);
+        arena_free(&scratch);
+        return;
+    }
+    const int corners = quality == EMIT_FROM_CORNERS ? surface->winding.count : 0;
+    add_share(&sharing, surface->centre, surface->area / (corners + 1));
+    for (int i = 0; i < corners; i++) {
+        const Vec3 corner = surface->winding.points[i];
+        add_share(&sharing, vec3_step(corner, vec3_unit(vec3_sub(surface->centre, corner)), 1),
+                  surface->area / (corners + 1));
+    }
+}
+
+static void add_glow(Reading *reading, const Light *light, int index) {
+    Scene *scene = reading->scene;
+    const WorldSettings *world = &reading->settings->world;
+    const Surface *surface = &scene->surfaces.at[index];
+    const Keys keys = light->keys, own = {surface->group, NULL};
+    const Shine *shine = &light->lamp.shine;
+    const bool is_sky = keys_int(keys, "surface_is_sky", 0) > 0;
+    const bool all_ways = keys_int(keys, "surface_spotlight", 1) == 0;
+    Vec3f colour = shine->colour;
+    if (!light->has_colour)
+        colour = is_sky && vec3_greatest(world->sky_glow_colour) > 0
+                     ? colour_of_key(world->sky_glow_colour)
+                     : texture_mean_colour(surface->texture);
+    colour = vec3f_scale(colour, shine->darkens ? 0 : shine->level);
+
+    const double scale = all_ways ? world->glow_sky_scale : world->glow_scale;
+    const Emitter emitter = {.power = vec3f_scale(colour, (float)(scale * surface->area)),
+                             .nearest = GLOW_NEAREST,
+                             .fade = (float)(world->distance_scale *
+                                             keys_number(own, "surflight_atten", world->glow_fade)),
+                             .setback = all_ways ? (float)world->glow_sky_distance : 0,
+                             .spread = keys_int(own, "surflight_rescale", !is_sky) ? 0.5f : 0,
+                             .shines_all_ways = all_ways,
+                             .style = shine->style,
+                             .surface = index};
+    emitters_add(scene->run->arena, &reading->sources.emitters, scene, emitter,
+                 (EmitQuality)reading->settings->emit_quality, world->glow_chop);
+    if (!reading->sources.glows)
+        reading->sources.glows = NEW(scene->run->arena, Glow, scene->surfaces.count);
+    const double share = keys_number(keys, "surflight_minlight_scale", world->glow_minlight);
+    reading->sources.glows[index] = (Glow){true, vec3f_scale(colour, (float)share), shine->style};
+}
+
+typedef struct {
+    Reading *reading;
+    Light light;
+    Vec3 offset;
+} Copying;
+
+static void add_copy(void *context, Vec3 centre, double area) {
+    (void)area;
+    Copying *copying = context;
+    lamps_add(copying->reading, &copying->light, vec3_add(centre, copying->offset));
+}
+
+static void add_copies(Reading *reading, const Light *light, const Surface *surface) {
+    const Scene *scene = reading->scene;
+    const Vec3 normal = surface->plane.normal;
+    const Vec3 before = vec3_step(surface->centre, normal, 0.1);
+    // A liquid shines from its dry side alone.
+    if (!surface->model && game_texture_is_liquid(scene->run->game, surface->texture->name) &&
+        bsp_contents_at(&scene->bsp, 0, 0, before) != CONTENTS_EMPTY)
+        return;
+    const Keys keys = {light->keys.entity, NULL};
+    const double offset = keys_number(keys, "surface_offset", 0);
+    Copying copying = {reading, *light, vec3_scale(normal, offset != 0 ? offset : DEFAULT_OFFSET)};
+    if (keys_int(keys, "surface_spotlight", 0)) {
+        copying.light.lamp.is_spot = true;
+        copying.light.lamp.aim = vec3_narrow(normal);
+    }
+    Arena scratch = {0};
+    cut_on_grid(&scratch, surface->winding, reading->settings->surface_grid, LEAST_PIECE, add_copy,
+                &copying);
+    arena_free(&scratch);
+}
+
+// Returns whether any face has the texture.
+static bool add_on_faces(Reading *reading, const Light *light) {
+    const Scene *scene = reading->scene;
+    const char *texture = keys_text(light->keys, "surface");
+    const int group = keys_int(light->keys, "surflight_group", 0);
+    const bool by_area =
+        keys_int(light->keys, "surface_radiosity", reading->settings->world.glows_by_area) > 0;
+    bool found = false;
+    for (int i = 0; i < scene->surfaces.count; i++) {
+        const Surface *surface = &scene->surfaces.at[i];
+        if (!text_alike(surface->texture->name, texture))
+            continue;
+        found = true;
+        if (reading->looks[i].glow_group != group || surface->area < 0.01)
+            continue;
+        if (by_area)
+            add_glow(reading, light, i);
+        else
+            add_copies(reading, light, surface);
+    }
+    return found;
+}
+
+void surface_light_add(Reading *reading, const Light *light) {
+    if (!add_on_faces(reading, light))
+        log_warning(light->keys.log, entity_place(light->keys.entity, "_surface"),
+                    "no face has the texture %s, so this light is dark; correct its _surface",
+                    keys_text(light->keys, "surface"));
+}
+
+static void add_line(Reading *reading, Place place, const char *line) {
+    Run *run = reading->scene->run;
+    Strings words = text_split(run->arena, line, " \t\"");
+    for (int i = 0; i < words.count; i++)
+        if (text_starts(words.at[i], "//"))
+            words.count = i;
+    if (!words.count)
+        return;
+    bool is_sound = words.count == 5;
+    double number;
+    for (int i = 1; i < words.count; i++)
+        is_sound &= parse_number(words.at[i], &number);
+    if (!is_sound) {
+        log_warning(run->log, place,
+                    "this line gives no light; write a texture, red, green, blue and a level");
+        return;
+    }
+    Entity entity = {.place = place};
+    entity_set(run->arena, &entity, "_surface", words.at[0]);
+    entity_set(
+        run->arena, &entity, "light",
+        text_print(run->arena, "%s %s %s %s", words.at[1], words.at[2], words.at[3], words.at[4]));
+    const Light light = light_read(reading, &entity);
+    add_on_faces(reading, &light);
+}
+
+static void add_file(Reading *reading, const char *path) {
+    Run *run = reading->scene->run;
+    const Bytes text = text_decode(run->arena, log_read_file(run->log, run->arena, path));
+    int line = 1;
+    for (size_t start = 0, end = 0; start < text.size; start = ++end, line++) {
+        while (end < text.size && text.data[end] != '\n')
+            end++;
+        add_line(reading, place_in(path, line),
+                 text_copy_n(run->arena, (const char *)text.data + start, end - start));
+    }
+}
+
+void surface_lights_add_files(Reading *reading) {
+    const char *own = run_input(reading->scene->run, ".rad");
+    if (file_exists("lights.rad") && !text_equal(own, "lights.rad"))
+        add_file(reading, "lights.rad");
+    if (file_exists(own))
+        add_file(reading, own);
+    if (reading->settings->lights_file)
+        add_file(reading, reading->settings->lights_file);
+}
