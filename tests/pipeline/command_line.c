@@ -49,6 +49,34 @@ TEST(a_bad_flag_is_named_with_its_remedy) {
     CHECK_HOLDS(FAILS("bsp m -limits quakespasm"), "for Half-Life give one of: goldsrc");
 }
 
+TEST(obsolete_flags_get_a_notice_and_change_nothing) {
+    static const char *const obsolete[] = {
+        "-texdata 8192|-lightdata 8192|-console 0|-lang fr.txt|-noinfo|-notextconvert|-tiny 0.5|"
+        "-brushunion 90|-nonulltex|-viewsurface",
+        "-noopt|-nonulltex|-viewportal",
+        "-nofixprt",
+        "-vismatrix off|-incremental|-compress 1|-rgbcompress 2|-sparse|-nomatrix|-bscale 2|"
+        "-nolerp|-nosubdivide|-noemitterrange|-nobleedfix|-dump|-drawpatch|-drawedge|-drawlerp|"
+        "-drawnudge|-drawsample 0 0 0 8",
+    };
+    save_room(GAME_HALFLIFE, "m");
+    SUCCEEDS("csg m && bsp m && vis m && rad m && mv m.bsp plain.bsp");
+    for (int i = 0; i < COUNT_OF(programs); i++) {
+        const Strings flags = text_split(test_arena(), obsolete[i], "|");
+        const char *output = SUCCEEDS("%s m $(echo ' %s' | tr '|' ' ')", programs[i], obsolete[i]);
+        for (int k = 0; k < flags.count; k++)
+            CHECK_HOLDS(output, text_print(test_arena(), "notice: %.*s has no effect",
+                                           (int)strcspn(flags.at[k], " "), flags.at[k]));
+    }
+    SUCCEEDS("cmp m.bsp plain.bsp");
+}
+
+TEST(dev_is_verbose_and_tells_the_threads) {
+    save_room(GAME_HALFLIFE, "m");
+    CHECK_HOLDS(SUCCEEDS("csg m -dev 1 -threads 3"), " 3 threads");
+    CHECK_LACKS(SUCCEEDS("csg m -dev 0 -threads 3"), " 3 threads");
+}
+
 TEST(a_flag_of_another_program_is_sent_there) {
     save_room(GAME_QUAKE, "m");
     CHECK_HOLDS(FAILS("bsp m -nowadtextures"),
@@ -97,9 +125,16 @@ TEST(nolog_leaves_neither_log_nor_record) {
     CHECK(!file_exists("m.log") && !file_exists("m.err"));
 }
 
+TEST(nolog_heeds_no_earlier_failure) {
+    save_room(GAME_HALFLIFE, "m");
+    FAILS("csg m && bsp m && bsp -nonsense m");
+    FAILS("vis m");
+    SUCCEEDS("vis m -nolog");
+}
+
 TEST(csg_restarts_the_log_unless_told_not_to) {
     save_room(GAME_HALFLIFE, "m");
-    SUCCEEDS("csg m && bsp m && csg -noresetlog m");
+    SUCCEEDS("csg m && bsp m && csg -noresetlog m && csg -onlyents m");
     CHECK_HOLDS(slurp_text("m.log"), "bsp: done");
     SUCCEEDS("csg m");
     CHECK_LACKS(slurp_text("m.log"), "bsp: done");

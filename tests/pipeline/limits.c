@@ -1,3 +1,4 @@
+// The limits of the engines: which program stops, whom it blames, and what -limits lifts.
 #include "tests/support/probe.h"
 
 static MapMaker *room_with_models(GameId game, int count) {
@@ -47,4 +48,46 @@ TEST(a_full_atlas_fails_before_vis_and_names_the_texture) {
     CHECK_HOLDS(output, "AllocBlock");
     CHECK_HOLDS(output, "rock (100%)");
     SUCCEEDS("csg -limits xash3d m && bsp -limits xash3d m");
+}
+
+// Hints cut the room into 21 slices each way.
+TEST(too_many_leaves_warn) {
+    MapMaker *map = standard_room(GAME_HALFLIFE, "white");
+    for (int i = 0; i < 3 * 20; i++) {
+        static const char *const low_side[] = {"hint skip", "skip skip hint skip",
+                                               "skip skip skip skip hint skip"};
+        Box slab = box_of(-112, -112, 0, 112, 112, 192);
+        slab.mins.v[i / 20] += 8 * (1 + i % 20);
+        map_box(map, slab, low_side[i / 20]);
+    }
+    CHECK_HOLDS(compile(map, (Flags){0}).output, "warning: the map has 9261 world leaves");
+    CHECK_LACKS(SUCCEEDS("bsp -limits rehlds m"), "warning");
+}
+
+// Gems of unlike sizes share no clipnodes, and each takes 26 in each of three hulls.
+TEST(too_many_clipnodes_fail_in_bsp) {
+    MapMaker *map = standard_room(GAME_HALFLIFE, "white");
+    for (int gem = 0; gem < 450; gem++) {
+        Plane sides[8];
+        for (int i = 0; i < COUNT_OF(sides); i++)
+            sides[i] = (Plane){vec3_unit(vec3(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1)),
+                               8 + gem / 8.0};
+        map_entity(map, "func_breakable", "");
+        map_brush(map, sides, COUNT_OF(sides), "null");
+    }
+    CHECK(map_save(map, "m"));
+    const char *output = FAILS("csg m && bsp m");
+    CHECK_HOLDS(output, "clipnodes, and GoldSrc allows 32767");
+    SUCCEEDS("bsp -nohull2 m");
+}
+
+TEST(a_face_too_large_to_light_fails_in_bsp_and_names_its_texture) {
+    MapMaker *map = map_new(test_arena(), GAME_HALFLIFE);
+    map_room(map, box_of(0, 0, 0, 400, 400, 128), "sky sky sky sky rock sky");
+    map_point(map, "info_player_start", vec3(64, 64, 48), "");
+    CHECK(map_save(map, "m"));
+    const char *output = FAILS("csg m && bsp -subdivide 512 m");
+    CHECK_HOLDS(output, "GoldSrc allows 256");
+    CHECK_HOLDS(output, "rock");
+    SUCCEEDS("bsp -subdivide 512 -limits rehlds m");
 }

@@ -71,18 +71,25 @@ TEST(a_vis_entity_that_cannot_work_is_named_by_line) {
     CHECK_HOLDS(output, "(500 136 64) is in solid");
 }
 
-TEST(level_and_compile_parameters_choose_the_quality) {
-    MapMaker *map = cluttered_hall(GAME_HALFLIFE, 9, 20);
-    const Bsp normal = compile(map, (Flags){.vis = "-level 4"}).bsp;
-    SUCCEEDS("vis m -fast -o fast.bsp && vis m -level 0 && cmp m.bsp fast.bsp");
-    const Bsp fast = load_bsp("fast.bsp");
-    CHECK(pvs_size(&fast) > pvs_size(&normal));
+TEST(level_0_is_fast_and_any_other_is_the_default) {
+    compile(cluttered_hall(GAME_QUAKE, 9, 20), (Flags){.vis = ""});
+    SUCCEEDS("vis m -level 1 -o one.bsp && cmp one.bsp m.bsp");
+    SUCCEEDS("vis m -fast -o fast.bsp && vis m -level 0 -o zero.bsp && cmp zero.bsp fast.bsp");
+    FAILS("cmp zero.bsp m.bsp");
     CHECK_HOLDS(FAILS("vis m -level many"), "-level");
+}
 
-    map_point(map, "info_compile_parameters", vec3(-590, 0, 100),
-              "hlcsg=1|hlbsp=1|hlvis=1|hlrad=1");
-    const Bsp overridden = compile(map, (Flags){.vis = "-full"}).bsp;
-    CHECK(bytes_equal(overridden.visibility, fast.visibility));
+TEST(hlvis_chooses_the_quality_over_the_flags) {
+    static const char *const qualities[] = {"-fast", "-normal", "-full"};
+    for (int i = 0; i < COUNT_OF(qualities); i++) {
+        const char *own = qualities[i], *other = qualities[(i + 1) % COUNT_OF(qualities)];
+        MapMaker *map = cluttered_hall(GAME_HALFLIFE, 1, 30);
+        const Bytes wanted = compile(map, (Flags){.vis = own}).bsp.visibility;
+        CHECK(!bytes_equal(compile(map, (Flags){.vis = other}).bsp.visibility, wanted));
+        map_point(map, "info_compile_parameters", vec3(-590, 0, 100),
+                  text_print(test_arena(), "hlcsg=1|hlbsp=1|hlvis=%d", i + 1));
+        CHECK(bytes_equal(compile(map, (Flags){.vis = other}).bsp.visibility, wanted));
+    }
 }
 
 TEST(the_peers_other_flags_are_answered_by_name) {
