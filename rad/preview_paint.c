@@ -1,6 +1,7 @@
 #include "rad/preview_paint.h"
 
 #include "common/draw/texture.h"
+#include "rad/colour.h"
 
 // How a game's engine shows a map, at a brightness that players commonly set.
 typedef struct {
@@ -17,7 +18,7 @@ static const Display displays[GAME_COUNT] = {
     [GAME_QUAKE] = {128, 0.72, 224, .sky_has_layers = true, .lights_liquids = true},
 };
 
-enum { CLEAR_INDEX = 255, FIRST_SWITCHED_STYLE = 32, STARTS_OFF = 1 };
+enum { FIRST_SWITCHED_STYLE = 32, STARTS_OFF = 1 };
 enum { RENDER_NORMAL, RENDER_COLOUR, RENDER_TEXTURE, RENDER_GLOW, RENDER_SOLID, RENDER_ADDITIVE };
 
 typedef enum { SURFACE_LIT, SURFACE_UNLIT, SURFACE_PLAIN, SURFACE_SKY } SurfaceKind;
@@ -65,8 +66,8 @@ static Texture load_texture(Arena *arena, const Display *display, Miptex miptex)
             parts[c] = (float)pow_portable(colours[i][c] / 255.0, display->gamma);
         palette[i] = (Texel){{parts[0], parts[1], parts[2], 1}, i >= display->first_glowing};
     }
-    if (miptex.name[0] == '{')
-        palette[CLEAR_INDEX] = (Texel){.glow = 0};
+    if (texture_has_holes(&miptex))
+        palette[CLEAR_TEXEL] = (Texel){.glow = 0};
     if (game_texture_is_sky(miptex.name) && miptex.width > 1)
         miptex = flattened_sky(arena, &miptex);
     return texture_of_miptex(arena, &miptex, palette);
@@ -210,7 +211,7 @@ void preview_paint(Arena *arena, Worker *worker, Image image, const Camera *came
         }
         Polygon *polygon = &scenery.polygons.at[i];
         polygon->colour.a = 1;
-        if (bsp_face_texture(bsp, face)->name[0] == '{')
+        if (texture_has_holes(bsp_face_texture(bsp, face)))
             polygon->finish = FINISH_MASKED;
         if (placed.entity >= 0)
             apply_entity(painter.display, &entities->at[placed.entity], polygon, material);

@@ -41,6 +41,12 @@ Scene *scene_load(Run *run, const RadSettings *settings) {
     return scene;
 }
 
+Box scene_model_bounds(const Scene *scene, int model) {
+    const BspModel *stored = &scene->bsp.models.at[model];
+    const Box box = {vec3_widen(stored->mins), vec3_widen(stored->maxs)};
+    return box_moved(box, scene->models[model].offset);
+}
+
 static bool lacks_pixels(const Miptex *texture) {
     return !texture->mips[0] && texture->name[0];
 }

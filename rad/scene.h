@@ -4,6 +4,8 @@
 #include "common/cli/run.h"
 #include "common/format/bspquery.h"
 #include "common/format/sidefile.h"
+#include "rad/colour.h"
+#include "rad/geometry.h"
 
 // The flags that mean the same in both games.
 typedef struct {
@@ -29,6 +31,7 @@ typedef struct {
     int model;
     const Entity *group;   // the entity that the face was drawn in: a merged group, or its model's
     const Miptex *texture; // one of Scene.textures, or a nameless one; never null
+    int texture_index;     // among those, or their count for the nameless one
     Plane plane;           // facing as the face does
     Winding winding;
     Box bounds;
@@ -65,6 +68,9 @@ typedef struct {
 
 // Reads the run's BSP and its side file, and sets the run's game. Each model is at its `origin`.
 Scene *scene_load(Run *run, const RadSettings *settings);
+
+// Where the model stands while it is lit.
+Box scene_model_bounds(const Scene *scene, int model);
 
 // Fetches from WADs the pixels of the textures that the BSP does not embed. Returns the names of
 // those that are still without.

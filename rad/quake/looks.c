@@ -122,10 +122,10 @@ Vec3f texture_mean_colour(const Miptex *texture) {
     int count = 0;
     for (int i = 0; texture->mips[0] && i < texture->width * texture->height; i++) {
         const uint8_t index = texture->mips[0][i];
-        if (index == CLEAR_TEXEL && texture->name[0] == '{')
+        if (index == CLEAR_TEXEL && texture_has_holes(texture))
             continue;
         sum = vec3_add(sum, vec3(colours[index][0], colours[index][1], colours[index][2]));
         count++;
     }
-    return count ? vec3_narrow(vec3_scale(sum, 1.0 / 255 / count)) : vec3f(0.5f, 0.5f, 0.5f);
+    return count ? vec3_narrow(vec3_scale(sum, 1.0 / 255 / count)) : grey(0.5f);
 }

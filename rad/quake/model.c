@@ -57,7 +57,7 @@ static void paint_view(Canvas *canvas, Show show) {
         const int slot = canvas->slots[i];
         const float clean = canvas->cleanness ? canvas->cleanness[slot] : 1;
         const Vec3f colour =
-            show == SHOW_DIRT ? vec3f(clean, clean, clean) : vec3f_abs(canvas_normal(canvas, slot));
+            show == SHOW_DIRT ? grey(clean) : vec3f_abs(canvas_normal(canvas, slot));
         layer_set(layer, slot, vec3f_scale(colour, 255));
     }
 }

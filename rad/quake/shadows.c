@@ -25,7 +25,7 @@ static int switched_style(const Scene *scene, Keys keys) {
 
 // A caster without channels is no caster.
 static Caster entity_caster(const Scene *scene, Keys keys, int model) {
-    Caster caster = caster_opaque(model);
+    Caster caster = caster_opaque();
     caster.channels = (uint32_t)keys_int(keys, "object_channel_mask", DEFAULT_CHANNEL);
     const bool by_default = model == 0 ? !entity_is(keys.entity, "func_detail_illusionary")
                                        : caster.channels != DEFAULT_CHANNEL;
@@ -44,7 +44,7 @@ static Caster entity_caster(const Scene *scene, Keys keys, int model) {
     const double alpha =
         keys_number(keys, "light_alpha", model ? keys_number(keys, "alpha", 1) : 1);
     if (alpha < 1) {
-        caster.tint = vec3f(1, 1, 1);
+        caster.tint = grey(1);
         caster.stain = (float)max_double(alpha, 0);
     }
     return caster;
@@ -116,7 +116,7 @@ const Tracer *shadows_build(Scene *scene, Look *looks) {
         const bool is_liquid = !surface->model && game_texture_is_liquid(run->game, texture);
         const bool casts =
             casting.caster != NO_CASTER && !is_liquid && !text_alike(texture, "skip");
-        looks[i].bounces &= casts && casting.is_solid && texture[0] != '{';
+        looks[i].bounces &= casts && casting.is_solid && !texture_has_holes(surface->texture);
         if (!casts)
             continue;
         add_face(scene, &scratch, &occluders, i, casting.caster, palette[0]);

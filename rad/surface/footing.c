@@ -20,8 +20,7 @@ typedef struct {
 static bool push_winding(Push *push, int node, Winding winding) {
     while (node >= 0) {
         const BspNode *split = &push->bsp->nodes.at[node];
-        Plane plane = bsp_plane(push->bsp, split->plane);
-        plane.dist += vec3_dot(plane.normal, push->offset);
+        const Plane plane = plane_moved(bsp_plane(push->bsp, split->plane), push->offset);
         const Side side = winding_side(winding, plane, TOUCH_EPSILON);
         if (side == SIDE_BOTH) {
             Winding front, back;
@@ -46,12 +45,6 @@ static bool push_winding(Push *push, int node, Winding winding) {
     return true;
 }
 
-static Box model_bounds(const Scene *scene, int model) {
-    const BspModel *stored = &scene->bsp.models.at[model];
-    const Box box = {vec3_widen(stored->mins), vec3_widen(stored->maxs)};
-    return box_moved(box, scene->models[model].offset);
-}
-
 // Cuts the blockers out of the open pieces, and lists those that took anything.
 static Ints cut_blockers(const Sampler *sampler, const Surface *surface, Push *push) {
     const Scene *scene = sampler->scene;
@@ -60,7 +53,7 @@ static Ints cut_blockers(const Sampler *sampler, const Surface *surface, Push *p
     push->leaves = NULL;
     for (int i = 0; i < sampler->rules.blocker_count; i++) {
         const int model = sampler->rules.blockers[i];
-        if (!box_overlaps(reach, model_bounds(scene, model)))
+        if (!box_overlaps(reach, scene_model_bounds(scene, model)))
             continue;
         const Windings pieces = push->open;
         push->open = (Windings){0};
@@ -105,14 +98,11 @@ static void make_footing(void *context, int index, Worker *worker) {
     footing->inset = max_double(sampler->rules.inset * luxel, 2 * WALL_CLEARANCE);
     footing->rims = make_rims(&worker->arena, surface, footing->inset);
 
-    Vec3 *lifted = NEW_RAW(&worker->scratch, Vec3, surface->winding.count);
-    for (int i = 0; i < surface->winding.count; i++)
-        lifted[i] =
-            vec3_step(surface->winding.points[i], surface->plane.normal, sampler->rules.lift);
+    const Winding lifted = winding_moved(&worker->scratch, surface->winding,
+                                         vec3_scale(surface->plane.normal, sampler->rules.lift));
     Ints leaves = {0};
     Push push = {&scene->bsp, &worker->scratch, .normal = surface->plane.normal, .leaves = &leaves};
-    footing->clear = push_winding(&push, scene->bsp.models.at[0].heads[0],
-                                  (Winding){lifted, surface->winding.count});
+    footing->clear = push_winding(&push, scene->bsp.models.at[0].heads[0], lifted);
     footing->leaves = keep_ints(&worker->arena, leaves);
     footing->blockers = keep_ints(&worker->arena, cut_blockers(sampler, surface, &push));
     footing->clear &= !footing->blockers.count;

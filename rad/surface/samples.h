@@ -22,7 +22,6 @@ typedef struct {
 bool world_has_room(const Bsp *bsp, Vec3 centre, double radius);
 
 typedef struct Sampler Sampler;
-typedef ARRAY(Winding) Windings;
 
 // Finds what part of each surface lies in the open. Needs surfaces_smooth.
 const Sampler *sampler_new(const Scene *scene, SampleRules rules);
@@ -69,10 +68,4 @@ static inline Vec3f sample_point(const Samples *samples, int i) {
 
 static inline Vec3f sample_normal(const Samples *samples, int i) {
     return vec3f(samples->nx[i], samples->ny[i], samples->nz[i]);
-}
-
-static inline Vec3 segment_nearest(Vec3 from, Vec3 to, Vec3 point) {
-    const Vec3 along = vec3_sub(to, from);
-    const double share = vec3_dot(vec3_sub(point, from), along) / vec3_dot(along, along);
-    return vec3_step(from, along, clamp_double(share, 0, 1));
 }

@@ -41,12 +41,9 @@ static void build_surface(void *context, int index, Worker *worker) {
     Surface *surface = &scene->surfaces.at[index];
     const Vec3 offset = scene->models[surface->model].offset;
 
-    Vec3 *points = NEW_RAW(&worker->arena, Vec3, face->edge_count);
-    for (int i = 0; i < face->edge_count; i++)
-        points[i] = vec3_add(vec3_widen(bsp->vertices.at[bsp_face_vertex(bsp, face, i)]), offset);
-    surface->winding = (Winding){points, face->edge_count};
-    surface->plane = bsp_face_plane(bsp, face);
-    surface->plane.dist += vec3_dot(surface->plane.normal, offset);
+    surface->winding =
+        winding_moved(&worker->arena, bsp_face_winding(&worker->scratch, bsp, face), offset);
+    surface->plane = plane_moved(bsp_face_plane(bsp, face), offset);
     surface->bounds = winding_bounds(surface->winding);
     surface->area = winding_area(surface->winding);
     surface->centre = surface->area > LEAST_AREA ? winding_centroid(surface->winding)
@@ -54,6 +51,7 @@ static void build_surface(void *context, int index, Worker *worker) {
     surface->group = group_of(scene, index, surface->model);
 
     const bool is_listed = texinfo->texture >= 0 && texinfo->texture < scene->textures.count;
+    surface->texture_index = is_listed ? texinfo->texture : scene->textures.count;
     surface->texture =
         is_listed ? &scene->textures.at[texinfo->texture] : bsp_face_texture(bsp, face);
     surface->has_lightmap = !(texinfo->flags & TEX_SPECIAL) && surface->area > LEAST_AREA;

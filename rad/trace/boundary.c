@@ -153,15 +153,11 @@ static void uncover(Arena *arena, Pieces *pieces, Winding face, Vec3 normal) {
 
 static void emit(const Boundary *boundary, Arena *arena, OccluderList *found, Pieces pieces,
                  Plane plane, int face) {
-    plane.dist += vec3_dot(plane.normal, boundary->offset);
     for (int i = 0; i < pieces.count; i++) {
-        const Winding winding = pieces.at[i].winding;
-        Vec3 *points = NEW_RAW(arena, Vec3, winding.count);
-        for (int j = 0; j < winding.count; j++)
-            points[j] = vec3_add(winding.points[j], boundary->offset);
+        const Winding winding = winding_moved(arena, pieces.at[i].winding, boundary->offset);
         ARRAY_PUSH(arena, found,
-                   (Occluder){.winding = {points, winding.count},
-                              .plane = plane,
+                   (Occluder){.winding = winding,
+                              .plane = plane_moved(plane, boundary->offset),
                               .face = face,
                               .caster = boundary->caster,
                               .sky = pieces.at[i].meets == MEETS_SKY,

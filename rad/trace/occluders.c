@@ -10,7 +10,7 @@ static const Stencil *face_stencil(Arena *arena, const BspTexinfo *texinfo, Vec3
                                    const Miptex *texture, bool stained) {
     if (!texture || !texture->mips[0] || texture->width <= 0 || texture->height <= 0)
         return NULL;
-    const bool has_holes = texture->name[0] == '{';
+    const bool has_holes = texture_has_holes(texture);
     if (!has_holes && !stained)
         return NULL;
     Stencil *stencil = NEW(arena, Stencil, 1);
@@ -34,10 +34,9 @@ Occluder *occluders_add_face(Arena *arena, Occluders *occluders, const Bsp *bsp,
     for (int i = 0; i < record->edge_count; i++)
         points[i] = vec3_add(vec3_widen(bsp->vertices.at[bsp_face_vertex(bsp, record, i)]), offset);
     Occluder occluder = {.winding = {points, record->edge_count},
-                         .plane = bsp_face_plane(bsp, record),
+                         .plane = plane_moved(bsp_face_plane(bsp, record), offset),
                          .face = face,
                          .caster = caster};
-    occluder.plane.dist += vec3_dot(occluder.plane.normal, offset);
     occluder.stencil = face_stencil(arena, &bsp->texinfos.at[record->texinfo], offset, texture,
                                     occluders->casters.at[caster].stain > 0);
     const int index = ARRAY_PUSH(arena, &occluders->polygons, occluder);

@@ -3,14 +3,15 @@
 
 #include "common/format/bspquery.h"
 #include "common/sys/parallel.h"
+#include "rad/colour.h"
+#include "rad/geometry.h"
 
 #define ALL_CHANNELS UINT32_MAX
 
-enum { ANY_MODEL = -1, CLEAR_TEXEL = 255 };
+enum { ANY_MODEL = -1 };
 
 // What a set of polygons does to light. A zeroed tint and style make it plainly opaque.
 typedef struct {
-    int model;         // its owner, for the caller's use
     uint32_t channels; // it meets only rays that share one of these bits
     int receiver;      // and only rays from this model, or ANY_MODEL
     Vec3f tint;        // the share of light that passes, taken once however many polygons are met
@@ -18,8 +19,8 @@ typedef struct {
     int style;         // not 0: light passes, but only while this style is on
 } Caster;
 
-static inline Caster caster_opaque(int model) {
-    return (Caster){.model = model, .channels = ALL_CHANNELS, .receiver = ANY_MODEL};
+static inline Caster caster_opaque(void) {
+    return (Caster){.channels = ALL_CHANNELS, .receiver = ANY_MODEL};
 }
 
 // A texture on a polygon, for holes and stained glass.

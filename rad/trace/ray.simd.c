@@ -51,7 +51,7 @@ bool SIMD_NAME(ray_clear)(const Tracer *tracer, RayFilter filter, Ray ray, Shade
     walk_start(&walk, tracer, tracer->nodes, filter, ray);
     const Vec3f end = vec3f_step(ray.origin, ray.direction, ray.reach);
     Passage passage;
-    passage.shade = (Shade){.tint = vec3f(1, 1, 1)};
+    passage.shade = (Shade){.tint = grey(1)};
     passage.count = 0;
     float distance;
     for (const Polygon *polygon; (polygon = walk_next(&walk, &distance));) {

@@ -1,4 +1,5 @@
 // Polygons that let some light through: by holes, by a tint, or while a style is on.
+#include "rad/ints.h"
 #include "rad/trace/tracer.h"
 
 static uint8_t texel_at(const Stencil *stencil, Vec3f point) {
@@ -19,16 +20,14 @@ bool polygon_has_hole_at(const Tracer *tracer, const Polygon *polygon, Vec3f poi
 static Vec3f stain_at(const Tracer *tracer, const Polygon *polygon, Vec3f point, float stain) {
     const Stencil *stencil = polygon->stencil < 0 ? NULL : tracer->stencils[polygon->stencil];
     if (!stencil || !stencil->palette)
-        return vec3f(1, 1, 1);
+        return grey(1);
     const uint8_t *rgb = stencil->palette + 3 * texel_at(stencil, point);
-    return vec3f_lerp(vec3f(1, 1, 1), vec3f_scale(vec3f(rgb[0], rgb[1], rgb[2]), 1.0f / 255),
-                      stain);
+    return vec3f_lerp(grey(1), vec3f_scale(vec3f(rgb[0], rgb[1], rgb[2]), 1.0f / 255), stain);
 }
 
 void passage_add(const Tracer *tracer, Passage *passage, const Polygon *polygon, Vec3f point) {
-    for (int i = 0; i < passage->count; i++)
-        if (passage->casters[i] == polygon->caster)
-            return;
+    if (ints_hold(passage->casters, passage->count, polygon->caster))
+        return;
     if (passage->count < COUNT_OF(passage->casters))
         passage->casters[passage->count++] = polygon->caster;
 

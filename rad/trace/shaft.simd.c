@@ -139,7 +139,7 @@ static ALWAYS_INLINE bool shaft_next(Shaft *shaft, Shadow *shadow) {
 }
 
 static ALWAYS_INLINE F8 heights_in(const Tile *tile, int first, HalfSpace space) {
-    const V8 points = v8_load(tile->x + first, tile->y + first, tile->z + first);
+    const V8 points = tile_points(tile, first);
     return f8_add(v8_dot(points, v8_of(space.normal)), f8(space.offset));
 }
 
@@ -152,8 +152,8 @@ static ALWAYS_INLINE uint64_t points_in(const Tile *tile, HalfSpace space) {
 
 // Those of `points` that are in the shadow, holes aside.
 static ALWAYS_INLINE uint64_t shadowed(const Shadow *shadow, const Tile *tile, uint64_t points) {
-    const Vec3f centre = vec3f_scale(vec3f_add(tile->mins, tile->maxs), 0.5f);
-    const Vec3f half = vec3f_sub(tile->maxs, centre);
+    const Vec3f centre = vec3f_scale(vec3f_add(tile->bounds.mins, tile->bounds.maxs), 0.5f);
+    const Vec3f half = vec3f_sub(tile->bounds.maxs, centre);
     const V8 sides = shadow->sides;
     const F8 depths = f8_add(v8_dot(sides, v8_of(centre)), shadow->offsets);
     const F8 spreads = v8_dot((V8){f8_abs(sides.x), f8_abs(sides.y), f8_abs(sides.z)}, v8_of(half));
@@ -258,11 +258,11 @@ static ALWAYS_INLINE bool shaft_aim_at_lit(Shaft *shaft, const Bundle *bundle) {
         const Tile *tile = &bundle->tiles[t];
         uint64_t lit = bundle->lit[t];
         if (lit == tile_mask(tile) || (lit && bundle->count > FEW_TILES)) {
-            widen(&mins, &maxs, m8_of_bits(1), v8_of(tile->mins), v8_of(tile->maxs));
+            widen(&mins, &maxs, m8_of_bits(1), v8_of(tile->bounds.mins), v8_of(tile->bounds.maxs));
             continue;
         }
         for (int i = 0; lit; lit >>= 8, i += 8) {
-            const V8 points = v8_load(tile->x + i, tile->y + i, tile->z + i);
+            const V8 points = tile_points(tile, i);
             widen(&mins, &maxs, m8_of_bits((unsigned)lit), points, points);
         }
     }
@@ -355,7 +355,7 @@ void SIMD_NAME(shaft_sweep)(const Tracer *tracer, RayFilter filter, const Tile *
         f8_store(distances + i, f8(reach));
     Shaft shaft;
     shaft_set_light(&shaft, tracer, filter, direction, 0);
-    shaft_aim(&shaft, (Bounds){tile->mins, tile->maxs});
+    shaft_aim(&shaft, tile->bounds);
     shaft_start(&shaft, tracer->nodes, reach);
     const uint64_t all = tile_mask(tile);
     uint64_t sky = 0;

@@ -20,14 +20,13 @@ const Caster *tracer_caster(const Tracer *tracer, int caster) {
 }
 
 void tile_close(Tile *tile) {
-    Vec3f point = tile_point(tile, 0), mins = point, maxs = point;
+    Vec3f point = tile_point(tile, 0);
+    Bounds bounds = {point, point};
     for (int i = 1; i < tile->count; i++) {
         point = tile_point(tile, i);
-        mins = vec3f_min(mins, point);
-        maxs = vec3f_max(maxs, point);
+        bounds = bounds_union(bounds, (Bounds){point, point});
     }
-    tile->mins = mins;
-    tile->maxs = maxs;
+    tile->bounds = bounds;
     for (int i = tile->count; i < TILE_POINTS; i++) {
         tile->x[i] = point.x;
         tile->y[i] = point.y;
@@ -65,7 +64,7 @@ static bool settle(const Tracer *tracer, const Bundle *bundle, RayTest reaches, 
             if (!reaches(tracer, bundle->filter, tile_point(&bundle->tiles[i], point), light,
                          shade))
                 bundle->lit[i] &= ~(UINT64_C(1) << point);
-            else if (shade && (shade->style || !vec3f_equal(shade->tint, vec3f(1, 1, 1))))
+            else if (shade && (shade->style || !vec3f_equal(shade->tint, grey(1))))
                 shades->shaded |= UINT64_C(1) << point;
         }
         any |= bundle->lit[i];

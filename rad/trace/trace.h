@@ -42,7 +42,7 @@ enum { TILE_POINTS = 64 };
 // Points that lie close together. Point i is bit i of a mask.
 typedef struct {
     float x[TILE_POINTS], y[TILE_POINTS], z[TILE_POINTS];
-    Vec3f mins, maxs;
+    Bounds bounds;
     int count;
 } Tile;
 

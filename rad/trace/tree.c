@@ -48,10 +48,6 @@ static Bounds bounds_empty(void) {
     return (Bounds){vec3f(FAR_AWAY, FAR_AWAY, FAR_AWAY), vec3f(-FAR_AWAY, -FAR_AWAY, -FAR_AWAY)};
 }
 
-static inline Bounds bounds_union(Bounds a, Bounds b) {
-    return (Bounds){vec3f_min(a.mins, b.mins), vec3f_max(a.maxs, b.maxs)};
-}
-
 static inline float bounds_area(Bounds bounds) {
     const Vec3f size = vec3f_sub(bounds.maxs, bounds.mins);
     return size.x * size.y + size.y * size.z + size.z * size.x;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "common/base/array.h"
-#include "common/math/vec3f.h"
 #include "common/sys/parallel.h"
+#include "rad/geometry.h"
 
 enum {
     TREE_WIDTH = 8,
@@ -12,10 +12,6 @@ enum {
     // A walk holds back all but one child at each level, and stores eight at a time.
     TREE_STACK_SIZE = (TREE_WIDTH - 1) * MAX_TREE_DEPTH + 2 * TREE_WIDTH,
 };
-
-typedef struct {
-    Vec3f mins, maxs;
-} Bounds;
 
 // An unused lane has its box inside out.
 typedef struct {

@@ -2,7 +2,7 @@
 // and the stack of what a walk has yet to visit.
 #pragma once
 
-#include "common/simd/simd.h"
+#include "rad/lanes.h"
 #include "rad/trace/tracer.h"
 
 // Stands for a rate of 0, so that a slab test meets no 0 times infinity.
@@ -75,10 +75,6 @@ static ALWAYS_INLINE M8 ray_meets_children(const Slabs *slabs, float reach, cons
 
 static ALWAYS_INLINE V8 polygon_edge_normals(const Polygon *polygon) {
     return v8_load(polygon->edges[0], polygon->edges[1], polygon->edges[2]);
-}
-
-static ALWAYS_INLINE V8 v8_of(Vec3f a) {
-    return v8(a.x, a.y, a.z);
 }
 
 // Whether a ray that starts off a polygon's plane crosses it within its edges, and how far along.

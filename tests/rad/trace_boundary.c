@@ -29,7 +29,7 @@ TEST(rays_stop_where_contents_change_and_name_the_face) {
     Worker *worker = pool_start(test_arena(), 2);
     Occluders occluders = {0};
     occluders_add_boundary(test_arena(), worker, &occluders, &bsp,
-                           occluders_add_caster(test_arena(), &occluders, caster_opaque(0)));
+                           occluders_add_caster(test_arena(), &occluders, caster_opaque()));
     const Tracer *tracer = tracer_build(test_arena(), worker, simd_best(), &occluders);
     pool_stop(worker);
 

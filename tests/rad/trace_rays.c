@@ -29,7 +29,7 @@ static Occluder *add_disc(Occluders *occluders, Vec3 centre, Vec3 normal, double
 static Occluders with_casters(void) {
     Occluders occluders = {0};
     for (int i = 0; i < CASTER_KINDS; i++)
-        occluders_add_caster(test_arena(), &occluders, caster_opaque(i));
+        occluders_add_caster(test_arena(), &occluders, caster_opaque());
     occluders.casters.at[TINTED].tint = vec3f(1, 0.5f, 0.25f);
     occluders.casters.at[SWITCHED].style = 40;
     occluders.casters.at[SECOND_CHANNEL].channels = 2;

@@ -1,6 +1,7 @@
 #include "rad/halflife/bounce/view.h"
 
 #include "common/base/bitset.h"
+#include "rad/ints.h"
 
 #include <string.h>
 
@@ -105,9 +106,7 @@ static void follow_ray(const Viewer *viewer, Arena *arena, Ray ray, Hit hit, Vec
                              vec3f_mul(transfer_of(level, share), bounce_tint(level, tint))});
         if (!is_pane(viewer, &hit) || panes == MAX_PANES)
             return;
-        bool is_new = true;
-        for (int i = 0; i < panes; i++)
-            is_new &= passed[i] != hit.caster;
+        const bool is_new = !ints_hold(passed, panes, hit.caster);
         passed[panes] = hit.caster;
         const Caster *caster = tracer_caster(level->tracer, hit.caster);
         if (is_new)

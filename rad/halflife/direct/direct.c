@@ -2,6 +2,7 @@
 
 #include "rad/halflife/direct/blur.h"
 #include "rad/halflife/direct/shine.h"
+#include "rad/ints.h"
 
 typedef struct {
     const Level *level;
@@ -22,16 +23,8 @@ enum { STRIP_ROWS = 8 };
 // How far the search goes for a face in the open.
 enum { MOST_STAND_INS = 64 };
 
-static bool add_once(Arena *arena, Ints *items, int item) {
-    for (int i = items->count - 1; i >= 0; i--)
-        if (items->at[i] == item)
-            return false;
-    ARRAY_PUSH(arena, items, item);
-    return true;
-}
-
 static void add_leaves(const Level *level, Receivers *receivers, Ints *surfaces, int surface) {
-    if (!add_once(receivers->arena, surfaces, surface))
+    if (!ints_add_once(receivers->arena, surfaces, surface))
         return;
     const Ints leaves = sampler_leaves(level->sampler, surface);
     for (int i = 0; i < leaves.count; i++)
@@ -102,7 +95,7 @@ static int lit_stand_in(Arena *scratch, const Lighting *lighting, int buried) {
             return queue.at[i];
         for (int edge = 0; edge < surface->winding.count; edge++)
             if (surface->neighbours[edge].surface >= 0)
-                add_once(scratch, &queue, surface->neighbours[edge].surface);
+                ints_add_once(scratch, &queue, surface->neighbours[edge].surface);
     }
     return buried;
 }

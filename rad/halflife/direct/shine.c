@@ -13,7 +13,7 @@ typedef struct {
     const LightSet *set;
     const Receivers *receivers;
     Layers layers;
-    Vec3f mins, maxs;
+    Bounds bounds;
     bool is_flat; // all the points share the plane of the first
     Vec3f normal;
     float dist;
@@ -125,16 +125,13 @@ static bool is_out_of_sight(const Shining *shining, const Light *light) {
         return true;
     if (light->kind == LIGHT_POINT || light->kind == LIGHT_SPOT)
         return false;
-    const Vec3f axis = light->axis, mins = shining->mins, maxs = shining->maxs;
-    const Vec3f foremost = vec3f(axis.x > 0 ? maxs.x : mins.x, axis.y > 0 ? maxs.y : mins.y,
-                                 axis.z > 0 ? maxs.z : mins.z);
-    return vec3f_dot(vec3f_sub(foremost, light->origin), axis) <= 0;
+    return bounds_ahead(shining->bounds, light->origin, light->axis) <= 0;
 }
 
 static bool is_one_light(const Shining *shining, const Light *cluster) {
     if (shining->level->scene->settings.every_ray)
         return false;
-    const Vec3f nearest = vec3f_min(vec3f_max(cluster->origin, shining->mins), shining->maxs);
+    const Vec3f nearest = bounds_nearest(shining->bounds, cluster->origin);
     const float distance = vec3f_distance(nearest, cluster->origin);
     const bool is_faint = vec3f_greatest(cluster->colour) < FAINT_LIGHT * distance * distance;
     return cluster->radius < distance * (is_faint ? FAINT_CLUSTER : SMALL_CLUSTER);
@@ -154,7 +151,7 @@ static void shine_tree(Shining *shining, const Light *light) {
 // Closes the tiles, and finds what all the points have in common.
 static void survey(Shining *shining, Receivers *receivers) {
     const Vec3f first = tile_point(&receivers->tiles[0], 0);
-    shining->mins = shining->maxs = first;
+    shining->bounds = (Bounds){first, first};
     shining->normal = facing_normal(&receivers->facings[0], 0);
     shining->dist = vec3f_dot(shining->normal, first);
     shining->is_flat = true;
@@ -162,8 +159,7 @@ static void survey(Shining *shining, Receivers *receivers) {
         Tile *tile = &receivers->tiles[t];
         Facing *facing = &receivers->facings[t];
         tile_close(tile);
-        shining->mins = vec3f_min(shining->mins, tile->mins);
-        shining->maxs = vec3f_max(shining->maxs, tile->maxs);
+        shining->bounds = bounds_union(shining->bounds, tile->bounds);
         for (int i = 0; i < tile->count && shining->is_flat; i++)
             shining->is_flat =
                 vec3f_equal(facing_normal(facing, i), shining->normal) &&

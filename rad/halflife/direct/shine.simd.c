@@ -1,6 +1,6 @@
 // How much of a light reaches each point of a tile, eight at a time.
 #include "rad/halflife/direct/shine.h"
-#include "common/simd/simd.h"
+#include "rad/lanes.h"
 
 #define LEAST_COSINE 1e-5f
 
@@ -9,14 +9,6 @@
 
 // Caps a panel taken as a point, as solid angle times cosine.
 #define MOST_SIGHT 0.4f
-
-static ALWAYS_INLINE V8 splat(Vec3f a) {
-    return v8(a.x, a.y, a.z);
-}
-
-static ALWAYS_INLINE V8 v8_select(M8 mask, V8 a, V8 b) {
-    return (V8){f8_select(mask, a.x, b.x), f8_select(mask, a.y, b.y), f8_select(mask, a.z, b.z)};
-}
 
 static ALWAYS_INLINE F8 cone_ramp(const Light *light, F8 cosine) {
     const float width = max_float(light->cone_inner - light->cone_outer, 1e-9f);
@@ -46,10 +38,10 @@ static F8 polygon_sight(Winding winding, V8 point, V8 normal) {
     const F8 zero = f8(0);
     F8 sum = zero;
     V8 sets = v8(0, 0, 0), rises = sets;
-    V8 from = v8_sub(splat(vec3_narrow(winding.points[winding.count - 1])), point);
+    V8 from = v8_sub(v8_of(vec3_narrow(winding.points[winding.count - 1])), point);
     F8 from_height = v8_dot(from, normal);
     for (int i = 0; i < winding.count; i++) {
-        const V8 to = v8_sub(splat(vec3_narrow(winding.points[i])), point);
+        const V8 to = v8_sub(v8_of(vec3_narrow(winding.points[i])), point);
         const F8 to_height = v8_dot(to, normal);
         const M8 from_up = f8_gt(from_height, zero), to_up = f8_gt(to_height, zero);
         const F8 share = f8_div(from_height, f8_sub(from_height, to_height));
@@ -67,12 +59,12 @@ static F8 polygon_sight(Winding winding, V8 point, V8 normal) {
 
 static ALWAYS_INLINE F8 ratio_of(const Light *light, V8 point, V8 normal) {
     const F8 zero = f8(0), one = f8(1);
-    const V8 axis = splat(light->axis);
+    const V8 axis = v8_of(light->axis);
     if (light->kind == LIGHT_BEAM) {
         const F8 cosine = f8_neg(v8_dot(normal, axis));
         return f8_keep(f8_gt(cosine, f8(LEAST_COSINE)), cosine);
     }
-    const V8 delta = v8_sub(splat(light->origin), point);
+    const V8 delta = v8_sub(v8_of(light->origin), point);
     const F8 distance = f8_sqrt(f8_max(v8_dot(delta, delta), f8(1e-12f)));
     const F8 inverse = f8_div(one, distance), falloff = f8_min(inverse, one);
     const F8 cosine = f8_mul(v8_dot(delta, normal), inverse);
@@ -102,7 +94,7 @@ uint64_t SIMD_NAME(weigh_light)(const Light *light, const Tile *tile, const Faci
                                 float *ratios) {
     uint64_t reached = 0;
     for (int i = 0; i < tile->count; i += 8) {
-        const F8 ratio = ratio_of(light, v8_load(tile->x + i, tile->y + i, tile->z + i),
+        const F8 ratio = ratio_of(light, tile_points(tile, i),
                                   v8_load(facing->x + i, facing->y + i, facing->z + i));
         f8_store(ratios + i, ratio);
         reached |= (uint64_t)m8_bits(f8_gt(ratio, f8(0))) << i;

@@ -74,8 +74,8 @@ void read_bodies(Level *level) {
     level->bodies[0].blocks_samples = false;
 }
 
-static Caster caster_of(const Level *level, int model, const Presence *presence) {
-    Caster caster = caster_opaque(model);
+static Caster caster_of(const Level *level, const Presence *presence) {
+    Caster caster = caster_opaque();
     caster.tint = presence->tint;
     if (presence->shadow)
         caster.style = key_style(level->run->log, presence->shadow);
@@ -102,7 +102,7 @@ static void add_entity(const Level *level, Arena *arena, Occluders *occluders,
     if (!presence.is_opaque && !presence.bounce)
         return;
 
-    const int caster = occluders_add_caster(arena, occluders, caster_of(level, model, &presence));
+    const int caster = occluders_add_caster(arena, occluders, caster_of(level, &presence));
     const BspModel *stored = &scene->bsp.models.at[model];
     for (int face = stored->first_face; face < stored->first_face + stored->face_count; face++) {
         const Miptex *texture =
@@ -145,7 +145,7 @@ void build_shadows(Level *level) {
     Run *run = level->run;
     const Scene *scene = level->scene;
     Occluders occluders = {0};
-    const int world = occluders_add_caster(run->arena, &occluders, caster_opaque(0));
+    const int world = occluders_add_caster(run->arena, &occluders, caster_opaque());
     occluders_add_boundary(run->arena, run->worker, &occluders, &scene->bsp, world);
     for (int i = 1; i < scene->entities.count; i++)
         add_entity(level, run->arena, &occluders, &scene->entities.at[i]);

@@ -30,15 +30,3 @@ const Entity *key_target(Log *log, const Scene *scene, const Entity *entity, con
 // The class that the mapper chose. The lump calls some of them "light", so that the game can
 // switch their styles.
 const char *source_class(const Entity *entity);
-
-static inline Vec3f grey(float value) {
-    return vec3f(value, value, value);
-}
-
-static inline float mean_of(Vec3f colour) {
-    return (colour.x + colour.y + colour.z) * (1.0f / 3);
-}
-
-static inline bool is_black(Vec3f colour) {
-    return vec3f_equal(colour, grey(0));
-}

@@ -83,10 +83,7 @@ Vec3f reflectivity_of_colour(const HalflifeSettings *settings, Vec3 colour);
 double chop_of(const Level *level, int index, double chop);
 
 static inline const Material *material_of(const Level *level, int surface) {
-    const Scene *scene = level->scene;
-    const int texture = scene->bsp.texinfos.at[scene->bsp.faces.at[surface].texinfo].texture;
-    const bool is_listed = texture >= 0 && texture < scene->textures.count;
-    return &level->materials[is_listed ? texture : scene->textures.count];
+    return &level->materials[level->scene->surfaces.at[surface].texture_index];
 }
 
 static inline const Body *body_of(const Level *level, int surface) {

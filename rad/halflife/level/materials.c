@@ -31,7 +31,7 @@ static void measure_texture(void *context, int index, Worker *worker) {
     int uses[256] = {0};
     for (int i = 0; i < texels; i++)
         uses[texture->mips[0][i]]++;
-    if (texture->name[0] == '{')
+    if (texture_has_holes(texture))
         uses[CLEAR_TEXEL] = 0;
     uint8_t colours[256][3];
     miptex_colours(texture, colours);

@@ -10,8 +10,8 @@
 
 static bool is_smooth(const void *context, const Surface *a, const Surface *b, double cosine) {
     const Level *level = context;
-    const Material *first = material_of(level, (int)(a - level->scene->surfaces.at));
-    const Material *second = material_of(level, (int)(b - level->scene->surfaces.at));
+    const Material *first = &level->materials[a->texture_index];
+    const Material *second = &level->materials[b->texture_index];
     double angle = min_double(first->smooth, second->smooth);
     if (first != second && level->settings.smooth_between >= 0)
         angle = min_double(angle, level->settings.smooth_between);

@@ -104,7 +104,7 @@ static Texel bake_texel(const Bakery *bakery, int face, uint8_t colours[256][3],
         for (int column = s; column < s + side; column++) {
             const int index = texture->mips[0][wrap(row, texture->height) * texture->width +
                                                wrap(column, texture->width)];
-            if (index == CLEAR_TEXEL && texture->name[0] == '{')
+            if (index == CLEAR_TEXEL && texture_has_holes(texture))
                 continue;
             sum = vec3_add(sum, vec3(colours[index][0], colours[index][1], colours[index][2]));
             covered++;
@@ -161,7 +161,7 @@ static void name_texture(Miptex *texture, const Miptex *original, int texinfo, i
         hash_bytes((uint64_t)index, texture->mips[0], (size_t)texture->width * texture->height);
     hash = hash_bytes(hash, texture->palette, 3 * 256);
     snprintf(texture->name, sizeof texture->name, "%c_rad%05u",
-             original->name[0] == '{' ? '{' : '_', (unsigned)texinfo % 100000);
+             texture_has_holes(original) ? '{' : '_', (unsigned)texinfo % 100000);
     for (int i = HASH_AT; i < NAME_LENGTH; i++, hash /= 26)
         texture->name[i] = (char)('a' + hash % 26);
 }

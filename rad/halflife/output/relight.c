@@ -90,7 +90,7 @@ void check_relight(const Level *level, const Sources *sources, const Lightmap *l
     double lit = 0, lost = 0;
     for (int i = 0; i < scene->surfaces.count; i++) {
         const Change change = change_of(scene, lightmaps, i);
-        Change *sum = &textures[material_of(level, i) - level->materials];
+        Change *sum = &textures[scene->surfaces.at[i].texture_index];
         *sum = (Change){sum->before + change.before, sum->after + change.after,
                         sum->luxels + change.luxels};
         if (change.before > LIT_BYTE * change.luxels && sampler_pieces(level->sampler, i).count) {

@@ -1,5 +1,7 @@
 #include "rad/halflife/patches/blend.h"
 
+#include "rad/ints.h"
+
 // On a fine mesh the nearest this many faces are enough.
 enum { MAX_NEAR_SURFACES = 96 };
 
@@ -8,13 +10,6 @@ typedef struct {
     const Patches *patches;
     Circle *circles;
 } Circling;
-
-static bool holds(const int *items, int count, int item) {
-    for (int i = 0; i < count; i++)
-        if (items[i] == item)
-            return true;
-    return false;
-}
 
 // Spreads over smooth edges to the surfaces whose patches could reach this one.
 static int find_near_surfaces(const Circling *circling, int index, int near[MAX_NEAR_SURFACES]) {
@@ -26,7 +21,7 @@ static int find_near_surfaces(const Circling *circling, int index, int near[MAX_
         for (int edge = 0; edge < surfaces[near[i]].winding.count; edge++) {
             const int other = surfaces[near[i]].neighbours[edge].surface;
             if (other < 0 || count == MAX_NEAR_SURFACES || !patches->grids[other].count ||
-                holds(near, count, other))
+                ints_hold(near, count, other))
                 continue;
             const float reach = blend_reach(&patches->at[patches->grids[index].first],
                                             patches->at[patches->grids[other].first].whole_reach);

@@ -208,17 +208,14 @@ Windings patch_outline(Arena *arena, const Level *level, const Patches *patches,
     const Surface *surface = &level->scene->surfaces.at[patch->surface];
     const PatchGrid *grid = &patches->grids[patch->surface];
     const Cell *cell = &grid->cells[patch->cell];
+    const Vec3 drop = vec3_scale(surface->plane.normal, -SAMPLE_LIFT);
     Windings outline = {0};
     if (!cell->fragments)
         ARRAY_PUSH(arena, &outline, grid_cell(arena, &grid->grid, surface->winding, patch->cell));
     for (int i = 0; cell->fragments && i < cell->fragments->count; i++) {
         const Fragment *part = &cell->fragments->at[i];
-        if (grid->first + cell->patch + part->group != index)
-            continue;
-        Vec3 *points = NEW_RAW(arena, Vec3, part->winding.count);
-        for (int k = 0; k < part->winding.count; k++)
-            points[k] = vec3_step(part->winding.points[k], surface->plane.normal, -SAMPLE_LIFT);
-        ARRAY_PUSH(arena, &outline, (Winding){points, part->winding.count});
+        if (grid->first + cell->patch + part->group == index)
+            ARRAY_PUSH(arena, &outline, winding_moved(arena, part->winding, drop));
     }
     return outline;
 }

@@ -6,7 +6,7 @@
 
 #define BOUNCE_NEAREST 128.0f
 #define BOUNCE_SHARE 0.5
-#define GREY (127.0f / 255)
+#define MID_GREY (127.0f / 255)
 // Transfers are traced as if every face had this much light, which sets where the gate cuts them.
 #define USUAL_LIGHT 64.0f
 
@@ -30,12 +30,14 @@ static Vec3f *find_gains(const Lighting *lighting, Arena *arena) {
     const Scene *scene = lighting->scene;
     const WorldSettings *world = &lighting->settings.world;
     const float colouring = (float)world->bounce_colour_scale;
-    const Vec3f grey = vec3f(GREY, GREY, GREY);
-    Vec3f *colours = NEW_RAW(arena, Vec3f, scene->textures.count);
+
+    Vec3f *colours = NEW_RAW(arena, Vec3f, scene->textures.count + 1);
     for (int i = 0; i < scene->textures.count; i++)
-        colours[i] = colouring > 0
-                         ? vec3f_lerp(grey, texture_mean_colour(&scene->textures.at[i]), colouring)
-                         : grey;
+        colours[i] =
+            colouring > 0
+                ? vec3f_lerp(grey(MID_GREY), texture_mean_colour(&scene->textures.at[i]), colouring)
+                : grey(MID_GREY);
+    colours[scene->textures.count] = grey(MID_GREY);
     Vec3f *gains = NEW(arena, Vec3f, scene->surfaces.count);
     for (int i = 0; i < scene->surfaces.count; i++) {
         const Surface *surface = &scene->surfaces.at[i];
@@ -43,10 +45,9 @@ static Vec3f *find_gains(const Lighting *lighting, Arena *arena) {
         if (!surface->has_lightmap || !lighting->looks[i].bounces || surface->area < 1 ||
             (glows && glows[i].glows))
             continue;
-        const int texture = scene->bsp.texinfos.at[scene->bsp.faces.at[i].texinfo].texture;
-        gains[i] =
-            vec3f_scale(texture >= 0 && texture < scene->textures.count ? colours[texture] : grey,
-                        (float)(BOUNCE_SHARE * world->bounce_scale * surface->area));
+
+        gains[i] = vec3f_scale(colours[surface->texture_index],
+                               (float)(BOUNCE_SHARE * world->bounce_scale * surface->area));
     }
     return gains;
 }
@@ -125,7 +126,7 @@ static void carry(void *context, int surface, Worker *worker) {
                          transfer.share);
     }
     // A -bouncescale that feeds back more than it loses must still end finite.
-    bounce->next[surface] = vec3f_min(sum, vec3f(1e9f, 1e9f, 1e9f));
+    bounce->next[surface] = vec3f_min(sum, grey(1e9f));
 }
 
 static void add_style(Bounce *bounce, Arena *scratch, Emitters *emitters, int style) {
@@ -157,7 +158,7 @@ EmitterSet bounce_emitters(const Lighting *lighting) {
     Arena scratch = {0};
     Bounce bounce = {lighting, find_gains(lighting, &scratch), NEW(&scratch, StyledLights, count)};
     if (lighting->settings.world.bounces > 1) {
-        const StyledLight usual = {0, vec3f(USUAL_LIGHT, USUAL_LIGHT, USUAL_LIGHT)};
+        const StyledLight usual = {0, grey(USUAL_LIGHT)};
         Emitters probes = {0};
         for (int i = 0; i < count; i++)
             add_emitters(&bounce, &scratch, &probes, i, usual, EMIT_FROM_CENTRE);

@@ -1,5 +1,6 @@
 #include "rad/quake/light/canvas.h"
 
+#include "rad/ints.h"
 #include "rad/surface/surfaces.h"
 
 static Canvas blank_canvas(Arena *arena, const Look *look, SampleGrid grid, int tile_count) {
@@ -32,16 +33,8 @@ static void close_tiles(Canvas *canvas) {
     for (int i = 0; i < canvas->tile_count; i++) {
         Tile *tile = &canvas->tiles[i];
         tile_close(tile);
-        canvas->mins = i ? vec3f_min(canvas->mins, tile->mins) : tile->mins;
-        canvas->maxs = i ? vec3f_max(canvas->maxs, tile->maxs) : tile->maxs;
+        canvas->bounds = i ? bounds_union(canvas->bounds, tile->bounds) : tile->bounds;
     }
-}
-
-static void note_surface(Canvas *canvas, int surface) {
-    for (int i = canvas->surfaces.count - 1; i >= 0; i--)
-        if (canvas->surfaces.at[i] == surface)
-            return;
-    ARRAY_PUSH(canvas->arena, &canvas->surfaces, surface);
 }
 
 static bool is_adrift(const Surface *surface, const Samples *samples, SampleGrid grid, int s,
@@ -89,7 +82,7 @@ Canvas canvas_of_surface(Arena *arena, const Scene *scene, const Sampler *sample
                     add_sample(&canvas, tile, sample, sample_point(&samples, sample), normal);
                 canvas.adrift[tile] |= (uint64_t)is_adrift(surface, &samples, grid, s, t) << i;
                 canvas.is_flat &= vec3f_dot(normal, flat) > 0.99999f;
-                note_surface(&canvas, samples.surface[sample]);
+                ints_add_once(arena, &canvas.surfaces, samples.surface[sample]);
             }
     }
     close_tiles(&canvas);

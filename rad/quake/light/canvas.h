@@ -14,7 +14,7 @@ typedef struct {
 
     Tile *tiles;
     int tile_count;
-    Vec3f mins, maxs;
+    Bounds bounds;
     float *normals[3];
     Plane plane;
     bool is_flat;     // all its samples lie over the plane and share its normal

@@ -12,13 +12,11 @@ static Vec3f capped(Vec3f light, float most) {
 }
 
 static Vec3f toned(Vec3f light, const Look *look, const WorldSettings *world) {
-    light = vec3f_min(vec3f_max(light, vec3f(0, 0, 0)), vec3f(1e12f, 1e12f, 1e12f));
+    light = vec3f_min(vec3f_max(light, grey(0)), grey(1e12f));
     if (look->maxlight > 0)
         light = capped(light, 2 * look->maxlight);
-    if (look->saturation != 1) {
-        const float grey = vec3f_greatest(light);
-        light = vec3f_lerp(vec3f(grey, grey, grey), light, look->saturation);
-    }
+    if (look->saturation != 1)
+        light = vec3f_lerp(grey(vec3f_greatest(light)), light, look->saturation);
     light = vec3f_scale(light, (float)world->range);
     for (int i = 0; i < 3 && world->gamma != 1; i++)
         light.v[i] =

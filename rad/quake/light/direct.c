@@ -7,12 +7,9 @@
 #define ENDLESS 1e18f
 #define EMITTER_GATE 0.01f // the peer's, which takes a little from every bounce
 
-static float mean_of(Vec3f colour) {
-    return max_float(fabsf(colour.x + colour.y + colour.z) / 3, 1e-6f);
-}
-
 static float least_weight(const Lighting *lighting, const Shine *shine) {
-    return (float)lighting->settings.gate / mean_of(shine->colour);
+    const float strength = fabsf(shine->colour.x + shine->colour.y + shine->colour.z) / 3;
+    return (float)lighting->settings.gate / max_float(strength, 1e-6f);
 }
 
 static float lamp_range(const Lighting *lighting, const Lamp *lamp) {
@@ -236,10 +233,7 @@ static void shine_suns(const Lighting *lighting, Easel *easel, bool darkens) {
 }
 
 bool emitter_trace(const Lighting *lighting, Canvas *canvas, const Emitter *emitter) {
-    const Vec3f furthest = vec3f(emitter->normal.x > 0 ? canvas->maxs.x : canvas->mins.x,
-                                 emitter->normal.y > 0 ? canvas->maxs.y : canvas->mins.y,
-                                 emitter->normal.z > 0 ? canvas->maxs.z : canvas->mins.z);
-    const bool is_behind = vec3f_dot(vec3f_sub(furthest, emitter->origin), emitter->normal) < -0.5f;
+    const bool is_behind = bounds_ahead(canvas->bounds, emitter->origin, emitter->normal) < -0.5f;
     if ((is_behind && !emitter->shines_all_ways) || faces_away(canvas, emitter->origin))
         return false;
     const Bundle bundle = bundle_of(canvas, DEFAULT_CHANNEL);

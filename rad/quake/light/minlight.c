@@ -80,10 +80,8 @@ typedef struct {
 static Vec3 model_centre(const Scene *scene, int model, Keys keys) {
     const char *name = keys_text(keys, "autominlight_target");
     const Entity *target = name[0] ? entities_find(&scene->entities, "targetname", name) : NULL;
-    const BspModel *stored = &scene->bsp.models.at[model];
-    const Box box = {vec3_widen(stored->mins), vec3_widen(stored->maxs)};
     return target ? keys_vec3((Keys){target, NULL}, "origin", vec3(0, 0, 0))
-                  : vec3_add(box_centre(box), scene->models[model].offset);
+                  : box_centre(scene_model_bounds(scene, model));
 }
 
 static void measure_model(void *context, int model, Worker *worker) {

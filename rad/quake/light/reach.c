@@ -1,6 +1,7 @@
 #include "rad/quake/light/reach.h"
 
 #include "common/base/bitset.h"
+#include "rad/ints.h"
 
 // Light crosses a liquid's surface where sight may not, so the PVS speaks only for empty leaves.
 static bool pvs_covers(const Bsp *bsp, int leaf) {
@@ -53,12 +54,8 @@ const uint64_t *canvas_pvs(const Canvas *canvas, const Bsp *bsp, const Sampler *
             if (!pvs_covers(bsp, leaves.at[j]))
                 return NULL;
             const int offset = bsp->leaves.at[leaves.at[j]].vis_offset;
-            int known = seen.count;
-            while (known && seen.at[known - 1] != offset)
-                known--;
-            if (known)
+            if (!ints_add_once(canvas->arena, &seen, offset))
                 continue;
-            ARRAY_PUSH(canvas->arena, &seen, offset);
             bsp_leaf_pvs(bsp, leaves.at[j], row);
             bitset_unite(pvs, row, words);
         }
@@ -71,8 +68,7 @@ static void mark_in_range(const ReachIndex *index, const Canvas *canvas, int fir
     for (int i = first; i < end; i++) {
         const int source = index->order[i];
         const Reach *reach = &index->reaches[source];
-        const Vec3f nearest = vec3f_min(vec3f_max(reach->origin, canvas->mins), canvas->maxs);
-        const Vec3f gap = vec3f_sub(nearest, reach->origin);
+        const Vec3f gap = vec3f_sub(bounds_nearest(canvas->bounds, reach->origin), reach->origin);
         marks[source >> 6] |= (uint64_t)(vec3f_dot(gap, gap) < reach->range * reach->range)
                               << (source & 63);
     }
@@ -81,7 +77,7 @@ static void mark_in_range(const ReachIndex *index, const Canvas *canvas, int fir
 Ints reach_query(const ReachIndex *index, const Canvas *canvas, const uint64_t *pvs) {
     const int words = bitset_words(index->count);
     uint64_t *marks = NEW(canvas->arena, uint64_t, words);
-    const Box box = {vec3_widen(canvas->mins), vec3_widen(canvas->maxs)};
+    const Box box = {vec3_widen(canvas->bounds.mins), vec3_widen(canvas->bounds.maxs)};
     for (int word = 0; word < bitset_words(index->leaf_count); word++) {
         uint64_t seen = index->leaves[word] & (pvs ? pvs[word] : UINT64_MAX);
         if (!seen || !box_overlaps(box, index->boxes[word]))

@@ -1,5 +1,5 @@
 // The light model's formulas, eight samples at a time.
-#include "common/simd/simd.h"
+#include "rad/lanes.h"
 #include "rad/quake/light/canvas.h"
 
 #define NEAREST_LAMP 0.1f // so that no inverse is infinite
@@ -9,10 +9,6 @@ typedef struct {
 } Group;
 
 typedef F8 (*Formula)(const Canvas *canvas, const void *source, Group group);
-
-static ALWAYS_INLINE V8 splat(Vec3f a) {
-    return v8(a.x, a.y, a.z);
-}
 
 static ALWAYS_INLINE V8 normals_at(const Canvas *canvas, int slot) {
     return v8_load(canvas->normals[0] + slot, canvas->normals[1] + slot, canvas->normals[2] + slot);
@@ -25,8 +21,7 @@ static ALWAYS_INLINE bool weigh(const Canvas *canvas, Formula formula, const voi
         const Tile *tile = &canvas->tiles[t];
         uint64_t lit = 0;
         for (int i = 0, slot = t * TILE_POINTS; i < tile->count; i += 8, slot += 8) {
-            const Group group = {v8_load(tile->x + i, tile->y + i, tile->z + i),
-                                 normals_at(canvas, slot)};
+            const Group group = {tile_points(tile, i), normals_at(canvas, slot)};
             const F8 weights = formula(canvas, source, group);
             f8_store(canvas->weights + slot, weights);
             lit |= (uint64_t)m8_bits(f8_gt(weights, f8(least))) << i;
@@ -63,7 +58,7 @@ static ALWAYS_INLINE F8 lamp_formula(const Canvas *canvas, const void *source, G
     const Lamp *lamp = source;
     if (lamp->falloff == FALLOFF_LOCAL_MINLIGHT)
         return f8(lamp->shine.level);
-    const V8 ways = v8_sub(splat(lamp->origin), group.points);
+    const V8 ways = v8_sub(v8_of(lamp->origin), group.points);
     const F8 distances = f8_max(f8_sqrt(v8_dot(ways, ways)), f8(NEAREST_LAMP));
     const F8 inverses = f8_div(f8(1), distances);
     F8 cosines = f8_mul(v8_dot(ways, group.normals), inverses);
@@ -72,16 +67,16 @@ static ALWAYS_INLINE F8 lamp_formula(const Canvas *canvas, const void *source, G
     F8 weights = f8_mul(by_distance(lamp, distances), by_angle(cosines, lamp->shine.angle_share));
     if (lamp->is_spot)
         weights = f8_mul(weights,
-                         by_cone(lamp, f8_neg(f8_mul(v8_dot(ways, splat(lamp->aim)), inverses))));
+                         by_cone(lamp, f8_neg(f8_mul(v8_dot(ways, v8_of(lamp->aim)), inverses))));
     return f8_keep(f8_ge(cosines, f8(0)), weights);
 }
 
 static ALWAYS_INLINE F8 emitter_formula(const Canvas *canvas, const void *source, Group group) {
     const Emitter *emitter = source;
-    const V8 ways = v8_sub(group.points, splat(emitter->origin));
+    const V8 ways = v8_sub(group.points, v8_of(emitter->origin));
     const F8 distances = f8_max(f8_sqrt(v8_dot(ways, ways)), f8(NEAREST_LAMP));
     const F8 inverses = f8_div(f8(1), distances);
-    const F8 leaving = f8_mul(v8_dot(ways, splat(emitter->normal)), inverses);
+    const F8 leaving = f8_mul(v8_dot(ways, v8_of(emitter->normal)), inverses);
     const F8 arriving =
         canvas->look->two_sided ? f8(1) : f8_neg(f8_mul(v8_dot(ways, group.normals), inverses));
     const F8 angles = emitter->shines_all_ways
@@ -107,7 +102,7 @@ void SIMD_NAME(weigh_sun)(const Canvas *canvas, const Sun *sun) {
     for (int t = 0; t < canvas->tile_count; t++) {
         int slot = t * TILE_POINTS;
         for (uint64_t lit = canvas->lit[t]; lit; lit >>= 8, slot += 8) {
-            const F8 cosines = v8_dot(splat(sun->direction), normals_at(canvas, slot));
+            const F8 cosines = v8_dot(v8_of(sun->direction), normals_at(canvas, slot));
             const F8 facing = canvas->look->two_sided ? f8_abs(cosines) : f8_max(cosines, f8(0));
             f8_store(canvas->weights + slot,
                      f8_mul(f8(sun->shine.level), by_angle(facing, sun->shine.angle_share)));

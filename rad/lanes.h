@@ -1,0 +1,18 @@
+// What rad's kernels add to common/simd. For *.simd.c files.
+#pragma once
+
+#include "common/simd/simd.h"
+#include "rad/trace/trace.h"
+
+static ALWAYS_INLINE V8 v8_of(Vec3f a) {
+    return v8(a.x, a.y, a.z);
+}
+
+static ALWAYS_INLINE V8 v8_select(M8 mask, V8 a, V8 b) {
+    return (V8){f8_select(mask, a.x, b.x), f8_select(mask, a.y, b.y), f8_select(mask, a.z, b.z)};
+}
+
+// The eight points from `first` on.
+static ALWAYS_INLINE V8 tile_points(const Tile *tile, int first) {
+    return v8_load(tile->x + first, tile->y + first, tile->z + first);
+}
