@@ -1,15 +1,14 @@
 // Half-Life's light model: direct light by the luxel, and all else by the patch.
 #include "rad/model.h"
 
-#include "rad/halflife/output/develop.h"
-#include "rad/halflife/output/embed.h"
+#include "rad/halflife/output/output.h"
 
 static void prepare_level(Level *level) {
     level->tone = tone_new(level->run->arena, &level->settings);
     remove_embedded_lightmaps(level->scene);
     read_materials(level);
     read_bodies(level);
-    shape_surfaces(level);
+    prepare_surfaces(level);
     read_emitters(level);
     log_stop_on_error(level->run->log);
 }
@@ -50,15 +49,15 @@ static Bytes light(Scene *scene) {
     run_pass(run, "patches");
     const Sources sources = find_sources(&level);
     const Patches patches = patches_cut(&level);
-    const Circle *circles = find_circles(&level, &patches);
+    const BlendList *blend_lists = find_blend_lists(&level, &patches);
     report_counts(run, &sources, &patches);
 
     run_pass(run, "direct light");
     const DirectLight direct = light_directly(&level, &sources.by_luxel, &patches);
-    const Glow *indirect = light_indirectly(&level, &sources, &patches, circles, &direct);
+    const Glow *indirect = light_indirectly(&level, &sources, &patches, blend_lists, &direct);
 
     run_pass(run, "lightmaps");
-    Lightmap *lightmaps = develop_lightmaps(&level, &patches, circles, &direct, indirect);
+    Lightmap *lightmaps = develop_lightmaps(&level, &patches, blend_lists, &direct, indirect);
     copy_model_lights(&level, lightmaps);
     check_relight(&level, &sources, lightmaps);
     strip_lightmaps(&level, lightmaps);

@@ -1,6 +1,6 @@
 // A lamp near a wall puts half its light on a few patches. Rays find those too seldom, and leave
 // blotches. So what such a patch has above a ceiling shines as a texlight does, without noise.
-#include "rad/halflife/bounce/indirect.h"
+#include "rad/halflife/bounce/radiosity.h"
 
 // The ceiling, in multiples of the map's mean. A patch is worth a light only if it would add as
 // much variance as LEAST_PATCHES at the mean. Both were tuned for the fewest rays at equal noise.

@@ -116,74 +116,6 @@ static const LuxelPlace *place_luxels(Worker *worker, const Lighting *lighting, 
     return places;
 }
 
-// How much of a luxel's width lies in a range; never quite none, for a patch that has no width.
-static float overlap(const float range[2], int luxel) {
-    const float low = max_float(range[0], (float)luxel - 0.5f);
-    return max_float(min_float(range[1], (float)luxel + 0.5f) - low, 1e-6f);
-}
-
-// The luxels under a patch, with the share of it that each covers.
-static int cover_patch(const Lighting *lighting, const Patch *patch, int margin, Tap *taps) {
-    const int *size = lighting->level->scene->surfaces.at[patch->surface].extent.size;
-    int ends[2][2];
-    for (int axis = 0; axis < 2; axis++)
-        for (int end = 0; end < 2; end++) {
-            const float luxel = patch->luxels[axis][end] + 0.5f + (float)(end ? margin : -margin);
-            ends[axis][end] = (int)clamp_float(luxel, 0, (float)(size[axis] - 1));
-        }
-    int count = 0;
-    for (int t = ends[1][0]; t <= ends[1][1]; t++)
-        for (int s = ends[0][0]; s <= ends[0][1]; s++)
-            taps[count++] =
-                (Tap){t * size[0] + s, overlap(patch->luxels[0], s) * overlap(patch->luxels[1], t)};
-    return count;
-}
-
-// Drops the luxels that a wall hides from the patch.
-static int keep_in_sight(const Lighting *lighting, const FaceLight *face, const Patch *patch,
-                         Tap *taps, int count) {
-    int kept = 0;
-    for (int first = 0; first < count; first += TILE_POINTS) {
-        Tile tile;
-        tile.count = 0;
-        for (int i = first; i < min_int(first + TILE_POINTS, count); i++)
-            tile_add(&tile, face->places[taps[i].sample].point);
-        for (uint64_t seen = points_in_sight(lighting->level, &tile, patch->origin); seen;
-             seen &= seen - 1)
-            taps[kept++] = taps[first + lowest_bit(seen)];
-    }
-    return kept;
-}
-
-// `taps` has room for all the face's luxels.
-static void average_patch(const Lighting *lighting, const FaceLight *face, int index, Tap *taps) {
-    const Patch *patch = &lighting->patches->at[index];
-    int count = cover_patch(lighting, patch, 0, taps);
-    if (face->layer_count && !sampler_is_clear(lighting->level->sampler, patch->surface)) {
-        count = keep_in_sight(lighting, face, patch, taps, count);
-        if (!count)
-            count =
-                keep_in_sight(lighting, face, patch, taps, cover_patch(lighting, patch, 1, taps));
-    }
-    Mix mix;
-    mix_clear(&mix);
-    for (const Layer *layer = face->layers; count && layer < face->layers + face->layer_count;
-         layer++) {
-        Vec3f sum = grey(0);
-        float total = 0, darkest = 1e30f;
-        for (int i = 0; i < count; i++) {
-            const Vec3f colour = layer_at(*layer, taps[i].sample);
-            sum = vec3f_step(sum, colour, taps[i].weight);
-            total += taps[i].weight;
-            darkest = min_float(darkest, mean_of(colour));
-        }
-        mix_add(&mix, layer->style, vec3f_scale(sum, 1 / total));
-        if (layer->style == 0)
-            lighting->result.darkest[index] = darkest;
-    }
-    lighting->result.patches[index] = glow_of_mix(&mix, 1);
-}
-
 static void light_face(void *context, int index, Worker *worker) {
     const Lighting *lighting = context;
     const Level *level = lighting->level;
@@ -200,12 +132,9 @@ static void light_face(void *context, int index, Worker *worker) {
                    SAMPLE_CORING * level->corings[sampled.list.at[i].style]);
         layers[i] = filter_layer(&worker->arena, &blur, luxels, sampled.list.at[i]);
     }
-    FaceLight *face = &lighting->result.faces[index];
-    *face = (FaceLight){place_luxels(worker, lighting, &blur, index), layers, sampled.list.count};
-    const PatchGrid *grid = &lighting->patches->grids[index];
-    Tap *taps = NEW_RAW(&worker->scratch, Tap, luxels);
-    for (int patch = grid->first; patch < grid->first + grid->count; patch++)
-        average_patch(lighting, face, patch, taps);
+    lighting->result.faces[index] =
+        (FaceLight){place_luxels(worker, lighting, &blur, index), layers, sampled.list.count};
+    average_patches(&worker->scratch, level, lighting->patches, index, &lighting->result);
 }
 
 DirectLight light_directly(const Level *level, const LightSet *lights, const Patches *patches) {

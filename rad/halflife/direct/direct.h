@@ -24,3 +24,7 @@ typedef struct {
 } DirectLight;
 
 DirectLight light_directly(const Level *level, const LightSet *lights, const Patches *patches);
+
+// means.c: fills `patches` and `darkest` for one surface, from its entry in `faces`.
+void average_patches(Arena *scratch, const Level *level, const Patches *patches, int surface,
+                     const DirectLight *direct);

@@ -10,6 +10,10 @@ typedef struct {
     int surface[TILE_POINTS];
 } Facing;
 
+static inline Vec3f facing_normal(const Facing *facing, int i) {
+    return vec3f(facing->x[i], facing->y[i], facing->z[i]);
+}
+
 // Point i of tile t is entry t * TILE_POINTS + i of a layer.
 typedef struct {
     Arena *arena;
@@ -40,6 +44,12 @@ static inline int receivers_add(Receivers *receivers, Vec3f point, Vec3f normal,
 
 // The light at each point, in the receivers' arena; on a translucent surface, from both sides.
 Layers shine(const Level *level, const LightSet *set, Receivers *receivers);
+
+// translucency.c. The twins of the points behind their faces, entry for entry; and how the light on
+// those joins the light on the fronts.
+bool has_translucent_point(const Level *level, const Receivers *receivers);
+Receivers backs_of(const Level *level, const Receivers *fronts);
+void mix_sides(const Level *level, const Receivers *receivers, Layers *front, Layers *back);
 
 // The kernels. Each handles the tile's points up to the next multiple of 8.
 

@@ -69,7 +69,7 @@ enum { CHANNEL_SHADOW = 1, CHANNEL_BOUNCE = 2 };
 // The steps that fill a level, in their order.
 void read_materials(Level *level);
 void read_bodies(Level *level);
-void shape_surfaces(Level *level);
+void prepare_surfaces(Level *level);
 void read_emitters(Level *level);
 void build_shadows(Level *level);
 

@@ -189,3 +189,14 @@ void read_materials(Level *level) {
         level->has_translucency |= !is_black(materials[i].translucency);
     }
 }
+
+double chop_of(const Level *level, int index, double chop) {
+    const Surface *surface = &level->scene->surfaces.at[index];
+    chop *= material_of(level, index)->chop_scale;
+    if (level->settings.chop_follows_scale) {
+        const double s = vec3_length(vec3_cross(surface->axes[0], surface->plane.normal));
+        const double t = vec3_length(vec3_cross(surface->axes[1], surface->plane.normal));
+        chop /= LUXEL_SIZE * sqrt(max_double(s * t, 1e-12));
+    }
+    return max_double(chop, 1);
+}

@@ -31,7 +31,7 @@ static void find_family(void *context, int index, Worker *worker) {
     surface->family = material_of(level, index)->family * 256 + (contents & 255);
 }
 
-void shape_surfaces(Level *level) {
+void prepare_surfaces(Level *level) {
     Scene *scene = level->scene;
     surfaces_build(scene);
     parallel_for(level->run->worker, scene->surfaces.count, find_family, level);
@@ -43,15 +43,4 @@ void shape_surfaces(Level *level) {
             ARRAY_PUSH(level->run->arena, &blockers, model);
     level->sampler =
         sampler_new(scene, (SampleRules){SAMPLE_LIFT, SAMPLE_INSET, blockers.at, blockers.count});
-}
-
-double chop_of(const Level *level, int index, double chop) {
-    const Surface *surface = &level->scene->surfaces.at[index];
-    chop *= material_of(level, index)->chop_scale;
-    if (level->settings.chop_follows_scale) {
-        const double s = vec3_length(vec3_cross(surface->axes[0], surface->plane.normal));
-        const double t = vec3_length(vec3_cross(surface->axes[1], surface->plane.normal));
-        chop /= LUXEL_SIZE * sqrt(max_double(s * t, 1e-12));
-    }
-    return max_double(chop, 1);
 }

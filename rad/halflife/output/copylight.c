@@ -1,4 +1,5 @@
-#include "rad/halflife/output/develop.h"
+// zhlt_copylight: the game lights a model by the luxel under it, and this borrows another.
+#include "rad/halflife/output/output.h"
 
 #include <string.h>
 

@@ -1,4 +1,5 @@
-#include "rad/halflife/output/develop.h"
+// Sums direct and indirect light at each luxel, and turns it into bytes.
+#include "rad/halflife/output/output.h"
 
 #include <string.h>
 
@@ -11,7 +12,7 @@ enum { UNMISSED_BYTE = 2 };
 typedef struct {
     const Level *level;
     const Patches *patches;
-    const Circle *circles;
+    const BlendList *blend_lists;
     const DirectLight *direct;
     const Glow *indirect;
     Lightmap *lightmaps;
@@ -56,7 +57,7 @@ static void add_indirect(const Developing *developing, int surface, Layers *laye
         const Vec3f normal = surface_normal_at(&level->scene->surfaces.at[patch->surface],
                                                vec3_widen(places[i].point));
         Mix mix;
-        const float factor = blend_at(developing->patches, developing->circles[places[i].patch],
+        const float factor = blend_at(developing->patches, developing->blend_lists[places[i].patch],
                                       developing->indirect, places[i].point, normal, &mix);
         layer_set(steady, i, vec3f_step(layer_at(steady, i), mix.rgb[0], factor));
         for (uint64_t left = mix.used; left; left &= left - 1) {
@@ -142,10 +143,11 @@ static void develop_face(void *context, int surface, Worker *worker) {
     developing->lightmaps[surface] = lightmap_of_blocks(&worker->arena, blocks, count, luxels);
 }
 
-Lightmap *develop_lightmaps(const Level *level, const Patches *patches, const Circle *circles,
-                            const DirectLight *direct, const Glow *indirect) {
+Lightmap *develop_lightmaps(const Level *level, const Patches *patches,
+                            const BlendList *blend_lists, const DirectLight *direct,
+                            const Glow *indirect) {
     const int faces = level->scene->surfaces.count;
-    Developing developing = {level,  patches,  circles,
+    Developing developing = {level,  patches,  blend_lists,
                              direct, indirect, NEW(level->run->arena, Lightmap, faces)};
     run_each(level->run, faces, develop_face, &developing);
     return developing.lightmaps;

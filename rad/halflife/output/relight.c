@@ -1,6 +1,6 @@
 // A BSP holds neither its .rad files nor, if they were stripped, its lights. But its old lightmaps
 // show whether something is missing.
-#include "rad/halflife/output/develop.h"
+#include "rad/halflife/output/output.h"
 
 // A face is lit from this mean byte, and has gone dark at this share of what it had.
 #define LIT_BYTE 16.0

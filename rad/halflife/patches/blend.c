@@ -8,13 +8,13 @@ enum { MAX_NEAR_SURFACES = 96 };
 typedef struct {
     const Level *level;
     const Patches *patches;
-    Circle *circles;
-} Circling;
+    BlendList *blend_lists;
+} Listing;
 
 // Spreads over smooth edges to the surfaces whose patches could reach this one.
-static int find_near_surfaces(const Circling *circling, int index, int near[MAX_NEAR_SURFACES]) {
-    const Surface *surfaces = circling->level->scene->surfaces.at, *own = &surfaces[index];
-    const Patches *patches = circling->patches;
+static int find_near_surfaces(const Listing *listing, int index, int near[MAX_NEAR_SURFACES]) {
+    const Surface *surfaces = listing->level->scene->surfaces.at, *own = &surfaces[index];
+    const Patches *patches = listing->patches;
     int count = 0;
     near[count++] = index;
     for (int i = 0; i < count; i++)
@@ -34,7 +34,7 @@ static int find_near_surfaces(const Circling *circling, int index, int near[MAX_
 }
 
 // Appends the patches of a surface that are in reach of most of `own`, while there is room.
-static int add_in_reach(const Patches *patches, const Patch *own, int surface, int *circle,
+static int add_in_reach(const Patches *patches, const Patch *own, int surface, int *list,
                         int count) {
     const PatchGrid *grid = &patches->grids[surface];
     const Patch *first = &patches->at[grid->first], *end = first + grid->count;
@@ -55,70 +55,70 @@ static int add_in_reach(const Patches *patches, const Patch *own, int surface, i
                 const Vec3f gap = vec3f_sub(patch->origin, own->origin);
                 const float reach = blend_reach(own, patch->reach) + margin;
                 if (vec3f_dot(gap, gap) < reach * reach && patch != own && count < TILE_POINTS)
-                    circle[count++] = (int)(patch - patches->at);
+                    list[count++] = (int)(patch - patches->at);
             }
         }
     return count;
 }
 
 // Drops the patches that are behind a wall. Over a bend the rays are raised, to clear the ridge.
-static int keep_in_sight(const Circling *circling, int *circle, int count) {
-    const Patch *patches = circling->patches->at, *own = &patches[circle[0]];
+static int keep_in_sight(const Listing *listing, int *list, int count) {
+    const Patch *patches = listing->patches->at, *own = &patches[list[0]];
     float rise = 0;
     for (int i = 1; i < count; i++)
         rise = max_float(rise,
-                         vec3f_dot(own->normal, vec3f_sub(own->origin, patches[circle[i]].origin)));
+                         vec3f_dot(own->normal, vec3f_sub(own->origin, patches[list[i]].origin)));
     rise = min_float(rise, own->whole_reach / 4);
     Tile tile;
     tile.count = 0;
     for (int i = 1; i < count; i++)
-        tile_add(&tile, vec3f_step(patches[circle[i]].origin, patches[circle[i]].normal, rise));
+        tile_add(&tile, vec3f_step(patches[list[i]].origin, patches[list[i]].normal, rise));
     const uint64_t seen =
-        points_in_sight(circling->level, &tile, vec3f_step(own->origin, own->normal, rise));
+        points_in_sight(listing->level, &tile, vec3f_step(own->origin, own->normal, rise));
     int kept = 1;
     for (int i = 1; i < count; i++)
         if (seen >> (i - 1) & 1)
-            circle[kept++] = circle[i];
+            list[kept++] = list[i];
     return kept;
 }
 
-static void circle_surface(void *context, int index, Worker *worker) {
-    const Circling *circling = context;
-    const Patches *patches = circling->patches;
+static void list_surface(void *context, int index, Worker *worker) {
+    const Listing *listing = context;
+    const Patches *patches = listing->patches;
     const PatchGrid *grid = &patches->grids[index];
     if (!grid->count)
         return;
     int near[MAX_NEAR_SURFACES];
-    const int near_count = find_near_surfaces(circling, index, near);
-    const bool is_clear = sampler_is_clear(circling->level->sampler, index);
+    const int near_count = find_near_surfaces(listing, index, near);
+    const bool is_clear = sampler_is_clear(listing->level->sampler, index);
     for (int patch = grid->first; patch < grid->first + grid->count; patch++) {
-        int circle[TILE_POINTS] = {patch};
-        const int at_home = add_in_reach(patches, &patches->at[patch], index, circle, 1);
+        int list[TILE_POINTS] = {patch};
+        const int at_home = add_in_reach(patches, &patches->at[patch], index, list, 1);
         int count = at_home;
         for (int i = 1; i < near_count; i++)
-            count = add_in_reach(patches, &patches->at[patch], near[i], circle, count);
+            count = add_in_reach(patches, &patches->at[patch], near[i], list, count);
         if (count > (is_clear ? at_home : 1))
-            count = keep_in_sight(circling, circle, count);
-        circling->circles[patch] = (Circle){COPY(&worker->arena, int, circle, count), count};
+            count = keep_in_sight(listing, list, count);
+        listing->blend_lists[patch] = (BlendList){COPY(&worker->arena, int, list, count), count};
     }
 }
 
-const Circle *find_circles(const Level *level, const Patches *patches) {
-    Circling circling = {level, patches, NEW_RAW(level->run->arena, Circle, patches->count)};
-    parallel_for(level->run->worker, level->scene->surfaces.count, circle_surface, &circling);
-    return circling.circles;
+const BlendList *find_blend_lists(const Level *level, const Patches *patches) {
+    Listing listing = {level, patches, NEW_RAW(level->run->arena, BlendList, patches->count)};
+    parallel_for(level->run->worker, level->scene->surfaces.count, list_surface, &listing);
+    return listing.blend_lists;
 }
 
-float blend_at(const Patches *patches, Circle circle, const Glow *glows, Vec3f point, Vec3f normal,
+float blend_at(const Patches *patches, BlendList list, const Glow *glows, Vec3f point, Vec3f normal,
                Mix *mix) {
-    const Patch *own = &patches->at[circle.at[0]];
+    const Patch *own = &patches->at[list.at[0]];
     // Where no patch reaches, the point's own has it all.
     float total = 1e-9f;
     mix_clear(mix);
-    mix_add_glow(mix, &glows[circle.at[0]], total);
-    for (int i = 0; i < circle.count; i++) {
-        const float weight = blend_weight(own, &patches->at[circle.at[i]], point, normal);
-        mix_add_glow(mix, &glows[circle.at[i]], weight);
+    mix_add_glow(mix, &glows[list.at[0]], total);
+    for (int i = 0; i < list.count; i++) {
+        const float weight = blend_weight(own, &patches->at[list.at[i]], point, normal);
+        mix_add_glow(mix, &glows[list.at[i]], weight);
         total += weight;
     }
     return 1 / total;

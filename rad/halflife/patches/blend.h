@@ -8,9 +8,9 @@
 typedef struct {
     const int *at;
     int count;
-} Circle;
+} BlendList;
 
-const Circle *find_circles(const Level *level, const Patches *patches);
+const BlendList *find_blend_lists(const Level *level, const Patches *patches);
 
 // Where normals differ by this cosine, the weight is gone: light must not run round a pillar.
 #define BLEND_LEAST_COSINE 0.5f
@@ -31,5 +31,5 @@ static inline float blend_weight(const Patch *own, const Patch *other, Vec3f poi
 
 // Sets `mix` to the sum of the weighted glows at a point, and returns the factor that makes it
 // their mean.
-float blend_at(const Patches *patches, Circle circle, const Glow *glows, Vec3f point, Vec3f normal,
+float blend_at(const Patches *patches, BlendList list, const Glow *glows, Vec3f point, Vec3f normal,
                Mix *mix);

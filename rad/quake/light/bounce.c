@@ -66,10 +66,9 @@ static float canvas_mean(const Canvas *canvas, const uint64_t *lit, const float 
     return sum / (float)canvas_sample_count(canvas);
 }
 
-static Transfers find_transfers(const Bounce *bounce, Easel *easel, Arena *arena) {
-    Canvas *canvas = &easel->canvas;
+static Transfers find_transfers(const Bounce *bounce, Canvas *canvas, Arena *arena) {
     Transfers found = {0};
-    const Ints near = reach_query(&bounce->probes.index, canvas, easel->pvs);
+    const Ints near = reach_query(&bounce->probes.index, canvas);
     for (int i = 0; i < near.count && !canvas->look->ignores_lights; i++) {
         const Emitter *probe = &bounce->probes.list.at[near.at[i]];
         if (emitter_trace(bounce->lighting, canvas, probe))
@@ -85,21 +84,20 @@ static void measure_face(void *context, int surface, Worker *worker) {
     const Lighting *lighting = bounce->lighting;
     if (vec3f_greatest(bounce->gains[surface]) <= 0)
         return;
-    Easel easel = easel_of_surface(lighting, &worker->scratch, surface, 1, 0);
-    Canvas *canvas = &easel.canvas;
-    dirt_measure(lighting, canvas);
-    direct_add(lighting, &easel);
-    for (int i = 0; i < canvas->layers.list.count; i++) {
-        const Layer layer = canvas->layers.list.at[i];
+    Canvas canvas = canvas_to_light(lighting, &worker->scratch, surface, 1, 0);
+    dirt_measure(lighting, &canvas);
+    direct_add(lighting, &canvas);
+    for (int i = 0; i < canvas.layers.list.count; i++) {
+        const Layer layer = canvas.layers.list.at[i];
         if (layer.style && lighting->settings.world.bounces_styled <= 0)
             continue;
         StyledLight mean = {layer.style};
         for (int channel = 0; channel < 3; channel++)
-            mean.light.v[channel] = canvas_mean(canvas, NULL, layer.rgb[channel], NULL);
+            mean.light.v[channel] = canvas_mean(&canvas, NULL, layer.rgb[channel], NULL);
         ARRAY_PUSH(&worker->arena, &bounce->means[surface], mean);
     }
     if (bounce->transfers)
-        bounce->transfers[surface] = find_transfers(bounce, &easel, &worker->arena);
+        bounce->transfers[surface] = find_transfers(bounce, &canvas, &worker->arena);
 }
 
 static void add_emitters(const Bounce *bounce, Arena *arena, Emitters *emitters, int surface,

@@ -21,6 +21,10 @@ typedef struct {
     uint64_t *adrift; // for each tile, the samples that had to move more than a luxel
     Ints surfaces;    // that its samples lie on
 
+    // Set by canvas_find_lights.
+    const uint64_t *pvs; // or null
+    Ints lamps;          // that may reach it
+
     float *occlusion; // null without dirt
     float *cleanness; // the share of light that the world's dirt rule then leaves
     Layers layers;

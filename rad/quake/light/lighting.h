@@ -1,6 +1,7 @@
 // The passes that light a face, and all that they read.
 #pragma once
 
+#include "rad/lightmaps.h"
 #include "rad/quake/light/reach.h"
 
 typedef struct {
@@ -32,25 +33,30 @@ typedef struct {
     const StyledLights *model_lights; // for each model, the light at its centre
 } Lighting;
 
-// A canvas with what it can see.
-typedef struct {
-    Canvas canvas;
-    const uint64_t *pvs; // or null
-    Ints lamps;          // that may reach it
-} Easel;
+#define ENDLESS 1e18f // a range or a ray's reach; its square still fits a float
+
+// ranges.c
+void ranges_prepare(Lighting *lighting);
+EmitterSet emitter_set(const Lighting *lighting, Arena *arena, Emitters list);
+// The weight below which a source is too faint to count.
+float least_weight(const Lighting *lighting, const Shine *shine);
+float emitter_least_weight(const Lighting *lighting, const Emitter *emitter);
+// Readies a canvas for the passes below. The second makes a surface's canvas as well.
+void canvas_find_lights(const Lighting *lighting, Canvas *canvas);
+Canvas canvas_to_light(const Lighting *lighting, Arena *arena, int surface, int density,
+                       int margin);
 
 // direct.c
-void direct_prepare(Lighting *lighting);
-EmitterSet emitter_set(const Lighting *lighting, Arena *arena, Emitters list);
-Easel easel_of_canvas(const Lighting *lighting, Canvas canvas);
-Easel easel_of_surface(const Lighting *lighting, Arena *arena, int surface, int density,
-                       int margin);
-void direct_add(const Lighting *lighting, Easel *easel); // lamps, suns and glowing faces
-void direct_add_local_minlight(const Lighting *lighting, Easel *easel);
-void direct_subtract(const Lighting *lighting, Easel *easel);
-void emitters_shine(const Lighting *lighting, Easel *easel, const EmitterSet *set);
+void direct_add(const Lighting *lighting, Canvas *canvas); // lamps, suns and glowing faces
+void direct_add_local_minlight(const Lighting *lighting, Canvas *canvas);
+void direct_subtract(const Lighting *lighting, Canvas *canvas);
+void emitters_shine(const Lighting *lighting, Canvas *canvas, const EmitterSet *set);
 // Leaves the canvas's `weights` and `lit` as the emitter gives them. False if none is lit.
 bool emitter_trace(const Lighting *lighting, Canvas *canvas, const Emitter *emitter);
+
+// deposit.c: adds a source's light by the canvas's `weights` and `lit`. `lamp` may be null.
+void canvas_add_light(const Lighting *lighting, Canvas *canvas, const Shine *shine,
+                      const Lamp *lamp);
 
 // dirt.c
 void dirt_prepare(Lighting *lighting);
@@ -67,3 +73,6 @@ void minlight_apply(const Lighting *lighting, Canvas *canvas, int surface);
 
 // develop.c: from a canvas's light to a face's bytes.
 Lightmap canvas_develop(const Lighting *lighting, const Canvas *canvas, int index, Arena *arena);
+
+// paint.c: all the passes for each face. Gives a lightmap for each surface.
+Lightmap *paint_faces(const Lighting *lighting);

@@ -92,12 +92,13 @@ static void measure_model(void *context, int model, Worker *worker) {
         return;
     const Look look = {.channels = DEFAULT_CHANNEL};
     const Vec3f centre = vec3_narrow(model_centre(lighting->scene, model, keys));
-    Easel easel = easel_of_canvas(lighting, canvas_of_point(&worker->scratch, centre, &look));
-    direct_add(lighting, &easel);
-    for (int i = 0; i < easel.canvas.layers.list.count; i++) {
-        const Layer layer = easel.canvas.layers.list.at[i];
+    Canvas canvas = canvas_of_point(&worker->scratch, centre, &look);
+    canvas_find_lights(lighting, &canvas);
+    direct_add(lighting, &canvas);
+    for (int i = 0; i < canvas.layers.list.count; i++) {
+        const Layer layer = canvas.layers.list.at[i];
         Vec3f most = vec3f(0, 0, 0);
-        for (int slot = 0; slot < canvas_sample_count(&easel.canvas); slot++)
+        for (int slot = 0; slot < canvas_sample_count(&canvas); slot++)
             most = vec3f_max(most, layer_at(layer, slot));
         // The peer takes a finished value, and so scales it by -range twice.
         most = vec3f_scale(most, (float)lighting->settings.world.range);

@@ -74,12 +74,12 @@ static void mark_in_range(const ReachIndex *index, const Canvas *canvas, int fir
     }
 }
 
-Ints reach_query(const ReachIndex *index, const Canvas *canvas, const uint64_t *pvs) {
+Ints reach_query(const ReachIndex *index, const Canvas *canvas) {
     const int words = bitset_words(index->count);
     uint64_t *marks = NEW(canvas->arena, uint64_t, words);
     const Box box = {vec3_widen(canvas->bounds.mins), vec3_widen(canvas->bounds.maxs)};
     for (int word = 0; word < bitset_words(index->leaf_count); word++) {
-        uint64_t seen = index->leaves[word] & (pvs ? pvs[word] : UINT64_MAX);
+        uint64_t seen = index->leaves[word] & (canvas->pvs ? canvas->pvs[word] : UINT64_MAX);
         if (!seen || !box_overlaps(box, index->boxes[word]))
             continue;
         for (; seen; seen &= seen - 1) {

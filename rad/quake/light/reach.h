@@ -24,8 +24,9 @@ ReachIndex reach_index(Arena *arena, const Bsp *bsp, const Reach *reaches, int c
 // The union of the PVS of the leaves that a canvas's samples can lie in, or null for all leaves.
 const uint64_t *canvas_pvs(const Canvas *canvas, const Bsp *bsp, const Sampler *sampler);
 
-// In rising order, so that sums do not depend on the PVS.
-Ints reach_query(const ReachIndex *index, const Canvas *canvas, const uint64_t *pvs);
+// The sources in range of a canvas and in its PVS. In rising order, so that sums do not depend on
+// the PVS.
+Ints reach_query(const ReachIndex *index, const Canvas *canvas);
 
 // The leaves, as in a PVS, that a sky face borders.
 const uint64_t *leaves_under_sky(Arena *arena, const Scene *scene);

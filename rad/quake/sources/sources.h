@@ -30,7 +30,7 @@ typedef struct {
     Vec3f forward, right, up;
     const Miptex *texture;
     uint8_t colours[256][3];
-} Slide;
+} Projection;
 
 // What lamps and suns share.
 typedef struct {
@@ -51,7 +51,7 @@ typedef struct {
     Vec3f aim;
     float outer_cosine, inner_cosine;
     uint32_t channels, shadow_channels;
-    const Slide *slide; // or null
+    const Projection *projection; // or null
 } Lamp;
 
 typedef struct {
@@ -92,40 +92,6 @@ enum { MAX_LAMPS = 1 << 20 };
 
 Sources sources_read(Scene *scene, const QuakeSettings *settings, const Look *looks);
 
-// The rest is for the files that sources_read calls on.
-
-// A light entity, before it becomes a lamp, many lamps, or suns.
-typedef struct {
-    Keys keys;
-    Lamp lamp;
-    double deviance;
-    int copies;
-    bool has_colour, leaves_walls;
-    const Entity *target; // or null
-} Light;
-
-typedef struct {
-    Scene *scene;
-    const QuakeSettings *settings;
-    const Look *looks;
-    Sources sources;
-} Reading;
-
-Light light_read(const Reading *reading, const Entity *entity);
-
-// Adds a light's lamp at `origin`, or its jittered copies round it.
-void lamps_add(Reading *reading, const Light *light, Vec3 origin);
-
-void suns_add_world(Reading *reading);
-void suns_add_entity(Reading *reading, const Light *light); // of _sun, _sunlight2 or _sunlight3
-
-void surface_light_add(Reading *reading, const Light *light);
-void surface_lights_add_files(Reading *reading);
-
 // Shares `emitter`'s power among points of its surface, as -emissivequality says.
 void emitters_add(Arena *arena, Emitters *emitters, const Scene *scene, Emitter emitter,
                   EmitQuality quality, double chop);
-
-// Point `index` of a sequence that fills (-1, 1) evenly and starts at 0. Those of different prime
-// bases, taken together, fill a square or a cube.
-double even_jitter(int index, int base);

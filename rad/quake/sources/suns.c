@@ -1,5 +1,5 @@
 // Suns. A penumbra and a sky dome are each many faint ones.
-#include "rad/quake/sources/sources.h"
+#include "rad/quake/sources/reading.h"
 
 static void add_sun(Reading *reading, Sun sun, Vec3 direction) {
     sun.direction = vec3_narrow(direction);
@@ -59,7 +59,7 @@ void suns_add_world(Reading *reading) {
     add_dome(reading, world_sun(world, &world->lower_dome, world->dome_dirt), -1);
 }
 
-void suns_add_entity(Reading *reading, const Light *light) {
+void suns_add_entity(Reading *reading, const LightEntity *light) {
     const Keys keys = light->keys;
     Sun sun = {.shine = light->lamp.shine, .texture = keys_text(keys, "suntexture")};
     sun.shine.dirt = (DirtRule){sun.shine.dirt.applies};

@@ -1,73 +1,14 @@
 // Lights that a texture gives off: copies of a template lamp, or emitters that shine by area.
-#include "rad/quake/sources/sources.h"
+#include "rad/quake/sources/reading.h"
 
 #include "common/sys/file.h"
 
-#define DEFAULT_OFFSET 2
-#define GLOW_NEAREST 16
-#define LEAST_PIECE 8
+// In units, as ericw-tools has them.
+#define DEFAULT_OFFSET 2 // of a copy from its face
+#define LEAST_PIECE 8    // a thinner strip gets no copy of its own
+#define GLOW_NEAREST 16  // nearer than this, a glowing face grows no brighter
 
-typedef void (*PieceUser)(void *context, Vec3 centre, double area);
-
-// Cuts on the world's grid, from the middle outwards, leaving no piece thinner than `least`.
-static void cut_on_grid(Arena *arena, Winding winding, double grid, double least, PieceUser use,
-                        void *context) {
-    const Box box = winding_bounds(winding);
-    for (int axis = 0; axis < 3; axis++) {
-        Plane plane = {.dist = grid * floor(box_centre(box).v[axis] / grid + 0.5)};
-        plane.normal.v[axis] = 1;
-        if (box.maxs.v[axis] - plane.dist < least || plane.dist - box.mins.v[axis] < least)
-            continue;
-        Winding front, back;
-        winding_split(arena, winding, plane, 0, &front, &back);
-        cut_on_grid(arena, front, grid, least, use, context);
-        cut_on_grid(arena, back, grid, least, use, context);
-        return;
-    }
-    const double area = winding_area(winding);
-    if (area > 0)
-        use(context, winding_centroid(winding), area);
-}
-
-typedef struct {
-    Arena *arena;
-    Emitters *emitters;
-    Emitter whole;
-    double area;
-} Sharing;
-
-static void add_share(void *context, Vec3 centre, double area) {
-    const Sharing *sharing = context;
-    Emitter emitter = sharing->whole;
-    emitter.origin = vec3f_add(vec3_narrow(centre), emitter.normal);
-    emitter.power = vec3f_scale(emitter.power, (float)(area / sharing->area));
-    ARRAY_PUSH(sharing->arena, sharing->emitters, emitter);
-}
-
-void emitters_add(Arena *arena, Emitters *emitters, const Scene *scene, Emitter emitter,
-                  EmitQuality quality, double chop) {
-    const Surface *surface = &scene->surfaces.at[emitter.surface];
-    emitter.normal = vec3_narrow(surface->plane.normal);
-    Sharing sharing = {arena, emitters, emitter, surface->area};
-    if (quality == EMIT_FROM_GRID && emitters->count < MAX_LAMPS) {
-        Arena scratch = {0};
-        // A wall that would make more than a few thousand takes a coarser grid.
-        cut_on_grid(&scratch, surface->winding,
-                    max_double(chop, vec3_greatest(box_size(surface->bounds)) / 64), 1, add_share,
-                    &sharing);
-        arena_free(&scratch);
-        return;
-    }
-    const int corners = quality == EMIT_FROM_CORNERS ? surface->winding.count : 0;
-    add_share(&sharing, surface->centre, surface->area / (corners + 1));
-    for (int i = 0; i < corners; i++) {
-        const Vec3 corner = surface->winding.points[i];
-        add_share(&sharing, vec3_step(corner, vec3_unit(vec3_sub(surface->centre, corner)), 1),
-                  surface->area / (corners + 1));
-    }
-}
-
-static void add_glow(Reading *reading, const Light *light, int index) {
+static void add_glow(Reading *reading, const LightEntity *light, int index) {
     Scene *scene = reading->scene;
     const WorldSettings *world = &reading->settings->world;
     const Surface *surface = &scene->surfaces.at[index];
@@ -100,19 +41,7 @@ static void add_glow(Reading *reading, const Light *light, int index) {
     reading->sources.glows[index] = (Glow){true, vec3f_scale(colour, (float)share), shine->style};
 }
 
-typedef struct {
-    Reading *reading;
-    Light light;
-    Vec3 offset;
-} Copying;
-
-static void add_copy(void *context, Vec3 centre, double area) {
-    (void)area;
-    Copying *copying = context;
-    lamps_add(copying->reading, &copying->light, vec3_add(centre, copying->offset));
-}
-
-static void add_copies(Reading *reading, const Light *light, const Surface *surface) {
+static void add_copies(Reading *reading, const LightEntity *light, const Surface *surface) {
     const Scene *scene = reading->scene;
     const Vec3 normal = surface->plane.normal;
     const Vec3 before = vec3_step(surface->centre, normal, 0.1);
@@ -122,19 +51,22 @@ static void add_copies(Reading *reading, const Light *light, const Surface *surf
         return;
     const Keys keys = {light->keys.entity, NULL};
     const double offset = keys_number(keys, "surface_offset", 0);
-    Copying copying = {reading, *light, vec3_scale(normal, offset != 0 ? offset : DEFAULT_OFFSET)};
+    const Vec3 lift = vec3_scale(normal, offset != 0 ? offset : DEFAULT_OFFSET);
+    LightEntity copy = *light;
     if (keys_int(keys, "surface_spotlight", 0)) {
-        copying.light.lamp.is_spot = true;
-        copying.light.lamp.aim = vec3_narrow(normal);
+        copy.lamp.is_spot = true;
+        copy.lamp.aim = vec3_narrow(normal);
     }
     Arena scratch = {0};
-    cut_on_grid(&scratch, surface->winding, reading->settings->surface_grid, LEAST_PIECE, add_copy,
-                &copying);
+    Pieces pieces = {0};
+    cut_on_grid(&scratch, surface->winding, reading->settings->surface_grid, LEAST_PIECE, &pieces);
+    for (int i = 0; i < pieces.count; i++)
+        lamps_add(reading, &copy, vec3_add(pieces.at[i].centre, lift));
     arena_free(&scratch);
 }
 
 // Returns whether any face has the texture.
-static bool add_on_faces(Reading *reading, const Light *light) {
+static bool add_on_faces(Reading *reading, const LightEntity *light) {
     const Scene *scene = reading->scene;
     const char *texture = keys_text(light->keys, "surface");
     const int group = keys_int(light->keys, "surflight_group", 0);
@@ -156,7 +88,7 @@ static bool add_on_faces(Reading *reading, const Light *light) {
     return found;
 }
 
-void surface_light_add(Reading *reading, const Light *light) {
+void surface_light_add(Reading *reading, const LightEntity *light) {
     if (!add_on_faces(reading, light))
         log_warning(light->keys.log, entity_place(light->keys.entity, "_surface"),
                     "no face has the texture %s, so this light is dark; correct its _surface",
@@ -185,7 +117,7 @@ static void add_line(Reading *reading, Place place, const char *line) {
     entity_set(
         run->arena, &entity, "light",
         text_print(run->arena, "%s %s %s %s", words.at[1], words.at[2], words.at[3], words.at[4]));
-    const Light light = light_read(reading, &entity);
+    const LightEntity light = light_read(reading, &entity);
     add_on_faces(reading, &light);
 }
 
