@@ -140,6 +140,12 @@ void arena_release(Arena *arena, ArenaMark mark) {
     arena->used = mark.used;
 }
 
+void arena_reserve(Arena *arena) {
+    const ArenaMark mark = arena_mark(arena);
+    alloc_small(arena, LARGE_SIZE);
+    arena_release(arena, mark);
+}
+
 void arena_free(Arena *arena) {
     arena_release(arena, (ArenaMark){0});
     while (arena->spare) {

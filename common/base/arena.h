@@ -30,6 +30,9 @@ void *arena_copy(Arena *arena, const void *items, size_t count, size_t size);
 // Enlarges an allocation of this arena, or null, keeping its bytes. The old address dies.
 void *arena_grow(Arena *arena, void *old, size_t old_size, size_t new_size);
 
+// Takes memory from the system now, so that the next few small allocations cannot run out.
+void arena_reserve(Arena *arena);
+
 // Releasing a mark frees all that was allocated since, including arrays that have grown since.
 ArenaMark arena_mark(const Arena *arena);
 void arena_release(Arena *arena, ArenaMark mark);

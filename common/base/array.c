@@ -63,7 +63,8 @@ static void insertion_sort(uint64_t *values, int count) {
 
 // A radix sort from the top byte that differs, down until the runs are short.
 static void radix_sort(uint64_t *values, uint64_t *spare, int count) {
-    if (count <= 40) {
+    enum { SHORT_RUN = 40 }; // about where clearing 256 counters costs more than inserting does
+    if (count <= SHORT_RUN) {
         insertion_sort(values, count);
         return;
     }

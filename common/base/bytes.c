@@ -84,12 +84,6 @@ void buffer_f32(Buffer *buffer, float value) {
     buffer_u32(buffer, bits);
 }
 
-void buffer_f64(Buffer *buffer, double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    buffer_u64(buffer, bits);
-}
-
 void buffer_string(Buffer *buffer, const char *text) {
     const size_t length = strlen(text);
     buffer_u32(buffer, (uint32_t)length);
@@ -155,13 +149,6 @@ uint64_t read_u64(Reader *reader) {
 float read_f32(Reader *reader) {
     const uint32_t bits = read_u32(reader);
     float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-double read_f64(Reader *reader) {
-    const uint64_t bits = read_u64(reader);
-    double value;
     memcpy(&value, &bits, sizeof value);
     return value;
 }

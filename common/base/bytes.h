@@ -38,7 +38,6 @@ void buffer_u32(Buffer *buffer, uint32_t value);
 void buffer_i32(Buffer *buffer, int32_t value);
 void buffer_u64(Buffer *buffer, uint64_t value);
 void buffer_f32(Buffer *buffer, float value);
-void buffer_f64(Buffer *buffer, double value);
 void buffer_string(Buffer *buffer, const char *text); // its length, then its bytes
 void buffer_print(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 void buffer_vprint(Buffer *buffer, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
@@ -58,7 +57,6 @@ uint32_t read_u32(Reader *reader);
 int32_t read_i32(Reader *reader);
 uint64_t read_u64(Reader *reader);
 float read_f32(Reader *reader);
-double read_f64(Reader *reader);
 const char *read_string(Reader *reader, Arena *arena);
 // A count of items, each at least `item_size` bytes long, that the rest of the input could hold.
 int read_count(Reader *reader, size_t item_size);

@@ -61,6 +61,10 @@ char *text_print(Arena *arena, const char *format, ...) {
     return (char *)buffer.data;
 }
 
+char *text_counted(Arena *arena, int count, const char *one, const char *many) {
+    return text_print(arena, "%d %s", count, count == 1 ? one : many);
+}
+
 Strings text_split(Arena *arena, const char *text, const char *separators) {
     Strings pieces = {0};
     while (*text) {
@@ -79,7 +83,7 @@ Strings text_split(Arena *arena, const char *text, const char *separators) {
 int text_distance(const char *a, const char *b) {
     const int rows = (int)strlen(a) + 1, columns = (int)strlen(b) + 1;
     Arena arena = {0};
-    int *cost = NEW(&arena, int, (size_t)rows *columns);
+    int *cost = arena_alloc(&arena, (size_t)rows, (size_t)columns * sizeof *cost);
     for (int i = 0; i < rows; i++) {
         for (int k = 0; k < columns; k++) {
             int *here = &cost[i * columns + k];

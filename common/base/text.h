@@ -1,4 +1,4 @@
-// Strings and the numbers in them. Letter case is ASCII's, whatever the locale.
+// Strings, the numbers in them and their encodings. Letter case is ASCII's, whatever the locale.
 #pragma once
 
 #include "common/base/array.h"
@@ -28,6 +28,9 @@ char *text_copy(Arena *arena, const char *text);
 char *text_copy_n(Arena *arena, const char *text, size_t length);
 char *text_lower(Arena *arena, const char *text);
 char *text_print(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+
+// "1 brush", "2 brushes".
+char *text_counted(Arena *arena, int count, const char *one, const char *many);
 
 // The pieces between any of the separators, trimmed of white space, empty ones left out.
 Strings text_split(Arena *arena, const char *text, const char *separators);

@@ -17,7 +17,7 @@ static const Option options[] = {
      "whose limits to check: goldsrc, hl25, rehlds or xash3d; quake or quakespasm (the game's "
      "own)"},
     {"chart", "", OPTION_BOOL, AT(chart), "print every count against the engine's limits", 1},
-    {"nochart", "", OPTION_BOOL, AT(chart), "print only the fullest (default)", 0},
+    {"nochart", "", OPTION_BOOL, AT(chart), "print only the fullest (on)", 0},
     {"json", "FILE", OPTION_TEXT, AT(json),
      "write counts, times and problems as JSON, on failure too"},
     {"strict", "", OPTION_BOOL, AT(strict), "fail on warnings", 1},
@@ -30,7 +30,7 @@ static const Option options[] = {
     {"noresetlog|logappend", "", OPTION_BOOL, AT(keep_log), "csg adds to the log, as the others do",
      1},
     {"estimate", "", OPTION_BOOL, AT(no_progress),
-     "on a terminal, show a bar with the time left (default)", 0},
+     "on a terminal, show a bar with the time left (on)", 0},
     {"noestimate|nopercent|noprogress", "", OPTION_BOOL, AT(no_progress), "show no progress", 1},
     {"nocolor", "", OPTION_BOOL, AT(no_colour), "use no colour, as when NO_COLOR is set", 1},
     {"low|lowpriority", "[0|1]", OPTION_BOOL, AT(low_priority), "run at low priority", 1},

@@ -1,43 +1,45 @@
 // The text of -help, as options.h declares it.
 #include "common/cli/options.h"
 
+#include "common/cli/layout.h"
+
 #include <string.h>
 
-enum { HELP_COLUMN = 30, PAGE_WIDTH = 100 };
+enum { PAGE_WIDTH = 100, HELP_COLUMN = 30, NARROW_PAGE = 60, NARROW_HELP_COLUMN = 6 };
 
-// Prints words from `column` on, continuing long lines at `indent`.
-static void print_wrapped(FILE *out, Strings words, int column, int indent) {
-    for (int i = 0; i < words.count; i++) {
-        if (column + 1 + (int)strlen(words.at[i]) > PAGE_WIDTH || (!i && column >= indent)) {
-            fputc('\n', out);
-            column = 0;
-        }
-        column += fprintf(out, "%*s%s", max_int(indent - column, 1), "", words.at[i]);
+// Two columns. Where the first is too long for its own, the second starts on the next line.
+static void print_row(Arena *arena, FILE *out, const char *left, const char *right) {
+    const int width = min_int(layout_width(PAGE_WIDTH), PAGE_WIDTH);
+    const int column = width < NARROW_PAGE ? NARROW_HELP_COLUMN : HELP_COLUMN;
+    if ((int)strlen(left) >= column) {
+        fprintf(out, "%s\n", layout_wrap(arena, left, 4, width));
+        left = "";
     }
-    fputc('\n', out);
+    const char *row = text_print(arena, "%-*s%s", column, left, right);
+    fprintf(out, "%s\n", layout_wrap(arena, row, column, width));
 }
 
 static void print_option(Arena *arena, FILE *out, const Option *option) {
     const Strings names = text_split(arena, option->name, "|");
-    int column = 0;
+    Buffer usage = {.arena = arena};
     for (int i = 0; i < names.count; i++)
-        column += fprintf(out, "%s-%s", i ? ", " : "  ", names.at[i]);
+        buffer_print(&usage, "%s-%s", i ? ", " : "  ", names.at[i]);
     if (option->arguments && *option->arguments)
-        column += fprintf(out, " %s", option->arguments);
-    print_wrapped(out, text_split(arena, option->help, " "), column, HELP_COLUMN);
+        buffer_print(&usage, " %s", option->arguments);
+    print_row(arena, out, buffer_text(&usage), option->help);
 }
 
 // Flags that do nothing here are only named; each explains itself when used.
 static void print_names(Arena *arena, FILE *out, const Option *options, OptionKind kind,
                         const char *heading) {
-    Strings words = {0};
+    Buffer list = {.arena = arena};
     for (; options->kind != OPTION_END; options++) {
         const Strings names = text_split(arena, options->name, "|");
         for (int i = 0; i < names.count && options->kind == kind; i++)
-            ARRAY_PUSH(arena, &words, text_print(arena, "-%s", names.at[i]));
+            buffer_print(&list, "%s-%s", list.size ? " " : "", names.at[i]);
     }
-    if (words.count)
-        print_wrapped(out, words, fprintf(out, "  %s", heading), HELP_COLUMN);
+    if (list.size)
+        print_row(arena, out, heading, buffer_text(&list));
 }
 
 void options_print_help(Arena *arena, FILE *out, const OptionSection *const *sections) {
@@ -47,7 +49,7 @@ void options_print_help(Arena *arena, FILE *out, const OptionSection *const *sec
         for (const Option *option = options; option->kind != OPTION_END; option++)
             if (option->kind < OPTION_NOTICE)
                 print_option(arena, out, option);
-        print_names(arena, out, options, OPTION_NOTICE, "Accepted, with a notice:");
-        print_names(arena, out, options, OPTION_REFUSED, "Refused:");
+        print_names(arena, out, options, OPTION_NOTICE, "  Accepted, with a notice:");
+        print_names(arena, out, options, OPTION_REFUSED, "  Refused:");
     }
 }

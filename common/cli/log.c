@@ -1,12 +1,15 @@
 #include "common/cli/log.h"
 
+#include "common/cli/layout.h"
 #include "common/sys/file.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 enum {
-    MAX_KEPT = 300,    // problems of one severity; more would only bury the first
-    MAX_MESSAGE = 2000 // bytes: a message may quote any amount of a broken file
+    MAX_KEPT = 300,     // problems of one severity; more would only bury the first
+    MAX_MESSAGE = 2000, // bytes: a message may quote any amount of a broken file
+    WRAP_INDENT = 4,
 };
 
 const char *severity_name(Severity severity) {
@@ -71,8 +74,10 @@ static void erase_status(Log *log) {
 }
 
 // Flushes each line, since an editor reads us through a pipe. `shown` is null for the file alone.
-static void emit(Log *log, const char *line, const char *shown) {
+static void emit(Log *log, Arena *scratch, const char *line, const char *shown) {
     if (log->terminal && shown) {
+        if (log->is_window)
+            shown = layout_wrap(scratch, shown, WRAP_INDENT, layout_width(INT_MAX));
         erase_status(log);
         fprintf(log->terminal, "%s\n", shown);
         fflush(log->terminal);
@@ -92,7 +97,7 @@ static PRINTF_LIKE(2, 0) void say(Log *log, const char *format, va_list argument
     buffer_vprint(&raw, format, arguments);
     append_printable(&line, buffer_text(&raw));
     lock(log);
-    emit(log, buffer_text(&line), log->quiet ? NULL : buffer_text(&line));
+    emit(log, &scratch, buffer_text(&line), log->quiet ? NULL : buffer_text(&line));
     unlock(log);
     arena_free(&scratch);
 }
@@ -109,12 +114,12 @@ static PRINTF_LIKE(4, 0) void report(Log *log, Severity severity, Place place, c
         const Problem problem = {severity, place, buffer_text(&text)};
         ARRAY_PUSH(&log->arena, &log->problems, problem);
         const bool hidden = log->quiet && severity == SEVERITY_NOTICE;
-        emit(log, format_problem(&scratch, log, &problem, false),
+        emit(log, &scratch, format_problem(&scratch, log, &problem, false),
              hidden ? NULL : format_problem(&scratch, log, &problem, log->colour));
     } else if (earlier == MAX_KEPT) {
         const char *line =
             text_print(&scratch, "further %ss are not shown", severity_name(severity));
-        emit(log, line, line);
+        emit(log, &scratch, line, line);
     }
     unlock(log);
     arena_free(&scratch);
@@ -146,6 +151,10 @@ void log_warning(Log *log, Place place, const char *format, ...) {
 
 void log_error(Log *log, Place place, const char *format, ...) {
     WITH_ARGUMENTS(report(log, SEVERITY_ERROR, place, format, arguments));
+}
+
+void log_problem(Log *log, Severity severity, Place place, const char *format, ...) {
+    WITH_ARGUMENTS(report(log, severity, place, format, arguments));
 }
 
 static _Noreturn void stop(const Log *log) {

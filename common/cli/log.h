@@ -37,6 +37,7 @@ typedef struct Log Log;
 struct Log {
     const char *program; // stands in for a place that has no file
     FILE *terminal, *file;
+    bool is_window; // the terminal is no pipe or file, so lines are wrapped to fit it
     bool verbose, quiet, colour;
     Monitor *lock;
 
@@ -61,6 +62,10 @@ void log_warning(Log *log, Place place, const char *format, ...) PRINTF_LIKE(3, 
 void log_error(Log *log, Place place, const char *format, ...) PRINTF_LIKE(3, 4);
 void log_stop_on_error(Log *log);
 _Noreturn void log_fatal(Log *log, Place place, const char *format, ...) PRINTF_LIKE(3, 4);
+
+// For a problem whose severity depends on the game or the engine.
+void log_problem(Log *log, Severity severity, Place place, const char *format, ...)
+    PRINTF_LIKE(4, 5);
 
 // Shows text on the terminal until the next message replaces it.
 void log_status(Log *log, const char *text);

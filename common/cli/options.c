@@ -242,8 +242,8 @@ bool option_set(Arena *arena, Log *log, Place place, const OptionSection *sectio
     if (!option)
         return false;
     if (option->kind >= OPTION_NOTICE) {
-        (option->kind == OPTION_NOTICE ? log_notice : log_warning)(
-            log, place, "\"%s\" has no effect: %s", name, option->help);
+        log_problem(log, option->kind == OPTION_NOTICE ? SEVERITY_NOTICE : SEVERITY_WARNING, place,
+                    "\"%s\" has no effect: %s", name, option->help);
         return true;
     }
 

@@ -22,12 +22,12 @@ typedef enum {
 
 typedef struct {
     const char *name; // without its dash; "nopaque|noopaque" gives other spellings
-    // What follows the flag, a word each: "", "N", "R G B". A word in brackets, "[N]", is taken
+    // What follows the flag, a word each: "", "N", "R G B". A word like "[N]" is taken
     // only if it is a number.
     const char *arguments;
     OptionKind kind;
     size_t offset;    // of its field in the settings
-    const char *help; // lower case, ending with the default in brackets
+    const char *help; // lower case, ending with the default in round brackets
     double value;
     double min, max; // of a number; both 0 for any
     // Returns null, or what is wrong with the words.

@@ -1,9 +1,12 @@
 // Passes and their progress, as run.h declares them.
 #include "common/cli/run.h"
 
-enum { BAR_WIDTH = 30 };
+#include "common/cli/layout.h"
 
-// A pass says nothing until it has lasted this long, and then this often.
+enum { LONGEST_WAIT = 100 * 3600, USUAL_WIDTH = 79 };
+
+// A pass says nothing until it has lasted this long, and then this often: on a terminal, and
+// through a pipe.
 #define BAR_SECONDS 0.1
 #define LINE_SECONDS 5.0
 
@@ -20,21 +23,17 @@ void run_pass(Run *run, const char *name) {
 void run_progress(Run *run, double fraction) {
     const double now = platform_seconds();
     if (run->common.no_progress || run->common.quiet || !run->pass || !(fraction > 0) ||
-        now - run->bar_drawn < (run->draws_bar ? BAR_SECONDS : LINE_SECONDS))
+        now - run->bar_drawn < (run->log->is_window ? BAR_SECONDS : LINE_SECONDS))
         return;
     run->bar_drawn = now;
     fraction = min_double(fraction, 1);
-    const int left =
-        (int)min_double(ceil((now - run->pass_started) * (1 - fraction) / fraction), 359999);
-
-    char bar[BAR_WIDTH + 1] = {0};
-    for (int i = 0; i < BAR_WIDTH; i++)
-        bar[i] = i < (int)(fraction * BAR_WIDTH) ? '#' : '-';
-    char line[128];
-    if (run->draws_bar) {
-        snprintf(line, sizeof line, "%.24s [%s] %3d%%  %d:%02d left", run->pass, bar,
-                 (int)(100 * fraction), left / 60, left % 60);
-        log_status(run->log, line);
+    const double estimate = (now - run->pass_started) * (1 - fraction) / fraction;
+    const int left = (int)min_double(ceil(estimate), LONGEST_WAIT);
+    if (run->log->is_window) {
+        Arena arena = {0};
+        log_status(run->log,
+                   layout_bar(&arena, run->pass, fraction, left, layout_width(USUAL_WIDTH)));
+        arena_free(&arena);
     } else {
         log_info(run->log, "%s: %d%%, %d:%02d left", run->pass, (int)(100 * fraction), left / 60,
                  left % 60);

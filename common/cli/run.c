@@ -2,67 +2,18 @@
 
 #include "common/cli/commonflags.h"
 #include "common/cli/failure.h"
+#include "common/cli/layout.h"
+#include "common/cli/names.h"
 #include "common/cli/summary.h"
 #include "common/sys/file.h"
 #include "common/version.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 const char *stage_name(Stage stage) {
     static const char *const names[STAGE_COUNT] = {"csg", "bsp", "vis", "rad"};
     return names[stage];
-}
-
-// Only our own extensions are dropped, so that a map may be called "dm_yard.v2".
-static const char *stem_of(Arena *arena, const char *name) {
-    static const char *const extensions[] = {".map", ".csg", ".bsp", ".prt"};
-    for (int i = 0; i < COUNT_OF(extensions); i++)
-        if (text_ends_alike(name, extensions[i]))
-            return path_stem(arena, name);
-    return name;
-}
-
-// The name as typed if it has the extension, since that may be in capitals.
-static const char *with_extension(const Run *run, const char *name, const char *extension) {
-    if (text_ends_alike(name, extension))
-        return name;
-    return text_print(run->arena, "%s%s", stem_of(run->arena, name), extension);
-}
-
-const char *run_input(const Run *run, const char *extension) {
-    return with_extension(run, run->name, extension);
-}
-
-const char *run_output(const Run *run, const char *extension) {
-    return with_extension(run, run->common.output ? run->common.output : run->name, extension);
-}
-
-static bool is_a_map(const Run *run, const char *name) {
-    return file_exists(with_extension(run, name, ".map")) ||
-           file_exists(with_extension(run, name, ".csg")) ||
-           file_exists(with_extension(run, name, ".bsp"));
-}
-
-static void choose_name(Run *run) {
-    const Strings names = run->command.names;
-    run->name = names.count ? names.at[0] : "";
-    if (run->command.unknown.count) {
-        // The values of an unknown flag look like names, and the failure belongs to the real one.
-        for (int i = 0; i < names.count && !is_a_map(run, run->name); i++)
-            run->name = names.at[i];
-    } else if (names.count == 2 && run->program->takes_output_name && !run->common.output) {
-        run->common.output = names.at[1];
-    } else if (names.count > 1) {
-        log_error(run->log, NOWHERE,
-                  "both '%s' and '%s' were given as the map; give one, in quotes if it has spaces",
-                  names.at[0], names.at[1]);
-    } else if (!names.count) {
-        log_error(run->log, NOWHERE, "no map was given; run '%s MAP', or '%s -help'",
-                  run->log->program, run->log->program);
-    }
-    if (run->common.output && platform_path_kind(run->common.output) == PATH_FOLDER)
-        run->common.output = path_join(run->arena, run->common.output, path_name(run->name));
-    run->stem = stem_of(run->arena, run->name);
 }
 
 static void free_run(Run *run) {
@@ -73,15 +24,20 @@ static void free_run(Run *run) {
     arena_free(&memory);
 }
 
+// Reports a failure to write the -json file, and gives it up. False if there was one.
+static bool check_json(Run *run, const char *failure) {
+    if (failure) {
+        log_error(run->log, place_in(run->common.json, 0),
+                  "cannot write the file (%s); give -json another", failure);
+        run->common.json = NULL;
+    }
+    return !failure;
+}
+
 static void end(Run *run, bool succeeded) {
     run_pass(run, NULL);
-    if (run->common.json) {
-        const char *failure = file_write(run->common.json, summary_json(run, succeeded));
-        if (failure)
-            log_error(run->log, place_in(run->common.json, 0),
-                      "cannot write the file (%s); give -json another", failure);
-        succeeded &= !failure;
-    }
+    if (run->common.json)
+        succeeded &= check_json(run, file_write(run->common.json, summary_json(run, succeeded)));
     summary_print(run, succeeded);
     if (run->home)
         (succeeded ? failure_clear : failure_record)(run);
@@ -97,7 +53,8 @@ static void fail(void *context) {
 static void answer_help_and_version(Run *run) {
     const char *name = run->log->program;
     if (run->common.help) {
-        printf("%s\n\nusage: %s [flags] MAP%s\n", run->program->summary, name,
+        printf("%s\n\nusage: %s [flags] MAP%s\n",
+               layout_wrap(run->arena, run->program->summary, 0, layout_width(INT_MAX)), name,
                run->program->takes_output_name ? " [OUTPUT]" : "");
         options_print_help(run->arena, stdout, run->command.sections);
     } else if (run->common.version) {
@@ -134,7 +91,7 @@ void run_heed_common(Run *run) {
     const char *no_color = platform_variable(run->arena, "NO_COLOR");
     run->log->verbose = common->verbose || common->developer;
     run->log->quiet = common->quiet;
-    run->log->colour = run->draws_bar && !common->no_colour && !(no_color && *no_color);
+    run->log->colour = run->log->is_window && !common->no_colour && !(no_color && *no_color);
     if (common->low_priority)
         platform_set_priority(-1);
     else if (common->high_priority && !platform_set_priority(1))
@@ -157,10 +114,10 @@ Run *run_start(const Program *program, int argc, char **argv) {
     *run = (Run){.program = program, .memory = memory, .started = platform_seconds()};
     run->arena = run->extra_json.arena = &run->memory;
     const Strings words = platform_start(run->arena, argc, argv);
-    run->draws_bar = platform_is_terminal();
     run->log = &run->log_storage;
     *run->log = (Log){.program = stage_name(program->stage),
                       .terminal = stdout,
+                      .is_window = platform_is_terminal(),
                       .lock = monitor_new(run->arena),
                       .on_fatal = fail,
                       .fatal_context = run};
@@ -171,7 +128,7 @@ Run *run_start(const Program *program, int argc, char **argv) {
     run_heed_common(run);
     notice_settings_file(run);
     report_unknown_flags(run);
-    choose_name(run);
+    names_choose(run);
     run->simd = choose_simd(run);
     run->worker =
         pool_start(run->arena, run->common.threads ? run->common.threads : platform_core_count());
@@ -183,8 +140,7 @@ void run_apply(Run *run, const OptionSection *section, void *settings) {
 }
 
 static void open_log(Run *run, const char *path) {
-    const bool restart = run->program->stage == STAGE_CSG && !run->common.keep_log &&
-                         !command_has(&run->command, "onlyents");
+    const bool restart = run->program->stage == STAGE_CSG && !run->common.keep_log;
     FILE *file = platform_open(path, restart ? "w" : "a");
     if (file)
         log_attach_file(run->log, file);
@@ -194,9 +150,8 @@ static void open_log(Run *run, const char *path) {
 
 void run_open(Run *run, RunMode mode) {
     // A mistyped name leaves no litter.
-    const bool logs = !run->common.no_log && is_a_map(run, run->name);
-    const char *home = mode == RUN_IN_PLACE ? run_output(run, ".err") : NULL;
-    home = home ? path_stem(run->arena, home) : NULL;
+    const bool logs = !run->common.no_log && names_a_map(run, run->name);
+    const char *home = mode == RUN_IN_PLACE ? path_stem(run->arena, run_output(run, ".err")) : NULL;
     if (run->common.log_file && !run->common.no_log)
         open_log(run, run->common.log_file);
     else if (logs && home)
@@ -207,6 +162,8 @@ void run_open(Run *run, RunMode mode) {
         run->home = home;
         failure_presume(run);
     }
+    if (run->common.json)
+        check_json(run, file_try_write(run->common.json));
     log_stop_on_error(run->log);
     log_info(run->log, "%s: %s", run->log->program, run->name);
     log_verbose(run->log, "Brushwork %s, %d threads, simd %s", BRUSHWORK_VERSION,
@@ -221,14 +178,21 @@ void run_set_game(Run *run, const Game *game) {
         log_stop_on_error(run->log);
 }
 
-void run_checkpoint(Run *run) {
+static void stop_on_problems(Run *run) {
     log_stop_on_error(run->log);
     if (run->common.strict && run->log->counts[SEVERITY_WARNING])
         log_fatal(run->log, NOWHERE, "-strict makes warnings fail; mend them, or drop the flag");
 }
 
+// Once the results are written, the run must not fail for want of the little that its end needs.
+void run_checkpoint(Run *run) {
+    stop_on_problems(run);
+    arena_reserve(run->arena);
+    arena_reserve(&run->log->arena);
+}
+
 int run_finish(Run *run) {
-    run_checkpoint(run);
+    stop_on_problems(run);
     end(run, true);
     const int code = run->log->counts[SEVERITY_ERROR] != 0;
     free_run(run);

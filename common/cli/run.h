@@ -71,7 +71,6 @@ typedef struct {
     const char *home; // the stem of x.log and x.err; null if it keeps neither
     double started, pass_started, bar_drawn;
     const char *pass;
-    bool draws_bar;
     ARRAY(PassTime) passes;
     ARRAY(Tally) tallies;
     Buffer extra_json;

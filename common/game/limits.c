@@ -26,83 +26,29 @@ static const struct {
     {"styles", "light styles", true, "give fewer names to switched lights"},
 };
 
-#define HALFLIFE FOR_GAME(GAME_HALFLIFE)
-#define QUAKE FOR_GAME(GAME_QUAKE)
-
-// In the order of Limit. Model slots are shared with sprites and studio models, and the first is
-// empty.
-// clang-format off
-static const Engine engines[] = {
-    {"goldsrc", "GoldSrc", HALFLIFE,
-     { 511,   900, 32768, 65536, 32768, 32768, 32768, 32767,  8192, 32767,  256,  64,  64}},
-    {"hl25", "GoldSrc since its 25th anniversary", HALFLIFE,
-     { 511,  1200, 32768, 65536, 32768, 32768, 32768, 32767,  8192, 32767,  256,  64,  64}},
-    {"rehlds", "ReHLDS", HALFLIFE,
-     { 511,   900, 32768, 65536, 32768, 32768, 32768, 32767, 32736, 32767,  512,  64,  64}},
-    {"xash3d", "Xash3D", HALFLIFE | QUAKE,
-     {4095,  8192, 65536, 65536, 32768, 65536, 65536, 32767, 32767, 32767,    0, 255, 256}, true},
-    {"quake", "the original Quake", QUAKE,
-     { 255,   600, 32768, 65536, 32768, 32768, 32768, 32767,  8192, 32767,  256,  64,  64}},
-    {"quakespasm", "QuakeSpasm", QUAKE,
-     {4095, 32000, 32768, 65536, 32768, 65536, 65536, 32767, 32766, 65520, 2000,   0,  64}, true},
-};
-// clang-format on
-
-static const Engine *find_engine(const char *name) {
-    for (int i = 0; name && i < COUNT_OF(engines); i++)
-        if (text_alike(engines[i].name, name))
-            return &engines[i];
-    return NULL;
-}
-
-const Engine *run_engine(Run *run) {
-    const Engine *engine = find_engine(run->common.engine ? run->common.engine : run->game->engine);
-    if (engine && engine->games & FOR_GAME(run->game->id))
-        return engine;
-    Buffer names = {.arena = run->arena};
-    for (int i = 0; i < COUNT_OF(engines); i++)
-        if (engines[i].games & FOR_GAME(run->game->id))
-            buffer_print(&names, " %s", engines[i].name);
-    log_fatal(run->log, NOWHERE, "-limits cannot take '%s'; for %s give one of:%s",
-              run->common.engine, run->game->title, buffer_text(&names));
-}
-
-// The port that most players run, unless the user has named an engine.
-static const Engine *fallback_engine(const Run *run) {
-    return run->common.engine ? NULL : find_engine(run->game->common_port);
-}
-
-static int limit_of(const Engine *engine, Limit limit, bool wide) {
-    return wide && limit >= LIMIT_PLANES && limit <= LIMIT_CLIPNODES ? 0 : engine->limits[limit];
-}
-
-static bool exceeds(const Engine *engine, Limit limit, int used, bool wide) {
-    return limit_of(engine, limit, wide) && used > limit_of(engine, limit, wide);
-}
-
-static const char *roomier_engine(Run *run, Limit limit, int used) {
-    for (int i = 0; i < COUNT_OF(engines); i++)
-        if (engines[i].games & FOR_GAME(run->game->id) && !exceeds(&engines[i], limit, used, false))
-            return text_print(run->arena, ", or build for %s with -limits %s", engines[i].title,
-                              engines[i].name);
-    return "";
+static bool stops_loading(const Run *run, Limit limit, int used) {
+    const Engine *fallback = fallback_engine(run);
+    return kinds[limit].stops_loading && !(fallback && engine_takes(fallback, limit, used, false));
 }
 
 static void report(Run *run, const Engine *engine, Limit limit, int used, const char *culprits) {
-    const Engine *fallback = fallback_engine(run);
-    const bool stops =
-        kinds[limit].stops_loading && (!fallback || exceeds(fallback, limit, used, false));
-    (stops ? log_error : log_warning)(
-        run->log, place_in(run->name, 0), "the map has %d %s, and %s allows %d%s%s; %s%s", used,
-        kinds[limit].noun, engine->title, engine->limits[limit],
-        culprits && *culprits ? "; the most are used by " : "", culprits ? culprits : "",
-        kinds[limit].remedy, roomier_engine(run, limit, used));
+    Buffer text = {.arena = run->arena};
+    buffer_print(&text, "the map has %d %s, and %s allows %d; ", used, kinds[limit].noun,
+                 engine->title, engine->limits[limit]);
+    if (culprits && *culprits)
+        buffer_print(&text, "the most are used by %s; ", culprits);
+    buffer_print(&text, "%s", kinds[limit].remedy);
+    const Engine *roomier = roomier_engine(run->game, limit, used);
+    if (roomier)
+        buffer_print(&text, ", or build for %s with -limits %s", roomier->title, roomier->name);
+    log_problem(run->log, stops_loading(run, limit, used) ? SEVERITY_ERROR : SEVERITY_WARNING,
+                place_in(run->name, 0), "%s", buffer_text(&text));
 }
 
 void limits_check_one(Run *run, Limit limit, int used, const char *culprits) {
     const Engine *engine = run_engine(run);
     run_tally(run, kinds[limit].key, used, engine->limits[limit]);
-    if (exceeds(engine, limit, used, false))
+    if (!engine_takes(engine, limit, used, false))
         report(run, engine, limit, used, culprits);
 }
 
@@ -117,7 +63,7 @@ static Chart measure(Run *run, const Bsp *bsp, const Entities *entities) {
     if (chart.wide && !chart.engine->loads_wide_format && fallback_engine(run))
         chart.engine = fallback_engine(run);
     for (Limit limit = 0; limit < LIMIT_COUNT; limit++) {
-        const int most = limit_of(chart.engine, limit, chart.wide);
+        const int most = engine_limit(chart.engine, limit, chart.wide);
         chart.used[limit] = usage_count(run->arena, bsp, entities, limit, most);
         run_tally(run, kinds[limit].key, chart.used[limit], most);
     }
@@ -125,14 +71,14 @@ static Chart measure(Run *run, const Bsp *bsp, const Entities *entities) {
 }
 
 static double fullness(const Chart *chart, Limit limit) {
-    const int most = limit_of(chart->engine, limit, chart->wide);
+    const int most = engine_limit(chart->engine, limit, chart->wide);
     return most ? (double)chart->used[limit] / most : 0;
 }
 
 static void print_all(Run *run, const Chart *chart, const Bsp *bsp) {
     log_info(run->log, "use against the limits of %s:", chart->engine->title);
     for (Limit limit = 0; limit < LIMIT_COUNT; limit++) {
-        const int most = limit_of(chart->engine, limit, chart->wide);
+        const int most = engine_limit(chart->engine, limit, chart->wide);
         const char *share =
             most ? text_print(run->arena, " of %-6d %5.1f%%", most, 100 * fullness(chart, limit))
                  : "";
@@ -144,10 +90,11 @@ static void print_all(Run *run, const Chart *chart, const Bsp *bsp) {
 }
 
 static void print_fullest(Run *run, const Chart *chart) {
-    // Every map comes close to the extent by design.
+    enum { NAMED = 3 };
+    // Every map comes close to the extent by design, and one switched light takes style 32.
     bool shown[LIMIT_COUNT] = {[LIMIT_EXTENT] = true, [LIMIT_STYLES] = true};
     Buffer line = {.arena = run->arena};
-    for (int rank = 0; rank < 3; rank++) {
+    for (int rank = 0; rank < NAMED; rank++) {
         Limit top = LIMIT_COUNT;
         for (Limit limit = 0; limit < LIMIT_COUNT; limit++)
             if (!shown[limit] &&
@@ -167,10 +114,14 @@ void limits_check(Run *run, const Bsp *bsp, const Entities *entities) {
         log_error(run->log, place_in(run->name, 0),
                   "%s cannot load %s; make the map smaller, or drop -limits", chart.engine->title,
                   bsp_format_name(bsp->format));
-    for (Limit limit = 0; limit < LIMIT_COUNT; limit++)
-        if (exceeds(chart.engine, limit, chart.used[limit], chart.wide))
-            report(run, chart.engine, limit, chart.used[limit],
+    for (Limit limit = 0; limit < LIMIT_COUNT; limit++) {
+        const int used = chart.used[limit];
+        const bool csg_warned =
+            (limit == LIMIT_MODELS || limit == LIMIT_ENTITIES) && !stops_loading(run, limit, used);
+        if (!engine_takes(chart.engine, limit, used, chart.wide) && !csg_warned)
+            report(run, chart.engine, limit, used,
                    usage_culprits(run->arena, bsp, entities, limit));
+    }
     if (run->common.chart)
         print_all(run, &chart, bsp);
     else

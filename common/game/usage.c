@@ -1,11 +1,24 @@
 #include "common/game/usage.h"
 
+#include "common/base/hash.h"
 #include "common/format/bspquery.h"
 #include "common/game/atlas.h"
 
-enum { LEADERS_NAMED = 4 };
+enum { LEADERS_NAMED = 4, STRICTEST_EXTENT = 256 };
+#define LEAST_SHARE 0.005 // a smaller one would print as 0%
 
-void shares_add(Arena *arena, Shares *shares, const char *name, double amount) {
+// A part of a total, by name.
+typedef struct {
+    const char *name;
+    double amount;
+} Share;
+
+typedef struct {
+    ARRAY(Share) items;
+    HashTable lookup;
+} Shares;
+
+static void shares_add(Arena *arena, Shares *shares, const char *name, double amount) {
     const uint64_t hash = hash_text_alike(name);
     for (HashProbe p = hash_probe(&shares->lookup, hash); hash_next(&p);) {
         if (text_alike(shares->items.at[p.index].name, name)) {
@@ -22,15 +35,15 @@ static int by_amount(const void *a, const void *b, const void *context) {
     return COMPARE(((const Share *)b)->amount, ((const Share *)a)->amount);
 }
 
-const char *shares_leaders(Arena *arena, Shares *shares) {
+static const char *shares_leaders(Arena *arena, Shares *shares) {
     Share *items = shares->items.at;
     sort_stable(arena, items, shares->items.count, sizeof *items, by_amount, NULL);
     double total = 0;
     for (int i = 0; i < shares->items.count; i++)
         total += items[i].amount;
     Buffer text = {.arena = arena};
-    for (int i = 0;
-         i < min_int(shares->items.count, LEADERS_NAMED) && items[i].amount > total / 200; i++)
+    const int named = min_int(shares->items.count, LEADERS_NAMED);
+    for (int i = 0; i < named && items[i].amount > total * LEAST_SHARE; i++)
         buffer_print(&text, "%s%s (%.0f%%)", i ? ", " : "", items[i].name,
                      100 * items[i].amount / total);
     return buffer_text(&text);
@@ -84,7 +97,7 @@ int usage_count(Arena *scratch, const Bsp *bsp, const Entities *entities, Limit 
                 count = max_int(
                     count, min_int(entity_int(NULL, &entities->at[i], "style", 0), NO_STYLE) + 1);
         return count;
-    default:
+    default: // LIMIT_ENTITIES
         for (int i = 0; i < entities->count; i++)
             count += takes_a_slot(&entities->at[i]);
         return count;
@@ -103,8 +116,8 @@ static void share_by_texture(Arena *arena, Shares *shares, const Bsp *bsp, Limit
     for (int i = 0; i < bsp->faces.count; i++) {
         const BspFace *face = &bsp->faces.at[i];
         const double amount = limit == LIMIT_LIGHTMAP_PAGES ? (double)atlas_samples(bsp, face)
-                              : limit == LIMIT_EXTENT       ? face_extent(bsp, face) > 256
-                                                            : 1;
+                              : limit == LIMIT_EXTENT ? face_extent(bsp, face) > STRICTEST_EXTENT
+                                                      : 1;
         shares_add(arena, shares, bsp_face_texture(bsp, face)->name, amount);
     }
 }

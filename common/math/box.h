@@ -45,6 +45,11 @@ static inline Vec3 box_size(Box box) {
     return vec3_sub(box.maxs, box.mins);
 }
 
+// How far from the origin it extends along any axis.
+static inline double box_reach(Box box) {
+    return vec3_greatest(vec3_max(vec3_abs(box.mins), vec3_abs(box.maxs)));
+}
+
 // Touching counts.
 static inline bool box_overlaps(Box a, Box b) {
     return a.mins.x <= b.maxs.x && b.mins.x <= a.maxs.x && a.mins.y <= b.maxs.y &&

@@ -48,16 +48,19 @@ static const char *write_all(const char *path, Producer produce, const void *con
     return fclose(file) != 0 && !failure ? last_error() : failure;
 }
 
+// A draft goes beside the file that a link leads to, and the link stays. Its name is fixed, so that
+// the next run replaces what a killed one left.
+static const char *draft_of(Arena *arena, const char *target) {
+    return text_print(arena, "%s.tmp", target);
+}
+
 const char *file_write_stream(const char *path, Producer produce, const void *context) {
     // Renaming over a device or a pipe would destroy it.
     if (platform_path_kind(path) == PATH_OTHER)
         return write_all(path, produce, context);
 
-    // The draft goes beside the file that a link leads to, and the link stays. Its name is fixed,
-    // so that the next run replaces what a killed one left.
     Arena arena = {0};
-    const char *target = platform_absolute_path(&arena, path);
-    const char *draft = text_print(&arena, "%s.tmp", target);
+    const char *target = platform_absolute_path(&arena, path), *draft = draft_of(&arena, target);
     platform_remove(draft);
     const char *failure = write_all(draft, produce, context);
     if (!failure && !platform_replace(draft, target))
@@ -87,6 +90,19 @@ const char *file_write_parts(const char *path, const Bytes *parts, int count) {
 
 const char *file_write(const char *path, Bytes contents) {
     return file_write_parts(path, &contents, 1);
+}
+
+const char *file_try_write(const char *path) {
+    const PathKind kind = platform_path_kind(path);
+    if (kind == PATH_FOLDER || kind == PATH_OTHER)
+        return kind == PATH_FOLDER ? "It is a folder" : NULL;
+    Arena arena = {0};
+    const char *draft = draft_of(&arena, platform_absolute_path(&arena, path));
+    platform_remove(draft);
+    const char *failure = write_all(draft, write_parts, &(Parts){0});
+    platform_remove(draft);
+    arena_free(&arena);
+    return failure;
 }
 
 bool file_exists(const char *path) {

@@ -18,6 +18,9 @@ const char *file_write_parts(const char *path, const Bytes *parts, int count);
 typedef bool (*Producer)(const void *context, FILE *file);
 const char *file_write_stream(const char *path, Producer produce, const void *context);
 
+// Whether a write could start, leaving the file as it is. Returns as file_write does.
+const char *file_try_write(const char *path);
+
 bool file_exists(const char *path); // as a file, not a folder
 void file_remove(const char *path);
 

@@ -13,7 +13,10 @@ int platform_core_count(void);
 bool platform_set_priority(int direction);                     // negative lowers, positive raises
 const char *platform_variable(Arena *arena, const char *name); // of the environment, or null
 const char *platform_program_folder(Arena *arena);             // or null
-bool platform_is_terminal(void);                               // standard output
+
+// Both are of standard output. The width is in columns, and 0 if there is no window.
+bool platform_is_terminal(void);
+int platform_terminal_width(void);
 
 typedef enum { PATH_MISSING, PATH_FILE, PATH_FOLDER, PATH_OTHER } PathKind;
 

@@ -11,6 +11,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -77,6 +78,11 @@ const char *platform_program_folder(Arena *arena) {
 bool platform_is_terminal(void) {
     const char *kind = getenv("TERM");
     return isatty(STDOUT_FILENO) && !(kind && text_equal(kind, "dumb"));
+}
+
+int platform_terminal_width(void) {
+    struct winsize window;
+    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 ? window.ws_col : 0;
 }
 
 PathKind platform_path_kind(const char *path) {

@@ -80,6 +80,13 @@ bool platform_is_terminal(void) {
            SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
 }
 
+int platform_terminal_width(void) {
+    CONSOLE_SCREEN_BUFFER_INFO screen;
+    if (!GetConsoleScreenBufferInfo(GetStdHandle(STD_OUTPUT_HANDLE), &screen))
+        return 0;
+    return screen.srWindow.Right - screen.srWindow.Left + 1;
+}
+
 PathKind platform_path_kind(const char *path) {
     if (text_alike(path, "nul") || text_alike(path, "con"))
         return PATH_OTHER;

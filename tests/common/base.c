@@ -98,15 +98,15 @@ TEST(every_encoding_and_line_end_gives_the_same_text) {
 
 TEST(a_reader_fails_rather_than_pass_the_end) {
     Buffer out = {.arena = test_arena()};
-    buffer_f64(&out, 0.1);
+    buffer_f32(&out, 0.1f);
     buffer_string(&out, "brush");
     buffer_i32(&out, 3);
     for (size_t size = 0; size <= out.size; size++) {
         Reader reader = {{out.data, size}};
-        const double number = read_f64(&reader);
+        const float number = read_f32(&reader);
         const char *text = read_string(&reader, test_arena());
         CHECK_EQUAL(reader.failed, size < out.size - 4);
-        CHECK(reader.failed || (number == 0.1 && text_equal(text, "brush")));
+        CHECK(reader.failed || (number == 0.1f && text_equal(text, "brush")));
         CHECK(read_count(&reader, 1) == 0 && reader.failed); // three items cannot follow
     }
 }
