@@ -14,7 +14,7 @@ static const struct {
     {"*lava", AMBIENT_LAVA, AMBIENT_LAVA},
 };
 
-// Or -1.
+// The Ambient that a texture is heard as, or -1.
 static int texture_sound(const char *name, const VisSettings *settings) {
     for (int i = 0; i < COUNT_OF(sounds) && !settings->silent; i++)
         if (text_starts_alike(name, sounds[i].prefix) && !settings->silenced[sounds[i].source])
@@ -22,7 +22,7 @@ static int texture_sound(const char *name, const VisSettings *settings) {
     return -1;
 }
 
-// By face, or -1. A group of brushes is silenced by its `_noambient`.
+// The same for each face. A group of brushes is silenced by its `_noambient`.
 static int *face_sounds(Run *run, const Bsp *bsp, const SideFile *side,
                         const VisSettings *settings) {
     bool *silent = NEW(run->arena, bool, side->groups.count);
@@ -56,7 +56,10 @@ void store_ambient_levels(Run *run, Bsp *bsp, Matrix sees, Ints leaf_clusters, c
             for (int word = 0; word < sees.words; word++)
                 heard |= row[word] & sounding[sound][word];
             uint8_t *level = &bsp->leaves.at[i + 1].ambient[sound];
-            *level = !heard ? 0 : only_lower ? *level : FULL_VOLUME;
+            if (!heard)
+                *level = 0;
+            else if (!only_lower)
+                *level = FULL_VOLUME;
         }
     }
 }

@@ -4,6 +4,6 @@
 #include "common/cli/run.h"
 #include "common/format/bspfile.h"
 
-// With `keep`, pads the revised BSP's visibility lump until the two have one CRC. Otherwise says
-// what a new CRC means for a map that players may hold already, which `released` tells.
+// With `keep`, pads the revised BSP's visibility lump until the two have one CRC. Otherwise, if the
+// map may have been `released` to players, says what a new CRC means for them.
 void settle_crc(Run *run, const Bsp *original, Bsp *revised, bool keep, bool released);

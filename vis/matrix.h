@@ -4,10 +4,10 @@
 #include "common/base/arena.h"
 #include "common/base/bitset.h"
 
-// Both sides are rounded up, to make whole squares of 64 by 64.
+// Its storage is rounded up both ways, to make whole squares of 64 by 64.
 typedef struct {
     uint64_t *bits;
-    int size;  // rows
+    int size;  // in rows
     int words; // in a row
 } Matrix;
 

@@ -1,13 +1,26 @@
 #include "vis/pvs.h"
 
-#include "vis/adjust.h"
 #include "vis/ambient.h"
+#include "vis/distance.h"
+#include "vis/overrides.h"
 #include "vis/rows.h"
 
 #include <inttypes.h>
 
-// A matrix for this many takes 2 GB. No engine loads more leaves.
+// Each of the flow's two matrices takes 2 GB for this many. No engine loads more leaves.
 enum { MAX_CLUSTERS = 131072 };
+
+// The void has no end, so a line may pass between any two of its clusters by way of others.
+static void join_outside(Arena *arena, Matrix sees, Ints outside) {
+    if (!outside.count)
+        return;
+    uint64_t *shared = NEW(arena, uint64_t, sees.words);
+    for (int i = 0; i < outside.count; i++)
+        bitset_unite(shared, matrix_row(sees, outside.at[i]), sees.words);
+    for (int i = 0; i < outside.count; i++)
+        bitset_unite(matrix_row(sees, outside.at[i]), shared, sees.words);
+    matrix_make_symmetric(sees, KEEP_IF_EITHER);
+}
 
 static void summarise(Run *run, const Portals *portals, const Visibility *found, const Bsp *bsp) {
     const PrtFile *file = &portals->file;

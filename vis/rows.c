@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { BATCH = 32, LONGEST_RUN = 255 };
+enum { LONGEST_RUN = 255 };
 
 // A row for each leaf makes a tighter PVS than one for each cluster, but a larger lump, which the
 // engine holds in memory. Near this size, the most that id's tools load, the leaves of a cluster
@@ -47,13 +47,14 @@ static Bytes compress_row(Worker *worker, const uint64_t *row, int leaf_count) {
 static void fill_cluster_row(const Packer *packer, int cluster, uint64_t *row) {
     const Detail *detail = packer->detail;
     const Matrix sees = packer->visibility->sees;
-    const uint64_t *lit = matrix_row(packer->visibility->boxes, cluster);
+    const uint64_t *met = matrix_row(packer->visibility->boxes, cluster);
     BITSET_EACH(seen, matrix_row(sees, cluster), sees.words) {
         int box = detail->first_box[seen];
         const bool boxed = box < detail->first_box[seen + 1];
-        for (int i = detail->first[seen]; i < detail->first[seen + 1]; i++, box++)
-            row[detail->leaves[i] / 64] |= (uint64_t)(!boxed || bitset_has(lit, box))
-                                           << detail->leaves[i] % 64;
+        for (int i = detail->first[seen]; i < detail->first[seen + 1]; i++, box++) {
+            const uint64_t is_seen = !boxed || bitset_has(met, box);
+            row[detail->leaves[i] / 64] |= is_seen << detail->leaves[i] % 64;
+        }
     }
 }
 
@@ -69,6 +70,7 @@ static uint64_t *narrow_rows(Arena *arena, const Packer *packer, int cluster,
     uint64_t *rows = NEW(arena, uint64_t, count * words);
     BITSET_EACH(seen, matrix_row(sees, cluster), sees.words) {
         const uint64_t *met = matrix_row(packer->visibility->boxes, seen);
+        // A cluster's leaves are mostly consecutive, so they go a word at a time.
         for (int i = detail->first[seen], end = detail->first[seen + 1]; i < end;) {
             const int word = detail->leaves[i] / 64;
             uint64_t bits = 0;
@@ -82,7 +84,8 @@ static uint64_t *narrow_rows(Arena *arena, const Packer *packer, int cluster,
     return rows;
 }
 
-static void pack_cluster(const Packer *packer, int cluster, Worker *worker) {
+static void pack_cluster(void *context, int cluster, Worker *worker) {
+    const Packer *packer = context;
     const Detail *detail = packer->detail;
     const int words = bitset_words(packer->leaf_count);
     uint64_t *shared = NEW(&worker->scratch, uint64_t, words);
@@ -100,19 +103,8 @@ static void pack_cluster(const Packer *packer, int cluster, Worker *worker) {
     }
 }
 
-static void pack_batch(void *context, int batch, Worker *worker) {
-    const Packer *packer = context;
-    const int end = min_int((batch + 1) * BATCH, packer->visibility->sees.size);
-    for (int cluster = batch * BATCH; cluster < end; cluster++) {
-        const ArenaMark mark = arena_mark(&worker->scratch);
-        pack_cluster(packer, cluster, worker);
-        arena_release(&worker->scratch, mark);
-    }
-}
-
 static void pack_rows(Run *run, Packer *packer) {
-    parallel_for(run->worker, (packer->visibility->sees.size + BATCH - 1) / BATCH, pack_batch,
-                 packer);
+    parallel_for(run->worker, packer->visibility->sees.size, pack_cluster, packer);
 }
 
 static size_t total_size(const Packer *packer) {
@@ -122,7 +114,7 @@ static size_t total_size(const Packer *packer) {
     return size;
 }
 
-// Gives the leaves their offsets.
+// Makes the lump, and gives the leaves their offsets into it.
 static Bytes join_rows(Arena *arena, const Bytes *rows, int count, BspLeaf *leaves) {
     HashTable stored = {0};
     Ints unique = {0};
@@ -150,7 +142,7 @@ static Bytes join_rows(Arena *arena, const Bytes *rows, int count, BspLeaf *leav
 void store_rows(Run *run, Bsp *bsp, const Graph *graph, const Visibility *visibility) {
     const int count = bsp->models.at[0].visleafs;
     Packer packer = {&graph->detail, visibility, count, .rows = NEW(run->arena, Bytes, count)};
-    // Unless rows by leaf fit even uncompressed, those of the clusters tell their size.
+    // If rows by leaf might not fit, the clusters' rows are packed first to tell their size.
     packer.by_leaf = (int64_t)count * count / 8 <= MOST_BYTES_BY_LEAF;
     pack_rows(run, &packer);
     if (!packer.by_leaf && graph->detail.box_count && total_size(&packer) <= MOST_BYTES_BY_LEAF) {

@@ -1,7 +1,7 @@
 // The PVS hides what is hidden, and nothing else.
 #include "tests/support/randommap.h"
 #include "tests/vis/fixtures.h"
-#include "vis/flow/outline.h"
+#include "vis/convex.h"
 #include "vis/matrix.h"
 
 TEST(walls_hide_and_corridors_do_not) {

@@ -16,14 +16,14 @@ enum { MAX_GROWTHS = 8 };
 typedef struct Arrival {
     Beam beam;
     const Outline *window;
-    int side;
+    int side; // by which it enters
     bool proved;
 } Arrival;
 
 // An arrival that may reach the portal in hand.
 typedef struct Contact {
     const Arrival *arrival;
-    unsigned cutting;
+    unsigned cutting; // those of its planes that cut the portal
 } Contact;
 
 // Sets a link's window, and sees that its cluster is visited.
@@ -63,13 +63,13 @@ static const Outline *merged_window(const Flow *flow, int link, const Outline *w
     return window;
 }
 
-// Carries the arrivals through one link.
+// Carries the arrivals through one link. Which of them reach it is all but random, so the tests are
+// joined by & and |, which do not branch.
 static ALWAYS_INLINE void pass_through(const Flow *flow, int link, int arrival_count) {
     const Link *way = &flow->graph->links[link];
     Window *old = &flow->tables.windows[link];
     const bool again = old->stamp == flow->tables.stamp;
-    if (again &&
-        (old->growths == MAX_GROWTHS || old->outline == &flow->graph->outlines[way->portal]))
+    if (again && (old->growths == MAX_GROWTHS || old->outline == link_outline(flow->graph, link)))
         return;
     const Outline *portal;
     if (!find_part_ahead(flow, link, &portal))
@@ -111,6 +111,7 @@ static ALWAYS_INLINE int next_unmet(const Flow *flow, int box, int end) {
     return end;
 }
 
+// Marks the boxes of the cluster in hand that some arrival reaches.
 static void meet_boxes(const Flow *flow, int first, int end, int arrival_count) {
     const FloatPlane plane = flow->source->plane;
     for (int index = first; index < end; index = next_unmet(flow, index + 1, end)) {
@@ -158,6 +159,6 @@ void SIMD_NAME(flow_beams)(const Graph *graph, const Source *source, Sight sight
     }
     const Flow flow = start_flow(graph, source, sight, tables, worker);
     for (int link = source->first_link; link < source->first_link + source->link_count; link++)
-        open_window(&flow, link, &graph->outlines[graph->links[link].portal], true);
-    visit_waiting(&flow, graph->root);
+        open_window(&flow, link, link_outline(graph, link), true);
+    visit_waiting(&flow, graph->order.root);
 }

@@ -1,5 +1,8 @@
 #include "vis/flow/detail.h"
 
+#include "common/base/bitset.h"
+#include "vis/flow/buckets.h"
+
 // Bounds that a compiler left unset, or that no float can work with, are taken to be everywhere.
 static DetailBox leaf_box(const BspLeaf *leaf) {
     const float vast = 1e7f;
@@ -13,16 +16,10 @@ static DetailBox leaf_box(const BspLeaf *leaf) {
 
 Detail detail_build(Arena *arena, const Bsp *bsp, Ints leaf_clusters, int cluster_count,
                     bool boxed) {
-    Detail detail = {NEW(arena, int, cluster_count + 2), NEW(arena, int, leaf_clusters.count),
-                     NEW(arena, int, cluster_count + 1),
+    const Buckets leaves =
+        buckets_of_keys(arena, leaf_clusters.at, leaf_clusters.count, cluster_count);
+    Detail detail = {leaves.first, leaves.members, NEW(arena, int, cluster_count + 1),
                      NEW_RAW(arena, DetailBox, leaf_clusters.count)};
-    for (int leaf = 0; leaf < leaf_clusters.count; leaf++)
-        detail.first[leaf_clusters.at[leaf] + 2]++;
-    for (int cluster = 0; cluster < cluster_count; cluster++)
-        detail.first[cluster + 2] += detail.first[cluster + 1];
-    for (int leaf = 0; leaf < leaf_clusters.count; leaf++)
-        detail.leaves[detail.first[leaf_clusters.at[leaf] + 1]++] = leaf;
-
     for (int cluster = 0; cluster < cluster_count; cluster++) {
         const int first = detail.first[cluster], end = detail.first[cluster + 1];
         for (int i = first; boxed && end - first > 1 && i < end; i++)
@@ -30,4 +27,9 @@ Detail detail_build(Arena *arena, const Bsp *bsp, Ints leaf_clusters, int cluste
         detail.first_box[cluster + 1] = detail.box_count;
     }
     return detail;
+}
+
+void detail_add_boxes(const Detail *detail, int cluster, uint64_t *boxes) {
+    for (int box = detail->first_box[cluster]; box < detail->first_box[cluster + 1]; box++)
+        bitset_add(boxes, box);
 }

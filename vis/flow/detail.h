@@ -19,3 +19,6 @@ typedef struct {
 // Only with `boxed` do clusters of several leaves get boxes.
 Detail detail_build(Arena *arena, const Bsp *bsp, Ints leaf_clusters, int cluster_count,
                     bool boxed);
+
+// Adds all of a cluster's boxes to a set of them.
+void detail_add_boxes(const Detail *detail, int cluster, uint64_t *boxes);

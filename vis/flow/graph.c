@@ -1,33 +1,32 @@
 #include "vis/flow/graph.h"
 
-#include "common/format/bspquery.h"
+#include "vis/convex.h"
+#include "vis/flow/buckets.h"
 
-// Portals this near one plane are on one side of a cluster.
+// Portals this near one plane are on one side of a cluster. A sliver is near any plane through it,
+// so their normals must agree as well, to two and a half degrees.
 #define SIDE_EPSILON 0.01
+#define SIDE_COSINE 0.999
 
-// A portal that fits an outline.
+// A portal of less area has no normal.
+#define LEAST_AREA 1e-9
+
+// A portal, or as much of one as fits an outline.
 typedef struct {
     Winding winding;
     Plane plane; // faces the first cluster
     Vec3 centre;
-    double area;
+    double area; // of the whole portal
     int clusters[2];
 } Piece;
 
 typedef ARRAY(Piece) Pieces;
 
-static Vec3 mean_corner(Winding winding) {
-    Vec3 sum = vec3(0, 0, 0);
-    for (int i = 0; i < winding.count; i++)
-        sum = vec3_add(sum, winding.points[i]);
-    return vec3_scale(sum, 1.0 / winding.count);
-}
-
 // A portal of many corners becomes a fan of several. One of no area passes nothing.
 static void add_pieces(Arena *arena, Pieces *pieces, const PrtPortal *portal) {
     const Winding whole = portal->winding;
     const Vec3 area = winding_area_vector(whole), normal = vec3_unit(area);
-    if (vec3_length(area) < 1e-9 || portal->clusters[0] == portal->clusters[1])
+    if (vec3_length(area) < LEAST_AREA || portal->clusters[0] == portal->clusters[1])
         return;
     for (int first = 1; first < whole.count - 1; first += MAX_CORNERS - 2) {
         Winding part = whole;
@@ -67,7 +66,7 @@ static void group_sides(const Pieces *pieces, int *ways, int first, int end, int
         sides[leader] = side;
         for (int i = first; i < end; i++) {
             const int way = ways[i];
-            if (vec3_dot(way_plane(pieces, way).normal, plane.normal) > 0.999 &&
+            if (vec3_dot(way_plane(pieces, way).normal, plane.normal) > SIDE_COSINE &&
                 winding_side(pieces->at[way / 2].winding, plane, SIDE_EPSILON) == SIDE_ON) {
                 ways[i] = ways[first];
                 ways[first++] = way;
@@ -79,14 +78,11 @@ static void group_sides(const Pieces *pieces, int *ways, int first, int end, int
 
 static void link_clusters(Arena *arena, Graph *graph, const Pieces *pieces) {
     const int count = 2 * pieces->count;
-    int *first = graph->first_link = NEW(arena, int, graph->cluster_count + 2);
-    int *ways = NEW(arena, int, count), *sides = NEW(arena, int, count);
+    int *left = NEW_RAW(arena, int, count), *sides = NEW(arena, int, count); // by way
     for (int way = 0; way < count; way++)
-        first[pieces->at[way / 2].clusters[way % 2] + 2]++;
-    for (int cluster = 0; cluster < graph->cluster_count; cluster++)
-        first[cluster + 2] += first[cluster + 1];
-    for (int way = 0; way < count; way++)
-        ways[first[pieces->at[way / 2].clusters[way % 2] + 1]++] = way;
+        left[way] = pieces->at[way / 2].clusters[way % 2];
+    const Buckets by_cluster = buckets_of_keys(arena, left, count, graph->cluster_count);
+    int *first = graph->first_link = by_cluster.first, *ways = by_cluster.members;
     for (int cluster = 0; cluster < graph->cluster_count; cluster++) {
         group_sides(pieces, ways, first[cluster], first[cluster + 1], sides);
         graph->most_links = max_int(graph->most_links, first[cluster + 1] - first[cluster]);
@@ -100,8 +96,7 @@ static void link_clusters(Arena *arena, Graph *graph, const Pieces *pieces) {
     for (int link = 0; link < count; link++) {
         const int way = ways[link];
         const Plane plane = way_plane(pieces, way);
-        graph->links[link] =
-            (Link){way / 2, pieces->at[way / 2].clusters[1 - way % 2], sides[way], sides[way ^ 1]};
+        graph->links[link] = (Link){way / 2, left[way ^ 1], sides[way], sides[way ^ 1]};
         graph->normal_x[link] = (float)plane.normal.x;
         graph->normal_y[link] = (float)plane.normal.y;
         graph->normal_z[link] = (float)plane.normal.z;
@@ -109,71 +104,34 @@ static void link_clusters(Arena *arena, Graph *graph, const Pieces *pieces) {
     }
 }
 
-typedef struct {
-    Graph *graph;
-    const Bsp *bsp;
-    Vec3 *insides; // by cluster, a point within it
-    int node_count;
-} Orderer;
-
-// The BSP's tree below `child`, cut down to the planes that part these clusters. The flow is right
-// in any order, so clusters that the tree fails to part are simply halved.
-static int order_clusters(Orderer *orderer, int child, int *clusters, int count) {
-    if (count == 1)
-        return clusters[0];
-    OrderNode node = {.children = {-1, -1}};
-    int front = count / 2;
-    while (child >= 0) {
-        const BspNode *split = &orderer->bsp->nodes.at[child];
-        const Plane plane = bsp_plane(orderer->bsp, split->plane);
-        int ahead = 0;
-        for (int i = 0; i < count; i++) {
-            const int cluster = clusters[i];
-            if (plane_distance(plane, orderer->insides[cluster]) >= 0)
-                clusters[i] = clusters[ahead], clusters[ahead++] = cluster;
-        }
-        if (ahead && ahead < count) {
-            node = (OrderNode){{vec3_narrow(plane.normal), (float)plane.dist},
-                               {split->children[0], split->children[1]}};
-            front = ahead;
-            break;
-        }
-        child = split->children[!ahead];
+// A cluster is convex, so the mean of points just inside its portals is inside it.
+static Vec3 point_inside(const Graph *graph, const Pieces *pieces, int cluster) {
+    const int first = graph->first_link[cluster], end = graph->first_link[cluster + 1];
+    Vec3 mean = vec3(0, 0, 0);
+    for (int link = first; link < end; link++) {
+        const Vec3 within = vec3_step(pieces->at[graph->links[link].portal].centre,
+                                      vec3_widen(link_plane(graph, link).normal), -SIDE_EPSILON);
+        mean = vec3_step(mean, within, 1.0 / (end - first));
     }
-    Graph *graph = orderer->graph;
-    const int index = orderer->node_count++;
-    node.children[0] = order_clusters(orderer, node.children[0], clusters, front);
-    node.children[1] = order_clusters(orderer, node.children[1], clusters + front, count - front);
-    graph->nodes[index] = node;
-    graph->parents[node.children[0]] = graph->cluster_count + index;
-    graph->parents[node.children[1]] = graph->cluster_count + index;
-    return graph->cluster_count + index;
+    return mean;
 }
 
-static void build_order(Arena *arena, Graph *graph, const Bsp *bsp, const Pieces *pieces) {
-    Orderer orderer = {graph, bsp, NEW(arena, Vec3, graph->cluster_count)};
-    int *clusters = NEW(arena, int, graph->cluster_count), count = 0;
+// No line enters a cluster that has no portal, so those are left out.
+static Order order_linked(Arena *arena, const Graph *graph, const Bsp *bsp, const Pieces *pieces) {
+    Vec3 *insides = NEW_RAW(arena, Vec3, graph->cluster_count);
+    Ints linked = {0};
+    ARRAY_RESERVE(arena, &linked, graph->cluster_count);
     for (int cluster = 0; cluster < graph->cluster_count; cluster++) {
-        const int first = graph->first_link[cluster], end = graph->first_link[cluster + 1];
-        for (int link = first; link < end; link++) {
-            const Vec3 within = vec3_step(pieces->at[graph->links[link].portal].centre,
-                                          vec3_widen(link_plane(graph, link).normal), -0.01);
-            orderer.insides[cluster] =
-                vec3_step(orderer.insides[cluster], within, 1.0 / (end - first));
-        }
-        if (first < end)
-            clusters[count++] = cluster;
+        insides[cluster] = point_inside(graph, pieces, cluster);
+        if (graph->first_link[cluster] < graph->first_link[cluster + 1])
+            ARRAY_PUSH(arena, &linked, cluster);
     }
-    graph->nodes = NEW(arena, OrderNode, count);
-    graph->parents = NEW(arena, int, graph->cluster_count + count);
-    if (count) {
-        graph->root = order_clusters(&orderer, bsp->models.at[0].heads[0], clusters, count);
-        graph->parents[graph->root] = graph->root;
-    }
+    return order_build(arena, bsp, insides, graph->cluster_count, linked);
 }
 
 Graph graph_build(Arena *arena, const Bsp *bsp, const PrtFile *portals, bool boxed) {
-    Pieces pieces = {NEW_RAW(arena, Piece, portals->portals.count), 0, portals->portals.count};
+    Pieces pieces = {0};
+    ARRAY_RESERVE(arena, &pieces, portals->portals.count);
     for (int i = 0; i < portals->portals.count; i++)
         add_pieces(arena, &pieces, &portals->portals.at[i]);
 
@@ -184,47 +142,7 @@ Graph graph_build(Arena *arena, const Bsp *bsp, const PrtFile *portals, bool box
         graph.outlines[i] = outline_of_winding(pieces.at[i].winding, pieces.at[i].plane.normal);
     }
     link_clusters(arena, &graph, &pieces);
-    build_order(arena, &graph, bsp, &pieces);
+    graph.order = order_linked(arena, &graph, bsp, &pieces);
     graph.detail = detail_build(arena, bsp, portals->leaf_clusters, graph.cluster_count, boxed);
     return graph;
-}
-
-// The hull of a side's portals, or nothing if it will not do as their source.
-static Winding side_hull(Arena *arena, const Graph *graph, int first, int end) {
-    Vec3 *points = NEW_RAW(arena, Vec3, (end - first) * MAX_CORNERS);
-    int count = 0;
-
-    for (int link = first; link < end; link++) {
-        const Winding winding = graph->windings[graph->links[link].portal];
-        for (int i = 0; i < winding.count; i++)
-            points[count++] = winding.points[i];
-    }
-    const Winding hull =
-        convex_hull(arena, points, count, vec3_widen(link_plane(graph, first).normal));
-    return hull.count <= MAX_CORNERS ? hull : (Winding){0};
-}
-
-Sources cluster_sources(Arena *arena, const Graph *graph, int cluster, bool whole_sides) {
-    const int last = graph->first_link[cluster + 1];
-    Sources sources = {0};
-    for (int first = graph->first_link[cluster], end = first; first < last; first = end) {
-        while (end < last && graph->links[end].side == first)
-            end++;
-        const Winding hull =
-            whole_sides && end - first > 1 ? side_hull(arena, graph, first, end) : (Winding){0};
-        if (hull.count) {
-            const FloatPlane plane = link_plane(graph, first);
-            ARRAY_PUSH(arena, &sources,
-                       (Source){outline_of_winding(hull, vec3_widen(plane.normal)), plane,
-                                vec3_narrow(mean_corner(hull)), first, end - first});
-            continue;
-        }
-        for (int link = first; link < end; link++) {
-            const int portal = graph->links[link].portal;
-            ARRAY_PUSH(arena, &sources,
-                       (Source){graph->outlines[portal], link_plane(graph, link),
-                                vec3_narrow(mean_corner(graph->windings[portal])), link, 1});
-        }
-    }
-    return sources;
 }

@@ -3,23 +3,17 @@
 
 #include "common/format/prtfile.h"
 #include "vis/flow/detail.h"
-#include "vis/flow/outline.h"
+#include "vis/flow/order.h"
 
 // One way through a portal.
 typedef struct {
     int portal;
     int to;
     // A cluster's links that lie in one plane form a side, which no line both enters and leaves.
+    // A side goes by the number of its first link.
     int side;  // of the cluster that the link leaves
     int entry; // of the cluster that it enters
 } Link;
-
-// A node of a tree that sorts the clusters from front to back, as seen from any point. Nodes are
-// numbered after the clusters, so a child is either.
-typedef struct {
-    FloatPlane plane;
-    int children[2];
-} OrderNode;
 
 typedef struct {
     int cluster_count, portal_count;
@@ -32,10 +26,7 @@ typedef struct {
     // By link, its plane, facing the way it leads. Eight lanes may be loaded from any link.
     float *normal_x, *normal_y, *normal_z, *dist;
 
-    OrderNode *nodes;
-    int *parents; // by cluster, then by node; the root is its own
-    int root;
-
+    Order order;
     Detail detail;
 } Graph;
 
@@ -47,15 +38,10 @@ static inline FloatPlane link_plane(const Graph *graph, int link) {
                         graph->dist[link]};
 }
 
-// Where lines start from: one or more links of a side, and a polygon that covers them.
-typedef struct {
-    Outline outline;
-    FloatPlane plane;
-    Vec3f centre;
-    int first_link, link_count;
-} Source;
+static inline Winding link_winding(const Graph *graph, int link) {
+    return graph->windings[graph->links[link].portal];
+}
 
-typedef ARRAY(Source) Sources;
-
-// A source for each portal, or with `whole_sides` for each side, which is quicker but looser.
-Sources cluster_sources(Arena *arena, const Graph *graph, int cluster, bool whole_sides);
+static inline const Outline *link_outline(const Graph *graph, int link) {
+    return &graph->outlines[graph->links[link].portal];
+}

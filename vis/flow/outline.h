@@ -22,6 +22,3 @@ typedef struct {
 
 // Of a winding of three to MAX_CORNERS points that faces along `normal`.
 Outline outline_of_winding(Winding winding, Vec3 normal);
-
-// The convex hull of points that lie in one plane, facing along `normal`. It may be empty.
-Winding convex_hull(Arena *arena, const Vec3 *points, int count, Vec3 normal);

@@ -10,7 +10,8 @@
 // More waves shrink the PVS by under 0.1%, and leave threads idle at the end of each.
 enum { MAX_WAVES = 8, LEAST_WAVE = 32 };
 
-// About twice what a usual cluster has of each.
+// A cluster counts as a long task for having this many more links, and is split into several for
+// having this many sources. Each is about twice what a usual cluster has.
 enum { LINKS_IN_A_CLASS = 12, MANY_SOURCES = 10 };
 
 typedef struct {
@@ -23,17 +24,13 @@ typedef struct {
     uint64_t *finished; // the clusters of earlier waves
 } Job;
 
-static void add_boxes(uint64_t *row, const Graph *graph, int cluster) {
-    for (int box = graph->detail.first_box[cluster]; box < graph->detail.first_box[cluster + 1];
-         box++)
-        bitset_add(row, box);
-}
-
 static void flow_from_source(const Job *job, const Source *source, Sight sight, Worker *worker) {
     const ArenaMark mark = arena_mark(&worker->scratch);
-    (job->quality == QUALITY_FAST ? SIMD_PICK(job->simd, flow_wedges)
-                                  : SIMD_PICK(job->simd, flow_beams))(
-        job->graph, source, sight, &job->tables[worker->index], worker);
+    FlowTables *tables = &job->tables[worker->index];
+    if (job->quality == QUALITY_FAST)
+        SIMD_PICK(job->simd, flow_wedges)(job->graph, source, sight, tables, worker);
+    else
+        SIMD_PICK(job->simd, flow_beams)(job->graph, source, sight, tables, worker);
     arena_release(&worker->scratch, mark);
 }
 
@@ -68,6 +65,7 @@ static void flow_in_parallel(const Job *job, Sources sources, Sight sight, Worke
 static void flow_from_cluster(void *context, int index, Worker *worker) {
     const Job *job = context;
     const int cluster = job->wave.at[index];
+    // The row comes in as finish_wave left it, and is cleared for the flow.
     uint64_t *hidden = NEW_RAW(&worker->scratch, uint64_t, job->seen.words);
     uint64_t *seen_by = matrix_row(job->seen, cluster);
     for (int word = 0; word < job->seen.words; word++) {
@@ -78,7 +76,7 @@ static void flow_from_cluster(void *context, int index, Worker *worker) {
                          matrix_row(job->boxes, cluster)};
     bitset_add(sight.seen, cluster);
     bitset_add(sight.proved, cluster);
-    add_boxes(sight.boxes, job->graph, cluster);
+    detail_add_boxes(&job->graph->detail, cluster, sight.boxes);
 
     const Sources sources =
         cluster_sources(&worker->scratch, job->graph, cluster, job->quality != QUALITY_FULL);
@@ -131,19 +129,19 @@ static void count_pairs(Visibility *visibility, Matrix proved) {
                 visibility->undecided += count_bits(row[word] & ~matrix_row(proved, cluster)[word]);
             }
     }
+    // Each pair was counted both ways, and each cluster with itself.
     visibility->pairs = (visibility->pairs - proved.size) / 2;
     visibility->undecided /= 2;
 }
 
 Visibility find_visibility(Run *run, const Graph *graph, Quality quality) {
-    const int count = graph->cluster_count, waves = clamp_int(count / LEAST_WAVE, 1, MAX_WAVES);
-    Job job = {graph,
-               run->simd,
-               quality,
-               matrix_new(run->arena, count, count),
-               matrix_new(run->arena, count, count),
-               matrix_new(run->arena, count, graph->detail.box_count),
-               NEW(run->arena, FlowTables, pool_size(run->worker))};
+    const int count = graph->cluster_count;
+    const int waves = clamp_int(count / LEAST_WAVE, 1, MAX_WAVES);
+    Job job = {.graph = graph, .simd = run->simd, .quality = quality};
+    job.seen = matrix_new(run->arena, count, count);
+    job.proved = matrix_new(run->arena, count, count);
+    job.boxes = matrix_new(run->arena, count, graph->detail.box_count);
+    job.tables = NEW(run->arena, FlowTables, pool_size(run->worker));
     job.finished = NEW(run->arena, uint64_t, job.seen.words);
     job.wave.at = NEW(run->arena, int, count);
     Progress progress = {run, 0, count};
@@ -166,10 +164,4 @@ Visibility find_visibility(Run *run, const Graph *graph, Quality quality) {
     Visibility visibility = {job.seen, job.boxes};
     count_pairs(&visibility, job.proved);
     return visibility;
-}
-
-void visibility_force(const Visibility *visibility, const Graph *graph, int from, int to) {
-    bitset_add(matrix_row(visibility->sees, from), to);
-    add_boxes(matrix_row(visibility->boxes, from), graph, to);
-    add_boxes(matrix_row(visibility->boxes, to), graph, from);
 }

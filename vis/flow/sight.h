@@ -16,6 +16,3 @@ typedef struct {
 } Visibility;
 
 Visibility find_visibility(Run *run, const Graph *graph, Quality quality);
-
-// Makes every leaf of one cluster see every leaf of another.
-void visibility_force(const Visibility *visibility, const Graph *graph, int from, int to);

@@ -5,6 +5,10 @@
 #include "vis/flow/beam.h"
 #include "vis/flow/flow.h"
 
+// A portal within eight degrees of facing as the source does may follow it at once, across a
+// cluster that is thinner than GRAZE_EPSILON.
+#define PARALLEL_COSINE 0.99f
+
 typedef struct {
     const Graph *graph;
     const Source *source;
@@ -13,6 +17,7 @@ typedef struct {
     Arena *scratch;
 } Flow;
 
+// Makes the tables that both kinds of flow need, on a thread's first source.
 static inline Flow start_flow(const Graph *graph, const Source *source, Sight sight,
                               FlowTables *tables, Worker *worker) {
     if (!tables->stamp++) {
@@ -28,9 +33,17 @@ static inline Flow start_flow(const Graph *graph, const Source *source, Sight si
 // Each kind of flow defines what is done in a cluster.
 static void visit_cluster(const Flow *flow, int cluster);
 
-// A portal that faces as the source does may follow it at once, across a very thin cluster.
 static ALWAYS_INLINE bool is_parallel(const Flow *flow, int link) {
-    return vec3f_dot(link_plane(flow->graph, link).normal, flow->source->plane.normal) > 0.99f;
+    return vec3f_dot(link_plane(flow->graph, link).normal, flow->source->plane.normal) >
+           PARALLEL_COSINE;
+}
+
+// One field in each cache line.
+static ALWAYS_INLINE void prefetch_outline(const Outline *outline) {
+    PREFETCH(outline->x);
+    PREFETCH(outline->z);
+    PREFETCH(outline->out_y);
+    PREFETCH(&outline->count);
 }
 
 // Lists the links that a line from the source could take: those with some of the source behind.
@@ -42,7 +55,8 @@ static ALWAYS_INLINE int find_exits(const Flow *flow, int cluster) {
     for (int first = graph->first_link[cluster]; first < end; first += 8) {
         const V8 normal =
             v8_load(graph->normal_x + first, graph->normal_y + first, graph->normal_z + first);
-        const M8 parallel = f8_gt(v8_dot(normal, v8(ahead.x, ahead.y, ahead.z)), f8(0.99f));
+        const M8 parallel =
+            f8_gt(v8_dot(normal, v8(ahead.x, ahead.y, ahead.z)), f8(PARALLEL_COSINE));
         const F8 depth = f8_sub(f8_load(graph->dist + first),
                                 outline_extent(&flow->source->outline, normal).least);
         const F8 needed = f8_select(parallel, f8(-ON_EPSILON), f8(GRAZE_EPSILON));
@@ -50,9 +64,7 @@ static ALWAYS_INLINE int find_exits(const Flow *flow, int cluster) {
         for (; open; open &= open - 1) {
             const int link = first + lowest_bit(open);
             flow->tables.exits[count] = link;
-            const Outline *portal = &graph->outlines[graph->links[link].portal];
-            PREFETCH(portal->x), PREFETCH(portal->z), PREFETCH(portal->out_y),
-                PREFETCH(&portal->count);
+            prefetch_outline(link_outline(graph, link));
             count += !bitset_has(flow->sight.hidden, graph->links[link].to);
         }
     }
@@ -61,7 +73,7 @@ static ALWAYS_INLINE int find_exits(const Flow *flow, int cluster) {
 
 // Finds the part of a link's portal in front of the source. False if there is none.
 static ALWAYS_INLINE bool find_part_ahead(const Flow *flow, int link, const Outline **part) {
-    *part = &flow->graph->outlines[flow->graph->links[link].portal];
+    *part = link_outline(flow->graph, link);
     const F8 heights = corner_heights(*part, flow->source->plane);
     if (m8_all(f8_gt(heights, f8(GRAZE_EPSILON))))
         return true;
@@ -72,10 +84,11 @@ static ALWAYS_INLINE bool find_part_ahead(const Flow *flow, int link, const Outl
     return true;
 }
 
+// Marks a cluster as seen, and as waiting to be visited.
 static ALWAYS_INLINE void enter_cluster(const Flow *flow, int cluster) {
     flow->tables.stamps[cluster] = flow->tables.stamp;
     bitset_add(flow->sight.seen, cluster);
-    for (int node = cluster; !flow->tables.waiting[node]; node = flow->graph->parents[node])
+    for (int node = cluster; !flow->tables.waiting[node]; node = flow->graph->order.parents[node])
         flow->tables.waiting[node] = true;
 }
 
@@ -85,7 +98,7 @@ static void visit_waiting(const Flow *flow, int index) {
     if (index < flow->graph->cluster_count) {
         visit_cluster(flow, index);
     } else {
-        const OrderNode *node = &flow->graph->nodes[index - flow->graph->cluster_count];
+        const OrderNode *node = &flow->graph->order.nodes[index - flow->graph->cluster_count];
         const bool behind = vec3f_dot(node->plane.normal, flow->source->centre) < node->plane.dist;
         const int near = node->children[behind], far = node->children[!behind];
         do

@@ -8,17 +8,18 @@
 
 #define NO_LIMIT 1e30f
 
-// The least is of the points that do more than graze.
+// The range of a portal's leans over each edge of the source. The least leaves out lines that only
+// graze the edge.
 static ALWAYS_INLINE Extent portal_leans(const Source *source, const Outline *portal) {
     const V8 out = outline_outs(&source->outline);
     const F8 edge = v8_dot(out, outline_corners(&source->outline));
-    float steepness[8];
-    f8_store(steepness,
+    float per_height[8];
+    f8_store(per_height,
              f8_div(f8(1), f8_max(corner_heights(portal, source->plane), f8(ON_EPSILON))));
     Extent leans = {f8(NO_LIMIT), f8(-NO_LIMIT)};
     for (int corner = 0; corner < max_int(portal->count, 4); corner++) {
         const F8 inset = f8_sub(edge, v8_dot(out, outline_corner(portal, corner)));
-        const F8 scale = f8(steepness[corner]);
+        const F8 scale = f8(per_height[corner]);
         leans.least = f8_min(leans.least, f8_mul(f8_add(inset, f8(GRAZE_EPSILON)), scale));
         leans.most = f8_max(leans.most, f8_mul(inset, scale));
     }
@@ -57,5 +58,5 @@ void SIMD_NAME(flow_wedges)(const Graph *graph, const Source *source, Sight sigh
     const Flow flow = start_flow(graph, source, sight, tables, worker);
     for (int link = source->first_link; link < source->first_link + source->link_count; link++)
         widen_wedge(&flow, graph->links[link].to, f8(NO_LIMIT));
-    visit_waiting(&flow, graph->root);
+    visit_waiting(&flow, graph->order.root);
 }

@@ -28,7 +28,7 @@ typedef struct {
     bool part_liquids;
     double *costs;         // by node
     ARRAY(uint64_t) joins; // sort keys of the costs of nodes with leaves on both sides
-    double affordable;
+    double affordable;     // a subtree that costs no more is one cluster
     Clusters clusters;
 } Grouper;
 
@@ -47,8 +47,8 @@ static const int *offsets_as_labels(Arena *arena, const Bsp *bsp) {
     for (int i = 0; i < count; i++)
         offsets[i] = bsp->leaves.at[i + 1].vis_offset;
 
-    uint64_t *row = NEW(arena, uint64_t, bitset_words(count)),
-             *hashes = NEW(arena, uint64_t, count);
+    uint64_t *row = NEW(arena, uint64_t, bitset_words(count));
+    uint64_t *hashes = NEW(arena, uint64_t, count);
     HashTable rows = {0};
     for (int i = 0; i < count; i++) {
         if (offsets[i] < 0)
@@ -76,14 +76,15 @@ static double join_cost(const Grouper *grouper, int node, Subtree front, Subtree
     return 1 + vec3_length(box_size(box_union(front.bounds, back.bounds)));
 }
 
+// Finds the cost of every node in a subtree.
 static Subtree appraise(Grouper *grouper, int child) {
     if (child < 0) {
         const int index = -1 - child;
         const BspLeaf *leaf = &grouper->bsp->leaves.at[index];
-        return (Subtree){index > 0,
-                         index && grouper->labels ? grouper->labels[index - 1] : -1,
-                         leaf->contents,
-                         {vec3_widen(leaf->mins), vec3_widen(leaf->maxs)}};
+        return (Subtree){.leaves = index > 0,
+                         .label = index && grouper->labels ? grouper->labels[index - 1] : -1,
+                         .contents = leaf->contents,
+                         .bounds = {vec3_widen(leaf->mins), vec3_widen(leaf->maxs)}};
     }
     const BspNode *node = &grouper->bsp->nodes.at[child];
     const Subtree front = appraise(grouper, node->children[0]);
@@ -113,27 +114,28 @@ static double affordable_cost(Grouper *grouper, int leaves) {
 
 // `cluster` points to the number of the cluster that holds the subtree, which is -1 until its first
 // leaf. It is null above the clusters.
-static void number(Grouper *grouper, int child, int *cluster) {
+static void number_clusters(Grouper *grouper, int child, int *cluster) {
     int own = -1;
     if (!cluster && (child < 0 || grouper->costs[child] <= grouper->affordable))
         cluster = &own;
     if (child >= 0) {
         grouper->clusters.within[child] = cluster;
         for (int side = 0; side < 2; side++)
-            number(grouper, grouper->bsp->nodes.at[child].children[side], cluster);
-    } else if (child != -1) {
+            number_clusters(grouper, grouper->bsp->nodes.at[child].children[side], cluster);
+    } else if (child != SOLID_CHILD) {
+        const int leaf = -1 - child;
         if (*cluster < 0)
             *cluster = grouper->clusters.count++;
-        grouper->clusters.of_leaf.at[-2 - child] = *cluster;
+        grouper->clusters.of_leaf.at[leaf - 1] = *cluster;
     }
 }
 
 Clusters find_clusters(Arena *arena, const Bsp *bsp, const Tiling *tiling, const int *known,
                        bool part_liquids) {
     const BspModel *world = &bsp->models.at[0];
-    Grouper grouper = {arena,        bsp,
-                       tiling,       known ? known : offsets_as_labels(arena, bsp),
-                       part_liquids, NEW(arena, double, bsp->nodes.count)};
+    const int *labels = known ? known : offsets_as_labels(arena, bsp);
+    double *costs = NEW(arena, double, bsp->nodes.count);
+    Grouper grouper = {arena, bsp, tiling, labels, part_liquids, costs};
     grouper.affordable = affordable_cost(&grouper, appraise(&grouper, world->heads[0]).leaves);
 
     Clusters *clusters = &grouper.clusters;
@@ -141,7 +143,7 @@ Clusters find_clusters(Arena *arena, const Bsp *bsp, const Tiling *tiling, const
     ARRAY_NEW(arena, &clusters->of_leaf, world->visleafs);
     for (int i = 0; i < world->visleafs; i++)
         clusters->of_leaf.at[i] = -1;
-    number(&grouper, world->heads[0], NULL);
+    number_clusters(&grouper, world->heads[0], NULL);
     for (int i = 0; i < world->visleafs; i++) // any that the tree does not hold
         if (clusters->of_leaf.at[i] < 0)
             clusters->of_leaf.at[i] = clusters->count++;

@@ -9,7 +9,8 @@
 #define PROBE_DEPTH 0.125
 #define PROBE_REACH 0.5
 
-enum { PROBE_TRIES = 6, PROBE_HALVINGS = 32, BATCH = 128 };
+// Each try goes a third as deep, the last to 0.0005. The halvings pass a float's precision.
+enum { PROBE_TRIES = 6, PROBE_HALVINGS = 32 };
 
 typedef struct {
     const Bsp *bsp;
@@ -22,7 +23,7 @@ static uint64_t hash_clusters(const PrtPortal *portal) {
     return hash_u64((uint64_t)portal->clusters[0]) + hash_u64((uint64_t)portal->clusters[1]);
 }
 
-// Or -1 in solid, where detail may stand in a portal.
+// It is -1 in solid, where detail may stand in a portal.
 static int cluster_at(const Matcher *matcher, Vec3 point) {
     const int leaf = bsp_leaf_at(matcher->bsp, 0, point);
     return leaf ? matcher->file->leaf_clusters.at[leaf - 1] : -1;
@@ -37,7 +38,8 @@ static bool is_in_pieces(const Matcher *matcher, int index) {
     return false;
 }
 
-// One of the two may be thinner than the probes are deep.
+// Whether the portal has its clusters on its two sides. One may be thinner than the probes are
+// deep.
 static bool parts_clusters(const Matcher *matcher, const PrtPortal *portal, Vec3 normal) {
     const Vec3 centre = winding_centroid(portal->winding);
     double depth = PROBE_DEPTH;
@@ -89,11 +91,10 @@ static bool fits(const Matcher *matcher, int index) {
     return true;
 }
 
-static void check_batch(void *context, int batch, Worker *worker) {
+static void check_portal(void *context, int index, Worker *worker) {
     const Matcher *matcher = context;
     (void)worker;
-    for (int i = batch * BATCH; i < min_int((batch + 1) * BATCH, matcher->file->portals.count); i++)
-        matcher->misfits[i] = !fits(matcher, i);
+    matcher->misfits[index] = !fits(matcher, index);
 }
 
 const char *portals_mismatch(Run *run, const Bsp *bsp, const PrtFile *file) {
@@ -101,7 +102,7 @@ const char *portals_mismatch(Run *run, const Bsp *bsp, const PrtFile *file) {
     Matcher matcher = {bsp, file, .misfits = NEW(run->arena, bool, count)};
     for (int i = 0; i < count; i++)
         hash_insert(run->arena, &matcher.by_clusters, hash_clusters(&file->portals.at[i]), i);
-    parallel_for(run->worker, (count + BATCH - 1) / BATCH, check_batch, &matcher);
+    parallel_for(run->worker, count, check_portal, &matcher);
     for (int i = 0; i < count; i++)
         if (matcher.misfits[i])
             return text_print(run->arena, "the BSP has no portal like the one at " VEC3_FORMAT,

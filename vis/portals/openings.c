@@ -1,11 +1,14 @@
+// Each node's plane is cut down to the node, and then sifted down both of its subtrees, as a
+// compiler portalises a tree.
 #include "vis/portals/openings.h"
 
 // As fine as the stored floats allow, so that even a very thin leaf is given its openings.
 #define SPLIT_EPSILON 1e-4
+
+// The tiling passes the world by the world's own size and this much more, but stops at eight times
+// the largest coordinate of a sound map.
 #define VOID_MARGIN 64
 #define MAX_REACH 262144
-
-enum { BATCH = 32 };
 
 typedef struct {
     const Bsp *bsp;
@@ -68,6 +71,7 @@ static void sift(const Sieve *sieve, Winding winding, int child, int front_leaf)
             sift(sieve, front, node->children[0], front_leaf);
             winding = back;
         }
+        // A winding on the plane goes to the side that the leaves being sought are on.
         const bool agrees = vec3_dot(plane.normal, sieve->normal) > 0;
         const bool ahead = side == SIDE_ON ? agrees == !front_leaf : side == SIDE_FRONT;
         child = node->children[!ahead];
@@ -81,19 +85,17 @@ static void sift(const Sieve *sieve, Winding winding, int child, int front_leaf)
                    (Opening){winding_copy(arena, winding), {front_leaf, leaf}});
 }
 
-static void tile_batch(void *context, int batch, Worker *worker) {
+static void tile_node(void *context, int task, Worker *worker) {
     const Tiler *tiler = context;
-    for (int i = batch * BATCH; i < min_int((batch + 1) * BATCH, tiler->nodes.count); i++) {
-        const int index = tiler->nodes.at[i];
-        const BspNode *node = &tiler->bsp->nodes.at[index];
-        if (node->children[0] == -1 || node->children[1] == -1)
-            continue;
-        const Sieve sieve = {tiler->bsp, worker, node, bsp_plane(tiler->bsp, node->plane).normal,
-                             &tiler->tiling.by_node[index]};
-        const Winding winding = node_winding(&worker->scratch, tiler, index);
-        if (winding.count)
-            sift(&sieve, winding, node->children[0], 0);
-    }
+    const int index = tiler->nodes.at[task];
+    const BspNode *node = &tiler->bsp->nodes.at[index];
+    if (node->children[0] == SOLID_CHILD || node->children[1] == SOLID_CHILD)
+        return;
+    const Sieve sieve = {tiler->bsp, worker, node, bsp_plane(tiler->bsp, node->plane).normal,
+                         &tiler->tiling.by_node[index]};
+    const Winding winding = node_winding(&worker->scratch, tiler, index);
+    if (winding.count)
+        sift(&sieve, winding, node->children[0], 0);
 }
 
 // The model's bounds are not trusted to hold the faces, nor the faces to cover the walls.
@@ -110,6 +112,6 @@ Tiling find_openings(Run *run, const Bsp *bsp) {
     Tiler tiler = {bsp, NEW(run->arena, int, bsp->nodes.count),
                    .tiling = {NEW(run->arena, Openings, bsp->nodes.count), world_reach(bsp)}};
     list_nodes(run->arena, &tiler, bsp->models.at[0].heads[0], -1);
-    run_each(run, (tiler.nodes.count + BATCH - 1) / BATCH, tile_batch, &tiler);
+    run_each(run, tiler.nodes.count, tile_node, &tiler);
     return tiler.tiling;
 }

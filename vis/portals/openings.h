@@ -4,6 +4,8 @@
 #include "common/cli/run.h"
 #include "common/format/bspquery.h"
 
+enum { SOLID_CHILD = -1 }; // leaf 0, which all solid shares
+
 typedef struct {
     Winding winding; // on its node's plane, and facing as that does
     int leaves[2];   // in front and behind; neither is leaf 0

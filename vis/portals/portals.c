@@ -24,16 +24,14 @@ static bool load_file(Run *run, const Bsp *bsp, PrtFile *file) {
 }
 
 Portals portals_load(Run *run, const Bsp *bsp, Liquids liquids) {
-    Portals portals = {0};
-    portals.lone = !load_file(run, bsp, &portals.file);
+    PrtFile file;
+    const bool has_file = load_file(run, bsp, &file);
     // A portal file has the choice about liquids built in, so another choice needs other portals.
-    if (!portals.lone && liquids == LIQUIDS_AS_BEFORE)
-        return portals;
+    if (has_file && liquids == LIQUIDS_AS_BEFORE)
+        return (Portals){file};
 
-    const Rebuilt rebuilt =
-        rebuild_portals(run, bsp, portals.lone ? NULL : portals.file.leaf_clusters.at, liquids);
-    portals.file = rebuilt.file;
-    portals.outside = rebuilt.outside;
+    const Portals portals =
+        rebuild_portals(run, bsp, has_file ? file.leaf_clusters.at : NULL, liquids);
     if (portals.outside.count)
         log_warning(run->log, place_in(run_input(run, ".bsp"), 0),
                     "the map leaks, so its PVS is safe but takes in the void; only sealing the "

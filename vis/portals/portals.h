@@ -1,6 +1,8 @@
 // A map's portals, from its portal file or else from its tree.
 #pragma once
 
+#include "common/cli/run.h"
+#include "common/format/prtfile.h"
 #include "vis/settings.h"
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 
+// Both are far beyond what any compiler writes.
 enum { MAX_PORTAL_POINTS = 1024 };
 #define MAX_COORDINATE 1e7
 
@@ -96,6 +97,7 @@ static void read_one_leaf_each(Scanner *scanner, int portal_count) {
     read_portals(scanner, portal_count);
 }
 
+// One cluster for each leaf.
 static void read_prt1(Scanner *scanner) {
     scanner->file->cluster_count = next_int(scanner, 0, INT32_MAX, "the number of leaves");
     read_one_leaf_each(scanner, next_count(scanner, "the number of portals"));

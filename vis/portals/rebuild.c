@@ -1,5 +1,6 @@
 #include "vis/portals/rebuild.h"
 
+#include "vis/convex.h"
 #include "vis/portals/clusters.h"
 
 // Planes stored as floats part by less than this where the map had them meet.
@@ -10,19 +11,22 @@ typedef struct {
     const Bsp *bsp;
     Liquids liquids;
     Clusters clusters;
-    int surfaces[2]; // openings between unlike contents: closed, and open
+    int opaque_surfaces, clear_surfaces; // counts of the openings between unlike contents
     PrtFile file;
 } Builder;
 
-// Walks the compressed row, which the reader has checked.
+// Whether the old PVS of one leaf holds another. The reader has checked the compressed row.
 static bool saw_before(const Bsp *bsp, int from, int to) {
     if (bsp->leaves.at[from].vis_offset < 0)
         return true;
     const uint8_t *at = bsp->visibility.data + bsp->leaves.at[from].vis_offset;
-    for (int skip = (to - 1) / 8; skip >= 0; skip -= *at ? 1 : at[1], at += *at ? 1 : 2)
-        if (!skip)
-            return (*at >> (to - 1) % 8) & 1;
-    return false;
+    int bytes_to_pass = (to - 1) / 8;
+    while (bytes_to_pass > 0) {
+        const bool is_run = !at[0]; // of zeros, whose length follows
+        bytes_to_pass -= is_run ? at[1] : 1;
+        at += is_run ? 2 : 1;
+    }
+    return bytes_to_pass == 0 && (*at >> (to - 1) % 8) & 1;
 }
 
 // Solid that has a leaf of its own is a fence, which can be seen through.
@@ -37,10 +41,12 @@ static bool passes_sight(Builder *builder, const Opening *opening) {
     const bool clear = builder->liquids == LIQUIDS_AS_BEFORE
                            ? saw_before(bsp, a, b) && saw_before(bsp, b, a)
                            : builder->liquids == LIQUIDS_CLEAR;
-    builder->surfaces[clear]++;
+    builder->clear_surfaces += clear;
+    builder->opaque_surfaces += !clear;
     return clear;
 }
 
+// An opening that sight passes, and so a part of a portal.
 typedef struct {
     int clusters[2];
     Winding winding;
@@ -100,6 +106,7 @@ static void drop_cracks(Arena *arena, PrtFile *file) {
     file->portals.count = kept;
 }
 
+// The clusters with a portal that runs out to where the tiling ends.
 static Ints find_outside(Arena *arena, const Builder *builder, Box reach) {
     const PrtFile *file = &builder->file;
     const Box inner = box_padded(reach, -1);
@@ -121,7 +128,17 @@ static Ints find_outside(Arena *arena, const Builder *builder, Box reach) {
     return outside;
 }
 
-Rebuilt rebuild_portals(Run *run, const Bsp *bsp, const int *known, Liquids liquids) {
+static void tell_of_liquids(const Builder *builder) {
+    Log *log = builder->run->log;
+    if (builder->clear_surfaces && builder->opaque_surfaces)
+        log_info(log, "some liquids can be seen through, as before; -notranswater changes that");
+    else if (builder->clear_surfaces)
+        log_info(log, "liquids can be seen through; -notranswater changes that");
+    else if (builder->opaque_surfaces)
+        log_info(log, "liquids cannot be seen through; -transwater changes that");
+}
+
+Portals rebuild_portals(Run *run, const Bsp *bsp, const int *known, Liquids liquids) {
     if (liquids == LIQUIDS_AS_BEFORE && !bsp->visibility.size)
         liquids = run->game->sees_through_liquids ? LIQUIDS_CLEAR : LIQUIDS_OPAQUE;
     const Tiling tiling = find_openings(run, bsp);
@@ -140,13 +157,6 @@ Rebuilt rebuild_portals(Run *run, const Bsp *bsp, const int *known, Liquids liqu
     }
     arena_free(&scratch);
     drop_cracks(run->arena, &builder.file);
-
-    const int closed = builder.surfaces[0], open = builder.surfaces[1];
-    if (closed || open)
-        log_info(run->log, "%s; %s changes that",
-                 !closed ? "liquids can be seen through"
-                 : !open ? "liquids cannot be seen through"
-                         : "some liquids can be seen through, as before",
-                 open ? "-notranswater" : "-transwater");
-    return (Rebuilt){builder.file, find_outside(run->arena, &builder, tiling.reach)};
+    tell_of_liquids(&builder);
+    return (Portals){builder.file, find_outside(run->arena, &builder, tiling.reach), !known};
 }

@@ -2,6 +2,10 @@
 
 #include "common/base/bitset.h"
 
+// The worst places are a room apart, or in a small map as little as a player's width. Those that
+// share a row of the PVS cost exactly the same, and are kept further apart still.
+enum { ROOM_APART = 256, LEAST_APART = 32, SAME_ROW_FACTOR = 4 };
+
 typedef struct {
     const Bsp *bsp;
     const Survey *survey;
@@ -9,57 +13,62 @@ typedef struct {
     Load *loads;
 } Job;
 
-Sight sight_from(Arena *arena, const Bsp *bsp, const Survey *survey, int leaf) {
+InView in_view_from(Arena *arena, const Bsp *bsp, const Survey *survey, int leaf) {
     const int visleafs = bsp->models.at[0].visleafs, words = bitset_words(visleafs);
-    const Sight sight = {NEW(arena, uint64_t, words),
+    const InView view = {NEW(arena, uint64_t, words),
                          NEW(arena, uint64_t, bitset_words(bsp->faces.count)),
                          NEW(arena, uint64_t, bitset_words(survey->actors.count))};
-    bsp_leaf_pvs(bsp, leaf, sight.leaves);
-    BITSET_EACH(bit, sight.leaves, words) {
+    bsp_leaf_pvs(bsp, leaf, view.leaves);
+    BITSET_EACH(bit, view.leaves, words) {
         const BspLeaf *seen = &bsp->leaves.at[bit + 1];
         for (int i = 0; i < seen->mark_count; i++)
-            bitset_add(sight.faces, bsp->marks.at[seen->first_mark + i]);
+            bitset_add(view.faces, bsp->marks.at[seen->first_mark + i]);
     }
     for (int i = 0; i < survey->actors.count; i++) {
         const Ints leaves = survey->actors.at[i].leaves;
-        for (int k = 0; k < leaves.count && !bitset_has(sight.actors, i); k++)
-            if (bitset_has(sight.leaves, leaves.at[k] - 1))
-                bitset_add(sight.actors, i);
+        for (int k = 0; k < leaves.count && !bitset_has(view.actors, i); k++)
+            if (bitset_has(view.leaves, leaves.at[k] - 1))
+                bitset_add(view.actors, i);
     }
-    return sight;
+    return view;
 }
 
-Load sight_load(const Bsp *bsp, const Survey *survey, Sight sight) {
-    return (Load){bitset_count(sight.leaves, bitset_words(bsp->models.at[0].visleafs)),
-                  bitset_count(sight.faces, bitset_words(bsp->faces.count)),
-                  bitset_count(sight.actors, bitset_words(survey->actors.count))};
+Load in_view_load(const Bsp *bsp, const Survey *survey, InView view) {
+    return (Load){bitset_count(view.leaves, bitset_words(bsp->models.at[0].visleafs)),
+                  bitset_count(view.faces, bitset_words(bsp->faces.count)),
+                  bitset_count(view.actors, bitset_words(survey->actors.count))};
 }
 
 static void load_task(void *context, int index, Worker *worker) {
     const Job *job = context;
     const int leaf = job->leaves.at[index];
-    const Sight sight = sight_from(&worker->scratch, job->bsp, job->survey, leaf);
-    job->loads[leaf] = sight_load(job->bsp, job->survey, sight);
+    const InView view = in_view_from(&worker->scratch, job->bsp, job->survey, leaf);
+    job->loads[leaf] = in_view_load(job->bsp, job->survey, view);
 }
 
-// Leaves that share a row are measured once.
+// Leaves that share a row are measured once. `wanted` is by leaf, or null for all.
 static Load *measure_leaves(Arena *arena, Worker *worker, const Bsp *bsp, const Survey *survey,
                             const bool *wanted) {
-    uint64_t *keys = NEW(arena, uint64_t, bsp->leaves.count);
-    int count = 0;
-    for (int leaf = 1; leaf <= bsp->models.at[0].visleafs; leaf++)
-        if (!wanted || wanted[leaf])
-            keys[count++] = (uint64_t)(uint32_t)bsp->leaves.at[leaf].vis_offset << 32 | leaf;
-    sort_u64(arena, keys, count);
-
     Job job = {bsp, survey, .loads = NEW(arena, Load, bsp->leaves.count)};
-    for (int i = 0; i < count; i++)
-        if (!i || keys[i] >> 32 != keys[i - 1] >> 32)
-            ARRAY_PUSH(arena, &job.leaves, (int)(uint32_t)keys[i]);
+    int *twins = NEW(arena, int, bsp->leaves.count); // the first leaf with the same row
+    HashTable rows = {0};
+    for (int leaf = 1; leaf <= bsp->models.at[0].visleafs; leaf++) {
+        if (wanted && !wanted[leaf])
+            continue;
+        const int offset = bsp->leaves.at[leaf].vis_offset;
+        const uint64_t hash = hash_u64((uint64_t)offset);
+        for (HashProbe probe = hash_probe(&rows, hash); !twins[leaf] && hash_next(&probe);)
+            if (bsp->leaves.at[probe.index].vis_offset == offset)
+                twins[leaf] = probe.index;
+        if (!twins[leaf]) {
+            twins[leaf] = leaf;
+            hash_insert(arena, &rows, hash, leaf);
+            ARRAY_PUSH(arena, &job.leaves, leaf);
+        }
+    }
     parallel_for(worker, job.leaves.count, load_task, &job);
-    for (int i = 1; i < count; i++)
-        if (keys[i] >> 32 == keys[i - 1] >> 32)
-            job.loads[(uint32_t)keys[i]] = job.loads[(uint32_t)keys[i - 1]];
+    for (int leaf = 1; leaf < bsp->leaves.count; leaf++)
+        job.loads[leaf] = job.loads[twins[leaf]];
     return job.loads;
 }
 
@@ -70,11 +79,13 @@ static Spread spread_of(Arena *arena, const Survey *survey, const Load *loads, b
     uint64_t *values = NEW_RAW(arena, uint64_t, count), sum = 0;
     for (int i = 0; i < count; i++) {
         const Load load = loads[survey->stands.at[i].leaf];
-        sum += values[i] = (uint64_t)(of_faces ? load.faces : load.entities);
+        values[i] = (uint64_t)(of_faces ? load.faces : load.entities);
+        sum += values[i];
     }
     sort_u64(arena, values, count);
-    return (Spread){(double)sum / count, (int)values[0],
-                    (int)values[((int64_t)count * 95 + 99) / 100 - 1], (int)values[count - 1]};
+    const int64_t p95_rank = ((int64_t)count * 95 + 99) / 100; // rounded up, from 1
+    return (Spread){(double)sum / count, (int)values[0], (int)values[p95_rank - 1],
+                    (int)values[count - 1]};
 }
 
 // For each leaf, its stand nearest the middle of them all, or null.
@@ -96,9 +107,10 @@ static const Stand **central_stands(Arena *arena, const Bsp *bsp, Stands stands)
 
 static bool are_alike(const Bsp *bsp, const Stand *a, const Stand *b, double apart) {
     const bool share_row = bsp->leaves.at[a->leaf].vis_offset == bsp->leaves.at[b->leaf].vis_offset;
-    return vec3_distance(a->eye, b->eye) < apart * (share_row ? 4 : 1);
+    return vec3_distance(a->eye, b->eye) < apart * (share_row ? SAME_ROW_FACTOR : 1);
 }
 
+// Lists places that are this far `apart` and see at `least` this many faces.
 static void find_worst(Arena *arena, const Bsp *bsp, Stands stands, double apart, double least,
                        Cost *cost) {
     cost->worst.count = 0;
@@ -128,7 +140,11 @@ Cost cost_measure(Arena *arena, Worker *worker, const Bsp *bsp, const Survey *su
     cost.entities = spread_of(arena, survey, cost.loads, false);
     // Neighbouring leaves cost much the same, and ten of them would tell no more than one.
     // A small map has to make do with nearer ones, and in the end with some below the mean.
-    for (int apart = 256; apart >= 32 && cost.worst.count < WORST_PLACES; apart /= 2)
-        find_worst(arena, bsp, survey->stands, apart, apart > 32 ? cost.faces.mean : 0, &cost);
+    for (int apart = ROOM_APART; apart >= LEAST_APART; apart /= 2) {
+        const double least = apart > LEAST_APART ? cost.faces.mean : 0;
+        find_worst(arena, bsp, survey->stands, apart, least, &cost);
+        if (cost.worst.count == WORST_PLACES)
+            break;
+    }
     return cost;
 }

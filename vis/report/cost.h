@@ -8,14 +8,14 @@ typedef struct {
     uint64_t *leaves; // bit i is leaf i + 1
     uint64_t *faces;  // of the world
     uint64_t *actors;
-} Sight;
+} InView;
 
 typedef struct {
     int leaves, faces, entities;
 } Load;
 
-Sight sight_from(Arena *arena, const Bsp *bsp, const Survey *survey, int leaf);
-Load sight_load(const Bsp *bsp, const Survey *survey, Sight sight);
+InView in_view_from(Arena *arena, const Bsp *bsp, const Survey *survey, int leaf);
+Load in_view_load(const Bsp *bsp, const Survey *survey, InView view);
 
 typedef struct {
     double mean;

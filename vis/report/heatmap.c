@@ -1,14 +1,11 @@
 #include "vis/report/heatmap.h"
 
-#include "common/base/bitset.h"
-#include "common/draw/isometric.h"
-#include "common/draw/png.h"
-#include "common/draw/poster.h"
 #include "common/sys/file.h"
-#include "vis/report/roofs.h"
+#include "vis/report/drawing.h"
 
-enum { SEEN = 0xffb84d, SEEN_WALL = 0xd9803a, UNSEEN = 0x3a4256, ACTOR = 0x4fe0ff };
+#define CUT_EPSILON 0.01 // far under a pixel
 
+// A part of a floor, on its way down the tree.
 typedef struct {
     Winding winding;
     int child;
@@ -26,36 +23,6 @@ static Colour heat_colour(double heat) {
 static Colour faces_colour(const Cost *cost, int faces) {
     const int range = cost->faces.worst - cost->faces.least;
     return heat_colour(range ? (double)(faces - cost->faces.least) / range : 0.5);
-}
-
-// Roofs are left as glass.
-static Polygons cut_map(Arena *arena, const Bsp *bsp, const Survey *survey, double below) {
-    const Scenery *scenery = &survey->scenery;
-    const bool *is_roof = find_roofs(arena, survey);
-    int *roof_votes = NEW(arena, int, scenery->faces.count);
-    Points footholds = {0};
-    for (int i = 0; i < survey->stands.count; i++) {
-        const Stand *stand = &survey->stands.at[i];
-        roof_votes[stand->polygon] += is_roof[i] ? 1 : -1;
-        if (!is_roof[i] && stand->floor.z <= below)
-            ARRAY_PUSH(arena, &footholds, stand->floor);
-    }
-
-    Polygons solid = {0}, roofs = {0};
-    for (int i = 0; i < scenery->faces.count; i++) {
-        const char *texture =
-            bsp_face_texture(bsp, &bsp->faces.at[scenery->faces.at[i].face])->name;
-        Polygons *list = roof_votes[i] > 0 ? &roofs : &solid;
-        if (!game_texture_is_sky(texture) && !game_texture_is_liquid(survey->game, texture))
-            ARRAY_PUSH(arena, list, scenery->polygons.at[i]);
-    }
-    Polygons cut = cutaway_cut(arena, solid, footholds, survey->spacing, below);
-    roofs = cutaway_cut(arena, roofs, (Points){0}, 0, below);
-    for (int i = 0; i < roofs.count; i++) {
-        roofs.at[i].finish = FINISH_BLENDED;
-        ARRAY_PUSH(arena, &cut, roofs.at[i]);
-    }
-    return cut;
 }
 
 // Cuts a floor where the eye above it passes from leaf to leaf, and colours the parts.
@@ -78,7 +45,8 @@ static void paint_floor(Arena *arena, const Bsp *bsp, const Cost *cost, double e
         Plane plane = bsp_plane(bsp, node->plane);
         plane.dist -= plane.normal.z * eye;
         Winding parts[2];
-        if (winding_split(arena, piece.winding, plane, 0.01, &parts[0], &parts[1]) == SIDE_ON)
+        if (winding_split(arena, piece.winding, plane, CUT_EPSILON, &parts[0], &parts[1]) ==
+            SIDE_ON)
             parts[0] = piece.winding;
         for (int side = 0; side < 2; side++)
             if (parts[side].count)
@@ -86,24 +54,15 @@ static void paint_floor(Arena *arena, const Bsp *bsp, const Cost *cost, double e
     }
 }
 
-// No floor in `marked` is left hidden under another.
-static Camera draw_map(Run *run, const ReportSettings *settings, const Poster *poster, Polygons cut,
-                       Stands marked) {
-    const View view = isnan(settings->yaw) ? isometric_best_view(run->worker, cut, poster->drawing)
-                                           : (View){settings->yaw, settings->pitch};
-    const Camera camera = isometric_camera(cut, view, poster->drawing, POSTER_MARGIN);
-    const float *depths = isometric_draw(run->arena, run->worker, poster->drawing, &camera, cut);
-    for (int i = marked.count - 1; i >= 0; i--)
-        if (marked.at[i].floor.z <= settings->below)
-            isometric_reveal(run->arena, run->worker, poster->drawing, &camera, cut, depths,
-                             marked.at[i].floor);
-    poster_axes(poster, &camera);
-    return camera;
-}
-
-static void save(Run *run, const ReportSettings *settings, const Poster *poster) {
-    png_save(run->log, settings->heatmap, poster->page);
-    log_info(run->log, "wrote %s", settings->heatmap);
+// A figure at each quarter of the colour scale, or fewer if some would be the same.
+static void note_scale(Poster *poster, int least, int range, int width, int y) {
+    static const Alignment aligns[] = {ALIGN_LEFT, ALIGN_CENTRE, ALIGN_CENTRE, ALIGN_CENTRE,
+                                       ALIGN_RIGHT};
+    const int step = range >= 4 ? 1 : 4;
+    for (int quarter = range ? 0 : 2; quarter <= 4; quarter += step)
+        draw_text(poster->notes, (Point){POSTER_MARGIN + width * quarter / 4.0, y},
+                  (Lettering){12, colour_of_hex(POSTER_INK), aligns[quarter]},
+                  text_print(poster->arena, "%.0f", least + range * (quarter / 4.0)));
 }
 
 // The colour scale, under a histogram of how much floor has each colour.
@@ -127,24 +86,9 @@ static void note_legend(Poster *poster, const Survey *survey, const Cost *cost) 
     for (int x = 0; x < WIDTH; x++)
         draw_rectangle(poster->notes, POSTER_MARGIN + x, base + 4, 1, 16,
                        heat_colour(range ? x / (WIDTH - 1.0) : 0.5));
-    const int step = range >= 4 ? 1 : 4; // no figure twice
-    for (int i = range ? 0 : 2; i <= 4; i += step) {
-        const Lettering lettering = {12, colour_of_hex(POSTER_INK),
-                                     i == 0   ? ALIGN_LEFT
-                                     : i == 4 ? ALIGN_RIGHT
-                                              : ALIGN_CENTRE};
-        draw_text(poster->notes, (Point){POSTER_MARGIN + WIDTH * i / 4.0, base + 42}, lettering,
-                  text_print(poster->arena, "%.0f", least + range * (i / 4.0)));
-    }
+    note_scale(poster, least, range, WIDTH, base + 42);
     poster->line = base + 40;
     poster_row(poster, POSTER_FAINT_INK, 0, (const char *[3]){"bars show the share of the floor"});
-}
-
-static void note_figures(Poster *poster, const char *label, double indent, double first,
-                         double second) {
-    poster_row(poster, POSTER_INK, indent,
-               (const char *[3]){label, text_print(poster->arena, "%.0f", first),
-                                 text_print(poster->arena, "%.0f", second)});
 }
 
 static void note_cost(Poster *poster, const Cost *cost) {
@@ -153,10 +97,6 @@ static void note_cost(Poster *poster, const Cost *cost) {
     note_figures(poster, "mean", 0, cost->faces.mean, cost->entities.mean);
     note_figures(poster, "95th percentile", 0, cost->faces.p95, cost->entities.p95);
     note_figures(poster, "worst", 0, cost->faces.worst, cost->entities.worst);
-}
-
-static const char *coordinates(Arena *arena, Vec3 point) {
-    return text_print(arena, "%.6g  %.6g  %.6g", VEC3_PARTS(point));
 }
 
 static void note_worst(Poster *poster, const Camera *camera, const Cost *cost, double below) {
@@ -171,7 +111,7 @@ static void note_worst(Poster *poster, const Camera *camera, const Cost *cost, d
         const bool is_shown = stand->floor.z <= below;
         const Pin pin = {stand->floor, text_print(poster->arena, "%d", i + 1),
                          colour_of_hex(is_shown ? POSTER_INK : POSTER_WALL)};
-        note_figures(poster, coordinates(poster->arena, stand->eye), indent, load.faces,
+        note_figures(poster, coordinates_text(poster->arena, stand->eye), indent, load.faces,
                      load.entities);
         draw_badge(poster->notes, (Point){POSTER_MARGIN + 12, poster->line - 6}, pin.label,
                    pin.colour);
@@ -181,10 +121,10 @@ static void note_worst(Poster *poster, const Camera *camera, const Cost *cost, d
     poster_pins(poster, camera, pins, shown);
 }
 
-void heatmap_of_cost(Run *run, const ReportSettings *settings, const Bsp *bsp, const Survey *survey,
-                     const Cost *cost) {
+void heatmap_draw(Run *run, const ReportSettings *settings, const Bsp *bsp, const Survey *survey,
+                  const Cost *cost) {
     run_pass(run, "heat map");
-    Polygons cut = cut_map(run->arena, bsp, survey, settings->below), painted = {0};
+    Polygons cut = drawing_cut(run->arena, bsp, survey, settings->below), painted = {0};
     for (int i = 0; i < cut.count; i++) {
         cut.at[i].colour = colour_of_hex(POSTER_WALL);
         if (plane_is_floor(cut.at[i].plane))
@@ -197,70 +137,9 @@ void heatmap_of_cost(Run *run, const ReportSettings *settings, const Bsp *bsp, c
     Poster poster = poster_new(run->arena, path_name(run_input(run, ".bsp")),
                                "Floors are coloured by how many faces the PVS holds for a player "
                                "who stands there");
-    const Camera camera = draw_map(run, settings, &poster, painted, cost->worst);
+    const Camera camera = drawing_paint(run, settings, &poster, painted, cost->worst);
     note_legend(&poster, survey, cost);
     note_cost(&poster, cost);
     note_worst(&poster, &camera, cost, settings->below);
-    save(run, settings, &poster);
-}
-
-static void note_viewpoint(Poster *poster, const Bsp *bsp, const Survey *survey,
-                           const Viewpoint *view) {
-    enum { MOST_CLASSES = 16 };
-    poster_heading(poster, "Key");
-    poster_key(poster, SEEN, "in the PVS");
-    poster_key(poster, UNSEEN, "hidden");
-    poster_key(poster, ACTOR, "entity in the PVS");
-
-    poster_heading(poster, text_print(poster->arena, "From leaf %d", view->leaf));
-    poster_row(poster, POSTER_FAINT_INK, 0, (const char *[3]){NULL, "in view", "in all"});
-    note_figures(poster, "leaves", 0, view->load.leaves, bsp->models.at[0].visleafs);
-    note_figures(poster, "faces", 0, view->load.faces, bsp->models.at[0].face_count);
-    note_figures(poster, "entities", 0, view->load.entities, survey->actors.count);
-
-    if (view->classes.count)
-        poster_heading(poster, "Commonest entities in view");
-    for (int i = 0; i < min_int(view->classes.count, MOST_CLASSES); i++) {
-        const ClassCount class = view->classes.at[i];
-        poster_row(
-            poster, POSTER_INK, 0,
-            (const char *[3]){class.name, NULL, text_print(poster->arena, "%d", class.count)});
-    }
-}
-
-void heatmap_of_viewpoint(Run *run, const ReportSettings *settings, const Bsp *bsp,
-                          const Survey *survey, const Viewpoint *view) {
-    run_pass(run, "heat map");
-    bool *is_sent = NEW(run->arena, bool, survey->entities.count);
-    const int actor_words = bitset_words(survey->actors.count);
-    BITSET_EACH(actor, view->sight.actors, actor_words)
-        is_sent[survey->actors.at[actor].entity] = true;
-    const Polygons cut = cut_map(run->arena, bsp, survey, settings->below);
-    Polygons seen = {0};
-    for (int i = 0; i < cut.count; i++) {
-        const SceneryFace placed = survey->scenery.faces.at[cut.at[i].tag];
-        const bool is_seen =
-            placed.entity < 0 ? bitset_has(view->sight.faces, placed.face) : is_sent[placed.entity];
-        const uint32_t colour = plane_is_floor(cut.at[i].plane) ? SEEN : SEEN_WALL;
-        cut.at[i].colour = colour_of_hex(is_seen ? colour : UNSEEN);
-        if (is_seen)
-            ARRAY_PUSH(run->arena, &seen, cut.at[i]);
-    }
-
-    Poster poster = poster_new(run->arena, path_name(run_input(run, ".bsp")),
-                               text_print(run->arena, "What the PVS holds for an eye at  %s",
-                                          coordinates(run->arena, view->at)));
-    const Camera camera = draw_map(run, settings, &poster, cut, (Stands){0});
-    isometric_draw(run->arena, run->worker, poster.drawing, &camera, seen); // over what hides it
-    BITSET_EACH(actor, view->sight.actors, actor_words) {
-        const Vec3 centre = survey->actors.at[actor].centre;
-        if (centre.z > settings->below)
-            continue;
-        const Point at = camera_project(&camera, centre);
-        draw_disc(poster.drawing, at, 6, colour_of_hex(POSTER_BACKGROUND));
-        draw_disc(poster.drawing, at, 4.2, colour_of_hex(ACTOR));
-    }
-    poster_pins(&poster, &camera, &(Pin){view->at, "+", colour_of_hex(POSTER_INK)}, 1);
-    note_viewpoint(&poster, bsp, survey, view);
-    save(run, settings, &poster);
+    drawing_save(run, settings, &poster);
 }

@@ -2,6 +2,9 @@
 
 static const double CLIMB = 48; // about what a player jumps
 
+// Much of a roof lies over walls, and over floor too near a wall to stand on.
+enum { HANGING_PERCENT = 40 };
+
 // Sets of stands that are joined by walking.
 typedef struct {
     Stands stands;
@@ -74,7 +77,8 @@ const bool *find_roofs(Arena *arena, const Survey *survey) {
     bool *is_roof = NEW(arena, bool, count);
     for (int i = 0; i < count; i++) {
         const int island = island_of(&islands, i);
-        is_roof[i] = 5 * hanging[island] > 2 * islands.sizes[island];
+        is_roof[i] =
+            100 * (int64_t)hanging[island] > HANGING_PERCENT * (int64_t)islands.sizes[island];
     }
     return is_roof;
 }

@@ -4,5 +4,5 @@
 #include "vis/report/survey.h"
 
 // For each stand, whether it is on an island of floor that cannot be walked to from a larger one,
-// and for the most part hangs over that.
+// and largely hangs over that.
 const bool *find_roofs(Arena *arena, const Survey *survey);

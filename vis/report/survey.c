@@ -10,6 +10,9 @@ static const char *const passable_classes[] = {"func_illusionary", "func_water",
 
 enum { PLAYER_HULL = 1 };
 
+// The game decides a point entity's size; most items and monsters are about a player's width.
+#define POINT_ENTITY_RADIUS 16
+
 double eye_above_floor(const Game *game) {
     return game->eye_height - game->hulls[PLAYER_HULL].mins.z;
 }
@@ -22,6 +25,7 @@ static bool is_open(const Bsp *bsp, int leaf) {
 // A player's box may rest above the floor at its middle: on a slope, the next stair or a clip
 // brush. With `use_hull` off, room for the eye is enough.
 static bool find_stand(const Bsp *bsp, const Game *game, Vec3 floor, bool use_hull, Stand *stand) {
+    // A unit clear of the floor, of a low step, of the highest (18), and of a corner on a slope.
     static const double lifts[] = {1, 9, 19, 33};
     for (int i = 0; i < COUNT_OF(lifts); i++) {
         // Whole numbers, so that the coordinates as printed lead back to the same leaf.
@@ -80,14 +84,14 @@ static Ints leaves_touching(Arena *arena, const Bsp *bsp, Box box, Ints *stack) 
     return leaves;
 }
 
-// The game decides a point entity's size; most items and monsters are about a player's width.
+// Empty for one that is never sent.
 static Box point_entity_box(const Entity *entity) {
     const bool is_sent =
         entity_class_starts(entity, modelled_classes) || entity_has(entity, "model");
     if (!is_sent || !entity_has(entity, "origin") || entity_model(entity) >= 0)
         return box_empty();
     const Vec3 origin = entity_vec3(NULL, entity, "origin", vec3(0, 0, 0));
-    return box_padded((Box){origin, origin}, 16);
+    return box_padded((Box){origin, origin}, POINT_ENTITY_RADIUS);
 }
 
 static Actors find_actors(Arena *arena, const Survey *survey, const Bsp *bsp) {

@@ -20,10 +20,10 @@ static int class_index(Arena *arena, Viewpoint *view, HashTable *table, const ch
 
 Viewpoint viewpoint_find(Arena *arena, const Bsp *bsp, const Survey *survey, Vec3 at) {
     Viewpoint view = {at, bsp_leaf_at(bsp, 0, at)};
-    view.sight = sight_from(arena, bsp, survey, view.leaf);
-    view.load = sight_load(bsp, survey, view.sight);
+    view.seen = in_view_from(arena, bsp, survey, view.leaf);
+    view.load = in_view_load(bsp, survey, view.seen);
     HashTable table = {0};
-    BITSET_EACH(actor, view.sight.actors, bitset_words(survey->actors.count)) {
+    BITSET_EACH(actor, view.seen.actors, bitset_words(survey->actors.count)) {
         const Entity *entity = &survey->entities.at[survey->actors.at[actor].entity];
         const int index = class_index(arena, &view, &table, entity_class(entity));
         view.classes.at[index].count++;
@@ -43,7 +43,7 @@ static const char *json_members(Arena *arena, const uint64_t *set, int size, int
 
 static const char *json_entities(Arena *arena, const Survey *survey, const Viewpoint *view) {
     Buffer list = {.arena = arena};
-    BITSET_EACH(actor, view->sight.actors, bitset_words(survey->actors.count)) {
+    BITSET_EACH(actor, view->seen.actors, bitset_words(survey->actors.count)) {
         const int entity = survey->actors.at[actor].entity;
         buffer_print(&list, "%s{\"entity\": %d, \"class\": ", list.size ? ", " : "", entity);
         json_string(&list, entity_class(&survey->entities.at[entity]));
@@ -78,7 +78,7 @@ void viewpoint_report(Run *run, const Bsp *bsp, const Survey *survey, const View
                         "{\"point\": [%.10g, %.10g, %.10g], \"leaf\": %d, \"contents\": [%s], "
                         "\"leaves\": %s, \"faces\": %s, \"entities\": %s}",
                         VEC3_PARTS(view->at), view->leaf, buffer_text(&json_hulls),
-                        json_members(arena, view->sight.leaves, world->visleafs, 1),
-                        json_members(arena, view->sight.faces, bsp->faces.count, 0),
+                        json_members(arena, view->seen.leaves, world->visleafs, 1),
+                        json_members(arena, view->seen.faces, bsp->faces.count, 0),
                         json_entities(arena, survey, view)));
 }

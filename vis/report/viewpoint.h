@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
     Vec3 at;
     int leaf;
-    Sight sight;
+    InView seen;
     Load load;
     ARRAY(ClassCount) classes; // of the entities in view, the commonest first
 } Viewpoint;
