@@ -130,8 +130,8 @@ static Order order_linked(Arena *arena, const Graph *graph, const Bsp *bsp, cons
 }
 
 Graph graph_build(Arena *arena, const Bsp *bsp, const PrtFile *portals, bool boxed) {
-    Pieces pieces = {0};
-    ARRAY_RESERVE(arena, &pieces, portals->portals.count);
+    Pieces pieces = {NEW_RAW(arena, Piece, portals->portals.count),
+                     .capacity = portals->portals.count};
     for (int i = 0; i < portals->portals.count; i++)
         add_pieces(arena, &pieces, &portals->portals.at[i]);
 
