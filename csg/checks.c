@@ -28,12 +28,15 @@ static void note_stray(Strays *strays, Place place, Vec3 point) {
 }
 
 static void report_strays(const Job *job, Strays strays, const char *what) {
-    if (strays.count && !run_engine(job->run)->loads_wide_format)
-        log_warning(job->log, strays.first,
-                    "this %s at " VEC3_FORMAT ", and %d more, lie beyond the +-%d in which %s can "
-                    "place players and entities; move the map towards the origin",
-                    what, VEC3_PARTS(strays.at), strays.count - 1, NETWORK_REACH,
-                    run_engine(job->run)->title);
+    const Engine *engine = run_engine(job->run);
+    if (!strays.count || engine->loads_wide_format)
+        return;
+    const char *verb =
+        strays.count > 1 ? text_print(job->arena, ", and %d more, lie", strays.count - 1) : " lies";
+    log_warning(job->log, strays.first,
+                "this %s at " VEC3_FORMAT "%s beyond the +-%d in which %s can place players and "
+                "entities; move the map towards the origin",
+                what, VEC3_PARTS(strays.at), verb, NETWORK_REACH, engine->title);
 }
 
 static void check_origins(const Job *job, const Entities *entities) {

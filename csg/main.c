@@ -5,6 +5,7 @@
 #include "csg/brush/shape.h"
 #include "csg/checks.h"
 #include "csg/entity/gather.h"
+#include "csg/entity/idle.h"
 #include "csg/entity/lump.h"
 #include "csg/entity/place.h"
 #include "csg/entity/update.h"
@@ -27,6 +28,7 @@ static Scene build_scene(const Job *job, Map *map, const Wads *wads) {
     run_pass(job->run, "brushes");
     if (job->rules->prepare)
         job->rules->prepare(job, map);
+    idle_keys_report(job, map);
     texture_names_settle(job->arena, map, wads);
     const TextureRule *textures = rules_of_textures(job, map);
     tool_brushes_apply(job, map, textures);
@@ -39,9 +41,17 @@ static Scene build_scene(const Job *job, Map *map, const Wads *wads) {
     return scene;
 }
 
+static void print_counts(const Job *job, const Scene *scene, const CsgFile *file) {
+    log_info(job->log, "%s: %s, %s, %s, %d kB of textures", job->game->title,
+             text_counted(job->arena, scene->brushes.count, "brush", "brushes"),
+             text_counted(job->arena, scene->entities.count, "entity", "entities"),
+             text_counted(job->arena, scene->models.count, "model", "models"),
+             (int)((file->texture_lump.size + 1023) / 1024));
+}
+
 static void compile(Run *run, const Settings *settings, Map *map) {
     Wads wads = wads_open(run, settings, map);
-    const Job job = job_start(run, settings, wads_game(run, settings, &wads));
+    const Job job = job_start(run, settings, wads_game(run, settings, &wads), map);
     Scene scene = build_scene(&job, map, &wads);
 
     run_pass(run, "expand");
@@ -52,16 +62,14 @@ static void compile(Run *run, const Settings *settings, Map *map) {
     const CsgFile file = csg_assemble(&job, map, &scene, &wads, remains);
 
     run_checkpoint(run);
-    log_info(run->log, "%s: %d brushes, %d entities, %d models, %d kB of textures", job.game->title,
-             scene.brushes.count, scene.entities.count, scene.models.count,
-             (int)((file.texture_lump.size + 1023) / 1024));
+    print_counts(&job, &scene, &file);
     run_pass(run, "write");
     csg_file_save(run->log, run_output(run, ".csg"), &file);
 }
 
 static void update_entities(Run *run, const Settings *settings, Map *map) {
     Bsp bsp = update_load(run);
-    const Job job = job_start(run, settings, game_of_format(bsp.format));
+    const Job job = job_start(run, settings, game_of_format(bsp.format), map);
     Scene scene = build_scene(&job, map, &(Wads){0});
     run_pass(run, "write");
     update_save(&job, &scene, &bsp);

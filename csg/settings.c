@@ -168,3 +168,11 @@ const char *settings_find_file(Run *run, const char *flag, const char *name) {
     log_fatal(run->log, NOWHERE, "%s, which -%s needs, is missing; put it beside the map", name,
               flag);
 }
+
+Scanner settings_open_file(Run *run, const char *flag, const char *name) {
+    Scanner in = scanner_open(run->arena, run->log, settings_find_file(run, flag, name));
+    if (!scanner_skip_space(&in))
+        log_warning(run->log, place_in(in.file, 0), "the file lists nothing; fill it, or drop -%s",
+                    flag);
+    return in;
+}

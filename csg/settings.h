@@ -3,6 +3,7 @@
 
 #include "common/cli/run.h"
 #include "common/format/entities.h"
+#include "csg/map/scanner.h"
 
 // In the order of info_compile_parameters' numbers.
 typedef enum { CLIP_SMALLEST, CLIP_NORMALIZED, CLIP_SIMPLE, CLIP_PRECISE, CLIP_LEGACY } ClipType;
@@ -48,3 +49,6 @@ void settings_override(Run *run, Settings *settings, const Entities *entities);
 // A file that a flag names: beside the map, beside the program or in the working folder. Stops if
 // there is none.
 const char *settings_find_file(Run *run, const char *flag, const char *name);
+
+// Finds and opens such a file, with a warning if it holds nothing.
+Scanner settings_open_file(Run *run, const char *flag, const char *name);

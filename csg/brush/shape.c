@@ -105,11 +105,10 @@ static int allowed_reach(const Job *job) {
 
 static void report_sides(const Job *job, const MapBrush *brush, const Survey *survey) {
     if (survey->in_line >= 0)
-        job_flaw(job, side_place(brush, survey->in_line),
-                 text_print(job->arena,
-                            "face %d has its three points on one line; delete the brush and draw "
-                            "it again",
-                            survey->in_line));
+        log_problem(job->log, job->flaw, side_place(brush, survey->in_line),
+                    "face %d has its three points on one line; delete the brush and draw "
+                    "it again",
+                    survey->in_line);
     if (survey->repeat >= 0)
         log_warning(job->log, side_place(brush, survey->repeat),
                     "face %d lies in the same plane as face %d and is left out; merge the two",
@@ -132,11 +131,10 @@ static bool accept_brush(const Job *job, Scene *scene, const Brush *brush, const
         return false;
     }
     if (survey->open && (survey->in_line < 0 || job->rules->forgives_flaws))
-        job_flaw(job, place,
-                 text_print(job->arena,
-                            "the %d faces of the brush at " VEC3_FORMAT " do not close, so it "
-                            "cannot be built; delete it and draw it again",
-                            brush->source->side_count, VEC3_PARTS(corner)));
+        log_problem(job->log, job->flaw, place,
+                    "the %d faces of the brush at " VEC3_FORMAT " do not close, so it "
+                    "cannot be built; delete it and draw it again",
+                    brush->source->side_count, VEC3_PARTS(corner));
     else if (!survey->open && !is_closed(survey))
         log_warning(job->log, place,
                     "the brush at " VEC3_FORMAT

@@ -30,6 +30,12 @@ static const char *make_token_safe(const Job *job, Place place, const char *key,
     return token;
 }
 
+// An editor's list of whole paths is often too long for the engine, but it never gets there.
+static bool is_rewritten(const Job *job, const Entity *entity, const char *key) {
+    return !job->rules->embeds_textures && text_equal(key, "wad") &&
+           entity_is(entity, "worldspawn");
+}
+
 static void clean_pairs(const Job *job, Entity *entity) {
     int kept = 0;
     for (int i = 0; i < entity->pairs.count; i++) {
@@ -38,7 +44,8 @@ static void clean_pairs(const Job *job, Entity *entity) {
             continue;
         Place place = entity->place;
         place.line = pair.line ? pair.line : place.line;
-        pair.value = make_token_safe(job, place, pair.key, pair.value);
+        if (!is_rewritten(job, entity, pair.key))
+            pair.value = make_token_safe(job, place, pair.key, pair.value);
         pair.key = make_token_safe(job, place, pair.key, pair.key);
         entity->pairs.at[kept++] = pair;
     }
@@ -68,6 +75,18 @@ static void find_owners(Scene *scene, const Place *places) {
     }
 }
 
+static void check_entity(const Job *job, const Scene *scene, const Entity *entity) {
+    if (!entity_has(entity, "classname"))
+        log_warning(job->log, entity->place,
+                    "the entity has no classname, so the game drops it; give it one or delete it");
+    // A decompiler leaves the number behind when it finds no brushes.
+    if (entity_model(entity) >= scene->models.count)
+        log_warning(job->log, entity_place(entity, "model"),
+                    "the map has no model *%d, which stops the game; give the entity brushes, or "
+                    "delete it",
+                    entity_model(entity));
+}
+
 void entities_finish(const Job *job, Scene *scene) {
     Place *places = NEW(job->arena, Place, scene->models.count);
     for (int i = 0; i < scene->models.count; i++) {
@@ -77,10 +96,7 @@ void entities_finish(const Job *job, Scene *scene) {
     job->rules->finish(job, &scene->entities);
     find_owners(scene, places);
     for (int i = 0; i < scene->entities.count; i++) {
-        if (!entity_has(&scene->entities.at[i], "classname"))
-            log_warning(
-                job->log, scene->entities.at[i].place,
-                "the entity has no classname, so the game drops it; give it one or delete it");
+        check_entity(job, scene, &scene->entities.at[i]);
         clean_pairs(job, &scene->entities.at[i]);
     }
 }

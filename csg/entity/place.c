@@ -33,9 +33,9 @@ void set_given_bounds(Arena *arena, Entity *keys, Box box) {
 static void apply_origin_brush(const Job *job, MapEntity *entity, Place place, Box box) {
     entity->pivots = true;
     if (entity_has(&entity->keys, "origin")) {
-        job_flaw(job, place,
-                 "the entity has an origin already; remove this origin brush, the other one, or "
-                 "the origin key");
+        log_problem(job->log, job->flaw, place,
+                    "the entity has an origin already; remove this origin brush, the other one, or "
+                    "the origin key");
         return;
     }
     const Vec3 centre = box_centre(box);
@@ -48,17 +48,18 @@ static void apply_tool_brush(const Job *job, MapEntity *entity, const MapBrush *
                              bool in_world) {
     const Box box = map_brush_bounds(job, brush);
     if (in_world)
-        job_flaw(job, brush->place,
-                 text_print(job->arena,
-                            "this %s brush is part of the world; tie it to the entity that it is "
-                            "meant for, or delete it",
-                            matter == MATTER_ORIGIN ? "origin" : "bounding box"));
+        log_problem(job->log, job->flaw, brush->place,
+                    "this %s brush is part of the world; tie it to the entity that it is "
+                    "meant for, or delete it",
+                    matter == MATTER_ORIGIN ? "origin" : "bounding box");
     else if (box_is_empty(box))
-        job_flaw(job, brush->place, "the brush encloses nothing; delete it and draw it again");
+        log_problem(job->log, job->flaw, brush->place,
+                    "the brush encloses nothing; delete it and draw it again");
     else if (matter == MATTER_ORIGIN)
         apply_origin_brush(job, entity, brush->place, box);
     else if (entity_has(&entity->keys, "zhlt_minsmaxs"))
-        job_flaw(job, brush->place, "the entity has a bounding box already; remove one of them");
+        log_problem(job->log, job->flaw, brush->place,
+                    "the entity has a bounding box already; remove one of them");
     else
         set_given_bounds(job->arena, &entity->keys, box);
 }
@@ -71,14 +72,11 @@ void tool_brushes_apply(const Job *job, Map *map, const TextureRule *textures) {
             const MapBrush brush = entity->brushes.at[b];
             const Nature nature = brush_nature(textures, &brush);
             if (nature.dissenter >= 0)
-                job_flaw(job, side_place(&brush, nature.dissenter),
-                         text_print(job->arena,
-                                    "the brush has mixed contents: face %d is %s, but face %d is "
-                                    "%s; give all its faces textures of one kind",
-                                    nature.decider,
-                                    textures[brush.sides[nature.decider].texture].name,
-                                    nature.dissenter,
-                                    textures[brush.sides[nature.dissenter].texture].name));
+                log_problem(job->log, job->flaw, side_place(&brush, nature.dissenter),
+                            "the brush has mixed contents: face %d is %s, but face %d is "
+                            "%s; give all its faces textures of one kind",
+                            nature.decider, textures[brush.sides[nature.decider].texture].name,
+                            nature.dissenter, textures[brush.sides[nature.dissenter].texture].name);
             if (nature.matter == MATTER_ORIGIN || nature.matter == MATTER_BOUNDS)
                 apply_tool_brush(job, entity, &brush, nature.matter, e == 0);
             else

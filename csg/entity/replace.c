@@ -28,9 +28,8 @@ void classes_replace(const Job *job, Map *map) {
     Entities aliases = {0};
     Strings classes = {0};
     for (int f = 0; f < job->settings->alias_files.count; f++) {
-        const char *path =
-            settings_find_file(job->run, "aliasdef", job->settings->alias_files.at[f]);
-        for (Scanner in = scanner_open(job->arena, job->log, path); scanner_skip_space(&in);) {
+        Scanner in = settings_open_file(job->run, "aliasdef", job->settings->alias_files.at[f]);
+        while (scanner_skip_space(&in)) {
             const char *classname = scanner_word(job->arena, &in, "{");
             const Entity alias = read_alias(job, &in);
             ARRAY_PUSH(job->arena, &classes, classname);
@@ -51,9 +50,8 @@ void textures_replace(const Job *job, Map *map) {
     Arena *arena = job->arena;
     const char **old = COPY(arena, const char *, map->textures.at, map->textures.count);
     for (int f = 0; f < job->settings->rename_files.count; f++) {
-        const char *path =
-            settings_find_file(job->run, "texturedefs", job->settings->rename_files.at[f]);
-        for (Scanner in = scanner_open(arena, job->log, path); scanner_skip_space(&in);) {
+        Scanner in = settings_open_file(job->run, "texturedefs", job->settings->rename_files.at[f]);
+        while (scanner_skip_space(&in)) {
             const char *from = scanner_word(arena, &in, ""), *to = scanner_word(arena, &in, "");
             if (!*to)
                 log_error(job->log, scanner_place(&in),

@@ -21,38 +21,67 @@ static bool has_switched_light(const Entities *entities) {
     return false;
 }
 
-void update_save(const Job *job, Scene *scene, Bsp *bsp) {
-    Arena *arena = job->arena;
-    const char *path = run_output(job->run, ".bsp");
-    if (scene->models.count != bsp->models.count)
+// Models go by their order in the file, so one entity deleted and another added shifts them.
+static void check_models(const Job *job, const Scene *scene, const Bsp *bsp, const char *path) {
+    const double slack = 2; // compilers pad and round the bounds differently
+    if (scene->models.count != bsp->models.count) {
         log_error(
             job->log, place_in(path, 0),
             "the map now has %d brush entities, but the BSP has %d; compile without -onlyents",
             scene->models.count - 1, bsp->models.count - 1);
-    const Entities old = entities_read(arena, job->log, path, bsp->entities);
-    if (!job->rules->embeds_textures) {
-        entity_remove(&scene->entities.at[0], "wad");
-        if (old.count && entity_has(&old.at[0], "wad"))
-            entity_set(arena, &scene->entities.at[0], "wad", entity_value(&old.at[0], "wad"));
+        return;
     }
+    for (int i = 1; i < scene->models.count; i++) {
+        const Model *model = &scene->models.at[i];
+        const Box change = {vec3_sub(model->bounds.mins, vec3_widen(bsp->models.at[i].mins)),
+                            vec3_sub(model->bounds.maxs, vec3_widen(bsp->models.at[i].maxs))};
+        if (box_reach(change) > slack)
+            log_warning(job->log, scene->entities.at[model->entity].place,
+                        "the entity's brushes are not those of model *%d, which it gets; compile "
+                        "without -onlyents",
+                        i);
+    }
+}
+
+// The textures stay as they are, and so must the list of their WADs.
+static void keep_wad_key(const Job *job, Entity *world, const Bsp *bsp, const char *path) {
+    const Entities old = entities_read(job->arena, job->log, path, bsp->entities);
+    entity_remove(world, "wad");
+    if (old.count && entity_has(&old.at[0], "wad"))
+        entity_set(job->arena, world, "wad", entity_value(&old.at[0], "wad"));
+}
+
+// Empty if the BSP has none.
+static Bytes updated_side_file(const Job *job, const Scene *scene, const Bsp *bsp,
+                               const char *path) {
+    SideFile side;
+    if (!side_file_load(job->arena, path, bsp, &side))
+        return (Bytes){0};
+    side.entities = scene->entities;
+    if (side.groups.count == scene->groups.count)
+        side.groups = scene->groups;
+    else
+        log_notice(job->log, NOWHERE,
+                   "the lighting keys of groups have changed too much to carry over; compile "
+                   "without -onlyents before the next rad");
+    return side_file_write(job->arena, &side, bsp);
+}
+
+// The BSP is saved last, so that any failure leaves the old one. The side file suits them both.
+void update_save(const Job *job, Scene *scene, Bsp *bsp) {
+    const char *path = run_output(job->run, ".bsp");
+    const char *side_path = run_output(job->run, SIDE_FILE_EXTENSION);
+    check_models(job, scene, bsp, path);
+    if (!job->rules->embeds_textures)
+        keep_wad_key(job, &scene->entities.at[0], bsp, path);
     if (job->rules->rad_gives_styles && has_switched_light(&scene->entities))
         log_notice(job->log, NOWHERE, "switched lights have lost their styles; run rad -onlyents");
+    bsp->entities = entities_write(job->arena, &scene->entities);
+    const Bytes side_file = updated_side_file(job, scene, bsp, side_path);
     run_checkpoint(job->run);
 
-    bsp->entities = entities_write(arena, &scene->entities);
+    if (side_file.size)
+        log_write_file(job->log, side_path, side_file);
     bsp_save(job->log, path, bsp);
-
-    const char *side_path = run_output(job->run, SIDE_FILE_EXTENSION);
-    SideFile side;
-    if (side_file_load(arena, side_path, bsp, &side)) {
-        side.entities = scene->entities;
-        if (side.groups.count == scene->groups.count)
-            side.groups = scene->groups;
-        else
-            log_notice(job->log, NOWHERE,
-                       "the lighting keys of groups have changed too much to carry over; compile "
-                       "without -onlyents before the next rad");
-        log_write_file(job->log, side_path, side_file_write(arena, &side, bsp));
-    }
     log_info(job->log, "%d entities written to %s", scene->entities.count, path);
 }

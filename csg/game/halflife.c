@@ -1,5 +1,6 @@
 // Half-Life, as VHLT and SDHLT build it.
 #include "csg/entity/lights.h"
+#include "csg/entity/nullfile.h"
 #include "csg/entity/place.h"
 #include "csg/entity/reuse.h"
 #include "csg/game/rules.h"
@@ -54,6 +55,18 @@ static const int strengths[] = {
     CONTENTS_CURRENT_180,  CONTENTS_CURRENT_90, CONTENTS_CURRENT_0,
     CONTENTS_SKY,          CONTENTS_LAVA,       CONTENTS_SLIME,
     CONTENTS_WATER,        CONTENTS_SOLID,      0,
+};
+
+#define PARAMETERS "info_compile_parameters"
+
+static const IdleKey idle_keys[] = {
+    {"texdata", "buffers grow as needed", 0, PARAMETERS},
+    {"lightdata", "buffers grow as needed", 0, PARAMETERS},
+    {"sparse", "rad keeps no matrix of patches", 0, PARAMETERS},
+    {"noopt", "unused planes and texinfos are never written", 0, PARAMETERS},
+    {"estimate", "a terminal always shows the time left", 0, PARAMETERS},
+    {"smooth", "only rad's -smooth sets the angle", 0, PARAMETERS},
+    {0},
 };
 
 // The game makes these entities passable, if they have the spawnflag or it is 0.
@@ -138,12 +151,8 @@ static int read_level(const Job *job, const Entity *keys, const char *key) {
 }
 
 static bool is_invisible(const Job *job, const Entity *keys) {
-    for (int i = 0; i < job->invisible.count; i++)
-        if (entity_is(keys, job->invisible.at[i]) ||
-            text_equal(entity_value(keys, "targetname"), job->invisible.at[i]))
-            return true;
-    return entity_has(keys, "zhlt_invisible") &&
-           !text_equal(entity_value(keys, "zhlt_invisible"), "0");
+    const char *value = entity_value(keys, "zhlt_invisible");
+    return (*value && !text_equal(value, "0")) || entity_is_listed(keys, job->invisible);
 }
 
 static void treat(const Job *job, const Entity *keys, Treatment *treatment) {
@@ -222,6 +231,10 @@ const Rules halflife_rules = {
     .set_prefixes = "+-",
     .strengths = strengths,
     .world_classes = (const char *const[]){"func_group", "func_detail", NULL},
+    .foreign_classes =
+        (const char *const[]){"func_detail_wall", "func_detail_fence", "func_detail_illusionary",
+                              "func_illusionary_visblocker", "misc_external_map", NULL},
+    .idle_keys = idle_keys,
     .needs_whole_blocks = true,
     .whole_origins = true,
     .has_hull_shapes = true,

@@ -6,7 +6,7 @@ int matter_contents(int matter) {
     return matter < 0 ? matter : CONTENTS_EMPTY;
 }
 
-static bool name_matches(const char *pattern, const char *name) {
+bool name_matches(const char *pattern, const char *name) {
     for (; *pattern != '~'; pattern++, name++) {
         if (!*pattern || !*name)
             return *pattern == *name;

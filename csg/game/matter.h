@@ -47,7 +47,7 @@ enum {
 };
 
 typedef struct {
-    const char *name; // ? stands for any character, and a final ~ for any ending
+    const char *name; // a pattern
     int matter;
     Say say;
     Look look;
@@ -55,7 +55,10 @@ typedef struct {
     unsigned clip_hulls; // a bit for each hull, where BRUSH_CLIP does not mean them all
 } TextureRule;
 
-// The first row that the name matches in any letter case. The table's last row matches all.
+// In a pattern, which is in lower case, ? stands for any character and a final ~ for any ending.
+bool name_matches(const char *pattern, const char *name);
+
+// The first row that the name matches. The table's last row matches all.
 TextureRule texture_rule_find(const TextureRule *table, const char *name);
 
 typedef struct {

@@ -50,6 +50,21 @@ static const struct {
     {"func_detail_illusionary", MATTER_MIST, OMIT_ILLUSIONARY},
 };
 
+#define FIXED_LIGHTMAPS "lightmaps always have a sample every 16 texels"
+#define ON_THE_LIGHT "a surface takes that from the light that names it in _surface"
+
+static const IdleKey idle_keys[] = {
+    {"_lmscale", FIXED_LIGHTMAPS, 1},
+    {"_world_units_per_luxel", FIXED_LIGHTMAPS},
+    {"_super_detail", "its faces cut the tree as other faces do"},
+    {"_lightgrid_hint", "no light grid is written"},
+    {"_surflight_color", ON_THE_LIGHT},
+    {"_surflight_style", ON_THE_LIGHT},
+    {"_surflight_targetname", ON_THE_LIGHT},
+    {"zhlt_~", "it is a key for Half-Life maps"},
+    {0},
+};
+
 static void prepare(const Job *job, Map *map) {
     classes_replace(job, map);
     for (int i = 0; i < map->entities.count; i++)
@@ -126,9 +141,6 @@ static void treat(const Job *job, const Entity *keys, Treatment *treatment) {
     treatment->priority = entity_int(log, keys, "_chop_order", !entity_int(log, keys, "_chop", 1));
     treatment->two_sided = entity_int(log, keys, "_mirrorinside", -1);
     treatment->keeps_inner_faces = entity_int(log, keys, "_noclipfaces", 0) != 0;
-    if (entity_number(log, keys, "_lmscale", 1) != 1)
-        log_notice(log, entity_place(keys, "_lmscale"),
-                   "_lmscale has no effect: lightmaps always have a sample every 16 texels");
     const int lit = entity_int(log, keys, "_splitturb", job->settings->lit_liquids);
     treatment->unlit_liquids = entity_int(log, keys, "_litwater", lit) <= 0;
 }
@@ -173,6 +185,8 @@ const Rules quake_rules = {
     .world_classes =
         (const char *const[]){"func_group", "func_detail", "func_detail_wall", "func_detail_fence",
                               "func_detail_illusionary", "func_illusionary_visblocker", NULL},
+    .foreign_classes = (const char *const[]){"info_hullshape", NULL},
+    .idle_keys = idle_keys,
     .forgives_flaws = true,
     .embeds_textures = true,
     .liquids_are_clear = true,

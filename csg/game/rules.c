@@ -24,12 +24,15 @@ const TextureRule *rules_of_textures(const Job *job, const Map *map) {
     return rules;
 }
 
-bool rules_merge_class(const Rules *rules, const Entity *keys) {
+bool class_is_among(const Entity *keys, const char *const *classes) {
     const char *classname = entity_class(keys);
-    for (const char *const *name = rules->world_classes; *name; name++)
-        if (text_alike(classname, *name))
-            return true;
-    return false;
+    while (*classes && !text_alike(classname, *classes))
+        classes++;
+    return *classes;
+}
+
+bool rules_merge_class(const Rules *rules, const Entity *keys) {
+    return class_is_among(keys, rules->world_classes);
 }
 
 int rules_rank(const Rules *rules, int matter) {

@@ -3,12 +3,21 @@
 
 #include "csg/scene.h"
 
+typedef struct {
+    const char *key; // a pattern; null ends a table
+    const char *reason;
+    double neutral;        // the value that asks for nothing
+    const char *classname; // null for any entity with brushes
+} IdleKey;
+
 struct Rules {
     const TextureRule *textures;
-    const char *unlisted_suffix;      // of textures whose faces are in no leaf; may be null
-    const char *set_prefixes;         // first characters of textures that come in sets of frames
-    const int *strengths;             // each matter overrides those before it; 0 ends the list
-    const char *const *world_classes; // merged into the world; null ends the list
+    const char *unlisted_suffix;        // of textures whose faces are in no leaf; may be null
+    const char *set_prefixes;           // first characters of textures that come in sets of frames
+    const int *strengths;               // each matter overrides those before it; 0 ends the list
+    const char *const *world_classes;   // merged into the world; null ends the list
+    const char *const *foreign_classes; // known only to other compilers; null ends the list
+    const IdleKey *idle_keys;
 
     bool forgives_flaws;     // open brushes and mixed contents only warn
     bool embeds_textures;    // the engine reads no WADs
@@ -42,5 +51,6 @@ const Rules *rules_of_game(const Game *game);
 // A row for each of the map's textures, with the flags that change them applied.
 const TextureRule *rules_of_textures(const Job *job, const Map *map);
 
+bool class_is_among(const Entity *keys, const char *const *classes); // in any letter case
 bool rules_merge_class(const Rules *rules, const Entity *keys);
 int rules_rank(const Rules *rules, int matter);

@@ -56,6 +56,11 @@ void map_load(Arena *arena, Log *log, Map *map, const char *path) {
         put_world_first(arena, log, &entities);
     for (int i = 0; i < entities.count; i++) {
         const MapEntity *entity = &entities.at[i];
+        if (i && is_world(entity) && is_world(&entities.at[0]) &&
+            entity->keys.place.file == entities.at[0].keys.place.file)
+            log_warning(log, entity->keys.place,
+                        "this second worldspawn joins the first; if the file holds the map twice, "
+                        "delete one copy");
         note_omitted_layer(log, &entity->keys);
         if (map->entities.count && is_world(entity))
             merge_world(arena, &map->entities.at[0], entity);

@@ -63,6 +63,16 @@ static void refuse_line(Log *log, Scanner *in, Place place, const char *key, con
     scanner_skip_line(in);
 }
 
+// Some tools write the world's class twice. Any other repeat is likely to be two entities.
+static void check_second_class(Log *log, Place place, const Entity *entity, const char *classname) {
+    const KeyValue *first = entity_pair(entity, "classname");
+    if (first && !(text_equal(first->value, classname) && text_equal(classname, "worldspawn")))
+        log_warning(log, place,
+                    "this classname replaces the one on line %d; if they are two entities, put } "
+                    "and { between them",
+                    first->line);
+}
+
 void pair_read(Arena *arena, Log *log, Scanner *in, Entity *entity) {
     Place place = entity->place;
     place.file = in->file;
@@ -87,6 +97,8 @@ void pair_read(Arena *arena, Log *log, Scanner *in, Entity *entity) {
         refuse_line(log, in, place, key, "has a value that is not in quotes");
         return;
     }
+    if (text_equal(key, "classname"))
+        check_second_class(log, place, entity, value);
     entity_remove(entity, key);
     ARRAY_PUSH(arena, &entity->pairs, (KeyValue){key, value, place.line});
 }

@@ -4,6 +4,7 @@
 #include "common/sys/file.h"
 #include "csg/map/pair.h"
 #include "csg/map/side.h"
+#include "csg/map/spelling.h"
 
 #include <string.h>
 
@@ -169,6 +170,7 @@ static MapEntity read_entity(MapReader *reader, Place place) {
             pair_read(reader->arena, reader->log, &reader->in, &entity.keys);
         }
     }
+    spelling_mend(reader->arena, reader->log, &entity.keys);
     return entity;
 }
 

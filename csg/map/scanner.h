@@ -8,6 +8,7 @@ typedef struct {
     const char *file;
     int line;
     size_t size;
+    Log *log; // null in a scanner that only looks ahead within a line
 } Scanner;
 
 // Stops if the file cannot be read or is not text.

@@ -132,22 +132,31 @@ static void add_sets(TextureSet *set) {
     }
 }
 
+static void report_wad(const TextureSet *set, const WadSource *source) {
+    const Job *job = set->job;
+    const int missing = set->missing.count;
+    if (!missing) {
+        log_warning(job->log, source->place,
+                    "%s cannot be opened: %s; no texture needs it, so take it off the list",
+                    source->name, source->fault);
+        return;
+    }
+    log_error(job->log, source->place,
+              "%s cannot be opened: %s; the map lacks the texture %s%s, so %s", source->name,
+              source->fault, set->textures.at[set->missing.at[0]].name,
+              missing > 1 ? text_print(job->arena, " and %d more", missing - 1) : "",
+              source->wad.path ? "get a good copy of the WAD"
+                               : "put the WAD beside the map or give -wadpath");
+}
+
 static void report_missing(const TextureSet *set) {
     Log *log = set->job->log;
-    const char *first = set->missing.count ? set->textures.at[set->missing.at[0]].name : NULL;
     bool explained = false;
     for (int i = 0; i < set->wads->count; i++) {
-        const WadSource *source = &set->wads->at[i];
-        if (source->fault && first)
-            log_error(log, source->place,
-                      "%s cannot be opened: %s; the map lacks %d of its textures, such as %s, so "
-                      "put the WAD beside the map or give -wadpath",
-                      source->name, source->fault, set->missing.count, first);
-        else if (source->fault)
-            log_warning(log, source->place,
-                        "%s cannot be opened: %s; no texture needs it, so take it off the list",
-                        source->name, source->fault);
-        explained |= source->fault != NULL;
+        if (set->wads->at[i].fault) {
+            report_wad(set, &set->wads->at[i]);
+            explained = true;
+        }
     }
     for (int i = 0; i < set->missing.count && !explained; i++)
         log_warning(log, set->places.at[set->missing.at[i]],

@@ -1,97 +1,29 @@
 #include "csg/texture/wads.h"
 
 #include "common/sys/file.h"
-#include "csg/map/scanner.h"
-
-#include <string.h>
-
-enum { MAX_WADS = 1024 };
+#include "csg/texture/wadlist.h"
 
 // Players do not have the compilers' own WADs.
 static const char *const tool_wads[] = {"tools_halflife.wad", "sdhlt.wad", "zhlt.wad"};
 
-static void request(Run *run, Wads *wads, const char *name, Place place, bool embedded) {
-    for (int i = 0; i < wads->count; i++)
-        if (text_equal(wads->at[i].name, name))
-            return;
-    if (wads->count == MAX_WADS)
-        log_fatal(run->log, place, "more than %d WADs are listed; remove the unused", MAX_WADS);
-    ARRAY_PUSH(run->arena, wads, (WadSource){name, place, embedded});
+static char path_letter(char c) {
+    return c == '\\' ? '/' : char_lower(c);
 }
 
-// A path in quotes, or a word, or all up to ".wad" if that comes later on the line.
-static const char *read_path(Arena *arena, Scanner *in) {
-    if (scanner_skip_blanks(in) == '"')
-        return scanner_word(arena, in, "");
-    const char *start = in->at;
-    for (const char *at = start; *at && *at != '\n' && !text_starts(at, " //"); at++)
-        if (text_starts_alike(at, ".wad") && (!at[4] || strchr(" \t\n;}", at[4]))) {
-            in->at = at + strlen(".wad");
-            return text_copy_n(arena, start, (size_t)(in->at - start));
-        }
-    return scanner_word(arena, in, "};");
-}
-
-// Reads paths up to a closing brace or the end of the file.
-static void read_paths(Run *run, Scanner *in, Wads *wads) {
-    for (char next; (next = scanner_skip_space(in)) != '\0' && next != '}';) {
-        const bool embedded = text_starts_alike(in->at, "include") && blank_length(in->at + 7);
-        if (embedded) {
-            scanner_span(in, "");
-            scanner_skip_space(in);
-        }
-        const Place place = scanner_place(in);
-        const char *path = read_path(run->arena, in);
-        if (!*path || *path == '{')
-            log_fatal(run->log, place,
-                      "a WAD's path should be here; write one a line, and choose among named "
-                      "blocks with -wadconfig");
-        request(run, wads, path, place, embedded);
+// In any letter case, and with either slash.
+static bool path_holds(const char *path, const char *part) {
+    for (; *path; path++) {
+        int i = 0;
+        while (part[i] && path_letter(path[i]) == path_letter(part[i]))
+            i++;
+        if (!part[i])
+            return true;
     }
+    return false;
 }
 
-static Wads read_config(Run *run, Scanner *in, const char *wanted) {
-    Wads chosen = {0};
-    int found = 0;
-    while (scanner_skip_space(in)) {
-        const Place place = scanner_place(in);
-        const char *name = scanner_word(run->arena, in, "{");
-        Wads block = {0};
-        if (!scanner_skip_space(in) || !scanner_take(in, '{'))
-            log_fatal(run->log, place, "no { follows \"%s\"; write name { path ... }", name);
-        read_paths(run, in, &block);
-        if (!scanner_take(in, '}'))
-            log_fatal(run->log, place, "this block is never closed; add the missing }");
-        if (text_alike(name, wanted) && found++)
-            log_fatal(run->log, place, "a second block is called \"%s\"; rename one", name);
-        if (text_alike(name, wanted))
-            chosen = block;
-    }
-    if (!found)
-        log_fatal(run->log, place_in(in->file, 0),
-                  "no block is called \"%s\"; correct the name after -wadconfig", wanted);
-    return chosen;
-}
-
-static Wads list_wads(Run *run, const Settings *settings, const Entity *world) {
-    Wads wads = {0};
-    if (settings->wad_config || settings->wad_config_file) {
-        const char *path = settings->wad_config_file
-                               ? settings_find_file(run, "wadcfgfile", settings->wad_config_file)
-                               : settings_find_file(run, "wadconfig", "wad.cfg");
-        Scanner in = scanner_open(run->arena, run->log, path);
-        if (settings->wad_config)
-            return read_config(run, &in, settings->wad_config);
-        read_paths(run, &in, &wads);
-        if (*in.at)
-            log_fatal(run->log, scanner_place(&in), "this } closes nothing; remove it");
-        return wads;
-    }
-    const char *key = entity_has(world, "_wad") ? "_wad" : "wad";
-    const Strings names = text_split(run->arena, entity_value(world, key), ";\"");
-    for (int i = 0; i < names.count; i++)
-        request(run, &wads, names.at[i], entity_place(world, key), false);
-    return wads;
+static bool is_named_by(const WadSource *source, const char *part) {
+    return path_holds(source->name, part) || (!source->fault && path_holds(source->wad.path, part));
 }
 
 static void open_wad(Run *run, const Settings *settings, Strings folders, WadSource *source) {
@@ -104,14 +36,27 @@ static void open_wad(Run *run, const Settings *settings, Strings folders, WadSou
     if (source->fault)
         return;
     for (int i = 0; i < settings->embedded_wads.count; i++)
-        source->embedded |= text_holds_alike(source->name, settings->embedded_wads.at[i]) ||
-                            text_holds_alike(path, settings->embedded_wads.at[i]);
+        source->embedded |= is_named_by(source, settings->embedded_wads.at[i]);
     for (int i = 0; i < COUNT_OF(tool_wads); i++)
         source->embedded |= text_alike(path_name(path), tool_wads[i]);
     for (int i = 0; i < settings->external_wad_folders.count; i++)
         source->external |=
             text_starts_alike(platform_absolute_path(arena, path),
                               platform_absolute_path(arena, settings->external_wad_folders.at[i]));
+}
+
+// Only a notice, since one batch file serves many maps.
+static void note_idle_includes(Run *run, const Settings *settings, const Wads *wads) {
+    for (int i = 0; i < settings->embedded_wads.count; i++) {
+        const char *part = settings->embedded_wads.at[i];
+        bool matched = false;
+        for (int k = 0; k < wads->count && !matched; k++)
+            matched = is_named_by(&wads->at[k], part);
+        if (!matched)
+            log_notice(run->log, NOWHERE,
+                       "-wadinclude %s has no effect: that is in the path of no WAD of this map",
+                       part);
+    }
 }
 
 static int compare_embedding(const void *a, const void *b, const void *context) {
@@ -126,7 +71,7 @@ Wads wads_open(Run *run, const Settings *settings, const Map *map) {
     for (int i = 0; i < settings->external_wad_folders.count; i++)
         ARRAY_PUSH(run->arena, &folders, settings->external_wad_folders.at[i]);
 
-    Wads wads = list_wads(run, settings, &map->entities.at[0].keys);
+    Wads wads = wads_listed(run, settings, &map->entities.at[0].keys);
     int opened = 0;
     for (int i = 0; i < wads.count; i++) {
         open_wad(run, settings, folders, &wads.at[i]);
@@ -138,6 +83,7 @@ Wads wads_open(Run *run, const Settings *settings, const Map *map) {
         if (!namesake.fault)
             ARRAY_PUSH(run->arena, &wads, namesake);
     }
+    note_idle_includes(run, settings, &wads);
     if (!settings->embed_all)
         sort_stable(run->arena, wads.at, wads.count, sizeof *wads.at, compare_embedding, NULL);
     return wads;

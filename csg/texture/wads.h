@@ -16,7 +16,7 @@ typedef struct {
 
 typedef ARRAY(WadSource) Wads;
 
-// Those of -wadconfig or -wadcfgfile, or else of the world's key, with the embedded ones first.
+// All that are listed, with the embedded ones first. One that cannot be opened has its `fault`.
 Wads wads_open(Run *run, const Settings *settings, const Map *map);
 
 const Game *wads_game(Run *run, const Settings *settings, const Wads *wads);

@@ -1,7 +1,6 @@
 // Models, their origins and bounds, and the rewriting of the entity lump.
 #include "tests/csg/inspect.h"
 
-#include "common/format/sidefile.h"
 #include "common/sys/file.h"
 
 #define ZERO vec3(0, 0, 0)
@@ -296,29 +295,4 @@ TEST(region_brushes) {
     CHECK_EQUAL(contents_at(&built, 0, 0, vec3(70, 70, 70)), CONTENTS_SOLID);
     CHECK_EQUAL(contents_at(&built, 0, 0, vec3(0, -140, 0)), CONTENTS_SOLID);
     CHECK_EQUAL(contents_at(&built, 0, 0, vec3(500, 0, 0)), CONTENTS_EMPTY);
-}
-
-TEST(only_entities_are_replaced) {
-    MapMaker *map = standard_room(GAME_HALFLIFE, "white");
-    map_point(map, "light", vec3(0, 0, 128), "_light=200");
-    CHECK_HOLDS(refusal(map, "-onlyents"), "compile once without -onlyents");
-    const Compiled before = compile(map, (Flags){.rad = "-bounce 0"});
-
-    map_point(map, "item_battery", vec3(0, 0, 16), "");
-    CHECK(map_save(map, "m"));
-    file_remove("m.wad");
-    SUCCEEDS("csg m -onlyents");
-    const Compiled after = load_compiled("m.bsp");
-    CHECK(entities_find(&after.entities, "classname", "item_battery"));
-    CHECK_KEY(&after.entities.at[0], "wad", "m.wad;");
-    CHECK(after.bsp.lighting.size && bytes_equal(before.bsp.lighting, after.bsp.lighting));
-    SideFile side;
-    CHECK(side_file_load(test_arena(), "m" SIDE_FILE_EXTENSION, &after.bsp, &side));
-    CHECK_EQUAL(side.entities.count, after.entities.count);
-
-    const Bytes good = slurp("m.bsp");
-    map_entity(map, "func_wall", "");
-    map_box(map, CUBE, "white");
-    CHECK_HOLDS(refusal(map, "-onlyents"), "now has 1 brush entities, but the BSP has 0");
-    CHECK(bytes_equal(good, slurp("m.bsp")));
 }

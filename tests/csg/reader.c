@@ -76,6 +76,9 @@ TEST(every_way_of_saving_gives_the_same_map) {
         {"white", "textures/base\\white"},
         {TOP_AXES, "0 0 0 1 1"},
         {"\"wad\" \"m.wad\"", "wad m.wad"},
+        {"\"origin\"", "\"origin \""},
+        {"\"classname\" \"worldspawn\"",
+         "\"classname\" \"worldspawn\"\n\"classname\" \"worldspawn\""},
         {"\"m.wad\"", "\" D:\\Games\\Half-Life\\valve\\M.WAD ; \""},
         {"\"m.wad\"", "\"/home/mapper/m\""},
         {"\"origin\"", "\"origin\" \"1 2 3\"\n\"origin\""},
@@ -99,6 +102,33 @@ TEST(every_way_of_saving_gives_the_same_map) {
         buffer_u16(&wide, (uint16_t)*at);
     spit("m.map", buffer_bytes(&wide));
     CHECK(bytes_equal(essence(build_saved("")), wanted));
+}
+
+TEST(slips_of_typing_are_mended_with_a_warning) {
+    static const char *const edits[][3] = {
+        {"\"origin\"", "\"Origin\"",
+         "m.map:15: warning: entity 1: \"Origin\" is taken for \"origin\""},
+        {"\"origin\"", "\" origin\"", "\" origin\" is taken for \"origin\""},
+        {"\"wad\"", "\"WAD\"", "\"WAD\" is taken for \"wad\""},
+        {"\"classname\"", "\"ClassName\"", "is taken for \"classname\""},
+        {"\"light\"", "\"light \"",
+         "m.map:14: warning: entity 1: \"light \" is taken for \"light\""},
+        {LIGHT, LIGHT "{\n" WORLD_KEYS "}\n",
+         "m.map:17: warning: entity 2: this second worldspawn"},
+        {"{\n\"classname\" \"light\"", "{\n\"classname\" \"item\"\n\"classname\" \"light\"",
+         "m.map:15: warning: entity 1: this classname replaces the one on line 14"},
+    };
+    save(clean);
+    const Bytes wanted = essence(build_saved(""));
+    for (int i = 0; i < COUNT_OF(edits); i++) {
+        const Built built = build_edited(edits[i][0], edits[i][1]);
+        CHECK_HOLDS(built.output, edits[i][2]);
+        CHECK(bytes_equal(essence(built), wanted));
+    }
+    const Built built = build_edited("\"origin\"", "\"ORIGIN\" \"1\"\n\"Door\" \"2\"\n\"origin\"");
+    CHECK_LACKS(built.output, "warning");
+    CHECK(entity_has(&built.file.entities.at[1], "ORIGIN") &&
+          entity_has(&built.file.entities.at[1], "Door"));
 }
 
 TEST(values_keep_their_bytes) {
@@ -173,6 +203,8 @@ TEST(mendable_mistakes_warn) {
         {"\"light\"\n\"origin\" \"0 0 64\"", "\"item\"\n\"origin\" \"0 0 5000\"",
          "m.map:15: warning"},
         {"\"wad\"", "\"_tb_layer_omit_from_export\" \"1\"\n\"wad\"", "omit from export"},
+        {"\"origin\"", "\"model\" \"*7\"\n\"origin\"",
+         "m.map:15: warning: entity 1: the map has no model *7"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
         const Built built = build_edited(cases[i][0], cases[i][1]);
@@ -214,6 +246,12 @@ TEST(mistakes_are_placed) {
         {clean, "\315\314\014@RMF", ".rmf"},
         {clean, "JHMF", ".jmf"},
         {clean, "versioninfo\n{\n}\n", ".vmf"},
+        {LIGHT, "/* off\n" LIGHT, "m.map:13: error: this comment is never closed"},
+        {LIGHT, "<<<<<<< HEAD\n" LIGHT "=======\n>>>>>>> other\n", "m.map:13: error: a merge left"},
+        {clean, "\357\273\277versioninfo\r\n{\r\n}\r\n", ".vmf"},
+        {clean, "Version 2\r\n{\r\n}\r\n", "Doom 3"},
+        {clean, "version https://git-lfs\n", "git lfs pull"},
+        {clean, "<!DOCTYPE html>\n", "a web page"},
         {clean, "Dear diary", "this is not a map"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {

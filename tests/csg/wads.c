@@ -68,6 +68,13 @@ TEST(wads_are_sought_in_many_places) {
     CHECK_HOLDS(SUCCEEDS("csg m"), "no texture needs it");
 }
 
+TEST(a_damaged_wad_is_told_from_a_missing_one) {
+    save_cube("brick", "one.wad");
+    CHECK_HOLDS(FAILS("csg m"), "it is missing; the map lacks the texture brick, so put the WAD");
+    spit_text("one.wad", "<html>");
+    CHECK_HOLDS(FAILS("csg m"), "WAD3 file; the map lacks the texture brick, so get a good copy");
+}
+
 TEST(wad_configurations) {
     write_wad("one.wad", GAME_HALFLIFE, "brick");
     write_wad("my two.wad", GAME_HALFLIFE, "wood");
@@ -87,6 +94,51 @@ TEST(wad_configurations) {
     spit_text("list.txt", "mine\n{\none.wad\n");
     CHECK_HOLDS(FAILS("csg m -wadcfgfile list.txt -wadconfig mine"),
                 "list.txt:1: error: this block");
+}
+
+TEST(a_list_of_wads_may_be_typed_in_many_ways) {
+    static const char *const lists[] = {
+        "one.wad;two.wad;",
+        "\"one.wad;two.wad\"",
+        "\"one.wad\";\"two.wad\"",
+        "one.wad, two.wad",
+        "one.wad\ttwo.wad",
+        "one.wad; the first\ntwo.wad ; not three.wad",
+        "one\t// not three.wad\ntwo.wad// the last",
+    };
+    write_wad("one.wad", GAME_HALFLIFE, "brick");
+    write_wad("two.wad", GAME_HALFLIFE, "wood");
+    save_cube("brick wood", "lost.wad");
+    for (int i = 0; i < COUNT_OF(lists); i++) {
+        spit_text("list.txt", lists[i]);
+        const Built built = build_saved("-wadcfgfile list.txt");
+        CHECK_LACKS(built.output, "warning");
+        CHECK_TEXT(wad_key(&built), "one.wad;two.wad;");
+    }
+    spit_text("list.txt", "one.wad\ntwo.wad\nINCLUDE\"two.wad\"");
+    const Built built = build_saved("-wadcfgfile list.txt");
+    CHECK_TEXT(wad_key(&built), "one.wad;");
+    spit_text("list.txt", "// one.wad\n");
+    CHECK_HOLDS(SUCCEEDS("csg m -wadcfgfile list.txt"),
+                "list.txt: warning: the file lists nothing");
+}
+
+TEST(wadinclude_takes_either_slash_and_says_when_it_matches_nothing) {
+    SUCCEEDS("mkdir valve");
+    write_wad("valve/one.wad", GAME_HALFLIFE, "brick");
+    save_cube("brick", "valve/one.wad");
+    const Built built = build_saved("-wadinclude 'Valve\\one' -wadinclude won.wad");
+    CHECK(is_embedded(&built, "brick"));
+    CHECK_HOLDS(built.output, "notice: -wadinclude won.wad has no effect");
+    CHECK_LACKS(built.output, "Valve");
+}
+
+TEST(a_long_wad_key_is_no_fault_where_it_is_rewritten) {
+    write_wad("one.wad", GAME_HALFLIFE, "brick");
+    save_cube("brick", text_print(test_arena(), "C:/%01100d/one.wad", 0));
+    const Built built = build_saved("");
+    CHECK_LACKS(built.output, "warning");
+    CHECK_TEXT(wad_key(&built), "one.wad;");
 }
 
 TEST(the_wads_tell_the_game) {
