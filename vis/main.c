@@ -29,6 +29,7 @@ static void inspect(Run *run, const VisMap *map, VisSettings settings,
         revised = pvs_compute(run, map, &portals, &settings);
     }
     report_inspect(run, report, &map->bsp, report->report ? &revised : NULL);
+    limits_chart(run, &map->bsp);
 }
 
 static void revise(Run *run, const VisMap *map, VisSettings settings) {

@@ -17,5 +17,6 @@ extern const OptionSection report_options;
 
 ReportSettings report_defaults(void);
 
-// Whether the flags ask about the BSP, which is then left as it is.
+// Whether the flags ask about the BSP, which is then left as it is. Reports those that do not
+// go together.
 bool report_inspects(Run *run, const ReportSettings *settings);

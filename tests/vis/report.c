@@ -1,3 +1,4 @@
+// The report, -at and the heat maps.
 #include "common/draw/poster.h"
 #include "common/sys/file.h"
 #include "tests/support/picture.h"
@@ -141,6 +142,20 @@ TEST(neither_a_roof_nor_a_storey_above_the_cut_hides_the_floor) {
     CHECK(floor >> 16 > 0xc0);
     CHECK_NEAR(count_pixels(whole, floor), count_pixels(cut, floor),
                0.03 * count_pixels(cut, floor));
+}
+
+TEST(a_flag_that_inspecting_would_pass_over_is_refused) {
+    compile(row_of_rooms(GAME_HALFLIFE), (Flags){0});
+    CHECK_HOLDS(FAILS("vis -full -maxfaces 1500 m"), "-full would do nothing");
+    CHECK_HOLDS(FAILS("vis -at 64 256 64 -maxdistance 300 m"), "-maxdistance would do nothing");
+    CHECK_HOLDS(FAILS("vis -report -o new.bsp m"), "-o would do nothing");
+    CHECK_HOLDS(FAILS("vis -report -Fast m"), "-fast would do nothing");
+    CHECK(!file_exists("m.err"));
+
+    CHECK_HOLDS(SUCCEEDS("vis -report -chart -json all.json m"), "marksurfaces");
+    SUCCEEDS("vis -report -full -maxdistance 50 -json near.json m");
+    CHECK(json_find("near.json", "cost_after faces mean") <
+          json_find("all.json", "cost_after faces mean"));
 }
 
 TEST(mistaken_picture_flags_are_refused) {
