@@ -14,6 +14,7 @@ typedef struct {
     const char *only;
     int runs, threads;
     double patience;
+    bool each;
 } Settings;
 
 #define AT(field) offsetof(Settings, field)
@@ -27,6 +28,7 @@ static const Option options[] = {
     {"threads", "N", OPTION_INT, AT(threads), "for every program (all cores)", 0, 1, 1024},
     {"patience", "X", OPTION_REAL, AT(patience),
      "stop a peer's stage at X times ours, past a second (never)", 0, 1, 1e6},
+    {"each", "", OPTION_BOOL, AT(each), "also give the time and memory of each of our programs", 1},
     {0},
 };
 
@@ -35,12 +37,14 @@ typedef struct {
     const char *command;
 } Step;
 
+enum { MAX_STEPS = 4 };
+
 // Each list ends with a null command.
-static const Step our_steps[GAME_COUNT][5] = {
+static const Step our_steps[GAME_COUNT][MAX_STEPS + 1] = {
     {{GEOMETRY, "csg -nowadtextures"}, {GEOMETRY, "bsp"}, {VIS, "vis -full"}, {LIGHT, "rad"}},
     {{GEOMETRY, "csg"}, {GEOMETRY, "bsp"}, {VIS, "vis"}, {LIGHT, "rad"}},
 };
-static const Step peer_steps[GAME_COUNT][5] = {
+static const Step peer_steps[GAME_COUNT][MAX_STEPS + 1] = {
     {{GEOMETRY, "sdHLCSG -nowadtextures"},
      {GEOMETRY, "sdHLBSP"},
      {VIS, "sdHLVIS -full"},
@@ -61,19 +65,21 @@ typedef struct {
     double megabytes;
 } Result;
 
-static bool shell(const Bench *bench, const char *script, const char *name) {
-    const char *words[] = {"sh", "-c", script, "sh", bench->maps, name};
-    return time_command(bench->arena, bench->work, (Strings){words, COUNT_OF(words)}, 0).succeeded;
-}
-
-// A fresh folder for each run, so that nothing left by the last can help.
+// A fresh folder for each run, so that nothing left by the last can help. It has links to the map,
+// and to the WADs, .rad files and folders beside it.
 static void lay_out(const Bench *bench, const char *name) {
-    if (!shell(bench,
-               "rm -rf run && mkdir run && for f in \"$1\"/*; do case $f in "
-               "*.wad|*.WAD|*.rad|\"$1/$2.map\") ;; *) [ -d \"$f\" ] || continue ;; esac; ln -s "
-               "\"$f\" run; done",
-               name))
+    const char *script = "rm -rf run && mkdir run && for f in \"$1\"/*; do"
+                         "  case $f in"
+                         "  *.wad | *.WAD | *.rad | \"$1/$2.map\") ;;"
+                         "  *) [ -d \"$f\" ] || continue ;;"
+                         "  esac;"
+                         "  ln -s \"$f\" run;"
+                         "done";
+    const char *words[] = {"sh", "-c", script, "sh", bench->maps, name};
+    if (!time_command(bench->arena, bench->work, (Strings){words, COUNT_OF(words)}, 0).succeeded) {
+        printf("cannot fill %s/run; give a folder to work in that exists\n", bench->work);
         exit(1);
+    }
 }
 
 static Timing run_step(const Bench *bench, const char *tools, Step step, const char *name,
@@ -145,16 +151,33 @@ static void print_row(const char *name, const char *who, const Result *result) {
 }
 
 // The peers' time over ours for each stage and the whole, then our memory over theirs.
+enum { WHOLE = STAGES, MEMORY, RATIOS };
+
 typedef struct {
-    double products[STAGES + 2];
+    double products[RATIOS];
     int count;
 } Ratios;
 
 static void print_ratios(const char *name, const Ratios *ratios) {
     printf("%-18s %-5s", name, "ratio");
-    for (int i = 0; i < STAGES + 2; i++)
+    for (int i = 0; i < RATIOS; i++)
         printf(" %8.2f%c", pow_portable(ratios->products[i], 1.0 / ratios->count),
-               i <= STAGES ? 'x' : '\n');
+               i == MEMORY ? '\n' : 'x');
+}
+
+static void bench_each(const Bench *bench, const char *tools, const Step *steps, const char *name) {
+    Timing best[MAX_STEPS] = {{0}};
+    for (int run = 0; run < bench->settings.runs; run++) {
+        lay_out(bench, name);
+        for (int i = 0; i < MAX_STEPS; i++) {
+            const Timing timing = run_step(bench, tools, steps[i], name, 0);
+            if (!run || timing.seconds < best[i].seconds)
+                best[i] = timing;
+        }
+    }
+    for (int i = 0; i < MAX_STEPS; i++)
+        printf("%-18s %-5.3s%39.3f  %8.0f\n", "", steps[i].command, best[i].seconds,
+               best[i].megabytes);
 }
 
 static bool bench_map(const Bench *bench, const char *tools, const char *name, Ratios *all) {
@@ -163,10 +186,12 @@ static bool bench_map(const Bench *bench, const char *tools, const char *name, R
     for (int run = 0; run < bench->settings.runs; run++)
         keep_best(&ours, run_once(bench, tools, our_steps[game], name, NULL));
     if (ours.seconds[LIGHT] == 0) {
-        printf("%-18s failed; compile it by hand to see why\n", name);
+        printf("%-18s failed; compile it alone to see why\n", name);
         return false;
     }
     print_row(name, "ours", &ours);
+    if (bench->settings.each)
+        bench_each(bench, tools, our_steps[game], name);
 
     for (int i = 0; i < bench->settings.peers.count; i++) {
         const char *peer = platform_absolute_path(bench->arena, bench->settings.peers.at[i]);
@@ -175,10 +200,12 @@ static bool bench_map(const Bench *bench, const char *tools, const char *name, R
     }
     if (peers.seconds[LIGHT] == 0)
         return true;
-    Ratios one = {{[STAGES] = whole(&peers) / whole(&ours), ours.megabytes / peers.megabytes}, 1};
+    Ratios one = {.count = 1};
+    one.products[WHOLE] = whole(&peers) / whole(&ours);
+    one.products[MEMORY] = ours.megabytes / peers.megabytes;
     for (int stage = 0; stage < STAGES; stage++)
         one.products[stage] = peers.seconds[stage] / ours.seconds[stage];
-    for (int i = 0; i < STAGES + 2; i++)
+    for (int i = 0; i < RATIOS; i++)
         all->products[i] = one.products[i] * (all->count ? all->products[i] : 1);
     all->count++;
     print_row("", "peers", &peers);

@@ -13,15 +13,15 @@ static double on_grid(Random *random, int low, int high) {
 
 static void add_light(MapMaker *map, Vec3 origin) {
     map_point(map, "light", origin,
-              map->game->light_channels == 3 ? "_light=255 240 220 200" : "light=300");
+              map->game->id == GAME_HALFLIFE ? "_light=255 240 220 200" : "light=300");
 }
 
 // Boxes stand one to a cell of a grid, at any size and place within it.
 static void scatter_boxes(MapMaker *map, int columns, int rows, int cell, int tallest) {
     Random random = {(uint64_t)columns};
     for (int i = 0; i < columns * rows; i++) {
-        const int x = (i % columns) * cell - columns * cell / 2,
-                  y = (i / columns) * cell - rows * cell / 2;
+        const int x = (i % columns) * cell - columns * cell / 2;
+        const int y = (i / columns) * cell - rows * cell / 2;
         Box box;
         for (int axis = 0; axis < 2; axis++) {
             const double size = on_grid(&random, 48, cell / 2);
@@ -49,7 +49,7 @@ static MapMaker *square(Arena *arena, GameId game) {
     map_room(map, box_of(-2624, -2624, 0, 2624, 2624, 512), "sky sky sky sky grey sky");
     scatter_boxes(map, 20, 20, 256, 320);
     map_point(map, "info_player_start", vec3(-2592, -2592, 48), "");
-    if (map->game->light_channels == 3)
+    if (map->game->id == GAME_HALFLIFE)
         map_point(map, "light_environment", vec3(0, 0, 400),
                   "_light=255 240 220 80|pitch=-50|angle=30");
     else
@@ -57,12 +57,12 @@ static MapMaker *square(Arena *arena, GameId game) {
     return map;
 }
 
-enum { ROOM = 192, ROOM_HEIGHT = 160 };
+enum { ROOM = 192, ROOM_HEIGHT = 160, DOOR_WIDTH = 80, DOOR_HEIGHT = 112 };
 
 // A wall along the low side of a room on one axis, with a doorway unless it is outer. Doorways
 // alternate between the wall's ends, so that a room sees as far in a small town as in a large one.
 static void add_wall(MapMaker *map, Random *random, Box room, int axis, bool outer) {
-    Box wall = room, part;
+    Box wall = room;
     wall.maxs.v[axis] = wall.mins.v[axis] + 16;
     if (outer) {
         map_box(map, wall, "wall");
@@ -70,12 +70,13 @@ static void add_wall(MapMaker *map, Random *random, Box room, int axis, bool out
     }
     const bool odd = (int)floor(room.mins.v[axis] / ROOM) % 2 != 0;
     const double door = room.mins.v[!axis] + (odd ? 80 : 16) + on_grid(random, 0, 16);
-    part = wall, part.maxs.v[!axis] = door;
-    map_box(map, part, "wall");
-    part = wall, part.mins.v[!axis] = door + 80;
-    map_box(map, part, "wall");
-    part.mins.v[!axis] = door, part.maxs.v[!axis] = door + 80, part.mins.z = 112;
-    map_box(map, part, "wall");
+    Box before = wall, after = wall, lintel = wall;
+    before.maxs.v[!axis] = lintel.mins.v[!axis] = door;
+    after.mins.v[!axis] = lintel.maxs.v[!axis] = door + DOOR_WIDTH;
+    lintel.mins.z = DOOR_HEIGHT;
+    map_box(map, before, "wall");
+    map_box(map, after, "wall");
+    map_box(map, lintel, "wall");
 }
 
 // Nine brushes and a light to a room.
