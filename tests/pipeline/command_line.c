@@ -148,7 +148,8 @@ TEST(json_holds_counts_times_and_problems_also_on_failure) {
     CHECK_HOLDS(slurp_text("b.json"), "\"models\": {\"used\": 1, \"limit\": 511}");
     CHECK_HOLDS(slurp_text("b.json"), "{\"name\": \"");
     map_point(map, "light", vec3(0, 0, 100), "_light=200");
-    const Bytes unlit = (compile(map, (Flags){0}), slurp("m.bsp"));
+    compile(map, (Flags){0});
+    const Bytes unlit = slurp("m.bsp");
     FAILS("rad m -strict -json r.json");
     CHECK_HOLDS(slurp_text("r.json"), "\"ok\": false");
     CHECK_HOLDS(slurp_text("r.json"),
@@ -167,6 +168,7 @@ TEST(a_clean_compile_says_a_few_plain_lines) {
             CHECK_TEXT(SUCCEEDS("%s m -quiet", programs[i]), "");
             CHECK_HOLDS(SUCCEEDS("%s m -verbose", programs[i]), "threads, simd");
         }
-        CHECK_HOLDS(SUCCEEDS("bsp m -chart"), "lightmap_pages");
+        CHECK_HOLDS(SUCCEEDS("bsp m -chart"), "marksurfaces");
+        CHECK_LACKS(SUCCEEDS("bsp m"), "marksurfaces");
     }
 }

@@ -13,8 +13,9 @@
 #include <sys/prctl.h>
 #endif
 
-// Each would change m.bsp, or for csg write m.csg.
+// All but the last would change m.bsp, and that writes m.csg.
 static const char *const commands[] = {"bsp m", "vis m", "rad m", "csg -onlyents m", "csg m"};
+enum { BSP_WRITERS = COUNT_OF(commands) - 1 };
 
 // Leaves m.bsp and its copy good.bsp without light or a PVS, and a newer m.map and m.csg.
 static void prepare(void) {
@@ -61,7 +62,7 @@ TEST(a_kill_in_mid_write_leaves_the_old_file) {
 // The shell watches for the draft. However the race falls, the BSP is the old one or the new.
 TEST(a_killed_program_leaves_the_old_bsp_or_the_new) {
     prepare();
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < BSP_WRITERS; i++) {
         save_result(commands[i]);
         for (int round = 0; round < 5; round++) {
             shell("cp good.bsp m.bsp; rm -f m.err m.bsp.tmp; %s & n=0; "
@@ -78,7 +79,7 @@ TEST(a_full_disk_is_an_error_that_names_the_file) {
     prepare();
     for (int i = 0; i < COUNT_OF(commands); i++) {
         const char *output = FAILS("rm -f m.err m.log; ulimit -f 4; %s", commands[i]);
-        CHECK_HOLDS(output, i < 4 ? "m.bsp: error: cannot write" : "error: cannot write");
+        CHECK_HOLDS(output, i < BSP_WRITERS ? "m.bsp: error: cannot write" : "error: cannot write");
         CHECK_LACKS(SUCCEEDS("ls"), ".tmp");
         check_bsp_is_whole();
     }

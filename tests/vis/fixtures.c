@@ -2,6 +2,7 @@
 
 #include "common/base/bitset.h"
 
+// Well over the width of a graze, which vis may count as blocked.
 #define CLEARANCE 0.1
 
 MapMaker *serpent(GameId game) {
@@ -12,6 +13,15 @@ MapMaker *serpent(GameId game) {
     map_entity(map, "func_detail", game == GAME_HALFLIFE ? "zhlt_detaillevel=1" : "");
     map_box(map, box_of(400, 16, 0, 416, 32, 128), "white");
     map_point(map, "info_player_start", vec3(200, 64, 48), "");
+    return map;
+}
+
+MapMaker *long_corridor(void) {
+    MapMaker *map = map_new(test_arena(), GAME_HALFLIFE);
+    map_room(map, box_of(0, 0, 0, 1280, 128, 128), "white");
+    for (int x = 256; x < 1280; x += 256)
+        map_box(map, box_of(x, 0, 0, x + 8, 128, 128), "hint skip");
+    map_point(map, "info_player_start", FIRST_START, "");
     return map;
 }
 

@@ -7,12 +7,14 @@
 // The legs lie side by side along y, and run along x from 0 to 1024.
 MapMaker *serpent(GameId game);
 
-// Points at head height: in the first leg's blind end and far end, and likewise in the others.
+// Points at head height: where a walk along the serpent starts or ends one of its legs.
 #define FIRST_START vec3(32, 64, 64)
 #define FIRST_END vec3(992, 64, 64)
 #define SECOND_START vec3(992, 208, 64)
-#define SECOND_END vec3(32, 208, 64)
 #define THIRD_END vec3(992, 352, 64)
+
+// For Half-Life, along x from 0 to 1280, with a leaf for each 256 units.
+MapMaker *long_corridor(void);
 
 // A room with a pool, whose surface is at z 64.
 MapMaker *pool(GameId game);
@@ -20,7 +22,8 @@ MapMaker *pool(GameId game);
 #define ABOVE_POOL vec3(0, 0, 150)
 #define IN_POOL vec3(0, 0, 30)
 
-// A hall of boxes, some turned and every third detail, that stand at random. Hundreds are small.
+// A hall of boxes that stand at random, some turned and every third detail. Past 100, all are
+// small.
 MapMaker *cluttered_hall(GameId game, uint64_t seed, int boxes);
 
 Bsp load_bsp(const char *path);
@@ -31,6 +34,6 @@ int pvs_size(const Bsp *bsp);
 // Of two BSPs with the same leaves.
 bool pvs_covers(const Bsp *outer, const Bsp *inner);
 
-// Fails if any of these many random lines that clear all solid joins leaves that the PVS parts.
-// Returns how many pairs of leaves the lines joined.
+// Follows random lines until each nears solid, and fails if the PVS parts the ends of one. Returns
+// how many pairs of leaves the lines joined.
 int check_clear_lines(const Bsp *bsp, int lines);

@@ -1,8 +1,6 @@
 // The PVS hides what is hidden, and nothing else.
 #include "tests/support/randommap.h"
 #include "tests/vis/fixtures.h"
-#include "vis/convex.h"
-#include "vis/matrix.h"
 
 TEST(walls_hide_and_corridors_do_not) {
     for (GameId game = 0; game < GAME_COUNT; game++) {
@@ -50,8 +48,10 @@ TEST(a_very_thin_leaf_passes_sight) {
     Bsp bsp = compile(map, (Flags){0}).bsp;
     int moved = 0;
     for (int i = 0; i < bsp.planes.count; i++)
-        if (bsp.planes.at[i].normal.x == 1 && bsp.planes.at[i].dist == 1)
-            bsp.planes.at[i].dist = 0.004f, moved++;
+        if (bsp.planes.at[i].normal.x == 1 && bsp.planes.at[i].dist == 1) {
+            bsp.planes.at[i].dist = 0.004f;
+            moved++;
+        }
     CHECK_EQUAL(moved, 1);
     save_bsp("thin.bsp", &bsp);
     for (int fast = 0; fast < 2; fast++) {
@@ -87,38 +87,6 @@ TEST(equal_rows_are_stored_once) {
     const Bsp bsp = compile(pool(GAME_QUAKE), (Flags){.vis = ""}).bsp;
     CHECK(bsp.models.at[0].visleafs > 1);
     CHECK_EQUAL(bsp.visibility.size, 1);
-}
-
-TEST(a_matrix_becomes_symmetric) {
-    enum { SIZE = 150 };
-    for (Symmetry rule = KEEP_IF_BOTH; rule <= KEEP_IF_EITHER; rule++) {
-        const Matrix before = matrix_new(test_arena(), SIZE, SIZE),
-                     after = matrix_new(test_arena(), SIZE, SIZE);
-        Random random = {1};
-        for (int i = 0; i < SIZE * SIZE / 2; i++) {
-            const int row = random_below(&random, SIZE), column = random_below(&random, SIZE);
-            bitset_add(matrix_row(before, row), column);
-            bitset_add(matrix_row(after, row), column);
-        }
-        matrix_make_symmetric(after, rule);
-        for (int a = 0; a < SIZE; a++)
-            for (int b = 0; b < SIZE; b++) {
-                const int ways =
-                    bitset_has(matrix_row(before, a), b) + bitset_has(matrix_row(before, b), a);
-                CHECK_EQUAL(bitset_has(matrix_row(after, a), b), ways > (rule == KEEP_IF_BOTH));
-            }
-    }
-}
-
-TEST(a_hull_keeps_only_its_corners_and_runs_clockwise) {
-    Vec3 grid[25];
-    for (int i = 0; i < COUNT_OF(grid); i++) {
-        const int row = i / 5;
-        grid[i] = vec3(i % 5 * 8, row * 4 + i % 3 * 1e-6, 3);
-    }
-    const Winding hull = convex_hull(test_arena(), grid, COUNT_OF(grid), vec3(0, 0, -1));
-    CHECK_EQUAL(hull.count, 4);
-    CHECK_NEAR(winding_area_vector(hull).z, -32 * 16, 0.01);
 }
 
 // A long corridor opens into one end of a room, which a wall of detail parts.

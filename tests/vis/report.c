@@ -59,7 +59,9 @@ TEST(the_report_agrees_with_a_count_at_every_standing_place) {
             for (int x = 7; x < 1264; x += 16)
                 if (bsp_contents_at(&bsp, 0, 1, vec3(x, y, 40)) == CONTENTS_EMPTY) {
                     const int faces = faces_seen(&bsp, vec3(x, y, 56));
-                    places++, sum += faces, worst = max_int(worst, faces);
+                    places++;
+                    sum += faces;
+                    worst = max_int(worst, faces);
                 }
         CHECK_HOLDS(SUCCEEDS("vis -report -json r.json m.bsp"), "worst places");
         CHECK_EQUAL(json_find("r.json", "cost places"), places);
