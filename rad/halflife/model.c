@@ -7,6 +7,7 @@ static void prepare_level(Level *level) {
     level->tone = tone_new(level->run->arena, &level->settings);
     remove_embedded_lightmaps(level->scene);
     read_materials(level);
+    read_rad_files(level);
     read_bodies(level);
     prepare_surfaces(level);
     read_emitters(level);

@@ -1,12 +1,18 @@
-#include "rad/halflife/level/radfile.h"
+#include "rad/halflife/level/keys.h"
+#include "rad/radfile.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>
 
 void fuzz_parser(Arena *arena, Log *log, Worker *worker, Bytes input) {
     (void)worker;
-    Texlights lights = {0};
-    rad_file_read(arena, log, "input.rad", input, &lights);
-    for (int i = 0; i < lights.count; i++)
-        fuzz_touch(lights.at[i].texture, strlen(lights.at[i].texture));
+    const RadLines lines = rad_file_lines(arena, log, "input.rad", input);
+    for (int i = 0; i < lines.count; i++) {
+        const RadLine *line = &lines.at[i];
+        fuzz_touch(line->texture, strlen(line->texture));
+        Vec3f colour;
+        parse_light(log, line->place, line->texture, line->value, &colour); // as for Half-Life
+        double numbers[4];
+        parse_numbers(line->value, numbers, 4); // as for Quake
+    }
 }

@@ -99,6 +99,22 @@ TEST(rad_files_make_surface_lights) {
     CHECK_NEAR(middle_light("m.bsp"), 2 * once, 2);
 }
 
+TEST(rad_files_are_read_as_people_save_them) {
+    const char *const forms[] = {
+        "grey 255 255 255 250//warm",
+        "\"grey\" \"255 255 255 250\"\r",
+        "grey\xc2\xa0"
+        "255\t255 255 250\x1a",
+    };
+    compile(standard_room(GAME_QUAKE, "white white white white white grey"), (Flags){0});
+    for (int i = 0; i < COUNT_OF(forms); i++) {
+        spit_text("LIGHTS.RAD", forms[i]);
+        SUCCEEDS("rad m -strict");
+        CHECK_NEAR(middle_light("m.bsp"), 87, 2);
+    }
+    CHECK_HOLDS(FAILS("rad m -radlights m.bsp"), "not a text file");
+}
+
 TEST(bad_keys_warn_at_their_line) {
     static const char *const rows[][2] = {
         {"delay=9", "there is no delay 9"},

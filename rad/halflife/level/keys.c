@@ -9,7 +9,8 @@ static const char *skip_space(const char *text) {
     return text;
 }
 
-int leading_numbers(const char *text, double *values, int most, const char **rest) {
+// Reads up to `most` numbers from the start of a text, and gives how many. `rest` is what follows.
+static int leading_numbers(const char *text, double *values, int most, const char **rest) {
     int count = 0;
     *rest = skip_space(text);
     while (count < most && scan_number(rest, &values[count])) {

@@ -5,9 +5,6 @@
 
 enum { STYLE_COUNT = 64 };
 
-// Reads up to `most` numbers from the start of a text, and gives how many. `rest` is what follows.
-int leading_numbers(const char *text, double *values, int most, const char **rest);
-
 // A colour of light: `v`, `r g b`, or `r g b i` for (r, g, b) * i / 255. A text of another form is
 // a warning about `what`, and false unless it starts as one of them.
 bool parse_light(Log *log, Place place, const char *what, const char *text, Vec3f *colour);

@@ -48,8 +48,7 @@ typedef struct {
     Scene *scene;
     Run *run;
     HalflifeSettings settings;
-    Strings rad_files;
-    Strings missing_textures;
+    bool has_rad_file;
     Material *materials;               // for each texture, and one more for faces with none
     bool has_fading, has_translucency; // in any material
     Body *bodies;                      // for each model
@@ -68,6 +67,7 @@ enum { CHANNEL_SHADOW = 1, CHANNEL_BOUNCE = 2 };
 
 // The steps that fill a level, in their order.
 void read_materials(Level *level);
+void read_rad_files(Level *level);
 void read_bodies(Level *level);
 void prepare_surfaces(Level *level);
 void read_emitters(Level *level);

@@ -1,6 +1,5 @@
-// Textures: their colours, the .rad files, and the info_* entities whose keys are texture names.
+// Textures: their colours, and the info_* entities whose keys are texture names.
 #include "rad/halflife/level/level.h"
-#include "rad/halflife/level/radfile.h"
 
 #include <stdlib.h>
 
@@ -44,7 +43,7 @@ static void measure_texture(void *context, int index, Worker *worker) {
 }
 
 static void measure_textures(Level *level) {
-    const Strings missing = level->missing_textures = scene_load_pixels(level->scene);
+    const Strings missing = scene_load_pixels(level->scene);
     if (missing.count)
         log_warning(
             level->run->log, place_in(level->scene->path, 0),
@@ -136,23 +135,6 @@ static void read_table(Level *level, const Entity *entity, int table) {
     }
 }
 
-static void read_rad_files(Level *level) {
-    Run *run = level->run;
-    Texlights texlights = {0};
-    level->rad_files = rad_files_find(level->scene, level->settings.lights_file);
-    for (int i = 0; i < level->rad_files.count; i++) {
-        const char *path = level->rad_files.at[i];
-        log_verbose(run->log, "texlights from %s", path);
-        rad_file_read(run->arena, run->log, path, log_read_file(run->log, run->arena, path),
-                      &texlights);
-    }
-    const Miptexes *textures = &level->scene->textures;
-    for (int i = 0; i < texlights.count; i++)
-        for (int texture = 0; texture < textures->count; texture++)
-            if (text_alike(textures->at[texture].name, texlights.at[i].texture))
-                level->materials[texture].emission = texlights.at[i].colour;
-}
-
 static bool take_light_alike(const Material *a, const Material *b) {
     return vec3f_equal(a->translucency, b->translucency) && a->fade_power == b->fade_power &&
            a->fade_scale == b->fade_scale;
@@ -179,7 +161,6 @@ void read_materials(Level *level) {
         for (int table = 0; table < COUNT_OF(tables); table++)
             if (entity_is(&scene->entities.at[i], tables[table].classname))
                 read_table(level, &scene->entities.at[i], table);
-    read_rad_files(level);
 
     for (int i = 0; i < count; i++) {
         while (materials[i].family < i &&

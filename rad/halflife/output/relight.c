@@ -65,7 +65,7 @@ static const char *diagnosis(const Level *level, const Sources *sources, const c
         buffer_print(&text, "it has %d light entities", sources->entity_count);
     else
         buffer_print(&text, "it has no light entities, so they may have been stripped");
-    if (!level->rad_files.count)
+    if (!level->has_rad_file)
         buffer_print(&text, ", and there is no .rad file");
     if (glowed)
         buffer_print(&text, ", though %s seem to have been texlights", glowed);

@@ -2,6 +2,7 @@
 #include "rad/quake/sources/reading.h"
 
 #include "common/sys/file.h"
+#include "rad/radfile.h"
 
 // In units, as ericw-tools has them.
 #define DEFAULT_OFFSET 2 // of a copy from its face
@@ -95,49 +96,37 @@ void surface_light_add(Reading *reading, const LightEntity *light) {
                     keys_text(light->keys, "surface"));
 }
 
-static void add_line(Reading *reading, Place place, const char *line) {
+// A line is a template light with nothing but a colour and a level.
+static void add_line(Reading *reading, const RadLine *line) {
     Run *run = reading->scene->run;
-    Strings words = text_split(run->arena, line, " \t\"");
-    for (int i = 0; i < words.count; i++)
-        if (text_starts(words.at[i], "//"))
-            words.count = i;
-    if (!words.count)
-        return;
-    bool is_sound = words.count == 5;
-    double number;
-    for (int i = 1; i < words.count; i++)
-        is_sound &= parse_number(words.at[i], &number);
-    if (!is_sound) {
-        log_warning(run->log, place,
+    double numbers[4];
+    if (parse_numbers(line->value, numbers, 4) != 4) {
+        log_warning(run->log, line->place,
                     "this line gives no light; write a texture, red, green, blue and a level");
         return;
     }
-    Entity entity = {.place = place};
-    entity_set(run->arena, &entity, "_surface", words.at[0]);
-    entity_set(
-        run->arena, &entity, "light",
-        text_print(run->arena, "%s %s %s %s", words.at[1], words.at[2], words.at[3], words.at[4]));
+    Entity entity = {.place = line->place};
+    entity_set(run->arena, &entity, "_surface", line->texture);
+    entity_set(run->arena, &entity, "light", line->value);
     const LightEntity light = light_read(reading, &entity);
     add_on_faces(reading, &light);
 }
 
 static void add_file(Reading *reading, const char *path) {
     Run *run = reading->scene->run;
-    const Bytes text = text_decode(run->arena, log_read_file(run->log, run->arena, path));
-    int line = 1;
-    for (size_t start = 0, end = 0; start < text.size; start = ++end, line++) {
-        while (end < text.size && text.data[end] != '\n')
-            end++;
-        add_line(reading, place_in(path, line),
-                 text_copy_n(run->arena, (const char *)text.data + start, end - start));
-    }
+    const RadLines lines =
+        rad_file_lines(run->arena, run->log, path, log_read_file(run->log, run->arena, path));
+    for (int i = 0; i < lines.count; i++)
+        add_line(reading, &lines.at[i]);
 }
 
 void surface_lights_add_files(Reading *reading) {
-    const char *own = run_input(reading->scene->run, ".rad");
-    if (file_exists("lights.rad") && !text_equal(own, "lights.rad"))
-        add_file(reading, "lights.rad");
-    if (file_exists(own))
+    Run *run = reading->scene->run;
+    const char *shared = file_find(run->arena, "lights.rad");
+    const char *own = file_find(run->arena, run_input(run, ".rad"));
+    if (shared && !(own && text_equal(own, shared)))
+        add_file(reading, shared);
+    if (own)
         add_file(reading, own);
     if (reading->settings->lights_file)
         add_file(reading, reading->settings->lights_file);
