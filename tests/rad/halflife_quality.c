@@ -209,6 +209,9 @@ TEST(jitter_and_circus_paint_luxels) {
         tinted += b.x != b.y;
     }
     CHECK(moved > 8 && tinted > 8);
-    CHECK_EQUAL(vec3_greatest(luxel_at(&circus.bsp, vec3(0, 0, 0), UP, 0)), 255);
+    // The floor has 15 by 15 luxels, so the colours' period is 7, and its middle one is the 112th.
+    CHECK(vec3_equal(luxel_at(&circus.bsp, vec3(0, 0, 0), UP, 0), vec3(255, 255, 255)));
+    const Vec3 next = luxel_at(&circus.bsp, vec3(16, 0, 0), UP, 0);
+    CHECK(next.x == 255 && next.y < 16 && next.z < 16);
     CHECK(vec3_greatest(luxel_at(&circus.bsp, vec3(96, 96, 0), UP, 0)) < 255);
 }

@@ -9,6 +9,9 @@ enum { UNMISSED_BYTE = 2 };
 // -ambient 1 is this much light.
 #define FULL_AMBIENT 128.0
 
+// Enough to drown any bounced light.
+#define CIRCUS_LIGHT 1e5f
+
 typedef struct {
     const Level *level;
     const Patches *patches;
@@ -18,9 +21,15 @@ typedef struct {
     Lightmap *lightmaps;
 } Developing;
 
-static Vec3f circus_colour(int luxel) {
-    const int bits = luxel % 7 + 1;
-    return vec3f_scale(vec3f((float)(bits & 1), (float)(bits >> 1 & 1), (float)(bits >> 2)), 1e5f);
+// Colours take turns, in SDHLT's order. Their period does not divide the count of luxels, and so
+// not the length of a row either, which would make stripes.
+static Vec3f circus_colour(int luxel, int luxels) {
+    static const Vec3f colours[] = {{{1, 1, 1}}, {{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}},
+                                    {{0, 1, 1}}, {{1, 0, 1}}, {{1, 1, 0}}};
+    int period = COUNT_OF(colours);
+    while (period > 2 && luxels % period == 0)
+        period--;
+    return vec3f_scale(colours[luxel % period], CIRCUS_LIGHT);
 }
 
 static void add_direct(const Developing *developing, int surface, Layers *layers) {
@@ -36,7 +45,8 @@ static void add_direct(const Developing *developing, int surface, Layers *layers
     const Vec3f ambient = vec3_narrow(vec3_scale(settings->ambient, FULL_AMBIENT * scale));
     for (int i = 0; i < layers->size && (settings->circus || !is_black(ambient)); i++) {
         const Vec3f colour = vec3f_add(layer_at(steady, i), ambient);
-        layer_set(steady, i, settings->circus && is_black(colour) ? circus_colour(i) : colour);
+        layer_set(steady, i,
+                  settings->circus && is_black(colour) ? circus_colour(i, layers->size) : colour);
     }
     const Emitter *emitter = &developing->level->emitters[surface];
     if (is_black(emitter->colour))
