@@ -62,8 +62,7 @@ static Bytes light(Scene *scene) {
     copy_model_lights(&level, lightmaps);
     check_relight(&level, &sources, lightmaps);
     strip_lightmaps(&level, lightmaps);
-    if (!level.settings.no_textures)
-        embed_lightmaps(scene, lightmaps);
+    embed_lightmaps(&level, lightmaps);
     return lightmaps_store(scene, lightmaps, true);
 }
 

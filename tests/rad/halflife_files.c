@@ -172,8 +172,37 @@ TEST(an_embedded_masked_texture_keeps_its_holes) {
     CHECK(text_starts(bsp_face_texture(&bsp, face_at(&bsp, vec3(8, 8, 16), UP))->name, "{_rad"));
     CHECK(vec3_equal(texel_at(&bsp, vec3(8, 8, 16)), vec3(0, 0, 255)));
     CHECK(texel_at(&bsp, vec3(56, 8, 16)).x > 200);
+}
+
+TEST(a_bad_embedding_resolution_is_refused_before_any_light_is_traced) {
     compile(sketch(LAMP "with func_wall zhlt_embedlightmap=1|zhlt_embedlightmapresolution=3;" SHELF
                         "white"),
             (Flags){0});
-    CHECK_HOLDS(FAILS("rad m"), "give 1, 2, 4, 8 or 16");
+    const char *output = FAILS("rad m");
+    CHECK_HOLDS(output, "give 1, 2, 4, 8 or 16");
+    CHECK(!text_holds_alike(output, "patches"));
+}
+
+// In the dark, the faces of a cube have the same pixels, and so the same hash.
+TEST(no_two_embedded_textures_share_a_name) {
+    const Bsp bsp =
+        light_sketch("with func_wall zhlt_embedlightmap=1;box 0 0 32 32 32 64 white", "").bsp;
+    int embedded = 0;
+    for (int i = 0; i < bsp.textures.count; i++) {
+        embedded += text_starts(bsp.textures.at[i].name, "__rad");
+        for (int j = 0; j < i; j++)
+            CHECK(!text_alike(bsp.textures.at[i].name, bsp.textures.at[j].name));
+    }
+    CHECK_EQUAL(embedded, 6);
+}
+
+TEST(too_many_shadows_from_a_shared_model_are_refused) {
+    MapMaker *map = sketch(LAMP "with func_wall targetname=w");
+    for (int row = 0; row < 14; row++)
+        for (int x = -56, y = 8 * row; x < 56; x += 8)
+            map_box(map, box_of(x, y, 8, x + 4, y + 4, 12), "white");
+    for (int i = 0; i < 895; i++) // of 1176 faces each
+        map_point(map, "func_wall", vec3(0, 0, 16), "zhlt_usemodel=w|zhlt_lightflags=2");
+    compile(map, (Flags){.csg = "-noclip"});
+    CHECK_HOLDS(FAILS("rad m"), "past 1048576 faces");
 }

@@ -37,6 +37,18 @@ Vec3 lit_offset(const Scene *scene, Log *log, const Entity *entity) {
                     entity_vec3(log, entity, "model_center", zero));
 }
 
+// 0 if the entity asks for none.
+static int embed_resolution(Log *log, const Entity *entity) {
+    if (!entity_int(log, entity, "zhlt_embedlightmap", 0))
+        return 0;
+    const char *key = "zhlt_embedlightmapresolution";
+    const int resolution = entity_int(log, entity, key, 0);
+    if (resolution >= 0 && resolution <= LUXEL_SIZE && !(resolution & (resolution - 1)))
+        return max_int(resolution, 1);
+    log_error(log, entity_place(entity, key), "%s is %d; give 1, 2, 4, 8 or 16", key, resolution);
+    return 0;
+}
+
 static Body body_of_entity(const Level *level, const Entity *entity) {
     Log *log = level->run->log;
     const Presence presence = presence_of(level, log, entity);
@@ -59,8 +71,11 @@ void read_bodies(Level *level) {
     for (int i = 0; i < scene->bsp.models.count; i++) {
         Model *model = &scene->models[i];
         level->bodies[i] = body_of_entity(level, model->entity);
-        if (i > 0)
-            model->offset = lit_offset(scene, level->run->log, model->entity);
+        if (i == 0)
+            continue;
+        model->offset = lit_offset(scene, level->run->log, model->entity);
+        if (!level->settings.no_textures)
+            level->bodies[i].embed_resolution = embed_resolution(level->run->log, model->entity);
     }
     level->bodies[0].opacity = 1;
     level->bodies[0].blocks_samples = false;

@@ -24,11 +24,12 @@ typedef struct {
 
 // What a model does with light.
 typedef struct {
-    float opacity;    // the factor on what its textures reflect
-    int glow_style;   // of its texlights
-    int bounce_style; // not 0: it reflects only into this style
-    float minlight;   // from 0 to 255
-    bool is_stripped; // of its lightmaps
+    float opacity;        // the factor on what its textures reflect
+    int glow_style;       // of its texlights
+    int bounce_style;     // not 0: it reflects only into this style
+    float minlight;       // from 0 to 255
+    int embed_resolution; // not 0: its light is painted into its textures
+    bool is_stripped;     // of its lightmaps
     bool blocks_samples;
 } Body;
 

@@ -2,6 +2,9 @@
 #include "rad/halflife/level/bodies.h"
 #include "rad/studio/studio.h"
 
+// A stated limit. With zhlt_usemodel, a small map could ask for any number.
+enum { MAX_ENTITY_POLYGONS = 1 << 20 };
+
 // A sky polygon lies on the border of its leaves, and must be found in them despite rounding.
 #define SKY_MARGIN 0.25
 
@@ -79,8 +82,15 @@ void build_shadows(Level *level) {
     Occluders occluders = {0};
     const int world = occluders_add_caster(run->arena, &occluders, caster_opaque());
     occluders_add_boundary(run->arena, run->worker, &occluders, &scene->bsp, world);
-    for (int i = 1; i < scene->entities.count; i++)
+    const int world_polygons = occluders.polygons.count;
+    for (int i = 1; i < scene->entities.count; i++) {
         add_entity(level, run->arena, &occluders, &scene->entities.at[i]);
+        if (occluders.polygons.count - world_polygons > MAX_ENTITY_POLYGONS)
+            log_fatal(run->log, scene->entities.at[i].place,
+                      "this entity takes the map's shadows past %d faces; clear zhlt_lightflags on "
+                      "some entities",
+                      MAX_ENTITY_POLYGONS);
+    }
     if (level->settings.studio_shadows)
         studio_add_shadows(scene, &occluders, world);
 

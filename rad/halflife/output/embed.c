@@ -1,5 +1,6 @@
 // zhlt_embedlightmap. The game draws see-through entities without their lightmaps, so each of
 // their faces can get a texture of its own with the light painted in.
+#include "common/base/bitset.h"
 #include "rad/halflife/output/bake.h"
 #include "rad/halflife/output/output.h"
 
@@ -7,7 +8,7 @@
 
 // A name is "__rad" or "{_rad", the first texinfo in five digits, and five letters of a hash.
 // SDHLT keeps the texinfo in the same place, so either can relight the other's BSP.
-enum { NUMBER_AT = 5, HASH_AT = 10, NAME_LENGTH = 15 };
+enum { NUMBER_AT = 5, HASH_AT = 10, NAME_LENGTH = 15, HASH_COUNT = 26 * 26 * 26 * 26 * 26 };
 
 // The texinfo that an embedded texture stands in for, or -1 for any other texture.
 static int original_texinfo(const char *name) {
@@ -68,15 +69,19 @@ typedef struct {
     ARRAY(Baking) bakings;
 } Bakery;
 
-// Engines keep textures from map to map by name, so a name must follow from the pixels.
-static void name_texture(Miptex *texture, const Miptex *original, int texinfo, int index) {
-    uint64_t hash =
-        hash_bytes((uint64_t)index, texture->mips[0], (size_t)texture->width * texture->height);
+// Engines keep textures by name, even from map to map. So a name follows from the pixels, and no
+// two in one map are the same. `taken` has a bit for each hash.
+static void name_texture(Miptex *texture, int texinfo, bool has_holes, uint64_t *taken) {
+    uint64_t hash = hash_bytes(0, texture->mips[0], (size_t)texture->width * texture->height);
     hash = hash_bytes(hash, texture->palette, 3 * 256);
-    snprintf(texture->name, sizeof texture->name, "%c_rad%05u",
-             texture_has_holes(original) ? '{' : '_', (unsigned)texinfo % 100000);
-    for (int i = HASH_AT; i < NAME_LENGTH; i++, hash /= 26)
-        texture->name[i] = (char)('a' + hash % 26);
+    int letters = (int)(hash % HASH_COUNT);
+    while (bitset_has(taken, letters))
+        letters = (letters + 1) % HASH_COUNT;
+    bitset_add(taken, letters);
+    snprintf(texture->name, sizeof texture->name, "%c_rad%05u", has_holes ? '{' : '_',
+             (unsigned)texinfo % 100000);
+    for (int i = HASH_AT; i < NAME_LENGTH; i++, letters /= 26)
+        texture->name[i] = (char)('a' + letters % 26);
 }
 
 static void bake(void *context, int index, Worker *worker) {
@@ -85,8 +90,6 @@ static void bake(void *context, int index, Worker *worker) {
     const Surface *surface = &bakery->scene->surfaces.at[baking->face];
     baking->texture =
         bake_texture(worker, surface, &bakery->lightmaps[baking->face], baking->resolution);
-    name_texture(&baking->texture, surface->texture,
-                 bakery->scene->bsp.faces.at[baking->face].texinfo, index);
 }
 
 // A coarser texture has a coarser lightmap.
@@ -126,35 +129,16 @@ static void attach(Scene *scene, const Baking *baking, Lightmap *lightmap) {
         resample(scene, baking, lightmap);
 }
 
-// 0 if the entity asks for none.
-static int resolution_of(Log *log, const Entity *entity) {
-    if (!entity_int(log, entity, "zhlt_embedlightmap", 0))
-        return 0;
-    const char *key = "zhlt_embedlightmapresolution";
-    const int resolution = entity_int(log, entity, key, 0);
-    if (resolution >= 0 && resolution <= LUXEL_SIZE && !(resolution & (resolution - 1)))
-        return max_int(resolution, 1);
-    log_error(log, entity_place(entity, key), "%s is %d; give 1, 2, 4, 8 or 16", key, resolution);
-    return 0;
-}
-
-static void find_faces(const Scene *scene, Bakery *bakery) {
-    for (int model = 1; model < scene->bsp.models.count; model++) {
-        const BspModel *stored = &scene->bsp.models.at[model];
-        const int resolution = resolution_of(scene->run->log, scene->models[model].entity);
-        for (int i = 0; resolution && i < stored->face_count; i++) {
-            const int face = stored->first_face + i;
-            const Surface *surface = &scene->surfaces.at[face];
-            if (surface->has_lightmap && surface->model == model && surface->texture->mips[0])
-                ARRAY_PUSH(scene->run->arena, &bakery->bakings, (Baking){face, resolution});
-        }
-    }
-}
-
-void embed_lightmaps(Scene *scene, Lightmap *lightmaps) {
-    Run *run = scene->run;
+void embed_lightmaps(const Level *level, Lightmap *lightmaps) {
+    Scene *scene = level->scene;
+    Run *run = level->run;
     Bakery bakery = {scene, lightmaps};
-    find_faces(scene, &bakery);
+    for (int i = 0; i < scene->surfaces.count; i++) {
+        const Surface *surface = &scene->surfaces.at[i];
+        const int resolution = body_of(level, i)->embed_resolution;
+        if (resolution && surface->has_lightmap && surface->texture->mips[0])
+            ARRAY_PUSH(run->arena, &bakery.bakings, (Baking){i, resolution});
+    }
     if (!bakery.bakings.count)
         return;
     run_pass(run, "embedded lightmaps");
@@ -164,9 +148,13 @@ void embed_lightmaps(Scene *scene, Lightmap *lightmaps) {
     for (int i = 0; i < scene->textures.count; i++)
         ARRAY_PUSH(run->arena, &textures, scene->textures.at[i]);
     const size_t before = scene->bsp.texture_lump.size;
+    uint64_t *taken = NEW(run->arena, uint64_t, bitset_words(HASH_COUNT));
     for (int i = 0; i < bakery.bakings.count; i++) {
-        attach(scene, &bakery.bakings.at[i], &lightmaps[bakery.bakings.at[i].face]);
-        ARRAY_PUSH(run->arena, &textures, bakery.bakings.at[i].texture);
+        Baking *baking = &bakery.bakings.at[i];
+        name_texture(&baking->texture, scene->bsp.faces.at[baking->face].texinfo,
+                     texture_has_holes(scene->surfaces.at[baking->face].texture), taken);
+        attach(scene, baking, &lightmaps[baking->face]);
+        ARRAY_PUSH(run->arena, &textures, baking->texture);
     }
     scene->textures = textures;
     rewrite_texture_lump(scene);

@@ -20,4 +20,4 @@ void check_relight(const Level *level, const Sources *sources, const Lightmap *l
 void remove_embedded_lightmaps(Scene *scene);
 
 // Call just before lightmaps_store: of the surfaces that it changes, only the extent is kept true.
-void embed_lightmaps(Scene *scene, Lightmap *lightmaps);
+void embed_lightmaps(const Level *level, Lightmap *lightmaps);
