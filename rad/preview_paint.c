@@ -78,7 +78,7 @@ static Colour sky_colour(const Painter *painter, const Material *material, Vec3 
     if (!painter->display->sky_has_layers || !material->texture)
         return colour_mix(colour_of_hex(0xc4d6e8), colour_of_hex(0x4a7fc4),
                           (float)sqrt(max_double(way.z, 0)));
-    // The engine's flattened dome.
+    // The engine's flattened dome, and its radius in texels.
     const Vec3 dome = vec3_scale(vec3_unit(vec3(way.x, way.y, 3 * way.z)), 378);
     return texture_sample(material->texture, dome.x, dome.y, 0).colour;
 }
@@ -147,8 +147,10 @@ static void apply_entity(const Display *display, const Entity *entity, Polygon *
                          Material *material) {
     if (!display->has_rendermodes) {
         const double alpha = entity_number(NULL, entity, "alpha", 0);
-        if (alpha > 0 && alpha < 1)
-            polygon->finish = FINISH_BLENDED, polygon->colour.a = (float)alpha;
+        if (alpha > 0 && alpha < 1) {
+            polygon->finish = FINISH_BLENDED;
+            polygon->colour.a = (float)alpha;
+        }
         return;
     }
     const int mode = entity_int(NULL, entity, "rendermode", RENDER_NORMAL);

@@ -1,8 +1,5 @@
 #include "rad/quake/keys.h"
 
-// No real value comes near, and sums of products of such stay finite in a float.
-#define LARGEST_VALUE 1e7
-
 const KeyValue *keys_find(Keys keys, const char *name) {
     for (int i = keys.entity->pairs.count - 1; i >= 0; i--) {
         const KeyValue *pair = &keys.entity->pairs.at[i];

@@ -4,6 +4,9 @@
 #include "common/format/entities.h"
 #include "common/math/vec3f.h"
 
+// No real value comes near, and sums of products of such stay finite in a float.
+#define LARGEST_VALUE 1e7
+
 // An entity, and the log for its malformed values.
 typedef struct {
     const Entity *entity;

@@ -5,6 +5,9 @@
 
 #define DEFAULT_PHONG_ANGLE 89
 
+// An edge is concave if one face's centre is further than this before the other's plane.
+#define CONCAVE_HEIGHT 0.1
+
 static float phong_angle(Keys keys, Keys world_keys, double fallback) {
     const double angle = keys_number(keys, "phong_angle", fallback);
     const int wanted = keys_int(keys_find(keys, "phong") ? keys : world_keys, "phong", 0);
@@ -100,7 +103,7 @@ static bool is_smooth(const void *context, const Surface *a, const Surface *b, d
     const Phong *phong = context;
     const Look *one = &phong->looks[a - phong->surfaces],
                *other = &phong->looks[b - phong->surfaces];
-    const bool concave = plane_distance(a->plane, b->centre) > 0.1;
+    const bool concave = plane_distance(a->plane, b->centre) > CONCAVE_HEIGHT;
     const float angle = concave ? min_float(one->concave_angle, other->concave_angle)
                                 : min_float(one->phong_angle, other->phong_angle);
     return phong->allowed && angle > 0 && one->phong_group == other->phong_group &&

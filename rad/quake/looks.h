@@ -5,7 +5,7 @@
 #include "rad/surface/samples.h"
 #include "rad/trace/trace.h"
 
-#define SAMPLE_LIFT 1.0
+#define SAMPLE_LIFT 1.0         // units off the face
 #define SAMPLE_INSET (1.0 / 32) // of a luxel: half a unit at a texture scale of 1
 
 enum { DEFAULT_CHANNEL = 1 };

@@ -8,6 +8,7 @@ static inline bool switch_or(int value, bool wider) {
     return value ? value > 0 : wider;
 }
 
+// A switch that neither key nor flag has given.
 enum { UNSET = -1000 };
 
 typedef struct {

@@ -15,6 +15,7 @@ enum { CHOICE_VERTICES = 88, MESH_SIZE = 20, MESH_STRIPS = 4, MESH_SKIN_SLOT = 8
 // Records may be shared, so a small file could ask for any amount of work.
 enum { MAX_RECORDS_READ = 4 * MAX_MDL_TRIANGLES };
 
+// No model comes near, and a chain of bones of such numbers stays finite.
 #define LARGEST_NUMBER 1e6
 
 // After a fault every read gives 0 and every table is empty, so that only the end need check.

@@ -3,6 +3,7 @@
 #include "common/sys/file.h"
 #include "rad/studio/mdl.h"
 
+// As in SDHLT, a smaller scale counts as 1, and a larger as the greatest.
 #define LEAST_SCALE 0.01
 #define GREATEST_SCALE 16
 

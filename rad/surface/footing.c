@@ -5,6 +5,8 @@
 
 // A face may reach this far into a wall and still count as clear: it is rounding.
 #define TOUCH_EPSILON 0.04
+
+// A smaller open piece is a sliver from the splitting, with no room for a sample.
 #define LEAST_PIECE_AREA 0.05
 
 typedef struct {

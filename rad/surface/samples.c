@@ -1,8 +1,12 @@
+// Places samples: on the face, over its smooth edges, or out of the walls that bury them.
 #include "rad/surface/footing.h"
 #include "rad/surface/surfaces.h"
 
 // Luxels often lie exactly on an edge. This far past it, they still count as on the face.
 #define EDGE_EPSILON 0.05
+
+// Off a corner, two edges are equally near. This breaks the tie against one with no neighbour.
+#define CREASE_PENALTY 1.001
 
 // A walk of two luxels crosses fewer faces than this on all but the finest meshes.
 enum { MAX_CROSSINGS = 24 };
@@ -27,7 +31,7 @@ static double depth_in(const Surface *surface, const Footing *footing, Vec3 poin
     return depth;
 }
 
-// The nearest of the edges that a point is beyond, or -1. Off a corner, a smooth one wins.
+// The nearest of the edges that a point is beyond, or -1.
 static int edge_passed(const Surface *surface, const Footing *footing, Vec3 point) {
     int best = -1;
     double least = 1e30;
@@ -36,7 +40,7 @@ static int edge_passed(const Surface *surface, const Footing *footing, Vec3 poin
             continue;
         const Vec3 gap = vec3_sub(edge_nearest(surface, edge, point), point);
         const double cost =
-            vec3_dot(gap, gap) * (surface->neighbours[edge].surface < 0 ? 1.001 : 1);
+            vec3_dot(gap, gap) * (surface->neighbours[edge].surface < 0 ? CREASE_PENALTY : 1);
         if (cost < least) {
             least = cost;
             best = edge;
@@ -75,7 +79,7 @@ static Spot yield_edge(const Sampler *sampler, Spot spot) {
                 EDGE_EPSILON &&
             vec3_distance(edge_nearest(surface, edge, spot.point), spot.point) < EDGE_EPSILON) {
             spot.surface = across;
-            edge = -1;
+            edge = -1; // start again, on that face
         }
     }
     return spot;
@@ -126,6 +130,7 @@ static Spot dig_out(const Sampler *sampler, Spot spot) {
     const Surface *surface = &sampler->scene->surfaces.at[spot.surface];
     Spot best = {spot.surface, spot.point, SAMPLE_BURIED};
     double least = 1e30;
+    // Edge -1 stands for the surface itself.
     for (int edge = -1; edge < surface->winding.count; edge++) {
         const int index = edge < 0 ? spot.surface : surface->neighbours[edge].surface;
         if (index < 0 || !sampler->footings[index].pieces.count ||

@@ -1,8 +1,12 @@
 // Neighbours across edges, and the normals that run smoothly over them.
 #include "rad/surface/surfaces.h"
 
-#define FLAT_COSINE (1 - 1e-5)  // normals nearer than this are one, within a float's rounding
-#define RIGHT_ANGLE_COSINE 1e-5 // and this is a right angle
+// A right angle, within a float's rounding.
+#define RIGHT_ANGLE_COSINE 1e-5
+
+// At the tip of a spike the mean normal points along the face, and would leave it black. Further
+// than this from the face's own, about 75 degrees, it is not used.
+#define SPIKE_COSINE 0.25
 
 // More faces than this never meet at a point, but a fan of a damaged BSP need not close.
 enum { MAX_FAN = 128 };
@@ -25,6 +29,7 @@ static int vertex_of(const Scene *scene, int surface, int corner) {
 static void index_edges(Arena *arena, Smoothing *smoothing) {
     const Scene *scene = smoothing->scene;
     const int vertices = scene->bsp.vertices.count;
+    // Counted two places on, so that filling, which advances each start, leaves them in place.
     int *firsts = smoothing->firsts = NEW(arena, int, vertices + 2);
     for (int i = 0; i < scene->surfaces.count; i++)
         for (int edge = 0; edge < scene->surfaces.at[i].winding.count; edge++)
@@ -125,8 +130,7 @@ static Vec3 corner_normal(const Scene *scene, Corner corner) {
     for (int i = 0; i < count; i++)
         sum = vec3_step(sum, fan[i].surface->plane.normal, corner_angle(fan[i]));
     sum = vec3_unit(sum);
-    // At the tip of a spike the mean points along the face, and would leave it black.
-    return vec3_dot(sum, own) > 0.25 ? sum : own;
+    return vec3_dot(sum, own) > SPIKE_COSINE ? sum : own;
 }
 
 static Vec3f edge_normal(const Smoothing *smoothing, const Surface *surface, const Vec3f *normals,

@@ -3,6 +3,9 @@
 
 #include "rad/scene.h"
 
+// Normals nearer than this are one, within a float's rounding.
+#define FLAT_COSINE (1 - 1e-5)
+
 // Fills scene->surfaces. Call once each model has its final offset.
 void surfaces_build(Scene *scene);
 

@@ -94,7 +94,8 @@ static void convert(const Conversion *conversion, int index) {
                               furthest_coordinate(tight.maxs) < FURTHEST;
     if (!conversion->kept[index])
         return;
-    // Corners that stray from the plane open a gap as wide to the polygons that share them.
+    // Corners that stray from the plane open a gap as wide to the polygons that share them. More
+    // than half a unit is damage, and is not closed.
     double stray = 0;
     for (int i = 0; i < winding.count; i++)
         stray = max_double(stray, fabs(plane_distance(from->plane, winding.points[i])));
@@ -110,6 +111,7 @@ static void convert(const Conversion *conversion, int index) {
     polygon->flags = (from->sky ? POLYGON_SKY : 0) | (from->one_sided ? POLYGON_ONE_SIDED : 0) |
                      (from->stencil && from->stencil->has_holes ? POLYGON_HOLES : 0) |
                      (caster_shades(&conversion->casters[from->caster]) ? POLYGON_SHADES : 0);
+    // A square corner grows by the root of two times as much as its edges.
     const Box box = box_padded(tight, 1.5 * overlap);
     conversion->bounds[index] = (Bounds){vec3_narrow(box.mins), vec3_narrow(box.maxs)};
 }

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+// More than the diagonal of the largest world, which is 65536 a side.
 #define RAY_REACH 131072.0f
 
 // A ray goes on from this far past a pane, and through at most so many.
@@ -51,6 +52,7 @@ static Sequence sequence_at(const Patch *patch, int first) {
     return sequence;
 }
 
+// info_angularfade changes the power of the cosine that the rays are spread by.
 static void aim_rays(const Viewer *viewer, Volley volley, bool is_behind, Ray *rays) {
     const Patch *patch = &viewer->patches->at[volley.patch];
     const Material *material = material_of(viewer->level, patch->surface);
@@ -134,6 +136,7 @@ static View view_of_hits(const Viewer *viewer, Arena *arena, Arena *scratch, Vol
                          const Ray *rays, const Hit *hits) {
     const Material *material =
         material_of(viewer->level, viewer->patches->at[volley.patch].surface);
+    // What the faded cosine sums to over the hemisphere, against the plain one.
     const float gain = 2 * material->fade_scale / (1 + material->fade_power);
     const Vec3f share = vec3f_scale(vec3f_sub(grey(1), material->translucency), gain);
     const bool is_plain = vec3f_equal(share, grey(1));

@@ -28,6 +28,7 @@ typedef struct {
     int first, count;
 } Volley;
 
+// Directions about the normal come from a table, a third of a degree apart.
 enum { TURN_STEPS = 1024 };
 
 typedef struct {

@@ -62,6 +62,7 @@ static void flood(const Window *window, int centre) {
     const int side = window->side, span = 2 * side + 1;
     bool *reached = window->reached + side * span + side;
     reached[0] = true;
+    // Each axis runs 0, 1 ... side, then -1 ... -side, so that the step back is always known.
     for (int row = 0; row < span; row++) {
         const int t = row <= side ? row : side - row, back_t = t > 0 ? -1 : 1;
         for (int column = row == 0; column < span; column++) {
@@ -127,7 +128,9 @@ Blur blur_surface(Arena *arena, const Level *level, int index) {
     const Surface *surface = &level->scene->surfaces.at[index];
     const int density = level->settings.extra ? EXTRA_DENSITY : 1;
     const double half = level->settings.blur * density / 2;
-    const int side = (int)ceil((half - 0.5) * (1 - 1e-5)), area = (2 * side + 1) * (2 * side + 1);
+    // A filter that ends exactly between two samples does not reach the further one.
+    const int side = (int)ceil((half - 0.5) * (1 - 1e-5));
+    const int area = (2 * side + 1) * (2 * side + 1);
     float *weights = NEW_RAW(arena, float, side + 1);
     for (int i = 0; i <= side; i++)
         weights[i] = (float)min_double(half - i + 0.5, 1);

@@ -11,9 +11,10 @@ typedef struct {
     DirectLight result;
 } Lighting;
 
-// A sample is dropped at this share of the coring.
+// A sample is dropped at this share of the coring, as in SDHLT.
 #define SAMPLE_CORING 0.1f
 
+// A sample that has no entry among the receivers: no luxel uses it, or it has yet to be packed.
 enum { UNUSED = -1, WANTED = -2 };
 
 // A strip of this many rows, taken two columns at a time, fills square tiles, and each eight

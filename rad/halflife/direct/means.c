@@ -47,7 +47,7 @@ static Glow average_patch(const Level *level, const FaceLight *face, const Patch
     int count = cover_patch(level, patch, 0, taps);
     if (face->layer_count && !sampler_is_clear(level->sampler, patch->surface)) {
         count = keep_in_sight(level, face, patch, taps, count);
-        if (!count)
+        if (!count) // it is narrower than a luxel, so look one further out
             count = keep_in_sight(level, face, patch, taps, cover_patch(level, patch, 1, taps));
     }
     Mix mix;

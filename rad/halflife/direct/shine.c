@@ -8,6 +8,9 @@
 #define FAINT_CLUSTER 0.5f
 #define FAINT_LIGHT 0.3f
 
+// A point this near a plane is on it. Samples are floats, and vertices have been welded.
+#define ON_EPSILON 0.04
+
 typedef struct {
     const Level *level;
     const LightSet *set;
@@ -17,8 +20,7 @@ typedef struct {
     bool is_flat; // all the points share the plane of the first
     Vec3f normal;
     float dist;
-    bool fades;
-    float (*ratios)[TILE_POINTS];
+    float (*ratios)[TILE_POINTS]; // for each tile, what its points would get of the light in hand
     Bundle bundle;
 } Shining;
 
@@ -46,7 +48,7 @@ static uint64_t adjust_ratios(const Shining *shining, const Light *light, int t,
             const Vec3 *steps = shining->level->scene->surfaces.at[facing->surface[i]].steps;
             const Vec3 axis = vec3_widen(light->axis);
             const double luxel = fabs(vec3_dot(axis, steps[0])) + fabs(vec3_dot(axis, steps[1]));
-            if (-vec3f_dot(delta, light->axis) < light->gap * luxel / LUXEL_SIZE - 0.04)
+            if (-vec3f_dot(delta, light->axis) < light->gap * luxel / LUXEL_SIZE - ON_EPSILON)
                 reached &= ~(UINT64_C(1) << i);
         }
         const Material *material = material_of(shining->level, facing->surface[i]);
@@ -84,10 +86,19 @@ static Vec3f shadow_target(const Shining *shining, const Light *light) {
     if (light->kind != LIGHT_PANEL || !shining->is_flat || height >= light->radius)
         return light->target;
     const Plane horizon = plane_flipped((Plane){vec3_widen(shining->normal), shining->dist});
-    if (winding_side(light->winding, horizon, 0.04) != SIDE_BOTH)
+    if (winding_side(light->winding, horizon, ON_EPSILON) != SIDE_BOTH)
         return light->target;
-    const Winding above = winding_behind(shining->receivers->arena, light->winding, horizon, 0.04);
+    const Winding above =
+        winding_behind(shining->receivers->arena, light->winding, horizon, ON_EPSILON);
     return vec3f_add(vec3_narrow(winding_centroid(above)), vec3f_sub(light->target, light->origin));
+}
+
+// Returns whether any point is still lit.
+static bool trace_shadows(const Shining *shining, const Light *light) {
+    const Tracer *tracer = shining->level->tracer;
+    return light->kind == LIGHT_BEAM
+               ? trace_to_sky(tracer, &shining->bundle, vec3f_neg(light->axis))
+               : trace_to_point(tracer, &shining->bundle, shadow_target(shining, light));
 }
 
 static void shine_one(Shining *shining, const Light *light) {
@@ -98,13 +109,12 @@ static void shine_one(Shining *shining, const Light *light) {
     for (int t = 0; t < receivers->count; t++) {
         uint64_t reached = SIMD_PICK(level->run->simd, weigh_light)(
             light, &receivers->tiles[t], &receivers->facings[t], shining->ratios[t]);
-        if (shining->fades || light->gap > 0)
+        if (level->has_fading || light->gap > 0)
             reached = adjust_ratios(shining, light, t, reached);
-        any |= bundle->lit[t] = reached;
+        bundle->lit[t] = reached;
+        any |= reached;
     }
-    if (!any || !(light->kind == LIGHT_BEAM
-                      ? trace_to_sky(level->tracer, bundle, vec3f_neg(light->axis))
-                      : trace_to_point(level->tracer, bundle, shadow_target(shining, light))))
+    if (!any || !trace_shadows(shining, light))
         return;
     const Layer layer = layers_get(&shining->layers, light->style);
     for (int t = 0; t < receivers->count; t++) {
@@ -157,9 +167,9 @@ static void survey(Shining *shining, Receivers *receivers) {
         tile_close(tile);
         shining->bounds = bounds_union(shining->bounds, tile->bounds);
         for (int i = 0; i < tile->count && shining->is_flat; i++)
-            shining->is_flat =
-                vec3f_equal(facing_normal(facing, i), shining->normal) &&
-                fabsf(vec3f_dot(shining->normal, tile_point(tile, i)) - shining->dist) < 0.04f;
+            shining->is_flat = vec3f_equal(facing_normal(facing, i), shining->normal) &&
+                               fabsf(vec3f_dot(shining->normal, tile_point(tile, i)) -
+                                     shining->dist) < (float)ON_EPSILON;
         for (int i = tile->count; i % 8; i++)
             facing->x[i] = facing->y[i] = facing->z[i] = 0;
     }
@@ -169,7 +179,6 @@ static Layers shine_side(const Level *level, const LightSet *set, Receivers *rec
     Arena *arena = receivers->arena;
     const int tiles = receivers->count;
     Shining shining = {level, set, receivers, {arena, tiles * TILE_POINTS}};
-    shining.fades = level->has_fading;
     shining.ratios = arena_alloc_raw(arena, (size_t)tiles, sizeof *shining.ratios);
     shining.bundle =
         (Bundle){receivers->tiles, tiles, SHADOW_RAYS, NEW_RAW(arena, uint64_t, tiles),

@@ -2,12 +2,13 @@
 #include "rad/halflife/direct/shine.h"
 #include "rad/lanes.h"
 
+// Light that grazes a face closer than this is rounding.
 #define LEAST_COSINE 1e-5f
 
 // A point must be this far before a panel, which keeps a panel from lighting its own edge.
 #define LEAST_HEIGHT 0.04f
 
-// Caps a panel taken as a point, as solid angle times cosine.
+// Caps a panel taken as a point, as solid angle times cosine, where SDHLT caps it.
 #define MOST_SIGHT 0.4f
 
 static ALWAYS_INLINE F8 cone_ramp(const Light *light, F8 cosine) {
@@ -37,6 +38,7 @@ static ALWAYS_INLINE F8 edge_term(V8 from, V8 to, V8 normal) {
 static F8 polygon_sight(Winding winding, V8 point, V8 normal) {
     const F8 zero = f8(0);
     F8 sum = zero;
+    // Where the outline goes below the horizon and comes up again. One more edge joins the two.
     V8 sets = v8(0, 0, 0), rises = sets;
     V8 from = v8_sub(v8_of(vec3_narrow(winding.points[winding.count - 1])), point);
     F8 from_height = v8_dot(from, normal);

@@ -8,7 +8,7 @@
 #include "rad/surface/surfaces.h"
 #include "rad/trace/trace.h"
 
-#define SAMPLE_LIFT 0.5
+#define SAMPLE_LIFT 0.5 // units off the face
 
 // What a texture does with light.
 typedef struct {

@@ -162,6 +162,7 @@ void read_materials(Level *level) {
             if (entity_is(&scene->entities.at[i], tables[table].classname))
                 read_table(level, &scene->entities.at[i], table);
 
+    // A family is numbered as its first member.
     for (int i = 0; i < count; i++) {
         while (materials[i].family < i &&
                !take_light_alike(&materials[i], &materials[materials[i].family]))

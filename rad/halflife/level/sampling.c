@@ -28,7 +28,8 @@ static void find_family(void *context, int index, Worker *worker) {
         surface->model ? CONTENTS_EMPTY : bsp_contents_at(&level->scene->bsp, 0, 0, before);
     if (contents_are_opaque(contents))
         contents = CONTENTS_EMPTY;
-    surface->family = material_of(level, index)->family * 256 + (contents & 255);
+    surface->family =
+        material_of(level, index)->family * 256 + (contents & 255); // unique for the pair
 }
 
 void prepare_surfaces(Level *level) {

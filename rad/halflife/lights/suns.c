@@ -2,9 +2,10 @@
 #include "common/base/bitset.h"
 #include "rad/halflife/lights/lights.h"
 
+// Degrees. Points that each turn by this from the last spread evenly, whatever their number.
 #define GOLDEN_ANGLE 137.50776405003785
 
-// Directions over the whole sphere under -softsky 0.
+// Directions over the whole sphere under -softsky 0, as many as SDHLT takes.
 enum { HARD_SKY_BEAMS = 258 };
 
 // Enough that the steps of a penumbra are finer than a luxel a few hundred units from its caster.

@@ -21,8 +21,8 @@ typedef struct {
     Lightmap *lightmaps;
 } Developing;
 
-// Colours take turns, in SDHLT's order. Their period does not divide the count of luxels, and so
-// not the length of a row either, which would make stripes.
+// Colours take turns, in SDHLT's order. A period that divided the length of a row would make
+// stripes, so it is one that does not divide the count of luxels.
 static Vec3f circus_colour(int luxel, int luxels) {
     static const Vec3f colours[] = {{{1, 1, 1}}, {{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}},
                                     {{0, 1, 1}}, {{1, 0, 1}}, {{1, 1, 0}}};
@@ -118,6 +118,7 @@ static int develop_layer(const Level *level, int surface, const Layers *layers, 
     return peak;
 }
 
+// Style 0 is always kept, and the others by their peak.
 static float rank_of(const Layer *layer, int luxels) {
     float peak = layer->style ? 0 : 1e38f;
     for (int i = 0; i < luxels && layer->style; i++)

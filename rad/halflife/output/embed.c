@@ -92,7 +92,7 @@ static void bake(void *context, int index, Worker *worker) {
         bake_texture(worker, surface, &bakery->lightmaps[baking->face], baking->resolution);
 }
 
-// A coarser texture has a coarser lightmap.
+// A coarser texture has a coarser lightmap, which the game shows if the render mode has one.
 static void resample(Scene *scene, const Baking *baking, Lightmap *lightmap) {
     Surface *surface = &scene->surfaces.at[baking->face];
     const LightmapExtent old = surface->extent;

@@ -43,7 +43,7 @@ void tone_map(const Tone *tone, Vec3f light, float floor, int values[3]) {
     for (int i = 0; i < 3; i++)
         shown.v[i] = curve_at(tone->curves[i], max_float(light.v[i] * tone->scale.v[i], floor));
     const float greatest = vec3f_greatest(shown);
-    if (tone->draw_overload)
+    if (tone->draw_overload) // all that the limiter leaves alone is dimmed
         shown = vec3f_scale(shown, greatest > tone->limiter ? 1 : 0.1f);
     else if (greatest > tone->limiter)
         shown = vec3f_scale(shown, tone->limiter / greatest);

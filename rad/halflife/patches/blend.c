@@ -5,6 +5,10 @@
 // On a fine mesh the nearest this many faces are enough.
 enum { MAX_NEAR_SURFACES = 96 };
 
+// A patch has one list for all its points. It holds the patches that reach this share of its radius
+// from its centre: any others have little weight even at its corners.
+#define LIST_MARGIN 0.75f
+
 typedef struct {
     const Level *level;
     const Patches *patches;
@@ -25,6 +29,7 @@ static int find_near_surfaces(const Listing *listing, int index, int near[MAX_NE
                 continue;
             const float reach = blend_reach(&patches->at[patches->grids[index].first],
                                             patches->at[patches->grids[other].first].whole_reach);
+            // Half the cosine, since a luxel's smoothed normal leans towards its neighbours.
             if (vec3_dot(own->plane.normal, surfaces[other].plane.normal) >
                     BLEND_LEAST_COSINE / 2 &&
                 box_overlaps(box_padded(own->bounds, reach), surfaces[other].bounds))
@@ -33,12 +38,12 @@ static int find_near_surfaces(const Listing *listing, int index, int near[MAX_NE
     return count;
 }
 
-// Appends the patches of a surface that are in reach of most of `own`, while there is room.
+// Appends the patches of a surface that are in reach of `own`, while there is room.
 static int add_in_reach(const Patches *patches, const Patch *own, int surface, int *list,
                         int count) {
     const PatchGrid *grid = &patches->grids[surface];
     const Patch *first = &patches->at[grid->first], *end = first + grid->count;
-    const float margin = 0.75f * own->radius;
+    const float margin = LIST_MARGIN * own->radius;
     int ends[2][2];
     for (int axis = 0; axis < 2; axis++) {
         const float centre = grid_coordinate(&grid->grid, axis, own->origin);
@@ -61,7 +66,8 @@ static int add_in_reach(const Patches *patches, const Patch *own, int surface, i
     return count;
 }
 
-// Drops the patches that are behind a wall. Over a bend the rays are raised, to clear the ridge.
+// Drops the patches that are behind a wall. Over a bend the rays are raised, to clear the ridge,
+// but by no more than a quarter of a reach, lest they clear a wall as well.
 static int keep_in_sight(const Listing *listing, int *list, int count) {
     const Patch *patches = listing->patches->at, *own = &patches[list[0]];
     float rise = 0;

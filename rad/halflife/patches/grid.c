@@ -1,10 +1,12 @@
 #include "rad/halflife/patches/grid.h"
 
-// A face this much longer than a whole number of cells gets no more of them.
+// A face this many units longer than a whole number of cells gets no more of them.
 #define OVERHANG 1.2
+
+// A corner this near a line of the grid is on it, so that no cut leaves a sliver.
 #define CUT_EPSILON 0.05
 
-// More than a lightmap has luxels by far.
+// Four to a luxel, on the largest lightmap that GoldSrc loads. A longer face gets larger cells.
 enum { MAX_CELLS_A_SIDE = 64 };
 
 Grid grid_over(const Surface *surface, double chop) {

@@ -19,7 +19,7 @@ typedef struct {
     const Level *level;
     Patches patches;
     const Patch **made; // for each surface, in the arena of the worker that cut it
-    Arena *arenas;
+    Arena *arenas;      // one for each worker
 } Cutting;
 
 static void lay_grid(void *context, int index, Worker *worker) {

@@ -1,10 +1,9 @@
 // Patches: the cells that take slowly varying light, and reflect all light.
 #pragma once
 
+#include "rad/halflife/level/level.h"
 #include "rad/halflife/patches/fragments.h"
 #include "rad/halflife/patches/glow.h"
-
-#include "rad/halflife/level/level.h"
 
 typedef struct {
     Vec3f origin; // lifted, and in the open

@@ -4,9 +4,11 @@
 // that are traced once. Only the sum over all the bounces is then traced to each luxel.
 #include "rad/quake/light/lighting.h"
 
-#define BOUNCE_NEAREST 128.0f
-#define BOUNCE_SHARE 0.5
-#define MID_GREY (127.0f / 255)
+// These are ericw-tools', and not physical: maps are tuned to them.
+#define BOUNCE_NEAREST 128.0f   // nearer than this, a face gives no more
+#define BOUNCE_SHARE 0.5        // of its light that a white face gives off
+#define MID_GREY (127.0f / 255) // every texture's colour, without -bouncecolorscale
+
 // Transfers are traced as if every face had this much light, which sets where the gate cuts them.
 #define USUAL_LIGHT 64.0f
 
@@ -52,7 +54,7 @@ static Vec3f *find_gains(const Lighting *lighting, Arena *arena) {
     return gains;
 }
 
-// Samples that are adrift count as dark, as the peer has them.
+// Samples that are adrift count as dark, as in ericw-tools.
 static float canvas_mean(const Canvas *canvas, const uint64_t *lit, const float *values,
                          const float *factors) {
     float sum = 0;
@@ -141,8 +143,10 @@ static void add_style(Bounce *bounce, Arena *scratch, Emitters *emitters, int st
     bounce->next = NEW_RAW(scratch, Vec3f, count);
     for (int pass = 1; pass < lighting->settings.world.bounces; pass++) {
         parallel_for(run->worker, count, carry, bounce);
-        for (int i = 0; i < count; i++)
-            totals[i] = vec3f_add(totals[i], bounce->last[i] = bounce->next[i]);
+        for (int i = 0; i < count; i++) {
+            bounce->last[i] = bounce->next[i];
+            totals[i] = vec3f_add(totals[i], bounce->next[i]);
+        }
     }
     for (int i = 0; i < count; i++)
         add_emitters(bounce, run->arena, emitters, i, (StyledLight){style, totals[i]},

@@ -37,6 +37,7 @@ static void close_tiles(Canvas *canvas) {
     }
 }
 
+// Whether a sample is buried, or lies more than a luxel from its place, its inset aside.
 static bool is_adrift(const Surface *surface, const Samples *samples, SampleGrid grid, int s,
                       int t) {
     const int sample = t * grid.size[0] + s;
@@ -81,7 +82,7 @@ Canvas canvas_of_surface(Arena *arena, const Scene *scene, const Sampler *sample
                 const int i =
                     add_sample(&canvas, tile, sample, sample_point(&samples, sample), normal);
                 canvas.adrift[tile] |= (uint64_t)is_adrift(surface, &samples, grid, s, t) << i;
-                canvas.is_flat &= vec3f_dot(normal, flat) > 0.99999f;
+                canvas.is_flat &= vec3f_dot(normal, flat) > (float)FLAT_COSINE;
                 ints_add_once(arena, &canvas.surfaces, samples.surface[sample]);
             }
     }

@@ -14,7 +14,7 @@ static Vec3f capped(Vec3f light, float most) {
 static Vec3f toned(Vec3f light, const Look *look, const WorldSettings *world) {
     light = vec3f_min(vec3f_max(light, grey(0)), grey(1e12f));
     if (look->maxlight > 0)
-        light = capped(light, 2 * look->maxlight);
+        light = capped(light, 2 * look->maxlight); // the key is a byte at the usual range of 0.5
     if (look->saturation != 1)
         light = vec3f_lerp(grey(vec3f_greatest(light)), light, look->saturation);
     light = vec3f_scale(light, (float)world->range);
@@ -68,7 +68,7 @@ static Block develop_layer(const Lighting *lighting, const Canvas *canvas, const
         peak = max_float(peak, sum);
         total += sum;
     }
-    if (peak < 3)
+    if (peak < 3) // its channels average under one byte everywhere
         return (Block){0};
     const int *from = canvas->grid.size, *to = surface->extent.size;
     if (count != to[0] * to[1]) {

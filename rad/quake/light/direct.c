@@ -17,6 +17,7 @@ static bool faces_away(const Canvas *canvas, Vec3f point) {
            plane_distance(canvas->plane, vec3_widen(point)) < 0;
 }
 
+// Lamps shine in three turns, with bounce and minlight between the second and the third.
 typedef enum { TURN_POSITIVE, TURN_LOCAL_MINLIGHT, TURN_NEGATIVE } Turn;
 
 static Turn lamp_turn(const Lamp *lamp) {

@@ -3,6 +3,7 @@
 
 #include "common/base/hash.h"
 
+// The fan of ericw-tools, whose bands maps are tuned to.
 enum { AZIMUTHS = 16, RINGS = 3, DIRT_RAYS = AZIMUTHS * RINGS };
 
 typedef struct {
@@ -20,7 +21,8 @@ static Vec3f frame_direction(const Frame *frame, Vec3f local) {
                       frame->axes[2], local.z);
 }
 
-// Seeded by the place, so that faces agree on the samples that they share.
+// Seeded by the place, so that faces agree on the samples that they share. The odd offset keeps
+// samples, which mostly lie on whole and half units, from where rounding would change the seed.
 static Frame turned_at_random(Frame frame, Vec3f point) {
     uint64_t seed = 0;
     for (int axis = 0; axis < 3; axis++)
@@ -91,8 +93,10 @@ void dirt_measure(const Lighting *lighting, Canvas *canvas) {
     canvas->cleanness = NEW(canvas->arena, float, canvas_size(canvas));
     for (int tile = 0; tile < canvas->tile_count; tile++) {
         float sums[TILE_POINTS] = {0};
-        (canvas->is_flat && !world->dirt_mode ? sum_sweeps : sum_rays)(lighting, canvas, tile,
-                                                                       sums);
+        if (canvas->is_flat && !world->dirt_mode)
+            sum_sweeps(lighting, canvas, tile, sums);
+        else
+            sum_rays(lighting, canvas, tile, sums);
         for (int i = 0, slot = tile * TILE_POINTS; i < canvas->tiles[tile].count; i++, slot++) {
             canvas->occlusion[slot] = 1 - sums[i] / (float)(DIRT_RAYS * world->dirt_depth);
             canvas->cleanness[slot] =

@@ -4,6 +4,7 @@
 
 #include "common/base/hash.h"
 
+// The pattern of _minlight_mottle, as in ericw-tools: units across a blotch, and the most it adds.
 #define MOTTLE_SIZE 16
 #define MOTTLE_DEPTH 48
 
@@ -100,7 +101,7 @@ static void measure_model(void *context, int model, Worker *worker) {
         Vec3f most = vec3f(0, 0, 0);
         for (int slot = 0; slot < canvas_sample_count(&canvas); slot++)
             most = vec3f_max(most, layer_at(layer, slot));
-        // The peer takes a finished value, and so scales it by -range twice.
+        // ericw-tools takes a finished value, and so scales it by -range twice.
         most = vec3f_scale(most, (float)lighting->settings.world.range);
         ARRAY_PUSH(&worker->arena, &measuring->lights[model], (StyledLight){layer.style, most});
     }

@@ -41,6 +41,7 @@ static void aim_at_target(Lamp *lamp, const LightEntity *light, const WorldSetti
     if (world->spot_auto_falloff <= 0 || lamp->falloff != FALLOFF_LINEAR ||
         keys_find(light->keys, "falloff") || lamp->outer_cosine < 0.01f)
         return;
+    // It fades out as far past its target as its cone is wide there, from the axis.
     const double tangent = sqrtf(1 - lamp->outer_cosine * lamp->outer_cosine) / lamp->outer_cosine;
     lamp->fade = (float)(lamp->shine.level / max_double(vec3_length(way) * (1 + tangent), 1));
 }

@@ -14,7 +14,7 @@ static void read_brightness(LightEntity *light) {
     if (count >= 3)
         colour = vec3(numbers[0], numbers[1], numbers[2]);
     if (count != 3)
-        level = count == 4 ? clamp_double(numbers[3], -1e7, 1e7)
+        level = count == 4 ? clamp_double(numbers[3], -LARGEST_VALUE, LARGEST_VALUE)
                            : keys_number(light->keys, "light", DEFAULT_LEVEL);
     light->has_colour = count >= 3 || keys_find(light->keys, "color");
     Shine *shine = &light->lamp.shine;

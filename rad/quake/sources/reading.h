@@ -26,8 +26,9 @@ LightEntity light_read(const Reading *reading, const Entity *entity);
 void lamps_add(Reading *reading, const LightEntity *light, Vec3 origin);
 
 void suns_add_world(Reading *reading);
-void suns_add_entity(Reading *reading,
-                     const LightEntity *light); // of _sun, _sunlight2 or _sunlight3
+
+// For a light with _sun, _sunlight2 or _sunlight3.
+void suns_add_entity(Reading *reading, const LightEntity *light);
 
 void surface_light_add(Reading *reading, const LightEntity *light);
 void surface_lights_add_files(Reading *reading);

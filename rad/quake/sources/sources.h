@@ -88,6 +88,7 @@ typedef struct {
     Glow *glows; // for each surface; null if none does
 } Sources;
 
+// A stated limit. Past as many emitters, the faces that are left shine from their centres.
 enum { MAX_LAMPS = 1 << 20 };
 
 Sources sources_read(Scene *scene, const QuakeSettings *settings, const Look *looks);
