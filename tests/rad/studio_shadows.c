@@ -86,3 +86,27 @@ TEST(every_truncation_is_refused_and_no_damage_crashes) {
         CHECK(!read_copy(model, model.size, size, &triangles) || !triangles.count);
     }
 }
+
+static Bytes first_bytes(Bytes file, size_t size) {
+    return (Bytes){COPY(test_arena(), uint8_t, file.data, size), size};
+}
+
+// What follows the skins in a texture file is never read, so it may be cut off.
+TEST(every_truncation_of_a_model_or_its_texture_file_is_refused_or_harmless) {
+    const Bytes bare = mdl_make(test_arena(), false), textures = mdl_make(test_arena(), true);
+    MdlTriangles whole, triangles;
+    CHECK(!mdl_read(test_arena(), bare, textures, 0, 1, &whole));
+    for (size_t size = 0; size < bare.size; size++) {
+        const Bytes cut = first_bytes(bare, size);
+        CHECK_EQUAL(mdl_needs_texture_file(cut), size >= 244); // once its header is whole
+        CHECK(mdl_read(test_arena(), cut, textures, 0, 1, &triangles));
+    }
+    const MdlSkin skin = whole.at[0].skin;
+    const size_t needed = (size_t)(skin.pixels - textures.data) + (size_t)skin.width * skin.height;
+    for (size_t size = 0; size < textures.size; size++) {
+        const char *fault =
+            mdl_read(test_arena(), bare, first_bytes(textures, size), 0, 1, &triangles);
+        CHECK_EQUAL(fault != NULL, size < needed);
+        CHECK_EQUAL(triangles.count, fault ? 0 : whole.count);
+    }
+}
