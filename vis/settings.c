@@ -19,7 +19,7 @@ static const Option vis_flags[] = {
     {"normal", "", OPTION_INT, AT(quality), "follow them closely (default)", QUALITY_NORMAL},
     {"full", "", OPTION_INT, AT(quality), "follow them from smaller sources: a little tighter",
      QUALITY_FULL},
-    {"level", "N", OPTION_CUSTOM, 0, "0 is -fast; all higher levels are the same (4)",
+    {"level", "N", OPTION_CUSTOM, 0, "0 is -fast; any higher level is the default (4)",
      .apply = apply_level},
     {"maxdistance|visdist", "UNITS", OPTION_REAL, AT(max_distance),
      "hide leaves at least this far apart, even if in sight; 0 for no limit (0)", 0, 0, 1e9},

@@ -51,6 +51,8 @@ TEST(a_fault_has_its_cause_and_line) {
         {"PRT1\n3\n1\n3 0 3 (0 0 0) (0 8 0) (0 8 8)", "is 3, not from 0 to 2", 4},
         {"PRT1\n3\n1\n3 0 1 (0 0 0) (0 8,5 0) (0 8 8)", "decimal comma", 4},
         {"PRT1\n3\n1\n3 0 1 (0 0 0) (0 nan 0) (0 8 8)", "malformed", 4},
+        {"PRT1\n3\n1\n1025 0 1", "points is 1025, not from 3 to 1024", 4},
+        {"PRT1\n3\n1\n3 0 1 (0 0 0) (0 2e7 0) (0 8 8)", "malformed", 4},
         {"PRT1\n3\n9999999\n", "number of portals", 3},
         {"PRT2\n3\n2\n0\n0 1 -1\n1 2 -1\n", "leaf 1 is in two clusters", 6},
         {"PRT2\n3\n2\n0\n0 -1\n2 -1", "leaf 1 is in no cluster", 6},
@@ -83,6 +85,13 @@ TEST(utf16_gives_the_same_pvs_and_the_file_is_left_alone) {
         buffer_u16(&wide, plain.data[i]);
     spit("m.prt", buffer_bytes(&wide));
     SUCCEEDS("vis -strict m && cmp m.bsp plain.bsp");
+}
+
+// Clusters need hold no leaf. The blanks make the file long enough to count so many.
+TEST(too_many_clusters_are_refused_before_the_flow) {
+    compile(standard_room(GAME_QUAKE, "white"), (Flags){0});
+    spit_text("m.prt", text_print(test_arena(), "PRT1-AM\n131073\n0\n1\n0%300000s", ""));
+    CHECK_HOLDS(FAILS("vis m"), "131073 clusters, and vis takes at most 131072");
 }
 
 static MapMaker *two_rooms(double wall, double door_height) {
