@@ -11,8 +11,10 @@ static void add_faces(TexinfoTable *table, const Scene *scene, const Brush *brus
     for (int i = 0; i < own->count; i++) {
         CsgFace face = own->at[i];
         if (face.texinfo >= 0) {
-            if (face.texinfo != side)
-                texinfo = texinfo_find(table, scene, brush, side = face.texinfo, &face);
+            if (face.texinfo != side) { // the pieces of a side come together
+                side = face.texinfo;
+                texinfo = texinfo_find(table, scene, brush, side, &face);
+            }
             face.texinfo = texinfo;
         }
         all->at[all->count++] = face;

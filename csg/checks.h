@@ -1,5 +1,4 @@
-// The limits that can be known before there is a tree, so that a map that cannot load fails at
-// once.
+// The limits that can be known before there is a tree, so that a map past them fails at once.
 #pragma once
 
 #include "csg/scene.h"

@@ -4,10 +4,12 @@
 #include "csg/brush/expand.h"
 #include "csg/brush/shape.h"
 #include "csg/checks.h"
+#include "csg/entity/bounds.h"
 #include "csg/entity/gather.h"
 #include "csg/entity/idle.h"
 #include "csg/entity/lump.h"
 #include "csg/entity/place.h"
+#include "csg/entity/toolbrush.h"
 #include "csg/entity/update.h"
 #include "csg/game/rules.h"
 #include "csg/texture/textures.h"
@@ -36,6 +38,7 @@ static Scene build_scene(const Job *job, Map *map, const Wads *wads) {
     entities_place(job, map);
     Scene scene = scene_gather(job, map, textures, &shapes);
     brushes_shape(job, &scene);
+    models_bound(job, &scene);
     entities_finish(job, &scene);
     scene_check_limits(job, &scene);
     return scene;

@@ -38,6 +38,14 @@ typedef struct {
 
 typedef ARRAY(Facet) Facets;
 
+// Whether one of them looks this way, to within about the angle at which planes are welded.
+static inline bool facets_face(const Facets *facets, Vec3 normal) {
+    for (int i = 0; i < facets->count; i++)
+        if (vec3_dot(facets->at[i].plane.normal, normal) > 1 - 1e-10)
+            return true;
+    return false;
+}
+
 // A brush as one hull has it. Some of its planes may be redundant.
 typedef struct {
     int *planes;
@@ -51,9 +59,9 @@ typedef struct {
     const Treatment *treatment;
     Nature nature;
     int model;
-    unsigned hulls;
-    int matter, clip_matter;
-    int rank, clip_rank;
+    unsigned hulls;          // a bit for each that it is in
+    int matter, clip_matter; // in hull 0, and in the others
+    int rank, clip_rank;     // of those, among the game's `strengths`
     int detail;
     int group;
     bool two_sided;

@@ -5,7 +5,7 @@
 
 static const double WALL_HEIGHT = 64;
 static const double CLIFF_HEIGHT = 256; // a wall this far under a floor is kept to hold it up
-enum { CELLS = 256 };
+enum { CELLS = 256, COLUMN_COUNT = CELLS * CELLS };
 
 // Footholds sorted into columns.
 typedef struct {
@@ -68,13 +68,13 @@ static int cell_of(const Columns *columns, Vec3 point) {
 }
 
 static Columns sort_into_columns(Arena *arena, Points points) {
-    Columns columns = {box_empty(), NEW(arena, int, CELLS *CELLS + 1),
+    Columns columns = {box_empty(), NEW(arena, int, COLUMN_COUNT + 1),
                        NEW(arena, Vec3, points.count)};
     for (int i = 0; i < points.count; i++)
         columns.bounds = box_with_point(columns.bounds, points.at[i]);
     for (int i = 0; i < points.count; i++)
         columns.starts[cell_of(&columns, points.at[i])]++;
-    for (int i = 0; i < CELLS * CELLS; i++)
+    for (int i = 0; i < COLUMN_COUNT; i++)
         columns.starts[i + 1] += columns.starts[i];
     for (int i = 0; i < points.count; i++)
         columns.points[--columns.starts[cell_of(&columns, points.at[i])]] = points.at[i];
@@ -124,7 +124,7 @@ Polygons cutaway_cut(Arena *arena, Polygons polygons, Points footholds, double s
     Polygons cut = {0};
     for (int i = 0; i < polygons.count; i++) {
         Polygon polygon = polygons.at[i];
-        if (polygon.plane.normal.z < -0.1)
+        if (polygon.plane.normal.z < -0.1) // a ceiling, or a wall that leans in by over 6 degrees
             continue;
         const double height =
             footholds.count ? min_double(cut_height(&columns, &polygon, reach), top) : top;

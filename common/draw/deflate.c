@@ -85,18 +85,24 @@ static int find_lengths(Huffman *huffman, int symbols, int shift) {
     int weights[2 * LITERAL_CODES] = {0}, parents[2 * LITERAL_CODES] = {0};
     int roots = 0, longest = 0;
     for (int i = 0; i < symbols; i++)
-        if (huffman->counts[i])
-            weights[i] = max_int(huffman->counts[i] >> shift, 1), roots++;
+        if (huffman->counts[i]) {
+            weights[i] = max_int(huffman->counts[i] >> shift, 1);
+            roots++;
+        }
     for (int i = 0; roots < 2; i++) // decoders want a complete code, so at least two symbols
-        if (!weights[i])
-            weights[i] = 1, roots++;
+        if (!weights[i]) {
+            weights[i] = 1;
+            roots++;
+        }
 
     for (int node = symbols; roots > 1; node++, roots--)
         for (int child = 0; child < 2; child++) {
             int rarest = 0;
             for (int i = 0, least = INT32_MAX; i < node; i++)
-                if (weights[i] && !parents[i] && weights[i] < least)
-                    least = weights[i], rarest = i;
+                if (weights[i] && !parents[i] && weights[i] < least) {
+                    least = weights[i];
+                    rarest = i;
+                }
             parents[rarest] = node;
             weights[node] += weights[rarest];
         }
@@ -126,6 +132,7 @@ static void build_codes(Huffman *huffman, int symbols, int longest) {
 
 // A block opens with the lengths of its codes, in runs, under a third code.
 static void put_header(BitWriter *writer, const Huffman *literals, const Huffman *distances) {
+    enum { REPEAT_LAST = 16, FEW_ZEROS, MANY_ZEROS };
     enum { COUNT = LITERAL_CODES + DISTANCE_CODES };
     uint8_t lengths[COUNT];
     memcpy(lengths, literals->lengths, LITERAL_CODES);
@@ -138,14 +145,17 @@ static void put_header(BitWriter *writer, const Huffman *literals, const Huffman
         for (run = 1; i + run < COUNT && lengths[i + run] == lengths[i];)
             run++;
         Code code = {lengths[i]};
-        if (!lengths[i] && run >= 11)
-            run = min_int(run, 138), code = (Code){18, (uint16_t)(run - 11), 7};
-        else if (!lengths[i] && run >= 3)
-            code = (Code){17, (uint16_t)(run - 3), 3};
-        else if (i && lengths[i - 1] == lengths[i] && run >= 3)
-            run = min_int(run, 6), code = (Code){16, (uint16_t)(run - 3), 2};
-        else
+        if (!lengths[i] && run >= 11) {
+            run = min_int(run, 138);
+            code = (Code){MANY_ZEROS, (uint16_t)(run - 11), 7};
+        } else if (!lengths[i] && run >= 3) {
+            code = (Code){FEW_ZEROS, (uint16_t)(run - 3), 3};
+        } else if (i && lengths[i - 1] == lengths[i] && run >= 3) {
+            run = min_int(run, 6);
+            code = (Code){REPEAT_LAST, (uint16_t)(run - 3), 2};
+        } else {
             run = 1;
+        }
         header.counts[code.symbol]++;
         runs[run_count++] = code;
     }

@@ -1,3 +1,4 @@
+// The shades, sizes and distances here were chosen by eye, for a drawing about 1,200 pixels wide.
 #include "common/draw/isometric.h"
 
 static const double PITCH = -50; // steeper than true isometry, to see into corridors
@@ -30,13 +31,15 @@ View isometric_best_view(Worker *worker, Polygons cut, Image image) {
         const View view = {45 + 90 * quarter, PITCH};
         const Image trial = image_new(&arena, image.width / 4, image.height / 4, colour_of_hex(0));
         const Camera camera = isometric_camera(cut, view, trial, 0);
-        render(worker, trial, &camera, cut, (RenderStyle){1, 0, mark_floors});
+        render(worker, trial, &camera, cut, (RenderStyle){.samples = 1, .shader = mark_floors});
         double shown = 0;
         for (int y = 0; y < trial.height; y++)
             for (int x = 0; x < trial.width; x++)
                 shown += image_get(trial, x, y).r;
-        if (shown > most * 1.02) // north stays nearly up unless another view is clearly better
-            most = shown, best = view;
+        if (shown > most * 1.02) { // north stays nearly up unless another view is clearly better
+            most = shown;
+            best = view;
+        }
     }
     arena_free(&arena);
     return best;
@@ -82,18 +85,21 @@ static float enclosure(Image image, const float *depths, int x, int y, double sc
 // with those of its neighbours at about its depth.
 static void add_shadows(Arena *arena, Image image, const float *depths, double scale) {
     enum { BLUR = 2 };
-    float *shadows = NEW(arena, float, image.width *image.height);
-    for (int i = 0; i < image.width * image.height; i++)
+    const int pixels = image.width * image.height;
+    float *shadows = NEW(arena, float, pixels);
+    for (int i = 0; i < pixels; i++)
         if (depths[i] < HUGE_VALF)
             shadows[i] = enclosure(image, depths, i % image.width, i / image.width, scale);
-    for (int i = 0; i < image.width * image.height; i++) {
+    for (int i = 0; i < pixels; i++) {
         const int x = i % image.width, y = i / image.width;
         float sum = 0, count = 0;
         for (int dy = -BLUR; dy <= BLUR && depths[i] < HUGE_VALF; dy++)
             for (int dx = -BLUR; dx <= BLUR; dx++) {
                 const int near = index_at(image, x + dx, y + dy);
-                if (fabsf(depths[near] - depths[i]) * scale < 3 * BLUR)
-                    sum += shadows[near], count++;
+                if (fabsf(depths[near] - depths[i]) * scale < 3 * BLUR) {
+                    sum += shadows[near];
+                    count++;
+                }
             }
         if (sum > 0)
             image_blend(image, x, y, (Colour){.a = 0.5f * sum / count});
@@ -115,8 +121,9 @@ const float *isometric_draw(Arena *arena, Worker *worker, Image image, const Cam
         lit.at[i].colour.a = lit.at[i].finish == FINISH_OPAQUE ? 1 : GLASS_OPACITY;
     }
 
-    float *depths = NEW(arena, float, image.width *image.height);
-    render(worker, image, camera, lit, (RenderStyle){3, 0.55f, .depths = depths});
+    const int pixels = image.width * image.height;
+    float *depths = NEW(arena, float, pixels);
+    render(worker, image, camera, lit, (RenderStyle){.samples = 3, .ink = 0.55f, .depths = depths});
     add_shadows(arena, image, depths, camera->scale);
     return depths;
 }
@@ -124,8 +131,8 @@ const float *isometric_draw(Arena *arena, Worker *worker, Image image, const Cam
 void isometric_reveal(Arena *arena, Worker *worker, Image image, const Camera *camera, Polygons cut,
                       const float *depths, Vec3 floor) {
     const Point at = camera_project(camera, floor);
-    const int x = (int)clamp_double(at.x, 0, image.width),
-              y = (int)clamp_double(at.y, 0, image.height);
+    const int x = (int)clamp_double(at.x, 0, image.width);
+    const int y = (int)clamp_double(at.y, 0, image.height);
     const double depth = vec3_dot(vec3_sub(floor, camera->eye), camera->forward);
     if (depths[index_at(image, x, y)] > depth - 32 - 2 / camera->scale)
         return;

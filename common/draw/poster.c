@@ -1,3 +1,4 @@
+// All lengths are in pixels, and were chosen by eye.
 #include "common/draw/poster.h"
 
 #include "common/base/text.h"

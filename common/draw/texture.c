@@ -48,8 +48,11 @@ static float neighbours(double coordinate, int size, int pair[2]) {
 
 Texel texture_sample(const Texture *texture, double s, double t, double spacing) {
     int index = 0;
-    for (; spacing > 2 && index + 1 < texture->count; index++)
-        s /= 2, t /= 2, spacing /= 2;
+    for (; spacing > 2 && index + 1 < texture->count; index++) {
+        s /= 2;
+        t /= 2;
+        spacing /= 2;
+    }
     const TextureLevel level = texture->at[index];
     int x[2], y[2];
     const float across = neighbours(s, level.width, x), down = neighbours(t, level.height, y);

@@ -4,6 +4,10 @@
 enum {
     MAX_TREE_DEPTH = 4096, // real trees are under 200 deep; this keeps recursion on the stack
     MAX_FACE_EDGES = 4096,
+    // How often, on average, a record may be shared by the ranges that refer to it.
+    MAX_EDGE_SHARING = 4,
+    MAX_MARK_SHARING = 64,
+    LOWEST_CONTENTS = -64, // mods add contents of their own
 };
 
 #define MAX_COORDINATE 1e7f
@@ -31,7 +35,7 @@ static bool is_point(Vec3f point) {
 }
 
 static bool is_contents(int value) {
-    return value < 0 && value >= -64;
+    return value < 0 && value >= LOWEST_CONTENTS;
 }
 
 static const char *check_plane(Checker *checker, int index) {
@@ -58,10 +62,9 @@ static const char *check_edge(Checker *checker, int index) {
     const Bsp *bsp = checker->bsp;
     const int32_t *ends = bsp->edges.at[index].vertices;
     const bool dummy = index == 0 && !bsp->surfedges.count;
-    return dummy || (is_index(ends[0], bsp->vertices.count) &&
-                     is_index(ends[1], bsp->vertices.count))
-               ? NULL
-               : "names no vertex";
+    const bool sound =
+        is_index(ends[0], bsp->vertices.count) && is_index(ends[1], bsp->vertices.count);
+    return dummy || sound ? NULL : "names no vertex";
 }
 
 static const char *check_surfedge(Checker *checker, int index) {
@@ -79,7 +82,7 @@ static const char *check_face(Checker *checker, int index) {
         return "names no texinfo";
     if (!is_range(face->first_edge, face->edge_count, bsp->surfedges.count) ||
         face->edge_count > MAX_FACE_EDGES ||
-        checker->face_edges > 4 * (int64_t)bsp->surfedges.count)
+        checker->face_edges > MAX_EDGE_SHARING * (int64_t)bsp->surfedges.count)
         return "has edges outside the surfedges lump";
     const bool lit = bsp->lighting.size && face->light_offset != -1 && face->styles[0] != NO_STYLE;
     if (lit && !bytes_hold(bsp->lighting, face->light_offset, 0))
@@ -99,7 +102,7 @@ static const char *check_leaf(Checker *checker, int index) {
     if (!is_contents(leaf->contents))
         return "has unknown contents";
     if (!is_range(leaf->first_mark, leaf->mark_count, bsp->marks.count) ||
-        checker->leaf_marks > 64 * (int64_t)bsp->marks.count)
+        checker->leaf_marks > MAX_MARK_SHARING * (int64_t)bsp->marks.count)
         return "has faces outside the marksurfaces lump";
     if (index && bsp->visibility.size && leaf->vis_offset != -1 &&
         !bytes_hold(bsp->visibility, leaf->vis_offset, 0))

@@ -1,4 +1,4 @@
-// Quake's palette, which its maps rely on but do not hold.
+// A stand-in for Quake's palette, which its maps rely on but do not hold.
 #include "common/format/miptex.h"
 
 #include <string.h>

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-enum { HEADER_SIZE = 12, ENTRY_SIZE = 32, TYPE_WAD3_MIPTEX = 0x43, TYPE_WAD2_MIPTEX = 0x44 };
+enum { HEADER_SIZE = 12, ENTRY_SIZE = 32, TYPE_AT = 12, NAME_AT = 16 };
+enum { TYPE_DECAL = 0x40, TYPE_WAD3_MIPTEX = 0x43, TYPE_WAD2_MIPTEX = 0x44 };
 
 // Empty if the file does not hold that range.
 static Bytes read_range(Arena *arena, FILE *file, int64_t offset, int64_t size) {
@@ -24,15 +25,15 @@ static FILE *open_unbuffered(const char *path) {
 }
 
 static void add_entry(Arena *arena, Wad *wad, const uint8_t *record) {
-    // Tools disagree on the type byte, and decals (0x40) have the same layout. Pictures, fonts and
-    // a WAD2's palette (also 0x40) do not.
-    const uint8_t type = record[12];
+    // Tools disagree on the type byte, and decals have the same layout. Pictures and fonts do not,
+    // nor does a WAD2's palette, which has the decals' type.
+    const uint8_t type = record[TYPE_AT];
     if (type != TYPE_WAD3_MIPTEX && type != TYPE_WAD2_MIPTEX &&
-        !(type == 0x40 && wad->version == '3'))
+        !(type == TYPE_DECAL && wad->version == '3'))
         return;
     WadEntry entry = {.offset = load_u32(record), .size = load_u32(record + 4)};
-    for (int i = 0; i < MIPTEX_NAME_SIZE && record[16 + i]; i++)
-        entry.name[i] = (char)record[16 + i];
+    for (int i = 0; i < MIPTEX_NAME_SIZE && record[NAME_AT + i]; i++)
+        entry.name[i] = (char)record[NAME_AT + i];
     if (wad_find(wad, entry.name))
         return;
     hash_insert(arena, &wad->lookup, hash_text_alike(entry.name), wad->entries.count);

@@ -57,8 +57,8 @@ int atlas_pages(Arena *scratch, const Bsp *bsp, int most) {
         if (!has_lightmap(bsp, &bsp->faces.at[i]))
             continue;
         const LightmapExtent extent = bsp_face_extent(bsp, &bsp->faces.at[i]);
-        const int width = min_int(extent.size[0], PAGE_SIDE - 1),
-                  height = min_int(extent.size[1], PAGE_SIDE);
+        const int width = min_int(extent.size[0], PAGE_SIDE - 1);
+        const int height = min_int(extent.size[1], PAGE_SIDE);
         int page = 0;
         for (; page < most; page++) {
             if (page == used)

@@ -54,8 +54,12 @@ static Plane snapped(Plane plane, Vec3 anchor) {
 
 // A plane is filed under one number that mixes its normal and distance, whichever way it faces.
 // Planes that are the same have close keys, so a search covers a short range of cells.
+// The weights share no ratio, so that the planes of a regular solid fall in different cells.
+#define KEY_WEIGHTS vec3(613.7, 1031.3, 1699.1)
+#define KEY_WEIGHTS_LENGTH 2100 // rounded up
+
 static double filing_key(Plane plane) {
-    return fabs(plane.dist + vec3_dot(plane.normal, vec3(613.7, 1031.3, 1699.1)));
+    return fabs(plane.dist + vec3_dot(plane.normal, KEY_WEIGHTS));
 }
 
 static int64_t cell_of(double key) {
@@ -70,7 +74,7 @@ static bool is_same(Plane known, Plane plane, Vec3 anchor) {
 static int find_same(const PlaneTable *table, Plane plane, Vec3 anchor) {
     const double key = filing_key(plane);
     const double reach =
-        SAME_DIST + 2 * SAME_NORMAL * (min_double(vec3_length(anchor), 1e6) + 2100);
+        SAME_DIST + 2 * SAME_NORMAL * (min_double(vec3_length(anchor), 1e6) + KEY_WEIGHTS_LENGTH);
     int first = -1;
     for (int64_t cell = cell_of(key - reach); cell <= cell_of(key + reach); cell++) {
         for (HashProbe p = hash_probe(&table->lookup, hash_u64((uint64_t)cell)); hash_next(&p);) {

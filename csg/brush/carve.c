@@ -9,9 +9,14 @@ static bool changes(Effect effect, CsgFaceKind kind) {
     return effect == EFFECT_REMOVE || (effect != EFFECT_NONE && kind < FACE_NULL);
 }
 
+// Either way round: a plane and its flipped twin differ in the lowest bit.
+static bool is_same_plane(int a, int b) {
+    return (a ^ b) <= 1;
+}
+
 static Contact contact_with(const Solid *solid, int plane) {
     for (int i = 0; i < solid->count; i++)
-        if ((solid->planes[i] ^ plane) <= 1)
+        if (is_same_plane(solid->planes[i], plane))
             return solid->planes[i] == plane ? CONTACT_FLUSH : CONTACT_FACING;
     return CONTACT_INSIDE;
 }
@@ -32,7 +37,7 @@ static Side add_cutter(Carver *carver, const Piece *face, int plane, const Neigh
     ARRAY_RESERVE(bench->scratch, &carver->blades, solid->count);
     Cutter cutter = {neighbour, effect, carver->blades.count};
     for (int i = solid->wall_count; i < solid->count; i++) {
-        if ((solid->planes[i] ^ plane) <= 1)
+        if (is_same_plane(solid->planes[i], plane))
             continue;
         Blade *blade = &carver->blades.at[cutter.first_blade + cutter.blade_count];
         *blade = bench_blade(bench, carver->scene->planes.planes.at[solid->planes[i]]);
@@ -46,22 +51,28 @@ static Side add_cutter(Carver *carver, const Piece *face, int plane, const Neigh
     return cutter.blade_count ? SIDE_BOTH : box_side;
 }
 
+// The fields of a sort key, after two bits for the effect.
+enum { SIZE_BITS = 20, SHUFFLE_BITS = 20, INDEX_BITS = 22 };
+
 // Removals come first, and of those the largest, which leaves the fewest pieces. Equal ones are
 // shuffled: taken along a row, each cut would leave all the others on one side.
+static uint64_t cutter_key(const Cutter *cutter, int index, Box reach) {
+    const Vec3 size = box_size(box_intersection(reach, cutter->neighbour->bounds));
+    const double area = fabs(size.x * size.y + size.y * size.z + size.z * size.x);
+    // A slanted blade takes about half of what the bounds would.
+    const float taken = (float)(area / (1 + cutter->blade_count));
+    uint64_t key = cutter->effect;
+    key = key << SIZE_BITS | sort_key_of_float(-taken) >> (32 - SIZE_BITS);
+    key = key << SHUFFLE_BITS | (uint64_t)index * GOLDEN_64 >> (64 - SHUFFLE_BITS);
+    return key << INDEX_BITS | (uint64_t)index;
+}
+
 static const Cutter *const *order_cutters(const Carver *carver, Box reach) {
-    enum { INDEX_BITS = 22 };
     Arena *scratch = carver->bench.scratch;
     const int count = carver->cutters.count;
     uint64_t *keys = NEW_RAW(scratch, uint64_t, count);
-    for (int i = 0; i < count; i++) {
-        const Cutter *cutter = &carver->cutters.at[i];
-        const Vec3 size = box_size(box_intersection(reach, cutter->neighbour->bounds));
-        const double area = fabs(size.x * size.y + size.y * size.z + size.z * size.x);
-        // A slanted blade takes about half of what the bounds would.
-        const uint64_t smallness = sort_key_of_float((float)(-area / (1 + cutter->blade_count)));
-        keys[i] = (uint64_t)cutter->effect << 62 | smallness >> 12 << 42 |
-                  (uint64_t)i * GOLDEN_64 >> 44 << INDEX_BITS | (uint64_t)i;
-    }
+    for (int i = 0; i < count; i++)
+        keys[i] = cutter_key(&carver->cutters.at[i], i, reach);
     sort_u64(scratch, keys, count);
     const Cutter **ordered = NEW_RAW(scratch, const Cutter *, count);
     for (int i = 0; i < count; i++)
@@ -78,7 +89,7 @@ static void thin_cutters(const Bench *bench, Piece *piece) {
     int near = 0;
     for (int i = 0; i < piece->count; i++)
         near += meets(&reach, &piece->cutters[i]->neighbour->bounds);
-    if (near > piece->count * 3 / 4)
+    if (near > piece->count * 3 / 4) // too little gain to pay for a new list
         return;
     const Cutter **list = NEW_RAW(bench->scratch, const Cutter *, near);
     for (int i = 0, used = 0; i < piece->count; i++)
@@ -145,8 +156,10 @@ void carve_face(Carver *carver, const Patch *patch, CsgFace face, bool steers) {
     carver->cutters.count = carver->blades.count = 0;
     for (int i = 0; i < carver->neighbours.count; i++) {
         const Neighbour *neighbour = &carver->neighbours.at[i];
-        if (meets(&reach, &neighbour->bounds) &&
-            add_cutter(carver, &piece, face.plane, neighbour) == SIDE_BACK && !steers &&
+        if (!meets(&reach, &neighbour->bounds))
+            continue;
+        const bool covered = add_cutter(carver, &piece, face.plane, neighbour) == SIDE_BACK;
+        if (covered && !steers &&
             carver->cutters.at[carver->cutters.count - 1].effect == EFFECT_REMOVE)
             return;
     }

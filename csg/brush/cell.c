@@ -20,6 +20,7 @@ Cell cell_of_planes(Arena *scratch, const Plane *planes, int count) {
             cell.walls[wall] = i;
         }
     }
+    // A face starts with four points and gains at most one from each plane and each of two walls.
     cell.capacity = cell.oblique.count + 8;
     cell.points[0] = NEW_RAW(scratch, Vec3, 2 * cell.capacity);
     cell.points[1] = cell.points[0] + cell.capacity;
@@ -68,11 +69,11 @@ static int clip_face(Cell *cell, int count, int own, int other) {
         least = min_double(least, distance);
         most = max_double(most, distance);
     }
-    if (least >= -CUT_EPSILON)
-        return most <= CUT_EPSILON && own < other &&
-                       vec3_dot(plane.normal, cell->planes[own].normal) > 0
-                   ? count
-                   : 0;
+    if (least >= -CUT_EPSILON) {
+        const bool is_twin =
+            most <= CUT_EPSILON && vec3_dot(plane.normal, cell->planes[own].normal) > 0;
+        return is_twin && own < other ? count : 0;
+    }
     if (most <= CUT_EPSILON)
         return count;
 

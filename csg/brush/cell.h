@@ -13,6 +13,7 @@ typedef struct {
     int walls[6]; // the plane on each side of the box, -x +x -y +y -z +z, or -1
     Ints oblique; // the other planes
 
+    // Two buffers, between which a face is clipped to and fro.
     int capacity;
     Vec3 *points[2];
     int *across[2];
@@ -26,8 +27,10 @@ typedef struct {
 
 // Which side of a box a normal points out of, or -1 if it is oblique.
 static inline int wall_of_normal(Vec3 normal) {
-    if (normal.z == 0)
-        return normal.y == 0 ? normal.x > 0 : normal.x == 0 ? 2 + (normal.y > 0) : -1;
+    if (normal.y == 0 && normal.z == 0)
+        return normal.x > 0;
+    if (normal.x == 0 && normal.z == 0)
+        return 2 + (normal.y > 0);
     return normal.x == 0 && normal.y == 0 ? 4 + (normal.z > 0) : -1;
 }
 

@@ -39,32 +39,42 @@ static void carve_side(Carver *carver, int index, const Patch *patch) {
     const Brush *brush = carver->brush;
     const int plane = brush->solids[carver->hull].planes[index];
     if (carver->hull) {
-        carve_face(carver, patch,
-                   (CsgFace){{0}, plane, -1, FACE_NULL, brush->treatment->clip_detail, -1}, false);
+        const CsgFace face = {.plane = plane,
+                              .texinfo = -1,
+                              .kind = FACE_NULL,
+                              .detail = brush->treatment->clip_detail,
+                              .group = -1};
+        carve_face(carver, patch, face, false);
         return;
     }
     const int side = brush->facets.at[index].side;
     const Look look = side_look(carver->scene, brush, side);
-    if (look != LOOK_NONE)
-        carve_face(carver, patch,
-                   (CsgFace){{0}, plane, side, kinds[look], brush->detail, brush->group},
-                   side_rule(carver->scene, brush, side)->flags & SIDE_STEERS);
+    if (look == LOOK_NONE)
+        return;
+    const CsgFace face = {.plane = plane,
+                          .texinfo = side,
+                          .kind = kinds[look],
+                          .detail = brush->detail,
+                          .group = brush->group};
+    carve_face(carver, patch, face, side_rule(carver->scene, brush, side)->flags & SIDE_STEERS);
+}
+
+static CsgSight sight_of(const Brush *brush, int matter) {
+    if (matter == MATTER_VISBLOCKER)
+        return SIGHT_BLOCKED;
+    return matter == MATTER_FENCE && brush->treatment->in_world ? SIGHT_CLEAR : SIGHT_NORMAL;
 }
 
 static CsgBrush start_volume(const Brush *brush, int hull) {
     const int matter = hull ? brush->clip_matter : brush->matter;
-    const bool clear = matter == MATTER_FENCE && brush->treatment->in_world;
     const bool blocks = matter == MATTER_VISBLOCKER; // and leaves a liquid around it as it is
+    const int rank = hull ? brush->clip_rank : brush->rank;
     return (CsgBrush){
         .bounds = box_empty(),
         .contents = matter_contents(matter),
-        .rank = blocks ? 0
-                : hull ? brush->clip_rank
-                       : brush->rank,
+        .rank = blocks ? 0 : rank,
         .detail = hull ? brush->treatment->clip_detail : brush->detail,
-        .sight = clear    ? SIGHT_CLEAR
-                 : blocks ? SIGHT_BLOCKED
-                          : SIGHT_NORMAL,
+        .sight = sight_of(brush, matter),
         .place = brush->source->place,
     };
 }

@@ -50,10 +50,10 @@ Effect effect_on_face(const Job *job, int hull, const Brush *own, const Brush *o
     }
     if (own->rank > other->rank)
         return effect_of_surrounding(other, contact);
-    if (own->matter == CONTENTS_EMPTY ? !contents_are_opaque(other->matter)
-                                      : contact == CONTACT_INSIDE && is_clear(job, other->matter))
-        return effect_of_surrounding(other, contact);
-    return covered;
+    const bool seen_within = own->matter == CONTENTS_EMPTY
+                                 ? !contents_are_opaque(other->matter)
+                                 : contact == CONTACT_INSIDE && is_clear(job, other->matter);
+    return seen_within ? effect_of_surrounding(other, contact) : covered;
 }
 
 Look side_look(const Scene *scene, const Brush *brush, int side) {

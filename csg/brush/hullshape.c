@@ -2,7 +2,8 @@
 // that can touch.
 #include "csg/brush/hullshape.h"
 
-#include "csg/brush/shape.h"
+#include "csg/brush/cell.h"
+#include "csg/brush/survey.h"
 #include "csg/game/rules.h"
 #include "csg/map/transform.h"
 
@@ -25,7 +26,7 @@ static ShapeEdges find_edges(Arena *arena, const Facet *facets, int count) {
 }
 
 static void build_shape(const Job *job, MapEntity *entity, HullShape *shape) {
-    enum { MOST_SIDES = 64, LARGEST = 4096 };
+    enum { MOST_SIDES = 64 }; // every edge of the shape is tried against every edge of every brush
     const Entity *keys = &entity->keys;
     if (!entity_has(keys, "origin"))
         log_warning(job->log, keys->place,
@@ -36,11 +37,11 @@ static void build_shape(const Job *job, MapEntity *entity, HullShape *shape) {
     shape->facets = map_brush_facets(job, &entity->brushes.at[0], &bounds);
     shape->edges = find_edges(job->arena, shape->facets.at, shape->facets.count);
     if (entity->brushes.count > 1 || !shape->edges.count || shape->facets.count > MOST_SIDES ||
-        vec3_greatest(vec3_max(vec3_abs(bounds.mins), vec3_abs(bounds.maxs))) > LARGEST)
+        box_reach(bounds) > LARGEST_HULL)
         log_error(job->log, keys->place,
                   "this is no hull shape; make it one sound brush of at most %d faces, within %d "
                   "units of its ORIGIN brush",
-                  MOST_SIDES, LARGEST);
+                  MOST_SIDES, LARGEST_HULL);
 }
 
 static void add_shape(const Job *job, HullShapes *shapes, MapEntity *entity) {
@@ -110,20 +111,18 @@ static Box bounds_of_edges(const ShapeEdges *edges) {
 }
 
 static void add_plane(Arena *arena, Facets *facets, Vec3 normal, Vec3 point) {
-    for (int i = 0; i < facets->count; i++)
-        if (vec3_dot(facets->at[i].plane.normal, normal) > 1 - 1e-10)
-            return;
-    ARRAY_PUSH(arena, facets, (Facet){{normal, vec3_dot(normal, point)}, point, -1});
+    if (!facets_face(facets, normal))
+        ARRAY_PUSH(arena, facets, (Facet){{normal, vec3_dot(normal, point)}, point, -1});
 }
 
 // Two edges can touch where the arcs between their faces' normals cross on the sphere. Of the four
 // ways in which a pair comes up, this accepts two.
 static void add_edge_pair(Arena *arena, Facets *facets, const ShapeEdge *a, const ShapeEdge *b) {
-    const double margin = 1e-5;
+    const double margin = 1e-5; // arcs that only touch give the plane of a face, which is there
     const Vec3 along_a = vec3_unit(vec3_cross(a->normals[0], a->normals[1]));
     const Vec3 along_b = vec3_unit(vec3_cross(b->normals[0], b->normals[1]));
-    const double before = vec3_dot(a->normals[0], along_b),
-                 after = vec3_dot(a->normals[1], along_b);
+    const double before = vec3_dot(a->normals[0], along_b);
+    const double after = vec3_dot(a->normals[1], along_b);
     if (before > margin && after < -margin && vec3_dot(b->normals[0], along_a) < -margin &&
         vec3_dot(b->normals[1], along_a) > margin)
         add_plane(arena, facets,

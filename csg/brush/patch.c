@@ -6,6 +6,7 @@
 
 // Rounding error in a distance, at the far corner of the largest world.
 #define NOISE 1e-7
+#define AXIAL_COSINE 0.999999 // a face this near an axis has bounds with almost no depth
 
 // Where two faces look nearly the same way, one of them must be left at every point, so there the
 // tolerance shrinks to nothing: each is then cut on the very line where they cross.
@@ -66,7 +67,7 @@ void patch_points(const Bench *bench, const Patch *patch, Vec3 *points) {
 Box patch_reach(const Bench *bench, const Patch *patch) {
     Box box = patch->box;
     for (int axis = 0; axis < 3; axis++) {
-        const double margin = fabs(bench->normal.v[axis]) > 0.999999 ? CSG_EPSILON : -NOISE;
+        const double margin = fabs(bench->normal.v[axis]) > AXIAL_COSINE ? CSG_EPSILON : -NOISE;
         box.mins.v[axis] -= margin;
         box.maxs.v[axis] += margin;
     }

@@ -1,4 +1,4 @@
-// Turns the map's faces into planes that enclose something.
+// Gives the scene's brushes their welded planes, and the bevels that their hulls will need.
 #pragma once
 
 #include "csg/brush/cell.h"
@@ -9,10 +9,3 @@
 void brushes_shape(const Job *job, Scene *scene);
 
 Cell cell_of_solid(Arena *scratch, const Scene *scene, const Solid *solid);
-
-// What a brush adds to its model's bounds.
-Box brush_extent(const Job *job, const Scene *scene, const Brush *brush);
-
-// The faces of a brush that is not part of the scene; none if it is broken.
-Facets map_brush_facets(const Job *job, const MapBrush *brush, Box *bounds);
-Box map_brush_bounds(const Job *job, const MapBrush *brush); // empty if it is broken

@@ -2,9 +2,6 @@
 
 #include "csg/job.h"
 
-// Gives switched lights their styles, and turns the compiler's own light classes into ones that
-// Half-Life knows.
+// Turns the compiler's own light classes into ones that Half-Life knows, and drops the names that
+// the game does not need. Styles must have been assigned.
 void lights_rewrite(const Job *job, Entities *entities);
-
-// Checks that there will be a style for each switched light, where rad is to hand them out.
-void lights_count_styles(const Job *job, Entities *entities);

@@ -1,6 +1,5 @@
 #include "csg/entity/lump.h"
 
-#include "csg/brush/shape.h"
 #include "csg/game/rules.h"
 
 #include <string.h>
@@ -52,20 +51,6 @@ static void clean_pairs(const Job *job, Entity *entity) {
     entity->pairs.count = kept;
 }
 
-static void bound_model(const Job *job, const Scene *scene, Model *model) {
-    Entity *keys = &scene->entities.at[model->entity];
-    Box extent = box_empty();
-    for (int i = 0; i < model->brush_count; i++)
-        extent =
-            box_union(extent, brush_extent(job, scene, &scene->brushes.at[model->first_brush + i]));
-    if (box_is_empty(extent)) {
-        log_warning(job->log, keys->place, "this %s has no brush that can be built; give it one",
-                    entity_class(keys));
-        extent = (Box){0};
-    }
-    model->bounds = job->rules->bound(job, keys, model, extent);
-}
-
 // Rewriting may move other entities past those that own models, but keeps these in order.
 static void find_owners(Scene *scene, const Place *places) {
     for (int i = 1, next = 1; i < scene->entities.count && next < scene->models.count; i++) {
@@ -89,10 +74,8 @@ static void check_entity(const Job *job, const Scene *scene, const Entity *entit
 
 void entities_finish(const Job *job, Scene *scene) {
     Place *places = NEW(job->arena, Place, scene->models.count);
-    for (int i = 0; i < scene->models.count; i++) {
-        bound_model(job, scene, &scene->models.at[i]);
+    for (int i = 0; i < scene->models.count; i++)
         places[i] = scene->entities.at[scene->models.at[i].entity].place;
-    }
     job->rules->finish(job, &scene->entities);
     find_owners(scene, places);
     for (int i = 0; i < scene->entities.count; i++) {

@@ -1,7 +1,7 @@
 #include "csg/entity/region.h"
 
 #include "common/sys/file.h"
-#include "csg/brush/shape.h"
+#include "csg/brush/survey.h"
 #include "csg/game/rules.h"
 #include "csg/map/projection.h"
 

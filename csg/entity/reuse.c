@@ -31,7 +31,7 @@ static int borrow_model(const Job *job, Entities *entities, int index) {
 }
 
 void models_reuse(const Job *job, Entities *entities) {
-    // An entity sorts at twice its index, and a borrower just after its owner.
+    // An entity sorts at twice its index, and a borrower just after an owner that comes later.
     uint64_t *order = NEW(job->arena, uint64_t, entities->count);
     for (int i = 0; i < entities->count; i++) {
         const bool borrows = i && entity_has(&entities->at[i], KEY);

@@ -1,8 +1,9 @@
 // Half-Life, as VHLT and SDHLT build it.
+#include "csg/entity/keys.h"
 #include "csg/entity/lights.h"
 #include "csg/entity/nullfile.h"
-#include "csg/entity/place.h"
 #include "csg/entity/reuse.h"
+#include "csg/entity/styles.h"
 #include "csg/game/rules.h"
 #include "csg/map/transform.h"
 
@@ -109,12 +110,14 @@ static bool read_given_bounds(Log *log, const Entity *keys, Box *box) {
     return false;
 }
 
+#define LEAST_SCALE 1e-5 // the whole world would be under a unit wide
+
 static Transform read_transform(const Job *job, const Entity *keys) {
     double n[4] = {0};
     const int count = parse_numbers(entity_value(keys, "zhlt_transform"), n, 4);
     const double scale = count == 1 || count == 4 ? n[0] : 1;
     const Vec3 move = count >= 3 ? vec3(n[count - 3], n[count - 2], n[count - 1]) : vec3(0, 0, 0);
-    if (count >= 0 && count != 2 && fabs(scale) > 1e-5)
+    if (count >= 0 && count != 2 && fabs(scale) > LEAST_SCALE)
         return transform_about(origin_of(keys), scale, move);
     log_warning(job->log, entity_place(keys, "zhlt_transform"),
                 "zhlt_transform is ignored; give a scale other than 0, or x y z, or both");
@@ -219,6 +222,7 @@ static void drop_empty_values(Entity *entity) {
 
 static void finish(const Job *job, Entities *entities) {
     models_reuse(job, entities);
+    styles_assign(job, entities);
     lights_rewrite(job, entities);
     entity_set(job->arena, &entities->at[0], "compiler", "Brushwork");
     for (int i = 0; i < entities->count; i++)

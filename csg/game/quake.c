@@ -1,10 +1,10 @@
 // Quake, as ericw-tools builds it.
-#include "csg/brush/shape.h"
+#include "csg/brush/survey.h"
 #include "csg/entity/external.h"
-#include "csg/entity/lights.h"
-#include "csg/entity/place.h"
+#include "csg/entity/keys.h"
 #include "csg/entity/region.h"
 #include "csg/entity/replace.h"
+#include "csg/entity/styles.h"
 #include "csg/game/rules.h"
 
 static const TextureRule textures[] = {
@@ -173,8 +173,7 @@ static void admit(const Job *job, Brush *brush) {
 static Box bound(const Job *job, Entity *keys, const Model *model, Box extent) {
     (void)job, (void)keys;
     if (model->spins)
-        extent = box_padded((Box){0},
-                            vec3_greatest(vec3_max(vec3_abs(extent.mins), vec3_abs(extent.maxs))));
+        extent = box_padded((Box){0}, box_reach(extent));
     return box_padded(extent, -1);
 }
 
@@ -199,5 +198,5 @@ const Rules quake_rules = {
     .treat = treat,
     .admit = admit,
     .bound = bound,
-    .finish = lights_count_styles,
+    .finish = styles_count,
 };

@@ -1,7 +1,8 @@
 #include "csg/game/rules.h"
 
 const Rules *rules_of_game(const Game *game) {
-    static const Rules *const rows[GAME_COUNT] = {&halflife_rules, &quake_rules};
+    static const Rules *const rows[GAME_COUNT] = {
+        [GAME_HALFLIFE] = &halflife_rules, [GAME_QUAKE] = &quake_rules};
     return rows[game->id];
 }
 

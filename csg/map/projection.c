@@ -1,5 +1,10 @@
 #include "csg/map/projection.h"
 
+// The area that a projection must give a unit of its face, for axes of unit length. Below this one
+// texel would be smeared across the whole world.
+#define LEAST_COVER 1e-4
+enum { QUARK_TEXELS = 128 };
+
 static TextureAxis scaled_axis(Vec3 axis, Alignment alignment, int which) {
     const double scale = alignment.scale[which] != 0 ? alignment.scale[which] : 1;
     return (TextureAxis){vec3(axis.x / scale, axis.y / scale, axis.z / scale),
@@ -39,12 +44,13 @@ static TextureAxis dual_axis(Vec3 corner, Vec3 edge, Vec3 other, double texels) 
 
 Projection projection_of_points(const Vec3 points[3], int down) {
     const Vec3 s = vec3_sub(points[3 - down], points[0]), t = vec3_sub(points[down], points[0]);
-    return (Projection){dual_axis(points[0], s, t, 128), dual_axis(points[0], t, s, -128)};
+    return (Projection){dual_axis(points[0], s, t, QUARK_TEXELS),
+                        dual_axis(points[0], t, s, -QUARK_TEXELS)};
 }
 
 Projection projection_of_matrix(Vec3 normal, const Vec3 rows[2]) {
     normal = vec3_unit(normal);
-    const bool level = fabs(normal.x) < 1e-6 && fabs(normal.y) < 1e-6;
+    const bool level = fabs(normal.x) < 1e-6 && fabs(normal.y) < 1e-6; // as Radiant decides it
     const Vec3 right = level ? vec3(0, 1, 0) : vec3_unit(vec3(-normal.y, normal.x, 0));
     const Vec3 down = vec3_cross(right, normal);
     return (Projection){
@@ -53,6 +59,7 @@ Projection projection_of_matrix(Vec3 normal, const Vec3 rows[2]) {
     };
 }
 
+// Far beyond any scale or offset that an editor offers, and well within a float. False for a NaN.
 static bool is_reasonable(TextureAxis axis) {
     const double length = vec3_length(axis.axis);
     return length > 1e-9 && length < 1e6 && fabs(axis.offset) < 1e9;
@@ -62,5 +69,5 @@ bool projection_covers(Projection projection, Vec3 normal) {
     if (!is_reasonable(projection.s) || !is_reasonable(projection.t))
         return false;
     const Vec3 facing = vec3_cross(vec3_unit(projection.s.axis), vec3_unit(projection.t.axis));
-    return fabs(vec3_dot(facing, normal)) > 1e-4;
+    return fabs(vec3_dot(facing, normal)) > LEAST_COVER;
 }

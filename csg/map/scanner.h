@@ -26,7 +26,7 @@ int blank_length(const char *at);
 static inline char scanner_skip_blanks(Scanner *scanner) { // within the line
     while (*scanner->at == ' ')
         scanner->at++;
-    if ((signed char)*scanner->at < ' ')
+    if ((signed char)*scanner->at < ' ') // a control code, or beyond ASCII
         for (int length; (length = blank_length(scanner->at)) != 0;)
             scanner->at += length;
     return *scanner->at;

@@ -146,16 +146,15 @@ static bool read_projection(SideReader *reader, MapSide *side) {
     Alignment alignment;
     Vec3 u = {0}, v = {0};
     const bool has_axes = scanner_skip_blanks(reader->in) == '[';
-    if (has_axes ? !read_valve_axis(reader, &u, &alignment.offset[0]) ||
-                       !read_valve_axis(reader, &v, &alignment.offset[1])
-                 : !read_alignment_numbers(reader, alignment.offset, 2))
-        return false;
-    if (!read_alignment_numbers(reader, &alignment.rotation, 1) ||
+    const bool has_offsets = has_axes ? read_valve_axis(reader, &u, &alignment.offset[0]) &&
+                                            read_valve_axis(reader, &v, &alignment.offset[1])
+                                      : read_alignment_numbers(reader, alignment.offset, 2);
+    if (!has_offsets || !read_alignment_numbers(reader, &alignment.rotation, 1) ||
         !read_alignment_numbers(reader, alignment.scale, 2))
         return false;
     if (has_axes)
         side->projection = projection_valve(u, v, alignment);
-    else if (fabs(alignment.rotation) < 1e9)
+    else if (fabs(alignment.rotation) < 1e9) // otherwise it stays zero, and is replaced later
         side->projection =
             projection_standard(side_direction(side), alignment, reader->map->last_axis_wins);
     return true;
@@ -173,7 +172,7 @@ static bool read_matrix(SideReader *reader, MapSide *side) {
 
 // Other games add numbers that mean nothing here: Hexen 2 one, Quake 2 three, Daikatana six. Any
 // other count means that the numbers before them were not what they seemed.
-static bool read_tail(SideReader *reader, MapSide *side) {
+static bool read_tail(SideReader *reader) {
     Scanner *in = reader->in;
     int count = 0;
     for (double unused; !scanner_at_line_end(in) && *in->at != '(' && *in->at != '}'; count++)
@@ -187,24 +186,30 @@ static bool read_tail(SideReader *reader, MapSide *side) {
             reader->index, count);
         return false;
     }
-    const char *remark = *in->at == '/' && in->at[1] == '/' ? in->at + 2
-                         : *in->at == ';'                   ? in->at + 1
-                                                            : NULL;
-    if (remark && text_starts(remark, "TX") && (remark[2] == '1' || remark[2] == '2'))
-        side->projection = projection_of_points(side->points, remark[2] - '0');
     return true;
+}
+
+// QuArK ends a face with //TX1 or //TX2 to say that its points place the texture too.
+static void read_quark_mark(const Scanner *in, MapSide *side) {
+    const char *mark = in->at + strspn(in->at, "/;");
+    if (mark > in->at && text_starts(mark, "TX") && (mark[2] == '1' || mark[2] == '2'))
+        side->projection = projection_of_points(side->points, mark[2] - '0');
 }
 
 bool side_read(SideReader *reader, MapSide *side) {
     *side = (MapSide){.line = reader->in->line};
     for (int i = 0; i < 3; i++) {
-        Scanner ahead = *reader->in;
+        Scanner ahead = *reader->in; // a point may start a new line
         if (scanner_skip_blanks(&ahead) != '(' && scanner_skip_space(&ahead) == '(')
             *reader->in = ahead;
         if (!read_point(reader, &side->points[i]))
             return false;
     }
-    return (reader->primitives ? read_matrix(reader, side) && read_texture(reader, side)
-                               : read_texture(reader, side) && read_projection(reader, side)) &&
-           read_tail(reader, side);
+    const bool textured = reader->primitives
+                              ? read_matrix(reader, side) && read_texture(reader, side)
+                              : read_texture(reader, side) && read_projection(reader, side);
+    if (!textured || !read_tail(reader))
+        return false;
+    read_quark_mark(reader->in, side);
+    return true;
 }

@@ -6,7 +6,7 @@
 enum { PLAIN_COLOURS = 224, CLEAR = 255 };
 
 static uint8_t nearest_colour(uint8_t palette[256][3], const uint8_t *colour) {
-    int best = 0, least = 1 << 30;
+    int best = 0, least = INT32_MAX;
     for (int i = 0; i < PLAIN_COLOURS; i++) {
         int distance = 0;
         for (int c = 0; c < 3; c++)

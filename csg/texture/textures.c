@@ -24,12 +24,10 @@ void texture_names_settle(Arena *arena, Map *map, const Wads *wads) {
     }
 }
 
-// Xash3D survives what GoldSrc does not.
-static void report_unloadable(const Job *job, bool fatal, Place place, const char *text) {
-    if (fatal && !(job->rules->needs_whole_blocks && run_engine(job->run)->loads_wide_format))
-        log_error(job->log, place, "%s", text);
-    else
-        log_warning(job->log, place, "%s", text);
+// Xash3D survives the textures that stop GoldSrc.
+static Severity severity_of_bad_texture(const Job *job, bool stops_engine) {
+    const bool survives = job->rules->needs_whole_blocks && run_engine(job->run)->loads_wide_format;
+    return stops_engine && !survives ? SEVERITY_ERROR : SEVERITY_WARNING;
 }
 
 static bool is_embedded(const Job *job, const WadSource *source) {
@@ -58,11 +56,10 @@ static bool load_texture(const TextureSet *set, const char *name, Place place, M
     }
     texture->name[LONGEST_NAME] = '\0';
     if (texture->width % 16 || texture->height % 16)
-        report_unloadable(job, job->rules->needs_whole_blocks, place,
-                          text_print(job->arena,
-                                     "the texture %s is %dx%d, which stops the original engine; "
-                                     "make its sides multiples of 16",
-                                     name, texture->width, texture->height));
+        log_problem(job->log, severity_of_bad_texture(job, job->rules->needs_whole_blocks), place,
+                    "the texture %s is %dx%d, which stops the original engine; "
+                    "make its sides multiples of 16",
+                    name, texture->width, texture->height);
     if (is_embedded(job, source)) {
         convert_texture(job->arena, job->game, texture);
     } else {
@@ -123,11 +120,10 @@ static void add_sets(TextureSet *set) {
             add_frames(set, member, place, '0');
             add_frames(set, member, place, 'a');
         } else {
-            report_unloadable(job, true, place,
-                              text_print(job->arena,
-                                         "the engine takes %s for a frame of an animation and "
-                                         "stops; rename it, or follow its %c by 0-9 or A-J",
-                                         member.name, member.name[0]));
+            log_problem(job->log, severity_of_bad_texture(job, true), place,
+                        "the engine takes %s for a frame of an animation and "
+                        "stops; rename it, or follow its %c by 0-9 or A-J",
+                        member.name, member.name[0]);
         }
     }
 }

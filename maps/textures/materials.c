@@ -1,4 +1,5 @@
 // A material is a function from a texel to its colour. All repeat every SIDE texels.
+// The proportions were chosen by eye.
 #include "common/base/hash.h"
 #include "maps/textures/textures.h"
 
@@ -44,8 +45,9 @@ static float bevel(int x, int y, int width, int height) {
 }
 
 static Vec3f blocks(const Look *look, int x, int y, int shift, float wear) {
-    const int row = y / look->height, along = (x + row % 2 * shift) % SIDE,
-              column = along / look->width;
+    const int row = y / look->height;
+    const int along = (x + row % 2 * shift) % SIDE;
+    const int column = along / look->width;
     const float relief = bevel(along % look->width, y % look->height, look->width, look->height);
     const Vec3f colour = vec3f_lerp(look->main, look->other, dice(column, row, 1));
     const float tone = relief > 0 ? relief * (0.9f + 0.2f * dice(column, row, 2)) : 0.48f;
