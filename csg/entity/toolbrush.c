@@ -18,9 +18,19 @@ static void apply_origin_brush(const Job *job, MapEntity *entity, Place place, B
                                          : centre);
 }
 
+// A layer or group is part of the world, which has no origin. zhlt_transform may scale about one.
+static void warn_if_merged(const Job *job, const Entity *keys, Place place) {
+    if (rules_merge_class(job->rules, keys) && !entity_has(keys, "zhlt_transform"))
+        log_warning(job->log, place,
+                    "this brush does nothing in a %s, which joins the world; tie it to the entity "
+                    "that it is meant for, or delete it",
+                    entity_class(keys));
+}
+
 static void apply_tool_brush(const Job *job, MapEntity *entity, const MapBrush *brush, int matter,
                              bool in_world) {
     const Box box = map_brush_bounds(job, brush);
+    warn_if_merged(job, &entity->keys, brush->place);
     if (in_world)
         log_problem(job->log, job->flaw, brush->place,
                     "this %s brush is part of the world; tie it to the entity that it is "

@@ -75,3 +75,13 @@ TEST(what_follows_the_last_size_in_a_hull_file_gets_a_warning) {
     spit_text("hulls.txt", "32 32 72 // standing\n64 64 64\n32 32 36\n// the end");
     CHECK_LACKS(build_saved("-hullfile hulls.txt").output, "warning");
 }
+
+TEST(an_origin_brush_in_a_layer_gets_a_warning) {
+    for (GameId game = 0; game < GAME_COUNT; game++) {
+        MapMaker *map = cube_map(game, "white");
+        map_entity(map, "func_group", "_tb_type=_tb_layer");
+        map_box(map, box_of(64, 0, 0, 72, 8, 8), "origin");
+        CHECK_HOLDS(build(map, "").output,
+                    "warning: entity 1, brush 0: this brush does nothing in a func_group");
+    }
+}
