@@ -50,7 +50,8 @@ Projection projection_of_points(const Vec3 points[3], int down) {
 
 Projection projection_of_matrix(Vec3 normal, const Vec3 rows[2]) {
     normal = vec3_unit(normal);
-    const bool level = fabs(normal.x) < 1e-6 && fabs(normal.y) < 1e-6; // as Radiant decides it
+    const bool level =
+        fabs(normal.x) < 1e-6 && fabs(normal.y) < 1e-6; // as other compilers decide it
     const Vec3 right = level ? vec3(0, 1, 0) : vec3_unit(vec3(-normal.y, normal.x, 0));
     const Vec3 down = vec3_cross(right, normal);
     return (Projection){
