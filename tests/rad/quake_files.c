@@ -103,8 +103,7 @@ TEST(rad_files_are_read_as_people_save_them) {
     const char *const forms[] = {
         "grey 255 255 255 250//warm",
         "\"grey\" \"255 255 255 250\"\r",
-        "grey\xc2\xa0"
-        "255\t255 255 250\x1a",
+        "grey\xc2\xa0+255\t255 255 250\x1a",
     };
     compile(standard_room(GAME_QUAKE, "white white white white white grey"), (Flags){0});
     for (int i = 0; i < COUNT_OF(forms); i++) {
