@@ -27,11 +27,11 @@ typedef struct {
 
 // Which side of a box a normal points out of, or -1 if it is oblique.
 static inline int wall_of_normal(Vec3 normal) {
-    if (normal.y == 0 && normal.z == 0)
-        return normal.x > 0;
-    if (normal.x == 0 && normal.z == 0)
-        return 2 + (normal.y > 0);
-    return normal.x == 0 && normal.y == 0 ? 4 + (normal.z > 0) : -1;
+    if (normal.z != 0)
+        return normal.x == 0 && normal.y == 0 ? 4 + (normal.z > 0) : -1;
+    if (normal.y != 0)
+        return normal.x == 0 ? 2 + (normal.y > 0) : -1;
+    return normal.x > 0;
 }
 
 Cell cell_of_planes(Arena *scratch, const Plane *planes, int count);

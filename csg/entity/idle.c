@@ -2,21 +2,20 @@
 
 #include "csg/game/rules.h"
 
-static bool is_idle(const IdleKey *row, const Entity *keys, const KeyValue *pair) {
+static bool is_idle(const IdleKey *row, const KeyValue *pair) {
     double number;
     return name_matches(row->key, pair->key) && *pair->value &&
-           (!row->classname || entity_is(keys, row->classname)) &&
            !(parse_number(pair->value, &number) && number == row->neutral);
 }
 
 static void report_first(const Job *job, const Map *map, const IdleKey *row) {
     for (int e = 0; e < map->entities.count; e++) {
         const Entity *keys = &map->entities.at[e].keys;
-        if (!row->classname && !map->entities.at[e].has_model)
+        if (row->classname ? !entity_is(keys, row->classname) : !map->entities.at[e].has_model)
             continue;
         for (int i = 0; i < keys->pairs.count; i++) {
             const KeyValue *pair = &keys->pairs.at[i];
-            if (is_idle(row, keys, pair)) {
+            if (is_idle(row, pair)) {
                 log_notice(job->log, entity_place(keys, pair->key), "\"%s\" has no effect: %s",
                            pair->key, row->reason);
                 return;
