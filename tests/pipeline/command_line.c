@@ -25,6 +25,12 @@ TEST(a_name_may_have_dots_spaces_any_extension_and_any_place) {
     CHECK(!file_exists("my maps/a b.v1.2.err"));
 }
 
+TEST(csg_opens_a_name_that_lacks_map_as_it_is_given) {
+    save_room(GAME_HALFLIFE, "m");
+    SUCCEEDS("mv m.map m.txt && csg m.txt && bsp m.txt");
+    CHECK(load_compiled("m.txt.bsp").bsp.faces.count > 0);
+}
+
 TEST(each_program_gives_its_help_and_version) {
     for (int i = 0; i < COUNT_OF(programs); i++) {
         CHECK_HOLDS(SUCCEEDS("%s -help", programs[i]), "-threads N");
