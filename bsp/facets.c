@@ -9,13 +9,6 @@ enum { ORDER_OF_SKY = INT_MAX };
 
 enum { BATCH = 512 }; // faces to a task
 
-Winding winding_moved(Arena *arena, Winding winding, Vec3 offset) {
-    Vec3 *points = NEW_RAW(arena, Vec3, winding.count);
-    for (int i = 0; i < winding.count; i++)
-        points[i] = vec3_add(winding.points[i], offset);
-    return (Winding){points, winding.count};
-}
-
 void facet_reshape(Facet *facet, Winding winding) {
     const Box bounds = winding_bounds(winding);
     facet->winding = winding;

@@ -43,5 +43,3 @@ void facet_reshape(Facet *facet, Winding winding);
 static inline bool face_is_stored(const CsgFace *face) {
     return face->kind == FACE_DRAWN || face->kind == FACE_UNLISTED;
 }
-
-Winding winding_moved(Arena *arena, Winding winding, Vec3 offset);

@@ -71,12 +71,7 @@ static Polygons within(Arena *arena, Polygons polygons, Box box) {
     Polygons inside = {0};
     for (int i = 0; i < polygons.count; i++) {
         Polygon polygon = polygons.at[i];
-        for (int side = 0; side < 6 && polygon.winding.count; side++) {
-            Vec3 out = vec3(0, 0, 0);
-            out.v[side / 2] = side % 2 ? 1 : -1;
-            const Plane plane = {out, vec3_dot(out, box_support(box, out))};
-            polygon.winding = winding_behind(arena, polygon.winding, plane, 0.01);
-        }
+        polygon.winding = winding_in_box(arena, polygon.winding, box, 0.01);
         if (polygon.winding.count)
             ARRAY_PUSH(arena, &inside, polygon);
     }

@@ -4,8 +4,6 @@
 #include "common/format/bspfile.h"
 #include "common/math/winding.h"
 
-typedef ARRAY(Winding) Windings;
-
 // The most luxel steps that a lightmap may span under -subdivide, or 0 for any number.
 int subdivide_steps(int subdivide, const BspTexinfo *texinfo);
 

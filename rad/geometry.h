@@ -4,17 +4,8 @@
 #include "common/math/vec3f.h"
 #include "common/math/winding.h"
 
-typedef ARRAY(Winding) Windings;
-
 static inline Plane plane_moved(Plane plane, Vec3 offset) {
     return (Plane){plane.normal, plane.dist + vec3_dot(plane.normal, offset)};
-}
-
-static inline Winding winding_moved(Arena *arena, Winding winding, Vec3 offset) {
-    Vec3 *points = NEW_RAW(arena, Vec3, winding.count);
-    for (int i = 0; i < winding.count; i++)
-        points[i] = vec3_add(winding.points[i], offset);
-    return (Winding){points, winding.count};
 }
 
 static inline Vec3 segment_nearest(Vec3 from, Vec3 to, Vec3 point) {

@@ -5,11 +5,6 @@
 
 typedef ARRAY(Vec3) Points;
 
-// The engines let a player stand on nothing steeper.
-static inline bool plane_is_floor(Plane plane) {
-    return plane.normal.z >= 0.7;
-}
-
 // Of the squares that floors are sampled in: 16 units, or more where that would give millions.
 double floor_spacing(Polygons polygons);
 

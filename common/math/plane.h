@@ -3,7 +3,7 @@
 
 #include "common/base/array.h"
 #include "common/base/hash.h"
-#include "common/math/vec3.h"
+#include "common/math/box.h"
 
 // The points p with normal . p = dist. The normal is a unit vector and points to the front.
 typedef struct {
@@ -19,6 +19,21 @@ static inline double plane_distance(Plane plane, Vec3 point) {
 
 static inline Plane plane_flipped(Plane plane) {
     return (Plane){vec3_neg(plane.normal), 0 - plane.dist};
+}
+
+// Sides 0 to 5 face out along -x, +x, -y, +y, -z and +z.
+static inline Plane box_side(Box box, int side) {
+    const int axis = side / 2;
+    Plane plane = {.dist = side % 2 ? box.maxs.v[axis] : -box.mins.v[axis]};
+    plane.normal.v[axis] = side % 2 ? 1 : -1;
+    return plane;
+}
+
+// The engines let a player stand on nothing steeper.
+#define FLOOR_Z 0.7
+
+static inline bool plane_is_floor(Plane plane) {
+    return plane.normal.z >= FLOOR_Z;
 }
 
 // As a BSP stores it: 0 to 2 for a normal exactly along x, y or z, else 3 plus the nearest axis.

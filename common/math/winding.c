@@ -22,6 +22,13 @@ Winding winding_reversed(Arena *arena, Winding winding) {
     return (Winding){points, winding.count};
 }
 
+Winding winding_moved(Arena *arena, Winding winding, Vec3 offset) {
+    Vec3 *points = NEW_RAW(arena, Vec3, winding.count);
+    for (int i = 0; i < winding.count; i++)
+        points[i] = vec3_add(winding.points[i], offset);
+    return (Winding){points, winding.count};
+}
+
 static Side side_of(double distance, double epsilon) {
     return (Side)((distance > epsilon) | (distance < -epsilon) << 1);
 }
@@ -97,6 +104,12 @@ Side winding_split(Arena *arena, Winding winding, Plane plane, double epsilon, W
 Winding winding_behind(Arena *arena, Winding winding, Plane plane, double epsilon) {
     Winding back;
     return winding_split(arena, winding, plane, epsilon, NULL, &back) == SIDE_ON ? winding : back;
+}
+
+Winding winding_in_box(Arena *arena, Winding winding, Box box, double epsilon) {
+    for (int side = 0; side < 6 && winding.count; side++)
+        winding = winding_behind(arena, winding, box_side(box, side), epsilon);
+    return winding;
 }
 
 // Twice the area vector of the fan's triangle that ends at point `i`.

@@ -11,6 +11,8 @@ typedef struct {
     int count;
 } Winding;
 
+typedef ARRAY(Winding) Windings;
+
 // SIDE_BOTH is SIDE_FRONT | SIDE_BACK.
 typedef enum { SIDE_ON, SIDE_FRONT, SIDE_BACK, SIDE_BOTH } Side;
 
@@ -18,6 +20,7 @@ typedef enum { SIDE_ON, SIDE_FRONT, SIDE_BACK, SIDE_BOTH } Side;
 Winding winding_of_plane(Arena *arena, Plane plane, double reach);
 Winding winding_copy(Arena *arena, Winding winding);
 Winding winding_reversed(Arena *arena, Winding winding);
+Winding winding_moved(Arena *arena, Winding winding, Vec3 offset);
 
 // Points within `epsilon` of the plane count as on it.
 Side winding_side(Winding winding, Plane plane, double epsilon);
@@ -33,6 +36,7 @@ void winding_cut(Arena *arena, Winding winding, const Plane *plane, double epsil
 
 // The part behind the plane, or all of a winding that lies on it.
 Winding winding_behind(Arena *arena, Winding winding, Plane plane, double epsilon);
+Winding winding_in_box(Arena *arena, Winding winding, Box box, double epsilon);
 
 Vec3 winding_area_vector(Winding winding); // the normal times the area
 double winding_area(Winding winding);

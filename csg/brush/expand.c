@@ -3,9 +3,6 @@
 #include "csg/brush/cell.h"
 #include "csg/brush/hullshape.h"
 
-// The engine lets a player stand on anything flatter than this.
-#define FLOOR_Z 0.7
-
 // How far a plane's point of contact moves.
 static Vec3 plane_shift(ClipType type, Box growth, Vec3 normal) {
     const Vec3 corner = box_support(growth, normal);

@@ -102,11 +102,9 @@ void map_brush(MapMaker *map, const Plane *sides, int count, const char *texture
 }
 
 void map_box(MapMaker *map, Box box, const char *textures) {
-    Plane sides[6] = {0};
-    for (int side = 0; side < 6; side++) {
-        sides[side].normal.v[side / 2] = side % 2 ? 1 : -1;
-        sides[side].dist = side % 2 ? box.maxs.v[side / 2] : -box.mins.v[side / 2];
-    }
+    Plane sides[6];
+    for (int side = 0; side < 6; side++)
+        sides[side] = box_side(box, side);
     map_brush(map, sides, 6, textures);
 }
 

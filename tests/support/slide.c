@@ -211,11 +211,8 @@ void slides_find(Arena *arena, const Bsp *bsp, Slides *slides) {
     const BspModel *world = &bsp->models.at[0];
     const Box bounds = box_padded((Box){vec3_widen(world->mins), vec3_widen(world->maxs)}, 128);
     Search search = {arena, .bsp = bsp, .slides = slides};
-    for (int side = 0; side < 6; side++) {
-        Vec3 out = vec3(0, 0, 0);
-        out.v[side / 2] = side % 2 ? 1 : -1;
-        ARRAY_PUSH(arena, &search.cell, (Plane){out, vec3_dot(out, box_support(bounds, out))});
-    }
+    for (int side = 0; side < 6; side++)
+        ARRAY_PUSH(arena, &search.cell, box_side(bounds, side));
     for (search.hull = 1; search.hull < game_of_format(bsp->format)->hull_count; search.hull++)
         if (bsp->clipnodes.count)
             search_node(&search, world->heads[search.hull]);
