@@ -1,5 +1,7 @@
 #include "bsp/assemble.h"
 
+#include "bsp/planes.h"
+
 typedef struct {
     Arena *arena;
     const CsgFile *csg;

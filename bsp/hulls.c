@@ -1,9 +1,9 @@
 #include "bsp/hulls.h"
 
-#include "bsp/brinks.h"
-#include "bsp/clusters.h"
-#include "bsp/partition.h"
-#include "bsp/survey.h"
+#include "bsp/collision/brinks.h"
+#include "bsp/tree/clusters.h"
+#include "bsp/tree/partition.h"
+#include "bsp/tree/survey.h"
 
 typedef struct {
     const CsgFile *csg;

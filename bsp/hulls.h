@@ -1,9 +1,9 @@
 // Builds every hull of every model, each as a task of its own.
 #pragma once
 
-#include "bsp/clipnodes.h"
-#include "bsp/leak.h"
-#include "bsp/shape.h"
+#include "bsp/collision/clipnodes.h"
+#include "bsp/faces/shape.h"
+#include "bsp/fill/leak.h"
 
 typedef struct {
     Shape shape;

@@ -1,5 +1,6 @@
 #include "bsp/results.h"
 
+#include "bsp/fill/leak_report.h"
 #include "common/format/sidefile.h"
 #include "common/game/limits.h"
 #include "common/sys/file.h"

@@ -1,5 +1,5 @@
-#include "bsp/cell.h"
-#include "bsp/merge.h"
+#include "bsp/faces/merge.h"
+#include "bsp/tree/cell.h"
 #include "tests/support/check.h"
 #include "tests/support/mapmaker.h"
 

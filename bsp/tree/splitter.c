@@ -1,0 +1,198 @@
+#include "bsp/tree/splitter.h"
+
+#include "bsp/tolerances.h"
+#include "bsp/tree/tally.h"
+
+// Trying more planes than these at a node made trees no better.
+enum { MAX_AXIAL_CANDIDATES = 64, MAX_OBLIQUE_CANDIDATES = 12 };
+
+// The planes of a dome's faces all miss its other faces, and would make a tree as deep as they are
+// many. Past this many, a plane that has no face on it divides them first.
+enum { LONGEST_CHAIN = 200 };
+
+// What a splitter costs, in cut facets. Those marked * are multiplied by the square root of the
+// number of facets in the cell, as the cuts of a typical plane are.
+typedef struct {
+    double each_used;  // a facet that lies on the plane
+    double one_sided;  // all the other facets are on one side
+    double area_used;  // * the share of all area that lies on the plane
+    double off_centre; // * squared; 1 at the cell's edge
+    double across;     // * the cell's length across the plane, over its greatest
+    double oblique;    // *
+} Weights;
+
+// Both were tuned on 19 real maps. Structure is cut into compact cells, for the least area in the
+// PVS at a given number of portals. All else is cut for the fewest nodes.
+static const Weights for_vis = {.one_sided = -2, .off_centre = 0.3, .across = -0.7, .oblique = 0.2};
+static const Weights for_size = {.each_used = -0.2, .one_sided = -4, .area_used = -0.7};
+
+// The facets of one plane.
+typedef struct {
+    int plane;
+    int axis; // or OBLIQUE
+    int count;
+    float area;
+} Candidate;
+
+typedef struct {
+    Candidate *at;
+    int count;
+} Candidates;
+
+static Candidates list_candidates(Arena *scratch, const Planes *planes, Facets facets) {
+    Candidates candidates = {NEW_RAW(scratch, Candidate, facets.count), 0};
+    for (int i = 0; i < facets.count && facets.at[i].order == facets.at[0].order; i++) {
+        const Facet *facet = &facets.at[i];
+        if (!i || facet->plane != facets.at[i - 1].plane)
+            candidates.at[candidates.count++] = (Candidate){
+                .plane = facet->plane, .axis = normal_axis(planes->at[facet->plane].normal)};
+        Candidate *candidate = &candidates.at[candidates.count - 1];
+        candidate->count++;
+        candidate->area += facet->area;
+    }
+    return candidates;
+}
+
+// In a cell that is too large, keeps only the planes that leave half the allowed size on each side.
+static void keep_central(Candidates *candidates, const SplitterRules *rules, Box cell) {
+    const double margin = rules->max_node_size / 2.0 - ON_PLANE;
+    int kept = 0;
+    for (int i = 0; i < candidates->count; i++) {
+        const Candidate candidate = candidates->at[i];
+        const double dist = rules->planes->at[candidate.plane].dist;
+        if (candidate.axis != OBLIQUE && dist - cell.mins.v[candidate.axis] >= margin &&
+            cell.maxs.v[candidate.axis] - dist >= margin)
+            candidates->at[kept++] = candidate;
+    }
+    if (kept)
+        candidates->count = kept;
+}
+
+// Keeps the planes with the most area on them, so that the work per facet is bounded.
+static void keep_largest(Arena *scratch, Candidates *candidates) {
+    int room[2] = {MAX_AXIAL_CANDIDATES, MAX_OBLIQUE_CANDIDATES}, wanted[2] = {0, 0};
+    for (int i = 0; i < candidates->count; i++)
+        wanted[candidates->at[i].axis == OBLIQUE]++;
+    if (wanted[0] <= room[0] && wanted[1] <= room[1])
+        return;
+    uint64_t *keys = NEW_RAW(scratch, uint64_t, candidates->count);
+    for (int i = 0; i < candidates->count; i++)
+        keys[i] = (uint64_t)sort_key_of_float(-candidates->at[i].area) << 32 | (uint32_t)i;
+    sort_u64(scratch, keys, candidates->count);
+    Candidates kept = {NEW_RAW(scratch, Candidate, candidates->count), 0};
+    for (int i = 0; i < candidates->count; i++) {
+        const Candidate candidate = candidates->at[(uint32_t)keys[i]];
+        if (room[candidate.axis == OBLIQUE]-- > 0)
+            kept.at[kept.count++] = candidate;
+    }
+    *candidates = kept;
+}
+
+// Of the facets that count: those of the lowest order.
+static Columns columns_of(Arena *scratch, Facets facets) {
+    Columns columns = {.facets = NEW_RAW(scratch, const Facet *, facets.count)};
+    for (int i = 0; i < facets.count && facets.at[i].order == facets.at[0].order; i++)
+        if (!facets.at[i].is_optional)
+            columns.facets[columns.count++] = &facets.at[i];
+    const int room = (columns.count + TALLY_LANES - 1) / TALLY_LANES * TALLY_LANES;
+    float *block = NEW_RAW(scratch, float, 6 * room);
+    const Facet padding = {.mins = {1e30f, 1e30f, 1e30f}, .maxs = {-1e30f, -1e30f, -1e30f}};
+    for (int axis = 0; axis < 3; axis++) {
+        columns.mins[axis] = block + 2 * axis * room;
+        columns.maxs[axis] = columns.mins[axis] + room;
+    }
+    for (int i = 0; i < room; i++) {
+        const Facet *facet = i < columns.count ? columns.facets[i] : &padding;
+        for (int axis = 0; axis < 3; axis++) {
+            columns.mins[axis][i] = facet->mins[axis];
+            columns.maxs[axis][i] = facet->maxs[axis];
+        }
+    }
+    return columns;
+}
+
+typedef struct {
+    const Weights *weights;
+    Vec3 centre, size; // of the cell
+    double area;       // of all candidates
+} Scale;
+
+static double cost_of(const Scale *scale, const Candidate *candidate, Plane plane, Sides sides) {
+    const Weights *weights = scale->weights;
+    const double total = sides.front + sides.back + 1, root = sqrt(total);
+    const double length = vec3_dot(scale->size, vec3_abs(plane.normal)) + 1;
+    const double off_centre = 2 * plane_distance(plane, scale->centre) / length;
+    const double shape = weights->area_used * candidate->area / scale->area +
+                         weights->off_centre * off_centre * off_centre +
+                         weights->across * length / (vec3_greatest(scale->size) + 1) +
+                         weights->oblique * (candidate->axis == OBLIQUE);
+    // Balance counts for little in a small cell, and in a large one keeps the tree shallow.
+    const double lopsided = (sides.front - sides.back) / total;
+    const double balance = (0.1 * root + 0.01 * total) * lopsided * lopsided;
+    return sides.cut - sqrt(candidate->count) + weights->each_used * candidate->count +
+           weights->one_sided * (!sides.front || !sides.back) + shape * root + balance;
+}
+
+// Across the middle of the longest axis of the facets' bounds, on the grid.
+static Splitter halving(const Columns *columns) {
+    Box box = box_empty();
+    for (int i = 0; i < columns->count; i++)
+        box = box_union(box, winding_bounds(columns->facets[i]->winding));
+    const int axis = vec3_major_axis(box_size(box));
+    return (Splitter){plane_across(axis, floor(box_centre(box).v[axis] + 0.5) + 0.0), -1};
+}
+
+static Sides sides_of(const SplitterRules *rules, const Columns *columns,
+                      const Splitter *splitter) {
+    return SIMD_PICK(rules->simd, tally_sides)(columns, &splitter->plane, splitter->number);
+}
+
+static bool divides(Sides sides, int count) {
+    return max_int(sides.front, sides.back) < count - count / 8;
+}
+
+static Splitter splitter_of(const SplitterRules *rules, int number) {
+    return (Splitter){rules->planes->at[number], number};
+}
+
+static Splitter cheapest(const SplitterRules *rules, const Scale *scale, Candidates candidates,
+                         const Columns *columns) {
+    int best = candidates.at[0].plane;
+    double least = 1e30;
+    bool is_chain = columns->count > LONGEST_CHAIN;
+    for (int i = 0; i < candidates.count; i++) {
+        const Splitter splitter = splitter_of(rules, candidates.at[i].plane);
+        const Sides sides = sides_of(rules, columns, &splitter);
+        const double cost = cost_of(scale, &candidates.at[i], splitter.plane, sides);
+        is_chain &= !divides(sides, columns->count);
+        if (cost < least) {
+            least = cost;
+            best = splitter.number;
+        }
+    }
+    if (is_chain) {
+        const Splitter middle = halving(columns);
+        if (divides(sides_of(rules, columns, &middle), columns->count))
+            return middle;
+    }
+    return splitter_of(rules, best);
+}
+
+Splitter splitter_choose(Arena *scratch, const SplitterRules *rules, Facets facets, Box cell) {
+    if (facets.count == 1)
+        return splitter_of(rules, facets.at[0].plane);
+    const ArenaMark mark = arena_mark(scratch);
+    const bool is_for_vis = rules->for_vis && facets.at[0].order == 0;
+    Scale scale = {is_for_vis ? &for_vis : &for_size, box_centre(cell), box_size(cell), 1};
+    Candidates candidates = list_candidates(scratch, rules->planes, facets);
+    for (int i = 0; i < candidates.count; i++)
+        scale.area += candidates.at[i].area;
+    if (rules->max_node_size)
+        keep_central(&candidates, rules, cell);
+    if (!rules->exhaustive)
+        keep_largest(scratch, &candidates);
+    const Columns columns = columns_of(scratch, facets);
+    const Splitter best = cheapest(rules, &scale, candidates, &columns);
+    arena_release(scratch, mark);
+    return best;
+}
