@@ -1,6 +1,6 @@
 #include "bsp/hulls.h"
 
-#include "bsp/collision/brinks.h"
+#include "bsp/collision/guards.h"
 #include "bsp/tree/clusters.h"
 #include "bsp/tree/partition.h"
 #include "bsp/tree/survey.h"
@@ -49,7 +49,7 @@ static void finish_shape(Job *job, Worker *worker, Arena *work, Tree tree, SeenF
 static ClipHull finish_clip_hull(const Job *job, Worker *worker, Arena *work, Tree tree,
                                  SeenFaces seen) {
     if (!job->settings->no_brink)
-        brinks_guard(work, &worker->scratch, tree, &job->csg->planes, seen);
+        guards_place(work, &worker->scratch, tree, &job->csg->planes, seen);
     return clip_hull_build(&worker->arena, &worker->scratch, tree.root,
                            !job->settings->no_clipnode_merge);
 }

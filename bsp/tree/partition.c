@@ -15,12 +15,12 @@ typedef struct {
     Nursery nursery;
     Tree survey;
     const SplitterRules *rules;
-    bool solid_corners;
+    bool for_collision;
 } Builder;
 
 static Node *leaf_of_cell(const Builder *builder, Arena *arena, const Cell *cell, Matter matter) {
     Node *leaf = leaf_new(arena, matter);
-    if (builder->solid_corners == matter_is_plain_solid(matter)) {
+    if (builder->for_collision == matter_is_plain_solid(matter)) {
         leaf->corners = COPY(arena, Vec3, cell->corners, cell->corner_count);
         leaf->corner_count = cell->corner_count;
     }
@@ -40,24 +40,27 @@ static Node *join(const Builder *builder, Arena *arena, const Cell *cell, Plane 
     return node_new(arena, plane, children[0], children[1]);
 }
 
-// Copies the part of the survey that lies in the cell, and notes if any of it is open.
+// Copies the part of the survey that lies in the cell, and notes if any of it is open. A collision
+// hull gets the brushes without their skin, which would be a step to snag on, however low.
 static Node *graft(const Builder *builder, Worker *worker, const Node *node, const Cell *cell,
                    bool *has_open) {
+    Arena *arena = nursery_arena(builder->nursery, worker);
     while (!node_is_leaf(node)) {
-        const Side side = cell_side(cell, node->plane, SURVEY_SLACK);
+        Plane plane = node->plane;
+        plane.dist -= builder->for_collision * node->outward * SKIN;
+        const Side side = cell_side(cell, plane, SURVEY_SLACK);
         if (side == SIDE_BOTH) {
             Cell parts[2];
-            cell_split(&worker->scratch, cell, node->plane, parts, NULL);
+            cell_split(&worker->scratch, cell, plane, parts, NULL);
             Node *children[2];
             for (int k = 0; k < 2; k++)
                 children[k] = graft(builder, worker, node->children[k], &parts[k], has_open);
-            return join(builder, nursery_arena(builder->nursery, worker), cell, node->plane,
-                        children, false);
+            return join(builder, arena, cell, plane, children, false);
         }
         node = node->children[side == SIDE_BACK];
     }
     *has_open |= matter_shows_faces(node->matter);
-    return leaf_of_cell(builder, nursery_arena(builder->nursery, worker), cell, node->matter);
+    return leaf_of_cell(builder, arena, cell, node->matter);
 }
 
 static bool is_thin(CellCore core) {
@@ -67,20 +70,21 @@ static bool is_thin(CellCore core) {
 // A cell that no facet cuts holds one thing, unless it is thin. A crack that is wrongly open does
 // no harm, but a blade of solid in the air would stop players and sight.
 static Node *fill_cell(const Builder *builder, Worker *worker, const Cell *cell) {
+    Arena *arena = nursery_arena(builder->nursery, worker);
     const Node *survey = builder->survey.root;
     const CellCore core = cell_core(cell);
     const Matter matter = tree_leaf_at(survey, core.centre)->matter;
     if (!matter_shows_faces(matter) &&
         (is_thin(core) ||
          matter_shows_faces(tree_leaf_at(survey, cell_mean_corner(cell))->matter))) {
-        const ArenaMark mark = arena_mark(nursery_arena(builder->nursery, worker));
+        const ArenaMark mark = arena_mark(arena);
         bool has_open = false;
         Node *grafted = graft(builder, worker, survey, cell, &has_open);
         if (has_open)
             return grafted;
-        arena_release(nursery_arena(builder->nursery, worker), mark);
+        arena_release(arena, mark);
     }
-    return leaf_of_cell(builder, nursery_arena(builder->nursery, worker), cell, matter);
+    return leaf_of_cell(builder, arena, cell, matter);
 }
 
 // A cluster is open if any leaf of it is.
@@ -204,8 +208,8 @@ static Node *build(const Builder *builder, Worker *worker, const Cell *cell, Fac
 }
 
 Tree partition_build(Worker *worker, Nursery nursery, Tree survey, Facets facets,
-                     const SplitterRules *rules, bool solid_corners) {
-    const Builder builder = {nursery, survey, rules, solid_corners};
+                     const SplitterRules *rules, bool for_collision) {
+    const Builder builder = {nursery, survey, rules, for_collision};
     const Cell cell = cell_of_box(&worker->scratch, survey.bounds);
     return (Tree){build(&builder, worker, &cell, facets, false), survey.bounds};
 }

@@ -4,6 +4,6 @@
 #include "bsp/tree/splitter.h"
 
 // Uses up the facets. The leaves that get their corners are the plain solid ones if
-// `solid_corners`, and otherwise the rest.
+// `for_collision`, and otherwise the rest.
 Tree partition_build(Worker *worker, Nursery nursery, Tree survey, Facets facets,
-                     const SplitterRules *rules, bool solid_corners);
+                     const SplitterRules *rules, bool for_collision);

@@ -227,7 +227,11 @@ static Node *carve(const Surveyor *self, const Cell *cell, const Solid *solid, i
     Cell parts[2];
     cell_split(&self->worker->scratch, cell, side, parts, NULL);
     Node *front = survey_cell(self, &parts[0], others, cover);
-    return join(self, side, front, carve(self, &parts[1], solid, obliques_done, others, cover));
+    Node *node =
+        join(self, side, front, carve(self, &parts[1], solid, obliques_done, others, cover));
+    if (!node_is_leaf(node))
+        node->outward = node->children[0] == front ? 1 : -1;
+    return node;
 }
 
 // Removes and returns the solid whose box takes the most of the cell's, structure first.

@@ -47,8 +47,9 @@ struct Node {
     };
     Matter matter;   // of a leaf or a cluster
     bool is_cluster; // structure ends here, and only detail cuts it further
-    bool is_guard;   // changes no contents: see brinks.h
+    bool is_guard;   // changes no contents: see collision/guards.h
     uint8_t axis;    // of a node's plane, or OBLIQUE
+    int8_t outward;  // in the survey, 1 or -1 if the plane is a grown brush's side or its flip
     int cluster;     // a cluster's number in the portal file, or -1
     int number;      // given by the pass at work
 };
@@ -75,6 +76,11 @@ static inline Arena *nursery_arena(Nursery nursery, const Worker *worker) {
 
 static inline bool node_is_leaf(const Node *node) {
     return !node->children[0];
+}
+
+// A node's plane, turned to face one of its children.
+static inline Plane node_side(const Node *node, int side) {
+    return side ? plane_flipped(node->plane) : node->plane;
 }
 
 static inline bool node_ends_search(const Node *node, bool by_clusters) {

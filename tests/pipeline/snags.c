@@ -6,6 +6,7 @@
 static int count_slides(const Bsp *bsp, SlideOutcome outcome) {
     Slides slides = {0};
     slides_find(test_arena(), bsp, &slides);
+    slides_scatter(test_arena(), &slides, 4);
     int count = 0;
     HullTrace stop;
     for (int i = 0; i < slides.count; i++)
@@ -43,21 +44,54 @@ TEST(slides_find_a_brink_and_a_lip_but_not_a_step) {
     CHECK_EQUAL(count_slides(&step, SLIDE_PHANTOM) + count_slides(&step, SLIDE_LIP), 0);
 }
 
-// Now and then a player at a crest is turned a little by the ground beyond it, which is not felt.
-TEST(terrain_has_no_false_walls) {
+// No tree can keep a player who runs into a crest from being turned by its other slope.
+TEST(terrain_has_no_hard_false_stops) {
     for (int seed = 0; seed < 6; seed++) {
         MapMaker *map =
             random_terrain(test_arena(), (GameId)(seed % GAME_COUNT), (uint64_t)seed, 5);
         const Bsp bsp = compile(map, (Flags){0}).bsp;
-        Slides slides = {0};
-        slides_find(test_arena(), &bsp, &slides);
-        int turns = 0;
-        HullTrace stop;
-        for (int i = 0; i < slides.count; i++)
-            if (slide_try(&bsp, slides.at[i], &stop) == SLIDE_PHANTOM) {
-                CHECK(stop.plane.normal.z >= 0.7);
-                turns++;
+        const int clean = count_slides(&bsp, SLIDE_CLEAN);
+        CHECK_EQUAL(count_slides(&bsp, SLIDE_PHANTOM), 0);
+        CHECK(clean > 1000 && count_slides(&bsp, SLIDE_NUDGE) < clean / 1000);
+    }
+}
+
+// Dives along the wall at y = -112, past the top of the panel where it starts.
+static int count_dives_stopped(MapMaker *map, const char *flags) {
+    const Bsp bsp = compile(map, (Flags){.bsp = flags}).bsp;
+    int count = 0;
+    HullTrace stop;
+    for (int i = 0; i < 400; i++) {
+        const Slide dive = {1, vec3(i / 10.0 - 20, -96, 96 + 36), vec3(0, 1, 0),
+                            vec3(0.8, 0, -0.6)};
+        count += slide_try(&bsp, dive, &stop) == SLIDE_PHANTOM;
+    }
+    return count;
+}
+
+// The panel comes out of the wall at one degree, so its top is a ledge that starts from nothing.
+TEST(a_player_who_skims_a_wall_is_not_stopped_above_a_panel) {
+    MapMaker *map = standard_room(GAME_HALFLIFE, "white");
+    Plane sides[6];
+    for (int k = 0; k < 6; k++)
+        sides[k] = box_side(box_of(-112, -128, 0, 112, 0, 96), k);
+    sides[3].normal = vec3_unit(vec3(-0.02, 1, 0));
+    sides[3].dist = vec3_dot(sides[3].normal, vec3(0, -112, 0));
+    map_brush(map, sides, 6, "white");
+    CHECK(count_dives_stopped(map, "-nobrink") > 0);
+    CHECK_EQUAL(count_dives_stopped(map, ""), 0);
+}
+
+// Between slopes that all but coincide, the tree has to ask the survey, whose brushes are grown.
+TEST(terrain_has_none_of_the_surveys_skin) {
+    for (int seed = 0; seed < 6; seed += 2) {
+        const Bsp bsp =
+            compile(random_terrain(test_arena(), GAME_HALFLIFE, (uint64_t)seed, 8), (Flags){0}).bsp;
+        for (int i = 0; i < bsp.planes.count; i++)
+            for (int k = 0; k < i && bsp.planes.at[i].type > 2; k++) {
+                const Plane a = bsp_plane(&bsp, i), b = bsp_plane(&bsp, k);
+                CHECK(!vec3_equal(a.normal, b.normal) ||
+                      fabs(fabs(a.dist - b.dist) - 0.025) > 1e-4);
             }
-        CHECK(slides.count > 1000 && turns < slides.count / 1000);
     }
 }

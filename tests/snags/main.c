@@ -1,6 +1,8 @@
-// snags [-list] A.bsp [B.bsp ...]: counts the false stops in builds of one map. Every build gets
-// the same slides, across the seams of all of them.
+// snags [-list] [-scatter] A.bsp [B.bsp ...]: counts the false stops in builds of one map. Every
+// build gets the same slides, across the seams of all of them.
 #include "tests/support/slide.h"
+
+enum { SCATTER_COPIES = 10 };
 
 typedef ARRAY(Bsp) Builds;
 
@@ -13,8 +15,10 @@ static bool all_have_footing(Builds builds, Slide slide) {
 }
 
 static void count_stops(const char *path, const Bsp *bsp, Slides slides, bool lists) {
-    static const char *const names[] = {
-        [SLIDE_PHANTOM] = "false stop", [SLIDE_GRAZE] = "graze", [SLIDE_LIP] = "lip"};
+    static const char *const names[] = {[SLIDE_PHANTOM] = "hard false stop",
+                                        [SLIDE_NUDGE] = "slight false stop",
+                                        [SLIDE_GRAZE] = "graze",
+                                        [SLIDE_LIP] = "lip"};
     int counts[SLIDE_OUTCOMES] = {0};
     for (int i = 0; i < slides.count; i++) {
         const Slide slide = slides.at[i];
@@ -27,15 +31,18 @@ static void count_stops(const char *path, const Bsp *bsp, Slides slides, bool li
                    path, names[outcome], slide.hull, VEC3_PARTS(stop.end), VEC3_PARTS(slide.normal),
                    VEC3_PARTS(slide.direction), VEC3_PARTS(stop.plane.normal));
     }
-    printf("%s: %d slides, %d false stops, %d grazes, %d lips\n", path, slides.count,
-           counts[SLIDE_PHANTOM], counts[SLIDE_GRAZE], counts[SLIDE_LIP]);
+    printf("%s: %d slides, %d false stops (%d hard), %d grazes, %d lips\n", path, slides.count,
+           counts[SLIDE_PHANTOM] + counts[SLIDE_NUDGE], counts[SLIDE_PHANTOM], counts[SLIDE_GRAZE],
+           counts[SLIDE_LIP]);
 }
 
 int main(int argc, char **argv) {
-    const bool lists = argc > 1 && text_equal(argv[1], "-list");
-    char **paths = argv + 1 + lists;
+    bool lists = false, scatters = false;
+    char **paths = argv + (argc > 0);
+    for (; *paths && (text_equal(*paths, "-list") || text_equal(*paths, "-scatter")); paths++)
+        *(text_equal(*paths, "-list") ? &lists : &scatters) = true;
     if (!*paths) {
-        puts("usage: snags [-list] A.bsp [B.bsp ...]");
+        puts("usage: snags [-list] [-scatter] A.bsp [B.bsp ...]");
         return 1;
     }
     Arena arena = {0};
@@ -47,6 +54,7 @@ int main(int argc, char **argv) {
         ARRAY_PUSH(&arena, &builds, bsp);
         slides_find(&arena, &bsp, &found);
     }
+    slides_scatter(&arena, &found, scatters ? SCATTER_COPIES : 0);
     for (int i = 0; i < found.count; i++)
         if (all_have_footing(builds, found.at[i]))
             ARRAY_PUSH(&arena, &shared, found.at[i]);

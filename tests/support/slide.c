@@ -2,7 +2,7 @@
 
 static const float TRACE_EPSILON = 1 / 32.0f;
 static const double RUN_UP = 3, LENGTH = 6; // a frame's move at running speed
-static const double LIP_HEIGHT = 0.25;
+static const double LIP_HEIGHT = 0.25, NUDGE_SINE = 0.25;
 
 static float side_of(const BspPlane *plane, Vec3f point) {
     const float along = plane->type < 3 ? point.v[plane->type] : vec3f_dot(plane->normal, point);
@@ -95,7 +95,7 @@ static SlideOutcome judge_stop(const Bsp *bsp, Slide slide, Vec3 from, Vec3 move
         const bool is_alone = is_clear(bsp, head, under, under) &&
                               is_clear(bsp, head, vec3_add(from, aside), vec3_add(past, aside)) &&
                               is_clear(bsp, head, vec3_sub(from, aside), vec3_sub(past, aside));
-        return is_alone ? SLIDE_PHANTOM : SLIDE_GRAZE;
+        return !is_alone ? SLIDE_GRAZE : head_on < NUDGE_SINE ? SLIDE_NUDGE : SLIDE_PHANTOM;
     }
     const Vec3 lifted = vec3_step(from, slide.normal, LIP_HEIGHT);
     return head_on > 0.5 && is_clear(bsp, head, lifted, vec3_step(lifted, way, LENGTH))
@@ -217,4 +217,22 @@ void slides_find(Arena *arena, const Bsp *bsp, Slides *slides) {
         if (bsp->clipnodes.count)
             search_node(&search, world->heads[search.hull]);
     arena_free(&search.scratch);
+}
+
+void slides_scatter(Arena *arena, Slides *slides, int copies) {
+    Random random = {1};
+    const int count = slides->count;
+    for (int i = 0; i < count * copies; i++) {
+        Slide slide = slides->at[i % count];
+        const Vec3 ahead = slide.direction, aside = vec3_cross(ahead, slide.normal);
+        Vec3 offsets[2];
+        for (int k = 0; k < 2; k++) {
+            const double forward = random_between(&random, -2, 2);
+            offsets[k] =
+                vec3_step(vec3_scale(ahead, forward), aside, random_between(&random, -2, 2));
+        }
+        slide.seam = vec3_add(slide.seam, offsets[0]);
+        slide.direction = vec3_unit(offsets[1]);
+        ARRAY_PUSH(arena, slides, slide);
+    }
 }

@@ -26,10 +26,14 @@ typedef ARRAY(Slide) Slides;
 // Appends slides across every seam of the floors, ramps and walls of the world's clip hulls.
 void slides_find(Arena *arena, const Bsp *bsp, Slides *slides);
 
+// Appends `copies` of each slide, moved by up to 2 units along the surface and turned any way.
+void slides_scatter(Arena *arena, Slides *slides, int copies);
+
 typedef enum {
     SLIDE_NO_FOOTING, // this BSP has no such surface there
     SLIDE_CLEAN,      // it went through, or was turned by something real
     SLIDE_PHANTOM,    // it was turned by a plane with nothing solid behind it
+    SLIDE_NUDGE,      // the same, but by under 15 degrees, which costs 3% of its speed at most
     SLIDE_GRAZE,      // it was turned by a real edge that it would just have cleared
     SLIDE_LIP,        // it was stopped by a step under a quarter of a unit, maybe the map's own
     SLIDE_OUTCOMES
