@@ -62,32 +62,37 @@ void results_check_limits(Run *run, const CsgFile *csg, const Settings *settings
     log_stop_on_error(run->log);
 
     bsp->format = choose_format(run, settings, bsp);
-    log_info(run->log, "%d faces, %d leaves in %d clusters, %d portals, %d clipnodes",
-             bsp->faces.count, bsp->models.at[0].visleafs, hulls->portals.cluster_count,
-             hulls->portals.portals.count, bsp->clipnodes.count);
+    Arena *arena = run->arena;
+    log_info(run->log, "%s, %s in %s, %s, %s",
+             text_counted(arena, bsp->faces.count, "face", "faces"),
+             text_counted(arena, bsp->models.at[0].visleafs, "leaf", "leaves"),
+             text_counted(arena, hulls->portals.cluster_count, "cluster", "clusters"),
+             text_counted(arena, hulls->portals.portals.count, "portal", "portals"),
+             text_counted(arena, bsp->clipnodes.count, "clipnode", "clipnodes"));
     for (int hull = 1; hull < run->game->hull_count; hull++)
         log_verbose(run->log, "hull %d of the world: %d clipnodes", hull,
                     hulls->models[0].clips[hull].count);
     run_tally(run, "clusters", hulls->portals.cluster_count, 0);
     run_tally(run, "portals", hulls->portals.portals.count, 0);
     limits_check(run, bsp, &csg->entities);
-    run_checkpoint(run);
+    log_stop_on_error(run->log);
 }
 
-// The BSP goes first: if it cannot be written, the old one keeps the files that belong to it.
+// The BSP is written first: if that fails, the old one keeps the files that belong to it. By then
+// the others are ready, so that memory cannot run out between them.
 void results_write(Run *run, const CsgFile *csg, const Settings *settings, const Bsp *bsp,
                    Ints face_groups, const PrtFile *portals) {
+    const SideFile side = {csg->wads, csg->entities, csg->groups, face_groups};
+    const Bytes side_bytes = side_file_write(run->arena, &side, bsp);
+    const PrtPurpose purpose = settings->force_prt1 ? PRT_FOR_EDITOR : PRT_FOR_VIS;
+    const Bytes prt_bytes = portals ? prt_file_write(run->arena, portals, purpose) : (Bytes){0};
+    run_checkpoint(run);
+
     bsp_save(run->log, run_output(run, ".bsp"), bsp);
     file_remove(run_output(run, ".lit"));
-
-    const SideFile side = {csg->wads, csg->entities, csg->groups, face_groups};
-    log_write_file(run->log, run_output(run, SIDE_FILE_EXTENSION),
-                   side_file_write(run->arena, &side, bsp));
-
-    const PrtPurpose purpose = settings->force_prt1 ? PRT_FOR_EDITOR : PRT_FOR_VIS;
+    log_write_file(run->log, run_output(run, SIDE_FILE_EXTENSION), side_bytes);
     if (portals)
-        log_write_file(run->log, run_output(run, ".prt"),
-                       prt_file_write(run->arena, portals, purpose));
+        log_write_file(run->log, run_output(run, ".prt"), prt_bytes);
     else if (!settings->keep_prt)
         file_remove(run_output(run, ".prt"));
 }

@@ -56,6 +56,11 @@ Bytes text_decode(Arena *arena, Bytes file) {
         file = from_utf16(arena, file, is_utf16(file, 1));
     while (bytes_start_with(file, "\xef\xbb\xbf"))
         file = bytes_slice(file, 3, file.size - 3);
+    size_t unpadded = file.size;
+    while (unpadded && !file.data[unpadded - 1])
+        unpadded--;
+    if (unpadded) // a file of zeros alone is damaged, not padded
+        file.size = unpadded;
     if (file.size && file.data[file.size - 1] == 0x1a) // DOS's end-of-file mark
         file.size--;
 

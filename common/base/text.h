@@ -48,8 +48,9 @@ bool parse_number(const char *text, double *value);
 // there are more than `most`.
 int parse_numbers(const char *text, double *values, int most);
 
-// A text file as editors save it, made plain: no byte order mark, UTF-16 turned into UTF-8, and
-// every line ended by \n alone. Other bytes are kept. A NUL follows, and others may lie within.
+// A text file as editors save it, made plain: no byte order mark, UTF-16 turned into UTF-8,
+// every line ended by \n alone, and no padding of zeros. Other bytes are kept. A NUL follows, and
+// others may lie within.
 Bytes text_decode(Arena *arena, Bytes file);
 
 // The length of the well-formed UTF-8 sequence at `text` and its code point, or 0.

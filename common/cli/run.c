@@ -5,6 +5,7 @@
 #include "common/cli/layout.h"
 #include "common/cli/names.h"
 #include "common/cli/summary.h"
+#include "common/game/engines.h"
 #include "common/sys/file.h"
 #include "common/version.h"
 
@@ -176,6 +177,7 @@ void run_set_game(Run *run, const Game *game) {
     command_check_game(run->log, &run->command, game);
     if (run->log->counts[SEVERITY_ERROR] > errors)
         log_stop_on_error(run->log);
+    run_engine(run); // a wrong -limits is refused before any work
 }
 
 static void stop_on_problems(Run *run) {

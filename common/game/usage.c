@@ -6,6 +6,8 @@
 
 enum { LEADERS_NAMED = 4, STRICTEST_EXTENT = 256 };
 #define LEAST_SHARE 0.005 // a smaller one would print as 0%
+#define OWN_SHARE 0.02    // an entity with less is counted with the rest of its class
+#define DISTRICT 512.0    // the side of the cubes that leaves are counted in
 
 // A part of a total, by name.
 typedef struct {
@@ -134,18 +136,33 @@ static int count_nodes(const Bsp *bsp, bool clip, int child, bool *counted) {
 
 static void share_by_model(Arena *arena, Shares *shares, const Bsp *bsp, const Entities *entities,
                            bool clip) {
-    bool *counted = NEW(arena, bool, clip ? bsp->clipnodes.count : bsp->nodes.count);
+    const int total = clip ? bsp->clipnodes.count : bsp->nodes.count;
+    bool *counted = NEW(arena, bool, total);
     for (int i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->at[i];
         const int model = i ? entity_model(entity) : 0;
         if (model < 0 || model >= bsp->models.count)
             continue;
-        const char *name =
-            i ? text_print(arena, "the %s on line %d", entity_class(entity), entity->place.line)
-              : "the world";
+        int count = 0;
         for (int hull = clip; hull < (clip ? game_of_format(bsp->format)->hull_count : 1); hull++)
-            shares_add(arena, shares, name,
-                       count_nodes(bsp, clip, bsp->models.at[model].heads[hull], counted));
+            count += count_nodes(bsp, clip, bsp->models.at[model].heads[hull], counted);
+        const char *name =
+            count < total * OWN_SHARE
+                ? text_print(arena, "small %s entities", entity_class(entity))
+                : text_print(arena, "the %s on line %d", entity_class(entity), entity->place.line);
+        shares_add(arena, shares, i ? name : "the world", count);
+    }
+}
+
+// A leaf belongs to no texture or entity, but it has a place.
+static void share_by_district(Arena *arena, Shares *shares, const Bsp *bsp) {
+    for (int i = 1; i <= bsp->models.at[0].visleafs; i++) {
+        const BspLeaf *leaf = &bsp->leaves.at[i];
+        Vec3 middle = box_centre((Box){vec3_widen(leaf->mins), vec3_widen(leaf->maxs)});
+        for (int axis = 0; axis < 3; axis++)
+            middle.v[axis] = DISTRICT * floor(middle.v[axis] / DISTRICT + 0.5);
+        shares_add(arena, shares,
+                   text_print(arena, "the space around " VEC3_FORMAT, VEC3_PARTS(middle)), 1);
     }
 }
 
@@ -155,6 +172,8 @@ const char *usage_culprits(Arena *arena, const Bsp *bsp, const Entities *entitie
         share_by_class(arena, &shares, entities, limit);
     else if (limit == LIMIT_NODES || limit == LIMIT_CLIPNODES)
         share_by_model(arena, &shares, bsp, entities, limit == LIMIT_CLIPNODES);
+    else if (limit == LIMIT_LEAVES)
+        share_by_district(arena, &shares, bsp);
     else if (limit != LIMIT_STYLES)
         share_by_texture(arena, &shares, bsp, limit);
     return shares_leaders(arena, &shares);

@@ -116,7 +116,6 @@ TEST(exhausted_memory_is_an_error_and_never_a_crash) {
     prepare();
     int refusals = 0;
     for (int i = 0; i < COUNT_OF(commands); i++) {
-        save_result(commands[i]);
         int kilobytes = 2048;
         while (shell("ulimit -v %d; %.3s -version", kilobytes, commands[i]).code)
             CHECK((kilobytes += 256) < 1 << 18);
@@ -127,7 +126,7 @@ TEST(exhausted_memory_is_an_error_and_never_a_crash) {
                 break;
             CHECK_HOLDS(outcome.output, "error: out of memory");
             CHECK_EQUAL(outcome.code, 1);
-            check_bsp_is_old_or_new();
+            check_bsp_is_whole();
             refusals++;
         }
     }

@@ -60,7 +60,9 @@ TEST(too_many_leaves_warn) {
         slab.mins.v[i / 20] += 8 * (1 + i % 20);
         map_box(map, slab, low_side[i / 20]);
     }
-    CHECK_HOLDS(compile(map, (Flags){0}).output, "warning: the map has 9261 world leaves");
+    const char *output = compile(map, (Flags){0}).output;
+    CHECK_HOLDS(output, "warning: the map has 9261 world leaves");
+    CHECK_HOLDS(output, "the space around (0 0 0) (100%)");
     CHECK_LACKS(SUCCEEDS("bsp -limits rehlds m"), "warning");
 }
 
@@ -78,6 +80,7 @@ TEST(too_many_clipnodes_fail_in_bsp) {
     CHECK(map_save(map, "m"));
     const char *output = FAILS("csg m && bsp m");
     CHECK_HOLDS(output, "clipnodes, and GoldSrc allows 32767");
+    CHECK_HOLDS(output, "small func_breakable entities (100%)");
     SUCCEEDS("bsp -nohull2 m");
 }
 
@@ -90,4 +93,11 @@ TEST(a_face_too_large_to_light_fails_in_bsp_and_names_its_texture) {
     CHECK_HOLDS(output, "GoldSrc allows 256");
     CHECK_HOLDS(output, "rock");
     SUCCEEDS("bsp -subdivide 512 -limits rehlds m");
+}
+
+TEST(every_program_refuses_an_unknown_engine) {
+    compile(standard_room(GAME_HALFLIFE, "white"), (Flags){0});
+    static const char *const programs[] = {"rad", "vis", "bsp", "csg"};
+    for (int i = 0; i < COUNT_OF(programs); i++)
+        CHECK_HOLDS(FAILS("%s -limits bogus m", programs[i]), "rehlds");
 }

@@ -28,6 +28,9 @@ TEST(rad_files_are_read_as_people_save_them) {
                         "3\0\r\0\n\0";
     spit("m.rad", (Bytes){(const uint8_t *)wide, sizeof wide - 1});
     CHECK_NEAR(relit_byte("-strict"), PANEL_BYTE, 2);
+    const char padded[32] = "lamp 1000\n";
+    spit("m.rad", (Bytes){(const uint8_t *)padded, sizeof padded});
+    CHECK_NEAR(relit_byte("-strict"), PANEL_BYTE, 2);
 }
 
 TEST(a_bad_line_of_a_rad_file_is_named) {

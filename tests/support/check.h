@@ -35,9 +35,6 @@ Arena *test_arena(void);
 // A test is taken to hang after ten minutes, unless it calls this.
 void restart_time_limit(void);
 
-// A path in the source tree, such as "maps/yard.map".
-const char *source_path(const char *path);
-
 Bytes slurp(const char *path); // a NUL follows
 const char *slurp_text(const char *path);
 void spit(const char *path, Bytes contents);

@@ -1,4 +1,4 @@
-// usage: RUNNER SOURCE_FOLDER WORK_FOLDER WORD
+// usage: RUNNER WORK_FOLDER WORD
 // Runs the tests whose file or name holds WORD, a few at a time, and leaves "PASSED FAILED" in
 // WORK_FOLDER/counts. A failed test's folder is there to look into.
 #define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier)
@@ -22,7 +22,6 @@ typedef struct {
 
 static Arena arena;
 static ARRAY(Test) tests;
-static const char *source_folder;
 
 void test_register(const char *file, const char *name, void (*body)(void)) {
     ARRAY_PUSH(&arena, &tests, (Test){file, name, body, 0});
@@ -30,10 +29,6 @@ void test_register(const char *file, const char *name, void (*body)(void)) {
 
 Arena *test_arena(void) {
     return &arena;
-}
-
-const char *source_path(const char *path) {
-    return path_join(&arena, source_folder, path);
 }
 
 void restart_time_limit(void) {
@@ -65,13 +60,12 @@ static bool finish_one(void) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 4 || chdir(argv[2]) != 0)
+    if (argc != 3 || chdir(argv[1]) != 0)
         return 2;
-    source_folder = argv[1];
     int started = 0, finished = 0, passed = 0;
     for (int i = 0; i < tests.count; i++) {
         if (!text_holds_alike(text_print(&arena, "%s/%s", tests.at[i].file, tests.at[i].name),
-                              argv[3]))
+                              argv[2]))
             continue;
         for (; started - finished >= platform_core_count(); finished++)
             passed += finish_one();
