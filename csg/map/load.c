@@ -54,10 +54,10 @@ void map_load(Arena *arena, Log *log, Map *map, const char *path) {
     MapEntities entities = map_read(arena, log, map, path);
     if (!map->entities.count)
         put_world_first(arena, log, &entities);
+    const char *world_file = is_world(&entities.at[0]) ? entities.at[0].keys.place.file : NULL;
     for (int i = 0; i < entities.count; i++) {
         const MapEntity *entity = &entities.at[i];
-        if (i && is_world(entity) && is_world(&entities.at[0]) &&
-            entity->keys.place.file == entities.at[0].keys.place.file)
+        if (i && is_world(entity) && entity->keys.place.file == world_file)
             log_warning(log, entity->keys.place,
                         "this second worldspawn joins the first; if the file holds the map twice, "
                         "delete one copy");

@@ -131,6 +131,15 @@ TEST(slips_of_typing_are_mended_with_a_warning) {
           entity_has(&built.file.entities.at[1], "Door"));
 }
 
+TEST(later_worlds_add_their_keys_to_the_first) {
+    Buffer text = {.arena = test_arena()};
+    for (int i = 0; i < 20; i++)
+        buffer_print(&text, "{\n" WORLD_KEYS "\"key%d\" \"1\"\n}\n", i);
+    const Built built = build_edited(LIGHT, buffer_text(&text));
+    CHECK_EQUAL(built.file.entities.count, 1);
+    CHECK(entity_has(&built.file.entities.at[0], "key19"));
+}
+
 TEST(values_keep_their_bytes) {
     static const char *const values[][2] = {
         {"maps\\work\\", "maps\\work\\"},
