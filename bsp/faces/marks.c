@@ -15,10 +15,9 @@ typedef struct {
 } Marker;
 
 static void mark(Marker *marker, const Node *leaf) {
-    for (int i = marker->first; i < marker->leaves.count; i++)
-        if (marker->leaves.at[i] == leaf->number)
-            return;
-    ARRAY_PUSH(marker->arena, &marker->leaves, leaf->number);
+    Ints *leaves = &marker->leaves;
+    if (!ints_hold(leaves->at + marker->first, leaves->count - marker->first, leaf->number))
+        ARRAY_PUSH(marker->arena, leaves, leaf->number);
 }
 
 // Marks the open leaves in a box, and makes them hold `shown`. Returns how many there are.

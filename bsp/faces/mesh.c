@@ -10,20 +10,13 @@
 // Twice the area of a triangle that a renderer may as well not have.
 #define FLAT_TRIANGLE 0.05
 
-static bool has_vertex(const int *corners, int count, int vertex) {
-    for (int i = 0; i < count; i++)
-        if (corners[i] == vertex)
-            return true;
-    return false;
-}
-
 static void weld_face(Arena *arena, Mesh *mesh, const Face *face) {
     Outline outline = {face, mesh->corners.count, 0};
     ARRAY_RESERVE(arena, &mesh->corners, face->winding.count);
     int *corners = mesh->corners.at + outline.first;
     for (int i = 0; i < face->winding.count; i++) {
         const int vertex = vertices_weld(&mesh->vertices, face->winding.points[i]);
-        if (!has_vertex(corners, outline.count, vertex))
+        if (!ints_hold(corners, outline.count, vertex))
             corners[outline.count++] = vertex;
     }
     if (outline.count >= 3) {
@@ -77,7 +70,7 @@ static void find_nearby(Mender *mender, const int *old, int count) {
     vertices_in_box(mender->vertices, box_padded(box, ON_EDGE), nearby);
     int kept = 0;
     for (int i = 0; i < nearby->count; i++)
-        if (!has_vertex(old, count, nearby->at[i]))
+        if (!ints_hold(old, count, nearby->at[i]))
             nearby->at[kept++] = nearby->at[i];
     nearby->count = kept;
 }

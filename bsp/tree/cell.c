@@ -207,10 +207,3 @@ CellCore cell_core(const Cell *cell) {
     }
     return (CellCore){vec3_scale(sum, 0.25), spans[0], spans[2]};
 }
-
-Vec3 cell_mean_corner(const Cell *cell) {
-    Vec3 sum = vec3(0, 0, 0);
-    for (int i = 0; i < cell->corner_count; i++)
-        sum = vec3_add(sum, cell->corners[i]);
-    return vec3_scale(sum, 1.0 / cell->corner_count);
-}

@@ -42,4 +42,3 @@ typedef struct {
 } CellCore;
 
 CellCore cell_core(const Cell *cell);
-Vec3 cell_mean_corner(const Cell *cell);

@@ -73,10 +73,11 @@ static Node *fill_cell(const Builder *builder, Worker *worker, const Cell *cell)
     Arena *arena = nursery_arena(builder->nursery, worker);
     const Node *survey = builder->survey.root;
     const CellCore core = cell_core(cell);
+    const Winding corners = {cell->corners, cell->corner_count};
     const Matter matter = tree_leaf_at(survey, core.centre)->matter;
     if (!matter_shows_faces(matter) &&
         (is_thin(core) ||
-         matter_shows_faces(tree_leaf_at(survey, cell_mean_corner(cell))->matter))) {
+         matter_shows_faces(tree_leaf_at(survey, winding_middle(corners))->matter))) {
         const ArenaMark mark = arena_mark(arena);
         bool has_open = false;
         Node *grafted = graft(builder, worker, survey, cell, &has_open);

@@ -62,3 +62,19 @@ static inline int max_int(int a, int b) {
 static inline int clamp_int(int value, int low, int high) {
     return min_int(max_int(value, low), high);
 }
+
+// Short lists of indices, used as sets. The search starts at the end, since the item is most often
+// the one that was added last.
+static inline bool ints_hold(const int *items, int count, int item) {
+    while (count && items[count - 1] != item)
+        count--;
+    return count > 0;
+}
+
+// Returns whether the item was new.
+static inline bool ints_add_once(Arena *arena, Ints *items, int item) {
+    if (ints_hold(items->at, items->count, item))
+        return false;
+    ARRAY_PUSH(arena, items, item);
+    return true;
+}

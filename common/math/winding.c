@@ -155,3 +155,10 @@ Box winding_bounds(Winding winding) {
         box = box_with_point(box, winding.points[i]);
     return box;
 }
+
+Vec3 winding_middle(Winding winding) {
+    Vec3 sum = {0};
+    for (int i = 0; i < winding.count; i++)
+        sum = vec3_add(sum, winding.points[i]);
+    return vec3_scale(sum, 1.0 / winding.count);
+}

@@ -42,4 +42,5 @@ Vec3 winding_area_vector(Winding winding); // the normal times the area
 double winding_area(Winding winding);
 double winding_perimeter(Winding winding);
 Vec3 winding_centroid(Winding winding); // of its area
+Vec3 winding_middle(Winding winding);   // the mean of its points
 Box winding_bounds(Winding winding);

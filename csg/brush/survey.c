@@ -23,13 +23,6 @@ static bool plane_of_side(const MapSide *side, Plane *plane) {
     return true;
 }
 
-static Vec3 winding_middle(Winding winding) {
-    Vec3 sum = {0};
-    for (int i = 0; i < winding.count; i++)
-        sum = vec3_add(sum, winding.points[i]);
-    return vec3_scale(sum, 1.0 / winding.count);
-}
-
 static void find_repeat(Survey *survey, Plane plane, int side) {
     for (int i = 0; i < survey->facets.count && survey->repeat < 0; i++) {
         const Facet *facet = &survey->facets.at[i];

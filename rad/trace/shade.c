@@ -1,5 +1,4 @@
 // Polygons that let some light through: by holes, by a tint, or while a style is on.
-#include "rad/ints.h"
 #include "rad/trace/tracer.h"
 
 static uint8_t texel_at(const Stencil *stencil, Vec3f point) {

@@ -1,7 +1,6 @@
 #include "rad/halflife/bounce/view.h"
 
 #include "common/base/bitset.h"
-#include "rad/ints.h"
 
 #include <string.h>
 

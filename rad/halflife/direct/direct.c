@@ -2,7 +2,6 @@
 
 #include "rad/halflife/direct/blur.h"
 #include "rad/halflife/direct/shine.h"
-#include "rad/ints.h"
 
 typedef struct {
     const Level *level;

@@ -1,7 +1,5 @@
 #include "rad/halflife/patches/blend.h"
 
-#include "rad/ints.h"
-
 // On a fine mesh the nearest this many faces are enough.
 enum { MAX_NEAR_SURFACES = 96 };
 

@@ -1,6 +1,5 @@
 #include "rad/quake/light/canvas.h"
 
-#include "rad/ints.h"
 #include "rad/surface/surfaces.h"
 
 static Canvas blank_canvas(Arena *arena, const Look *look, SampleGrid grid, int tile_count) {

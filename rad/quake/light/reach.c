@@ -1,7 +1,6 @@
 #include "rad/quake/light/reach.h"
 
 #include "common/base/bitset.h"
-#include "rad/ints.h"
 
 // Light crosses a liquid's surface where sight may not, so the PVS speaks only for empty leaves.
 static bool pvs_covers(const Bsp *bsp, int leaf) {
