@@ -11,7 +11,7 @@ for suite; do
     work=$build/tests/work/$suite
     rm -rf "$work"
     mkdir -p "$work"
-    PATH=$build/bin:$PATH "$build/tests/$suite" "$work" "$word"
+    SOURCE=$PWD WADS=$build/maps PATH=$build/bin:$PATH "$build/tests/$suite" "$work" "$word"
     if [ -f "$work/counts" ]; then read -r good bad <"$work/counts"; else good=0 bad=1; fi
     passed=$((passed + good))
     failed=$((failed + bad))

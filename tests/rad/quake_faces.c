@@ -36,10 +36,34 @@ TEST(phong_bends_normals_up_to_its_angle) {
     CHECK_NEAR(ridge_light("func_wall", "_phong=1|_phong_angle=40", "", ""), flat, 1);
     CHECK_NEAR(ridge_light("func_group", "", "_phong=1", ""), bent, 5);
     CHECK_NEAR(ridge_light("func_wall", "_phong=1", "", "-phong 0"), flat, 1);
+    CHECK_NEAR(ridge_light("func_wall", "_phong_group=1", "", ""), bent, 5);
+}
+
+// The light on the floor at the foot of a ramp, which rises at 45 degrees.
+static double valley_light(const char *world, const char *ramp) {
+    MapMaker *map = standard_room(GAME_QUAKE, "white");
+    map_world_keys(map, world);
+    map_entity(map, "func_group", ramp);
+    const Plane sides[] = {{vec3(1, 0, 0), 112},
+                           {vec3(0, -1, 0), 112},
+                           {vec3(0, 1, 0), 112},
+                           {vec3(0, 0, -1), 0},
+                           {vec3_unit(vec3(-1, 0, 1)), 0}};
+    map_brush(map, sides, COUNT_OF(sides), "white");
+    map_point(map, "light", vec3(0, 0, 180), "light=200|delay=3|_anglescale=1");
+    const Compiled compiled = compile(map, LIT);
+    return floor_light(&compiled, -0.5, 0);
+}
+
+TEST(phong_has_its_own_angle_for_concave_edges_and_stays_within_a_group) {
+    const double flat = 100, bent = 92;
+    CHECK_NEAR(valley_light("_phong_angle=50", "_phong_angle=50"), bent, 5);
+    CHECK_NEAR(valley_light("_phong_angle=50", "_phong_angle=50|_phong_angle_concave=40"), flat, 1);
+    CHECK_NEAR(valley_light("_phong_angle=50", "_phong_angle=50|_phong_group=1"), flat, 1);
 }
 
 // The texture's quarter towards its first texel is dark.
-TEST(a_projected_texture_lands_the_right_way_round) {
+static Compiled with_slide(const char *keys) {
     MapMaker *map = standard_room(GAME_QUAKE, "white white white white white slide");
     Miptex *slide = map_texture(map, "slide");
     uint8_t *pixels = NEW(test_arena(), uint8_t, 64 * 64);
@@ -47,12 +71,25 @@ TEST(a_projected_texture_lands_the_right_way_round) {
         pixels[i] = i % 64 < 32 && i / 64 < 32 ? 0 : 8;
     slide->mips[0] = pixels;
     map_point(map, "light", vec3(0, 0, 64),
-              "light=200|delay=3|_anglescale=0|_project_texture=slide|_project_mangle=0 -90 30");
-    const Compiled compiled = compile(map, LIT);
+              text_print(test_arena(), "light=200|delay=3|_anglescale=0|_project_texture=slide|%s",
+                         keys));
+    return compile(map, LIT);
+}
+
+TEST(a_projected_texture_lands_the_right_way_round) {
+    const Compiled compiled = with_slide("_project_mangle=0 -90 30");
     CHECK_EQUAL(floor_light(&compiled, 48, -16), 0);
     CHECK_NEAR(floor_light(&compiled, 16, 48), 96, 4);
     CHECK_NEAR(floor_light(&compiled, -32, 16), 96, 4);
     CHECK_EQUAL(floor_light(&compiled, -96, 0), 0);
+}
+
+TEST(a_projected_texture_spans_its_field_of_view) {
+    const Compiled narrow = with_slide("_project_mangle=0 -90 0|_project_fov=60");
+    CHECK_NEAR(floor_light(&narrow, -32, 16), 96, 4);
+    CHECK_EQUAL(floor_light(&narrow, -48, 16), 0);
+    const Compiled wide = with_slide("_project_mangle=0 -90 0|_project_fov=120");
+    CHECK_NEAR(floor_light(&wide, -96, 16), 96, 4);
 }
 
 TEST(mottle_varies_minlight) {
@@ -79,9 +116,12 @@ TEST(bounce_takes_the_textures_colour_if_asked) {
 
 static double hidden_part_of_a_lift(const char *keys) {
     MapMaker *map = standard_room(GAME_QUAKE, "white");
+    map_room(map, box_of(160, -112, 0, 400, 112, 192), "white");
     map_entity(map, "func_plat", keys);
     map_box(map, box_of(-32, -32, -48, 32, 32, 112), "white");
     map_point(map, "light", vec3(-96, 0, 128), "light=200|delay=3|_anglescale=0");
+    map_point(map, "info_null", vec3(256, 0, 64), "targetname=next_door");
+    map_point(map, "light", vec3(256, 0, 128), "light=80|delay=3|_anglescale=0");
     const Bsp bsp = compile(map, LIT).bsp;
     return luxel_at(&bsp, vec3(32, 0, -32), vec3(1, 0, 0), 0).x;
 }
@@ -89,6 +129,23 @@ static double hidden_part_of_a_lift(const char *keys) {
 TEST(the_hidden_part_of_an_entity_takes_the_light_at_its_centre) {
     CHECK_NEAR(hidden_part_of_a_lift(""), 50, 2);
     CHECK_EQUAL(hidden_part_of_a_lift("_autominlight=0"), 0);
+    CHECK_NEAR(hidden_part_of_a_lift("_autominlight_target=next_door"), 20, 2);
+}
+
+static MapMaker *map_of_named_lights(const char *world, int count) {
+    MapMaker *map = standard_room(GAME_QUAKE, "white");
+    map_world_keys(map, world);
+    for (int i = 0; i < count; i++)
+        map_point(map, "light", vec3(0, 0, 128),
+                  text_print(test_arena(), "targetname=n%d|light=%d", i, i == 32 ? 300 : 1));
+    return map;
+}
+
+TEST(compilerstyle_max_moves_the_end_of_the_named_styles) {
+    const Bsp bsp = compile(map_of_named_lights("_compilerstyle_max=65", 33), LIT).bsp;
+    CHECK_NEAR(luxel_at(&bsp, vec3(0, 0, 0), UP, 64).x, 86, 2);
+    compile(map_of_named_lights("_compilerstyle_max=34", 3), (Flags){0});
+    CHECK_HOLDS(FAILS("rad m"), "there are only 2");
 }
 
 TEST(a_face_keeps_its_four_brightest_styles_and_says_so) {

@@ -76,6 +76,24 @@ static void check_rows(const Row *rows, int count) {
         FAIL("%s", buffer_text(&faults));
 }
 
+// At 127 units, where the rows measure, delays 1 to 4 all give the same.
+TEST(each_delay_falls_off_by_its_formula) {
+    for (int delay = 0; delay <= 5; delay++)
+        for (int distance = 64; distance <= 256; distance *= 4) {
+            MapMaker *map = map_new(test_arena(), GAME_QUAKE);
+            map_room(map, box_of(-112, -112, 0, 112, 112, 320), "white");
+            map_point(map, "info_player_start", vec3(-72, -72, 48), "");
+            const double level = delay == 2 ? 120 : delay ? 240 : 300, x = distance / 128.0;
+            const double wanted[] = {
+                level - distance,           level / x, level / (x * x), level, level,
+                level / ((x + 1) * (x + 1))};
+            map_point(map, "light", vec3(0, 0, distance + 1),
+                      text_print(test_arena(), "light=%g|delay=%d", level, delay));
+            const Bsp bsp = compile(map, (Flags){.rad = ""}).bsp;
+            CHECK_NEAR(luxel_at(&bsp, vec3(0, 0, 0), vec3(0, 0, 1), 0).x, wanted[delay] / 2, 1);
+        }
+}
+
 #define ROWS(name, ...)                          \
     TEST(name) {                                 \
         static const Row rows[] = {__VA_ARGS__}; \
@@ -120,6 +138,8 @@ ROWS(lamps,
     {"deviance shares", {{100}}, EVEN "|_deviance=16"},
     {"deviance of delay 0", {{173}}, "_deviance=1|_samples=2"},
     {"out of the ceiling", {{55}}, .other = "light=300", .other_at = {{0, 0, 192}}},
+    {"nonudge", {{0}}, .other = "light=300|_nonudge=1", .other_at = {{0, 0, 192.5}}},
+    {"nudged", {{55}}, .other = "light=300", .other_at = {{0, 0, 192.5}}},
     {"delay 4 only raises", {{86}}, "", .other = "light=100|delay=4"},
     {"delay 4 is shadowed", {{0}}, "light=100|delay=4", .class = "func_group"},
     {"negative", {{50}}, "", .other = "light=-200"},
@@ -136,6 +156,10 @@ ROWS(surface_lights,
     {"dry side alone", {{50}}, "_surface=*water|light=100|delay=3|_anglescale=0", .class = "func_group",
      .texture = "white white white white white *water", .box = {{{16, 16, 64}}, {{48, 48, 72}}}, .at = {{32, 32, 192}}, .normal = {{0, 0, -1}}},
     {"on an entity", {{50}}, "_surface=grey|light=100|delay=3|_anglescale=0", .class = "func_wall",
+     .texture = "white white white white grey white", .box = {{{16, 16, 64}}, {{48, 48, 72}}}},
+    {"of a group", {{50}}, "_surface=grey|light=100|delay=3|_anglescale=0|_surflight_group=2", .class = "func_wall", .keys = "_surflight_group=2",
+     .walls = "white white white white white grey", .texture = "white white white white grey white", .box = {{{16, 16, 64}}, {{48, 48, 72}}}},
+    {"of another group", {{0}}, "_surface=grey|light=100|delay=3|_anglescale=0", .class = "func_wall", .keys = "_surflight_group=2",
      .texture = "white white white white grey white", .box = {{{16, 16, 64}}, {{48, 48, 72}}}},
     {"by area", {{68}}, "_surface=grey|_surface_radiosity=1|light=100|_color=1 1 1", .walls = "white white white white white grey"})
 
@@ -192,6 +216,11 @@ ROWS(shadows,
     {"fence's hole", {{85}}, "", .class = "func_detail_fence", .texture = "{bars", .at = {{16, 0, 0}}},
     {"fence's bar", {{0}}, "", .class = "func_detail_fence", .texture = "{bars", .at = {{-16, 0, 0}}},
     {"clear glass", {{86}}, "", .class = "func_wall", .keys = "_shadow=1|alpha=0"},
+    {"_light_alpha", {{86}}, "", .class = "func_detail", .keys = "_light_alpha=0"},
+    {"_light_alpha over alpha", {{0}}, "", .class = "func_wall", .keys = "_shadow=1|alpha=0|_light_alpha=1"},
+    {"one-sided", {{0}}, "", .class = "func_wall", .at = {{0, 0, 64}}, .normal = {{0, 0, -1}}},
+    {"two-sided", {{118}}, "", .class = "func_wall", .keys = "_light_twosided=1", .at = {{0, 0, 64}}, .normal = {{0, 0, -1}}},
+    {"one-sided liquid", {{0}}, "", .class = "func_group", .keys = "_light_twosided=0", .texture = "*water", .at = {{0, 0, 64}}, .normal = {{0, 0, -1}}},
     {"on itself only", {{86}}, "", .class = "func_wall", .keys = "_shadowself=1"},
     {"_bleed", {{118}}, "_bleed=1", .class = "func_wall", .at = {{0, 0, 64}}, .normal = {{0, 0, -1}}},
     {"on itself", {{0}}, "_bleed=1", .class = "func_wall", .keys = "_selfshadow=1", .at = {{0, 0, 64}}, .normal = {{0, 0, -1}}},
