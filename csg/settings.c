@@ -170,7 +170,8 @@ const char *settings_find_file(Run *run, const char *flag, const char *name) {
 }
 
 Scanner settings_open_file(Run *run, const char *flag, const char *name) {
-    Scanner in = scanner_open(run->arena, run->log, settings_find_file(run, flag, name));
+    Scanner in =
+        scanner_open(run->arena, run->log, settings_find_file(run, flag, name), SCAN_ALL_COMMENTS);
     if (!scanner_skip_space(&in))
         log_warning(run->log, place_in(in.file, 0), "the file lists nothing; fill it, or drop -%s",
                     flag);

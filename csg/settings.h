@@ -1,9 +1,9 @@
 // csg's flags.
 #pragma once
 
+#include "common/base/scanner.h"
 #include "common/cli/run.h"
 #include "common/format/entities.h"
-#include "csg/map/scanner.h"
 
 // In the order of info_compile_parameters' numbers.
 typedef enum { CLIP_SMALLEST, CLIP_NORMALIZED, CLIP_SIMPLE, CLIP_PRECISE, CLIP_LEGACY } ClipType;

@@ -1,57 +1,30 @@
 #include "rad/radfile.h"
 
-#include "common/base/text.h"
+#include "common/base/scanner.h"
 
 #include <string.h>
 
-static char *skip_space(char *text) {
-    while (char_is_space(*text))
-        text++;
-    return text;
-}
-
-// Takes off the comment, and puts plain spaces for the end-of-file mark of old editors and the
-// no-break space of web pages, in Latin-1 or UTF-8.
-static void tidy(char *line) {
-    char *comment = strstr(line, "//");
-    if (comment)
-        *comment = '\0';
-    for (char *at = line; *at; at++)
-        if (*at == '\x1a' || *at == '\xa0' || (*at == '\xc2' && at[1] == '\xa0'))
-            *at = ' ';
-}
-
 // The name and the value may each be in quotes, as info_texlights has them.
-static RadLine split_line(Arena *arena, Place place, char *line) {
-    char *name = line, *rest = *line == '"' ? strchr(line + 1, '"') : NULL;
-    if (rest)
-        name++;
-    else
-        rest = line + strcspn(line, " \t\v\f");
-    const char *texture = text_copy_n(arena, name, (size_t)(rest - name));
-    for (char *at = rest; *at; at++)
-        if (*at == '"')
-            *at = ' ';
-    return (RadLine){place, texture, skip_space(rest)};
+static RadLine read_line(Arena *arena, Scanner *in) {
+    const char *start = in->at;
+    scanner_skip_line(in);
+    char *text = text_copy_n(arena, start, (size_t)(in->at - start)), *comment = strstr(text, "//");
+    if (comment) // it may touch a word
+        *comment = '\0';
+
+    Scanner line = scanner_of(bytes_of_text(text), 0);
+    const char *texture = scanner_word(arena, &line, "\240");
+    Buffer value = {.arena = arena};
+    while (scanner_skip_blanks(&line))
+        if (!scanner_take(&line, '"'))
+            buffer_print(&value, value.size ? " %s" : "%s", scanner_word(arena, &line, "\"\240"));
+    return (RadLine){scanner_place(in), texture, buffer_text(&value)};
 }
 
-RadLines rad_file_lines(Arena *arena, Log *log, const char *path, Bytes file) {
+RadLines rad_file_lines(Arena *arena, Log *log, const char *path) {
     RadLines lines = {0};
-    const Bytes text = text_decode(arena, file);
-    if (text.size && memchr(text.data, 0, text.size)) {
-        log_error(log, place_in(path, 0), "this is not a text file; save it as plain text");
-        return lines;
-    }
-    char *line = text_copy_n(arena, (const char *)text.data, text.size);
-    for (int number = 1; line; number++) {
-        char *end = strchr(line, '\n');
-        if (end)
-            *end++ = '\0';
-        tidy(line);
-        line = skip_space(line);
-        if (*line)
-            ARRAY_PUSH(arena, &lines, split_line(arena, place_in(path, number), line));
-        line = end;
-    }
+    Scanner in = scanner_open(arena, log, path, SCAN_SLASH_COMMENTS);
+    while (scanner_skip_space(&in))
+        ARRAY_PUSH(arena, &lines, read_line(arena, &in));
     return lines;
 }

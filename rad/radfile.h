@@ -11,5 +11,5 @@ typedef struct {
 
 typedef ARRAY(RadLine) RadLines;
 
-// The lines that are not blank. A file that is not text is an error, and has none.
-RadLines rad_file_lines(Arena *arena, Log *log, const char *path, Bytes file);
+// The lines that are not blank. A file that is not text is fatal.
+RadLines rad_file_lines(Arena *arena, Log *log, const char *path);

@@ -1,5 +1,6 @@
 #include "bsp/fill/seeds.h"
 
+#include "common/base/scanner.h"
 #include "common/sys/file.h"
 
 // The classes that may stand in the void, a name a line.
@@ -14,10 +15,9 @@ static Strings read_void_classes(Run *run) {
     for (int i = 0; i < COUNT_OF(paths); i++) {
         if (!paths[i] || !file_exists(paths[i]))
             continue;
-        const Bytes text = text_decode(run->arena, log_read_file(run->log, run->arena, paths[i]));
-        const Strings names = text_split(run->arena, (const char *)text.data, "\n");
-        for (int k = 0; k < names.count; k++)
-            ARRAY_PUSH(run->arena, &classes, names.at[k]);
+        Scanner in = scanner_open(run->arena, run->log, paths[i], SCAN_SLASH_COMMENTS);
+        for (; scanner_skip_space(&in); scanner_skip_line(&in))
+            ARRAY_PUSH(run->arena, &classes, scanner_word(run->arena, &in, ""));
     }
     return classes;
 }

@@ -1,6 +1,8 @@
 // Text encodings and line ends, as text.h declares them.
 #include "common/base/text.h"
 
+#include "common/sys/file.h"
+
 #include <string.h>
 
 int utf8_decode(const char *text, uint32_t *code) {
@@ -51,19 +53,9 @@ static bool is_utf16(Bytes file, int high) {
     return true;
 }
 
-Bytes text_decode(Arena *arena, Bytes file) {
-    if (is_utf16(file, 1) || is_utf16(file, 0))
-        file = from_utf16(arena, file, is_utf16(file, 1));
-    while (bytes_start_with(file, "\xef\xbb\xbf"))
-        file = bytes_slice(file, 3, file.size - 3);
-    size_t unpadded = file.size;
-    while (unpadded && !file.data[unpadded - 1])
-        unpadded--;
-    if (unpadded) // a file of zeros alone is damaged, not padded
-        file.size = unpadded;
-    if (file.size && file.data[file.size - 1] == 0x1a) // DOS's end-of-file mark
-        file.size--;
-
+static Bytes with_plain_line_ends(Arena *arena, Bytes file) {
+    if (file.data && !file.data[file.size] && !memchr(file.data, '\r', file.size))
+        return file;
     uint8_t *const text = NEW_RAW(arena, uint8_t, file.size + 1);
     size_t length = 0;
     for (size_t at = 0; at < file.size;) {
@@ -82,4 +74,22 @@ Bytes text_decode(Arena *arena, Bytes file) {
     }
     text[length] = 0;
     return (Bytes){text, length};
+}
+
+const char *text_read(Arena *arena, const char *path, Bytes *text) {
+    Bytes file;
+    const char *failure = file_read(arena, path, &file);
+    if (is_utf16(file, 1) || is_utf16(file, 0))
+        file = from_utf16(arena, file, is_utf16(file, 1));
+    while (bytes_start_with(file, "\xef\xbb\xbf"))
+        file = bytes_slice(file, 3, file.size - 3);
+    size_t unpadded = file.size;
+    while (unpadded && !file.data[unpadded - 1])
+        unpadded--;
+    if (unpadded) // a file of zeros alone is damaged, not padded
+        file.size = unpadded;
+    if (file.size && file.data[file.size - 1] == 0x1a) // DOS's end-of-file mark
+        file.size--;
+    *text = with_plain_line_ends(arena, file);
+    return failure;
 }

@@ -48,10 +48,11 @@ bool parse_number(const char *text, double *value);
 // there are more than `most`.
 int parse_numbers(const char *text, double *values, int most);
 
-// A text file as editors save it, made plain: no byte order mark, UTF-16 turned into UTF-8,
-// every line ended by \n alone, and no padding of zeros. Other bytes are kept. A NUL follows, and
-// others may lie within.
-Bytes text_decode(Arena *arena, Bytes file);
+// Reads a text file as editors save it, and makes it plain: no byte order mark, UTF-16 turned into
+// UTF-8, every line ended by \n alone, and neither padding of zeros nor DOS's end-of-file mark
+// after the last. Other bytes are kept. A NUL follows, and others may lie within. Returns as
+// file_read.
+const char *text_read(Arena *arena, const char *path, Bytes *text);
 
 // The length of the well-formed UTF-8 sequence at `text` and its code point, or 0.
 int utf8_decode(const char *text, uint32_t *code);

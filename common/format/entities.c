@@ -1,6 +1,6 @@
 #include "common/format/entities.h"
 
-#include <string.h>
+#include "common/base/scanner.h"
 
 const KeyValue *entity_pair(const Entity *entity, const char *key) {
     for (int i = entity->pairs.count - 1; i >= 0; i--)
@@ -104,32 +104,24 @@ const Entity *entities_find(const Entities *entities, const char *key, const cha
 
 typedef enum { TOKEN_END, TOKEN_OPEN, TOKEN_CLOSE, TOKEN_TEXT } Token;
 
-// The engines' tokens: quoted or bare, with // comments between.
-static Token next_token(Arena *arena, const char **cursor, const char **text) {
-    const char *at = *cursor;
-    while ((*at && (uint8_t)*at <= ' ') || text_starts(at, "//"))
-        at += *at == '/' ? strcspn(at, "\n") : 1;
-    if (!*at)
+static Token next_token(Arena *arena, Scanner *in, const char **text) {
+    if (!scanner_skip_space(in))
         return TOKEN_END;
-    if (*at == '{' || *at == '}') {
-        *cursor = at + 1;
-        return *at == '{' ? TOKEN_OPEN : TOKEN_CLOSE;
-    }
-    const bool quoted = *at == '"';
-    at += quoted;
-    const size_t length = strcspn(at, quoted ? "\"" : " \t\r\n\"{}");
-    *text = text_copy_n(arena, at, length);
-    *cursor = at + length + (quoted && at[length]);
+    if (scanner_take(in, '{'))
+        return TOKEN_OPEN;
+    if (scanner_take(in, '}'))
+        return TOKEN_CLOSE;
+    *text = scanner_word(arena, in, "\"{}");
     return TOKEN_TEXT;
 }
 
-static bool read_pairs(Arena *arena, const char **cursor, Entity *entity) {
+static bool read_pairs(Arena *arena, Scanner *in, Entity *entity) {
     for (;;) {
         KeyValue pair = {0};
-        const Token token = next_token(arena, cursor, &pair.key);
+        const Token token = next_token(arena, in, &pair.key);
         if (token != TOKEN_TEXT)
             return token == TOKEN_CLOSE;
-        if (next_token(arena, cursor, &pair.value) != TOKEN_TEXT)
+        if (next_token(arena, in, &pair.value) != TOKEN_TEXT)
             return false;
         ARRAY_PUSH(arena, &entity->pairs, pair);
     }
@@ -137,10 +129,11 @@ static bool read_pairs(Arena *arena, const char **cursor, Entity *entity) {
 
 Entities entities_read(Arena *arena, Log *log, const char *file, Bytes lump) {
     Entities entities = {0};
-    const char *cursor = text_copy_n(arena, (const char *)lump.data, lump.size), *stray;
-    for (Token token; (token = next_token(arena, &cursor, &stray)) != TOKEN_END;) {
+    const char *text = text_copy_n(arena, (const char *)lump.data, lump.size), *stray;
+    Scanner in = scanner_of(bytes_of_text(text), SCAN_SLASH_COMMENTS | SCAN_AS_ENGINES);
+    for (Token token; (token = next_token(arena, &in, &stray)) != TOKEN_END;) {
         Entity entity = {.place = {file, 0, entities.count, -1}};
-        if (token != TOKEN_OPEN || !read_pairs(arena, &cursor, &entity))
+        if (token != TOKEN_OPEN || !read_pairs(arena, &in, &entity))
             log_fatal(log, entity.place,
                       "the entities lump is damaged: a brace or a quote is out of place; get a "
                       "good copy of the file");

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static bool closes_value(const char *quote) {
-    Scanner rest = {.at = quote + 1};
+    Scanner rest = {.at = quote + 1, .syntax = SCAN_ALL_COMMENTS};
     const char next = scanner_skip_blanks(&rest);
     const bool spaced = rest.at > quote + 1;
     if (!next || next == '\n' || (spaced && text_starts(rest.at, "//")))

@@ -28,8 +28,8 @@ static void check_limit(MapReader *reader, Place place, int count, int limit, co
 static void open_file(MapReader *reader, Place from, const char *path) {
     Map *map = reader->map;
     check_limit(reader, from, ++map->file_count, MAX_MAP_FILES, "files in the map");
-    reader->in = scanner_open(reader->arena, reader->log, path);
-    map->size += reader->in.size;
+    reader->in = scanner_open(reader->arena, reader->log, path, SCAN_ALL_COMMENTS);
+    map->size += reader->in.text.size;
     check_limit(reader, from, (int)(map->size >> 20), MAX_FILE_MEGABYTES,
                 "megabytes of text in the map");
 }
@@ -174,6 +174,39 @@ static MapEntity read_entity(MapReader *reader, Place place) {
     return entity;
 }
 
+// What to do with a file that does not start as a map does.
+static const char *advice_for(Bytes text) {
+    static const struct {
+        size_t offset;
+        const char *magic, *advice;
+    } formats[] = {
+        {4, "RMF", "this is Hammer's own file (.rmf); export it as a .map and compile that"},
+        {0, "JHMF", "this is J.A.C.K.'s own file (.jmf); export it as a .map and compile that"},
+        {0, "QRK", "this is QuArK's own file (.qkm); export it as a .map and compile that"},
+        {0, "QQRK", "this is QuArK's own file (.qrk); export it as a .map and compile that"},
+        {0, "versioninfo",
+         "this is a Source map (.vmf); open it in J.A.C.K. and export it as a .map"},
+        {0, "Version 2\n", "this is a Doom 3 map; export it in the Valve 220 or standard format"},
+        {0, "Version 3\n", "this is a Quake 4 map; export it in the Valve 220 or standard format"},
+    };
+    for (int i = 0; i < COUNT_OF(formats); i++)
+        if (text.size > formats[i].offset &&
+            text_starts((const char *)text.data + formats[i].offset, formats[i].magic))
+            return formats[i].advice;
+    return NULL;
+}
+
+static _Noreturn void refuse_stray_text(const MapReader *reader, bool is_first) {
+    const Scanner *in = &reader->in;
+    const char *advice = is_first ? advice_for(in->text) : NULL;
+    if (advice)
+        log_fatal(reader->log, place_in(in->file, 0), "%s", advice);
+    log_fatal(reader->log, scanner_place(in), "%s stands where an entity's { should be; %s",
+              scanner_describe(reader->arena, in),
+              is_first ? "this is not a map, so export it as a .map"
+                       : "look above it for a } too many or a missing {");
+}
+
 MapEntities map_read(Arena *arena, Log *log, Map *map, const char *path) {
     MapReader reader = {.arena = arena, .log = log, .map = map};
     reader.side_reader = (SideReader){.arena = arena, .log = log, .map = map, .in = &reader.in};
@@ -183,10 +216,7 @@ MapEntities map_read(Arena *arena, Log *log, Map *map, const char *path) {
     while (peek(&reader)) {
         const Place place = {reader.in.file, reader.in.line, entities.count, -1};
         if (!take(&reader, '{'))
-            log_fatal(log, scanner_place(&reader.in), "%s stands where an entity's { should be; %s",
-                      scanner_describe(arena, &reader.in),
-                      entities.count ? "look above it for a } too many or a missing {"
-                                     : "this is not a map, so export it as a .map");
+            refuse_stray_text(&reader, !entities.count);
         if (peek(&reader) == '(')
             log_fatal(log, place_in(place.file, place.line),
                       "this brush is outside any entity; remove the } too many before it");

@@ -1,8 +1,8 @@
 // One line of a brush, in any dialect.
 #pragma once
 
+#include "common/base/scanner.h"
 #include "csg/map/map.h"
-#include "csg/map/scanner.h"
 
 typedef struct {
     Arena *arena;

@@ -79,6 +79,13 @@ TEST(only_finite_decimal_numbers_are_numbers) {
     CHECK(parse_number("-0", &value) && !signbit(value));
 }
 
+static const char *read_back(Bytes file) {
+    Bytes text;
+    spit("saved.txt", file);
+    CHECK(!text_read(test_arena(), "saved.txt", &text));
+    return (const char *)text.data;
+}
+
 TEST(every_encoding_and_line_end_gives_the_same_text) {
     const Bytes files[] = {
         bytes_of_text("\xef\xbb\xbf"
@@ -91,9 +98,9 @@ TEST(every_encoding_and_line_end_gives_the_same_text) {
         {(const uint8_t *)"\xfe\xff\0a\0\n\0\xe9\0\n", 10},
     };
     for (int i = 0; i < COUNT_OF(files); i++)
-        CHECK_TEXT((const char *)text_decode(test_arena(), files[i]).data, "a\n\xc3\xa9\n");
+        CHECK_TEXT(read_back(files[i]), "a\n\xc3\xa9\n");
     const Bytes pair = {(const uint8_t *)"\xff\xfe\x3d\xd8\x00\xde", 6};
-    CHECK_TEXT((const char *)text_decode(test_arena(), pair).data, "\xf0\x9f\x98\x80");
+    CHECK_TEXT(read_back(pair), "\xf0\x9f\x98\x80");
 }
 
 TEST(a_reader_fails_rather_than_pass_the_end) {

@@ -256,11 +256,12 @@ TEST(mistakes_are_placed) {
         {clean, "JHMF", ".jmf"},
         {clean, "versioninfo\n{\n}\n", ".vmf"},
         {LIGHT, "/* off\n" LIGHT, "m.map:13: error: this comment is never closed"},
-        {LIGHT, "<<<<<<< HEAD\n" LIGHT "=======\n>>>>>>> other\n", "m.map:13: error: a merge left"},
+        {LIGHT, "<<<<<<< HEAD\n" LIGHT "=======\n>>>>>>> other\n",
+         "m.map:13: error: '<<<<<<<' stands"},
         {clean, "\357\273\277versioninfo\r\n{\r\n}\r\n", ".vmf"},
         {clean, "Version 2\r\n{\r\n}\r\n", "Doom 3"},
-        {clean, "version https://git-lfs\n", "git lfs pull"},
-        {clean, "<!DOCTYPE html>\n", "a web page"},
+        {clean, "version https://git-lfs\n", "'version' stands where"},
+        {clean, "<!DOCTYPE html>\n", "this is not a map"},
         {clean, "Dear diary", "this is not a map"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {

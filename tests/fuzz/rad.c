@@ -6,7 +6,7 @@
 
 void fuzz_parser(Arena *arena, Log *log, Worker *worker, Bytes input) {
     (void)worker;
-    const RadLines lines = rad_file_lines(arena, log, "input.rad", input);
+    const RadLines lines = rad_file_lines(arena, log, fuzz_file("input.rad", input));
     for (int i = 0; i < lines.count; i++) {
         const RadLine *line = &lines.at[i];
         fuzz_touch(line->texture, strlen(line->texture));

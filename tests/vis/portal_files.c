@@ -17,7 +17,10 @@ TEST(each_variant_reads_the_same) {
     };
     for (int i = 0; i < COUNT_OF(files); i++) {
         PrtFile file;
-        const PrtFault fault = prt_file_read(test_arena(), bytes_of_text(files[i]), 3, &file);
+        Bytes text;
+        spit_text("m.prt", files[i]);
+        CHECK(!text_read(test_arena(), "m.prt", &text));
+        const PrtFault fault = prt_file_read(test_arena(), text, 3, &file);
         if (fault.cause)
             FAIL("file %d, line %d: %s", i, fault.line, fault.cause);
         const int *clusters = file.leaf_clusters.at;

@@ -9,10 +9,10 @@ static bool load_file(Run *run, const Bsp *bsp, PrtFile *file) {
     const char *path = file_find(run->arena, run_input(run, ".prt"));
     if (!path)
         return false;
-    Bytes bytes;
-    PrtFault fault = {file_read(run->arena, path, &bytes)};
+    Bytes text;
+    PrtFault fault = {text_read(run->arena, path, &text)};
     if (!fault.cause)
-        fault = prt_file_read(run->arena, bytes, bsp->models.at[0].visleafs, file);
+        fault = prt_file_read(run->arena, text, bsp->models.at[0].visleafs, file);
     if (!fault.cause)
         fault.cause = portals_mismatch(run, bsp, file);
     if (fault.cause)

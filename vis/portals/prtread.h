@@ -8,5 +8,5 @@ typedef struct {
     int line;
 } PrtFault;
 
-// `leaf_count` is the world's visleafs, which the file must account for.
-PrtFault prt_file_read(Arena *arena, Bytes bytes, int leaf_count, PrtFile *file);
+// `text` is as text_read gives it. `leaf_count` is the world's visleafs, which it must account for.
+PrtFault prt_file_read(Arena *arena, Bytes text, int leaf_count, PrtFile *file);

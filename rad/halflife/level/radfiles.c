@@ -34,8 +34,7 @@ static void read_file(Level *level, const char *path) {
     Run *run = level->run;
     const Miptexes *textures = &level->scene->textures;
     log_verbose(run->log, "texlights from %s", path);
-    const RadLines lines =
-        rad_file_lines(run->arena, run->log, path, log_read_file(run->log, run->arena, path));
+    const RadLines lines = rad_file_lines(run->arena, run->log, path);
     for (int number = 0; number < lines.count; number++) {
         const RadLine *line = &lines.at[number];
         Vec3f colour;

@@ -114,8 +114,7 @@ static void add_line(Reading *reading, const RadLine *line) {
 
 static void add_file(Reading *reading, const char *path) {
     Run *run = reading->scene->run;
-    const RadLines lines =
-        rad_file_lines(run->arena, run->log, path, log_read_file(run->log, run->arena, path));
+    const RadLines lines = rad_file_lines(run->arena, run->log, path);
     for (int i = 0; i < lines.count; i++)
         add_line(reading, &lines.at[i]);
 }

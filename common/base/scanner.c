@@ -1,12 +1,17 @@
-#include "csg/map/scanner.h"
-
-#include "csg/map/source.h"
+#include "common/base/scanner.h"
 
 #include <string.h>
 
-Scanner scanner_open(Arena *arena, Log *log, const char *path) {
-    const Bytes text = source_read(arena, log, path);
-    return (Scanner){(const char *)text.data, path, 1, text.size, log};
+Scanner scanner_open(Arena *arena, Log *log, const char *path, int syntax) {
+    Bytes text;
+    const char *failure = text_read(arena, path, &text);
+    if (failure)
+        log_fatal(log, place_in(path, 0), "cannot read the file (%s); check its name and folder",
+                  failure);
+    Scanner scanner = scanner_of(text, syntax);
+    scanner.file = path;
+    scanner.log = log;
+    return scanner;
 }
 
 static bool is_utf8_no_break_space(const char *at) {
@@ -14,14 +19,19 @@ static bool is_utf8_no_break_space(const char *at) {
 }
 
 int blank_length(const char *at) {
-    const char dos_end = '\032', no_break_space = '\240';
-    if (*at == ' ' || *at == '\t' || *at == '\v' || *at == '\f' || *at == dos_end ||
-        *at == no_break_space)
+    const char no_break_space = '\240';
+    if ((*at && *at != '\n' && (uint8_t)*at <= ' ') || *at == no_break_space)
         return 1;
     if (is_utf8_no_break_space(at))
         return 2;
     const bool is_byte_order_mark = at[0] == '\357' && at[1] == '\273' && at[2] == '\277';
     return is_byte_order_mark ? 3 : 0;
+}
+
+void scanner_skip_rare_blanks(Scanner *scanner) {
+    for (int length; (length = blank_length(scanner->at)) != 0; scanner->at += length)
+        if ((scanner->syntax & SCAN_AS_ENGINES) && (uint8_t)*scanner->at > ' ')
+            return;
 }
 
 void scanner_skip_line(Scanner *scanner) {
@@ -30,7 +40,10 @@ void scanner_skip_line(Scanner *scanner) {
 
 bool scanner_at_comment(const Scanner *scanner) {
     const char *at = scanner->at;
-    return *at == ';' || *at == '#' || (at[0] == '/' && (at[1] == '/' || at[1] == '*'));
+    if (*at == '/')
+        return (at[1] == '/' && (scanner->syntax & SCAN_SLASH_COMMENTS)) ||
+               (at[1] == '*' && (scanner->syntax & SCAN_BLOCK_COMMENTS));
+    return (*at == ';' || *at == '#') && (scanner->syntax & SCAN_MARK_COMMENTS);
 }
 
 static void skip_comment(Scanner *scanner) {
@@ -47,6 +60,16 @@ static void skip_comment(Scanner *scanner) {
         scanner->line += *scanner->at == '\n';
 }
 
+// Zeros after the text are padding. Zeros alone, or with more text after them, are damage.
+static void check_end(const Scanner *scanner) {
+    const size_t left = scanner_bytes_left(scanner);
+    for (size_t i = 0; i < left; i++)
+        if (left == scanner->text.size || (uint8_t)scanner->at[i] > ' ')
+            log_fatal(scanner->log, scanner_place(scanner),
+                      "the file holds zero bytes, so it is damaged or not a text file; save it "
+                      "again, as plain text");
+}
+
 char scanner_skip_space(Scanner *scanner) {
     for (;;) {
         const char next = scanner_skip_blanks(scanner);
@@ -56,6 +79,8 @@ char scanner_skip_space(Scanner *scanner) {
         } else if (scanner_at_comment(scanner)) {
             skip_comment(scanner);
         } else {
+            if (!next && scanner->log)
+                check_end(scanner);
             return next;
         }
     }
@@ -68,11 +93,12 @@ bool scanner_at_line_end(Scanner *scanner) {
 
 Bytes scanner_span(Scanner *scanner, const char *stops) {
     const bool quoted = scanner_take(scanner, '"');
+    const bool as_engines = scanner->syntax & SCAN_AS_ENGINES;
     const char *start = scanner->at, *end = start;
     if (quoted) {
-        end += strcspn(start, "\"\n");
+        end += strcspn(start, as_engines ? "\"" : "\"\n");
     } else {
-        while ((unsigned char)*end > ' ' && !is_utf8_no_break_space(end) &&
+        while ((unsigned char)*end > ' ' && (as_engines || !is_utf8_no_break_space(end)) &&
                !(*stops && strchr(stops, *end)))
             end++;
     }
