@@ -1,7 +1,5 @@
 #include "bsp/assemble.h"
 
-#include "bsp/planes.h"
-
 typedef struct {
     Arena *arena;
     const CsgFile *csg;
@@ -11,13 +9,7 @@ typedef struct {
 } Assembly;
 
 static int add_plane(Assembly *assembly, BspPlane plane) {
-    const uint64_t hash = stored_plane_hash(plane);
-    for (HashProbe probe = hash_probe(&assembly->plane_lookup, hash); hash_next(&probe);)
-        if (stored_planes_equal(assembly->bsp.planes.at[probe.index], plane))
-            return probe.index;
-    const int index = ARRAY_PUSH(assembly->arena, &assembly->bsp.planes, plane);
-    hash_insert(assembly->arena, &assembly->plane_lookup, hash, index);
-    return index;
+    return stored_plane_number(assembly->arena, &assembly->plane_lookup, &assembly->bsp, plane);
 }
 
 static int add_texinfo(Assembly *assembly, int index) {

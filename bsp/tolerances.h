@@ -1,7 +1,7 @@
 // Every distance below which bsp stops telling things apart, in map units.
 #pragma once
 
-#include "common/math/vec3.h"
+#include "common/tree/cell.h"
 
 // A polygon that passes a plane by no more than this is not cut by it.
 #define ON_PLANE 0.02
@@ -19,13 +19,8 @@
 // Corners this close on every axis are one vertex.
 #define WELD 0.02
 
-// Only rounding error: doubles hold map coordinates ten thousand times finer.
-#define ROUNDING 1e-7
-
-// On every axis.
-static inline bool points_within(Vec3 a, Vec3 b, double tolerance) {
-    return vec3_greatest(vec3_abs(vec3_sub(a, b))) <= tolerance;
-}
+// Portals are cut far finer than faces: one that is rounded away would hide what can be seen.
+#define PORTAL_EPSILON 1e-4
 
 static inline Vec3 nearest_on_grid(Vec3 point) {
     return vec3(floor(point.x + 0.5), floor(point.y + 0.5), floor(point.z + 0.5));

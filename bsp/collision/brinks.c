@@ -59,7 +59,7 @@ static void approach(const Surface *surface, const Node *node, int side, Winding
 // Follows the layer just above a surface down the tree, to each plane that it comes near.
 static void slide_over(const Surface *surface, const Node *node, Winding layer) {
     while (may_snag(surface, node)) {
-        const Heights heights = node_heights(node, layer);
+        const HeightRange heights = node_heights(node, layer);
         const Side side = heights_side(heights, FINE);
         if (side == SIDE_BOTH) {
             Winding front;

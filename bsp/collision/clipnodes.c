@@ -1,7 +1,5 @@
 #include "bsp/collision/clipnodes.h"
 
-#include "bsp/planes.h"
-
 typedef struct {
     Arena *scratch;
     ClipHull hull;
@@ -16,7 +14,7 @@ static int count_nodes(const Node *node) {
 
 static int pack(Packer *packer, const Node *node) {
     if (node_is_leaf(node))
-        return node->matter.contents;
+        return node->contents.value;
     const int back = pack(packer, node->children[1]), front = pack(packer, node->children[0]);
     if (front == back)
         return front;

@@ -8,24 +8,24 @@
 
 bool guard_fits(const Node *leaf, Plane plane) {
     const Winding corners = {leaf->corners, leaf->corner_count};
-    return matter_is_plain_solid(leaf->matter) &&
+    return contents_are_plain_solid(leaf->contents) &&
            winding_side(corners, plane, ON_PLANE) == SIDE_BACK;
 }
 
 void guard_add(Arena *arena, Node *leaf, Plane plane) {
-    *leaf = *node_new(arena, plane, leaf_new(arena, EMPTY_MATTER), COPY(arena, Node, leaf, 1));
+    *leaf = *node_new(arena, plane, leaf_new(arena, EMPTY_LEAF), COPY(arena, Node, leaf, 1));
     leaf->is_guard = true;
 }
 
-static bool is_open(void *context, const Node *leaf, Winding part) {
+static int is_open(void *context, const Node *leaf, Winding part) {
     (void)context;
-    return !matter_is_plain_solid(leaf->matter) &&
+    return !contents_are_plain_solid(leaf->contents) &&
            vec3_greatest(box_size(winding_bounds(part))) > LEAST_ROOM;
 }
 
 bool has_room(const Surface *surface, const Node *node, Winding places) {
-    const Sieve sieve = {surface->scratch, FINE, surface->plane.normal, false, is_open, NULL};
-    return tree_sift(&sieve, node, places);
+    const TreeFilter filter = {surface->scratch, FINE, surface->plane.normal, is_open, NULL};
+    return tree_filter_winding(&filter, node, places);
 }
 
 Winding layer_short_of(Arena *scratch, Winding layer, Plane plane) {

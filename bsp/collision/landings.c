@@ -9,7 +9,7 @@ static void land(const Surface *surface, Node *node, Winding layer, bool is_behi
     while (!node_is_leaf(node)) {
         if (!was_let_by && !(node->number & HAS_GUARD))
             return;
-        const Heights heights = node_heights(node, layer);
+        const HeightRange heights = node_heights(node, layer);
         const double facing = vec3_dot(node->plane.normal, surface->plane.normal);
         Side side = heights_side(heights, FINE);
         if (heights_side(heights, TRACE_EPSILON + ON_PLANE) == SIDE_ON && fabs(facing) > PARALLEL) {

@@ -27,13 +27,13 @@ typedef struct Turn {
 // `last` is the last plane that the trace has crossed while still short of it.
 static void follow(const Surface *surface, Plane slope, Node *node, Winding places, Turn last) {
     while (!node_is_leaf(node)) {
-        const Heights heights = node_heights(node, places);
+        const HeightRange heights = node_heights(node, places);
         if (heights.low <= TRACE_EPSILON && heights.high >= -TRACE_EPSILON)
             break;
         node = node->children[heights.high < 0];
     }
     if (node_is_leaf(node)) {
-        if (matter_is_plain_solid(node->matter) &&
+        if (contents_are_plain_solid(node->contents) &&
             cosine_to(surface, last.node, last.side) < STEEP &&
             has_room(surface, last.node->children[last.side], places))
             guard_add(surface->arena, node, slope);
@@ -47,7 +47,7 @@ static void follow(const Surface *surface, Plane slope, Node *node, Winding plac
         follow(surface, slope, node->children[side], parts[side], last);
         Node *beyond = node->children[!side];
         const double cosine = cosine_to(surface, node, side);
-        if (node_is_leaf(beyond) ? cosine >= STEEP || !matter_is_plain_solid(beyond->matter)
+        if (node_is_leaf(beyond) ? cosine >= STEEP || !contents_are_plain_solid(beyond->contents)
                                  : cosine >= SAME)
             continue;
         const Winding near = layer_short_of(surface->scratch, parts[side], node_side(node, side));
@@ -77,7 +77,7 @@ static void find_slopes(const Surface *surface, int signs, const Node *node, con
         return;
     const double cosine = cosine_to(surface, node, 0);
     const double reach = 2 * TRACE_EPSILON + OVERRUN * sqrt(max_double(0, 1 - cosine * cosine));
-    const Heights heights = node_heights(node, surface->winding);
+    const HeightRange heights = node_heights(node, surface->winding);
     const bool is_near[2] = {heights.high > -reach, heights.low < reach};
     for (int side = 0; side < 2; side++)
         if (is_near[side])

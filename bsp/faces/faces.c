@@ -26,7 +26,7 @@ static void put_on(Placer *placer, const Node *node, Winding winding) {
 // Cuts a face as the tree cut its facet, down to the nodes of its plane.
 static void place(Placer *placer, const Node *node, Winding winding, const Node *nearest) {
     while (!node_is_leaf(node)) {
-        const Heights heights = node_heights(node, winding);
+        const HeightRange heights = node_heights(node, winding);
         const Side side = heights_side(heights, ON_PLANE);
         if (heights_side(heights, NEARLY_ON) == SIDE_ON &&
             fabs(vec3_dot(node->plane.normal, placer->normal)) > PARALLEL) {

@@ -23,7 +23,7 @@ static void mark(Marker *marker, const Node *leaf) {
 // Marks the open leaves in a box, and makes them hold `shown`. Returns how many there are.
 static int mark_in_box(Marker *marker, const Node *node, Box box, Box shown) {
     if (node_is_leaf(node)) {
-        if (contents_are_opaque(node->matter.contents))
+        if (contents_are_opaque(node->contents.value))
             return 0;
         mark(marker, node);
         marker->leaf_boxes[node->number] = box_union(marker->leaf_boxes[node->number], shown);
@@ -38,16 +38,16 @@ static int mark_in_box(Marker *marker, const Node *node, Box box, Box shown) {
     return count;
 }
 
-static bool reach_leaf(void *context, const Node *leaf, Winding part) {
+static int reach_leaf(void *context, const Node *leaf, Winding part) {
     Marker *marker = context;
-    if (leaf->matter.clear) {
+    if (leaf->contents.clear) {
         // Engines draw nothing for a solid leaf, so the nearest open ones stand in for it.
         const Box box = marker->leaf_boxes[leaf->number], shown = winding_bounds(part);
         int reach = 1;
         while (reach <= LONGEST_REACH &&
                !mark_in_box(marker, marker->root, box_padded(box, reach), shown))
             reach *= 2;
-    } else if (matter_shows_faces(leaf->matter)) {
+    } else if (contents_show_faces(leaf->contents)) {
         mark(marker, leaf);
     }
     return false;
@@ -61,14 +61,15 @@ Ints marks_find(Arena *arena, Arena *scratch, Tree tree, Faces *faces, bool keep
     for (int i = 0; i < faces->count; i++) {
         Face face = faces->at[i];
         const Vec3 normal = face_normal(&face);
-        Sieve sieve = {scratch, MARK_EPSILON, normal, false, reach_leaf, &marker};
+        TreeFilter filter = {scratch, MARK_EPSILON, normal, reach_leaf, &marker};
         const ArenaMark before = arena_mark(scratch);
         marker.first = marker.leaves.count;
-        tree_sift(&sieve, face.node->children[face.side], face.winding);
+        tree_filter_winding(&filter, face.node->children[face.side], face.winding);
         if (marker.leaves.count == marker.first) { // perhaps it is narrower than the epsilon
-            sieve.epsilon = SURVEY_SLACK;
-            tree_sift(&sieve, face.node->children[face.side],
-                      winding_moved(scratch, face.winding, vec3_scale(normal, CLEAR_OF_SKIN)));
+            filter.epsilon = SURVEY_SLACK;
+            tree_filter_winding(
+                &filter, face.node->children[face.side],
+                winding_moved(scratch, face.winding, vec3_scale(normal, CLEAR_OF_SKIN)));
         }
         arena_release(scratch, before);
 

@@ -2,12 +2,11 @@
 
 #include "bsp/faces/edges.h"
 #include "bsp/faces/marks.h"
-#include "bsp/planes.h"
-#include "bsp/tree/cell.h"
+#include "common/tree/cell.h"
 
 static bool has_stored_leaf(const Node *node) {
     return node_is_leaf(node)
-               ? !matter_is_plain_solid(node->matter)
+               ? !contents_are_plain_solid(node->contents)
                : has_stored_leaf(node->children[0]) || has_stored_leaf(node->children[1]);
 }
 
@@ -18,8 +17,8 @@ void shape_ready_root(Arena *arena, Tree *tree) {
     const Cell whole = cell_of_box(arena, tree->bounds);
     Cell parts[2];
     cell_split(arena, &whole, lid, parts, NULL);
-    Node *below = node_is_leaf(tree->root) ? tree->root : leaf_new(arena, SOLID_MATTER);
-    Node *above = leaf_new(arena, EMPTY_MATTER);
+    Node *below = node_is_leaf(tree->root) ? tree->root : leaf_new(arena, SOLID_LEAF);
+    Node *above = leaf_new(arena, EMPTY_LEAF);
     above->corners = parts[0].corners;
     above->corner_count = parts[0].corner_count;
     above->is_cluster = below->is_cluster = true;
@@ -34,10 +33,10 @@ static void join_solids(Node *node) {
     for (int k = 0; k < 2; k++) {
         Node *child = node->children[k];
         join_solids(child);
-        all_solid &= node_is_leaf(child) && matter_is_plain_solid(child->matter);
+        all_solid &= node_is_leaf(child) && contents_are_plain_solid(child->contents);
     }
     if (all_solid)
-        *node = (Node){.matter = SOLID_MATTER};
+        *node = (Node){.contents = SOLID_LEAF};
 }
 
 typedef struct {
@@ -50,7 +49,7 @@ static void number_tree(Node *node, Counts *counts) {
         node->number = counts->nodes++;
         number_tree(node->children[0], counts);
     }
-    node->number = matter_is_plain_solid(node->matter) ? 0 : ++counts->leaves;
+    node->number = contents_are_plain_solid(node->contents) ? 0 : ++counts->leaves;
 }
 
 static void store_tree(Bsp *records, const Node *node, Box *leaf_boxes) {
@@ -64,7 +63,7 @@ static void store_tree(Bsp *records, const Node *node, Box *leaf_boxes) {
             store_tree(records, child, leaf_boxes);
         }
     } else if (node->number) {
-        records->leaves.at[node->number - 1] = (BspLeaf){node->matter.contents, -1};
+        records->leaves.at[node->number - 1] = (BspLeaf){node->contents.value, -1};
         leaf_boxes[node->number] = winding_bounds((Winding){node->corners, node->corner_count});
     }
 }
@@ -112,14 +111,6 @@ static void store_marks(Arena *arena, Bsp *records, Outlines outlines, Ints face
             BspLeaf *leaf = &leaves[face_leaves.at[outlines.at[i].face->first_leaf + k] - 1];
             records->marks.at[leaf->first_mark + leaf->mark_count++] = i;
         }
-}
-
-static void store_box(Box box, Vec3f *mins, Vec3f *maxs) {
-    const double slack = 1e-3; // or rounding error would cost a whole unit
-    *mins = vec3_narrow(
-        vec3(floor(box.mins.x + slack), floor(box.mins.y + slack), floor(box.mins.z + slack)));
-    *maxs = vec3_narrow(vec3(ceil(box.maxs.x - slack) + 0.0, ceil(box.maxs.y - slack) + 0.0,
-                             ceil(box.maxs.z - slack) + 0.0));
 }
 
 // Engines cull by these, so a node's holds its faces and every leaf under it that is stored.

@@ -1,12 +1,11 @@
 #include "bsp/fill/fill.h"
 
-#include "bsp/tree/portals.h"
 #include "bsp/tree/survey.h"
 
 static void list_open_leaves(Arena *arena, Node *node, Nodes *leaves) {
     for (; !node_is_leaf(node); node = node->children[1])
         list_open_leaves(arena, node->children[0], leaves);
-    if (!matter_seals(node->matter))
+    if (!contents_seal(node->contents))
         node->number = ARRAY_PUSH(arena, leaves, node);
 }
 
@@ -23,7 +22,7 @@ void open_leaves_near(Arena *arena, Node *node, Vec3 point, double reach, Nodes 
             open_leaves_near(arena, node->children[height >= 0], point, reach, found);
         node = node->children[height < 0];
     }
-    if (!matter_seals(node->matter))
+    if (!contents_seal(node->contents))
         ARRAY_PUSH(arena, found, node);
 }
 
@@ -64,11 +63,12 @@ typedef struct {
     Regions spaces; // bounded by detail as well
 } Flood;
 
-static void flow_through(void *context, const Node *front, const Node *back, Winding portal) {
-    (void)portal;
+static void flow_through(void *context, Worker *worker, const TreePortal *portal) {
+    (void)worker;
+    const Node *front = portal->leaves[0], *back = portal->leaves[1];
     Flood *flood = context;
     unite(&flood->rooms, front->number, back->number);
-    if (matter_shows_faces(front->matter) && matter_shows_faces(back->matter))
+    if (contents_show_faces(front->contents) && contents_show_faces(back->contents))
         unite(&flood->spaces, front->number, back->number);
 }
 
@@ -87,7 +87,7 @@ static bool sow_seeds(Arena *scratch, Tree survey, const FillRules *rules, Flood
                 continue;
             }
             sow(&flood->rooms, near.at[k]->number);
-            if (matter_shows_faces(near.at[k]->matter))
+            if (contents_show_faces(near.at[k]->contents))
                 sow(&flood->spaces, near.at[k]->number);
         }
     }
@@ -98,8 +98,9 @@ FillOutcome fill_survey(Worker *worker, Tree survey, const FillRules *rules) {
     Arena *scratch = &worker->scratch;
     const Nodes leaves = number_open_leaves(scratch, survey.root);
     Flood flood = {regions_new(scratch, leaves.count), regions_new(scratch, leaves.count)};
-    portals_find(worker, survey,
-                 &(PortalSearch){.in_parallel = true, .visit = flow_through, .context = &flood});
+    tree_portalise(worker, survey,
+                   &(PortalSearch){BETWEEN_OPEN_LEAVES, PORTAL_EPSILON, .in_parallel = true,
+                                   .visit = flow_through, .context = &flood});
 
     const int outside = leader_of(&flood.rooms, survey_outer_leaf(survey, 0)->number);
     if (!sow_seeds(scratch, survey, rules, &flood, outside))
@@ -109,12 +110,12 @@ FillOutcome fill_survey(Worker *worker, Tree survey, const FillRules *rules) {
 
     const bool detail_pockets = rules->pockets && rules->detail_pockets && flood.spaces.any_seeded;
     for (int i = 0; i < leaves.count; i++) {
-        Matter *matter = &leaves.at[i]->matter;
+        LeafContents *contents = &leaves.at[i]->contents;
         if (rules->pockets ? !is_seeded(&flood.rooms, i) : leader_of(&flood.rooms, i) == outside) {
-            *matter = SOLID_MATTER;
+            *contents = SOLID_LEAF;
         } else if (detail_pockets && !is_seeded(&flood.spaces, i)) {
-            matter->contents = CONTENTS_SOLID;
-            matter->clear = false;
+            contents->value = CONTENTS_SOLID;
+            contents->clear = false;
         }
     }
     tree_prune(survey.root);

@@ -12,7 +12,7 @@ typedef struct {
 // How far a ray gets from the start of a stretch: to `end` if nothing seals its way.
 static Hit cast(const Node *node, Vec3 origin, Vec3 direction, Hit start, double end) {
     if (node_is_leaf(node))
-        return matter_seals(node->matter) ? start : (Hit){end};
+        return contents_seal(node->contents) ? start : (Hit){end};
     const double height = plane_distance(node->plane, origin);
     const double rate = vec3_dot(node->plane.normal, direction);
     const int near = height + rate * start.reach < 0, far = height + rate * end < 0;

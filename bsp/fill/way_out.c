@@ -1,6 +1,5 @@
 #include "bsp/fill/way_out.h"
 
-#include "bsp/tree/portals.h"
 #include "bsp/tree/survey.h"
 
 // One way through a portal.
@@ -16,9 +15,11 @@ typedef struct {
     int *first_ways; // by leaf
 } Graph;
 
-static void add_ways(void *context, const Node *front, const Node *back, Winding portal) {
+static void add_ways(void *context, Worker *worker, const TreePortal *portal) {
+    (void)worker;
+    const Node *front = portal->leaves[0], *back = portal->leaves[1];
     Graph *graph = context;
-    const Vec3 centre = winding_centroid(portal);
+    const Vec3 centre = winding_centroid(portal->winding);
     const int leaves[2] = {front->number, back->number};
     for (int k = 0; k < 2; k++) {
         const Way way = {centre, leaves[!k], graph->first_ways[leaves[k]]};
@@ -70,7 +71,9 @@ int way_out_find(Worker *worker, Arena *scratch, Tree survey, const FillRules *r
     Graph graph = {.arena = scratch, .first_ways = NEW_RAW(scratch, int, leaf_count)};
     for (int i = 0; i < leaf_count; i++)
         graph.first_ways[i] = -1;
-    portals_find(worker, survey, &(PortalSearch){.visit = add_ways, .context = &graph});
+    tree_portalise(
+        worker, survey,
+        &(PortalSearch){BETWEEN_OPEN_LEAVES, PORTAL_EPSILON, .visit = add_ways, .context = &graph});
 
     Heap heap = {0};
     for (int i = 0; i < rules->seeds.count; i++) {

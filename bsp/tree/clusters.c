@@ -1,7 +1,5 @@
 #include "bsp/tree/clusters.h"
 
-#include "bsp/tree/portals.h"
-
 typedef struct {
     Arena *arena;
     PrtFile file;
@@ -11,30 +9,33 @@ typedef struct {
 // `cluster` is that of the open cluster above, or -1. A sky leaf is a cluster without portals.
 static void number_clusters(Connector *connector, Node *node, int cluster) {
     PrtFile *file = &connector->file;
-    if (node->is_cluster && !matter_seals(node->matter))
+    if (node->is_cluster && !contents_seal(node->contents))
         node->cluster = cluster = file->cluster_count++;
     if (!node_is_leaf(node))
         for (int k = 0; k < 2; k++)
             number_clusters(connector, node->children[k], cluster);
-    else if (!matter_is_plain_solid(node->matter))
+    else if (!contents_are_plain_solid(node->contents))
         ARRAY_PUSH(connector->arena, &file->leaf_clusters,
                    cluster < 0 ? file->cluster_count++ : cluster);
 }
 
-static void add_portal(void *context, const Node *front, const Node *back, Winding winding) {
+static void add_portal(void *context, Worker *worker, const TreePortal *portal) {
+    (void)worker;
+    const Node *front = portal->leaves[0], *back = portal->leaves[1];
     Connector *connector = context;
-    const Matter a = front->matter, b = back->matter;
+    const LeafContents a = front->contents, b = back->contents;
     if (a.blocks_vis != b.blocks_vis || (a.structure != b.structure && !connector->through_liquids))
         return;
-    const PrtPortal portal = {winding_copy(connector->arena, winding),
+    const PrtPortal record = {winding_copy(connector->arena, portal->winding),
                               {front->cluster, back->cluster}};
-    ARRAY_PUSH(connector->arena, &connector->file.portals, portal);
+    ARRAY_PUSH(connector->arena, &connector->file.portals, record);
 }
 
 PrtFile clusters_connect(Worker *worker, Tree tree, bool through_liquids) {
     Connector connector = {.arena = &worker->arena, .through_liquids = through_liquids};
     number_clusters(&connector, tree.root, -1);
-    portals_find(worker, tree,
-                 &(PortalSearch){.by_clusters = true, .visit = add_portal, .context = &connector});
+    tree_portalise(worker, tree,
+                   &(PortalSearch){BETWEEN_OPEN_CLUSTERS, PORTAL_EPSILON, .visit = add_portal,
+                                   .context = &connector});
     return connector.file;
 }

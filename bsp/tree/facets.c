@@ -26,13 +26,13 @@ typedef struct {
     bool sky; // on either side
 } Outlook;
 
-static bool note_leaf(void *context, const Node *leaf, Winding part) {
+static int note_leaf(void *context, const Node *leaf, Winding part) {
     (void)part;
     Outlook *outlook = context;
-    outlook->unsealed |= !matter_seals(leaf->matter);
-    outlook->sky |= leaf->matter.contents == CONTENTS_SKY;
-    if (matter_shows_faces(leaf->matter))
-        outlook->open = leaf->matter.clear ? CONTENTS_EMPTY : leaf->matter.contents;
+    outlook->unsealed |= !contents_seal(leaf->contents);
+    outlook->sky |= leaf->contents.value == CONTENTS_SKY;
+    if (contents_show_faces(leaf->contents))
+        outlook->open = leaf->contents.clear ? CONTENTS_EMPTY : leaf->contents.value;
     return outlook->open != 0;
 }
 
@@ -49,15 +49,15 @@ static Outlook outlook_of(Arena *scratch, Tree survey, Winding winding, Vec3 nor
                   winding))
         return outlook;
     const ArenaMark mark = arena_mark(scratch);
-    const Sieve sieve = {scratch, SURVEY_SLACK / 2, normal, false, note_leaf, &outlook};
-    tree_sift(&sieve, survey.root, winding_moved(scratch, winding, lift));
+    const TreeFilter filter = {scratch, SURVEY_SLACK / 2, normal, note_leaf, &outlook};
+    tree_filter_winding(&filter, survey.root, winding_moved(scratch, winding, lift));
     arena_release(scratch, mark);
     return outlook;
 }
 
 static bool has_sky_behind(Tree survey, Winding winding, Vec3 normal) {
     const Vec3 behind = vec3_step(inner_point(winding), normal, -CLEAR_OF_SKIN);
-    return tree_leaf_at(survey.root, behind)->matter.contents == CONTENTS_SKY;
+    return tree_leaf_at(survey.root, behind)->contents.value == CONTENTS_SKY;
 }
 
 static bool has_sky(const CsgHull *hull) {

@@ -1,7 +1,7 @@
 #include "bsp/tree/partition.h"
 
 #include "bsp/tolerances.h"
-#include "bsp/tree/cell.h"
+#include "common/tree/cell.h"
 
 // Facets are cut and dropped to within ON_PLANE, so they can miss a cell where it is thinner than
 // that, and leave it part wall and part air. Only a flat cell, or a very sharp one, is that thin
@@ -18,9 +18,10 @@ typedef struct {
     bool for_collision;
 } Builder;
 
-static Node *leaf_of_cell(const Builder *builder, Arena *arena, const Cell *cell, Matter matter) {
-    Node *leaf = leaf_new(arena, matter);
-    if (builder->for_collision == matter_is_plain_solid(matter)) {
+static Node *leaf_of_cell(const Builder *builder, Arena *arena, const Cell *cell,
+                          LeafContents contents) {
+    Node *leaf = leaf_new(arena, contents);
+    if (builder->for_collision == contents_are_plain_solid(contents)) {
         leaf->corners = COPY(arena, Vec3, cell->corners, cell->corner_count);
         leaf->corner_count = cell->corner_count;
     }
@@ -30,10 +31,11 @@ static Node *leaf_of_cell(const Builder *builder, Arena *arena, const Cell *cell
 // A node over two subtrees, or one leaf if they are leaves that nothing tells apart.
 static Node *join(const Builder *builder, Arena *arena, const Cell *cell, Plane plane,
                   Node *const children[2], bool is_pinned) {
-    const Matter matter = children[0]->matter;
+    const LeafContents contents = children[0]->contents;
     if (node_is_leaf(children[0]) && node_is_leaf(children[1]) &&
-        matter_equal(matter, children[1]->matter) && !(is_pinned && matter_shows_faces(matter))) {
-        Node *leaf = leaf_of_cell(builder, arena, cell, matter);
+        contents_equal(contents, children[1]->contents) &&
+        !(is_pinned && contents_show_faces(contents))) {
+        Node *leaf = leaf_of_cell(builder, arena, cell, contents);
         leaf->is_cluster = children[0]->is_cluster;
         return leaf;
     }
@@ -59,8 +61,8 @@ static Node *graft(const Builder *builder, Worker *worker, const Node *node, con
         }
         node = node->children[side == SIDE_BACK];
     }
-    *has_open |= matter_shows_faces(node->matter);
-    return leaf_of_cell(builder, arena, cell, node->matter);
+    *has_open |= contents_show_faces(node->contents);
+    return leaf_of_cell(builder, arena, cell, node->contents);
 }
 
 static bool is_thin(CellCore core) {
@@ -74,10 +76,10 @@ static Node *fill_cell(const Builder *builder, Worker *worker, const Cell *cell)
     const Node *survey = builder->survey.root;
     const CellCore core = cell_core(cell);
     const Winding corners = {cell->corners, cell->corner_count};
-    const Matter matter = tree_leaf_at(survey, core.centre)->matter;
-    if (!matter_shows_faces(matter) &&
+    const LeafContents contents = tree_leaf_at(survey, core.centre)->contents;
+    if (!contents_show_faces(contents) &&
         (is_thin(core) ||
-         matter_shows_faces(tree_leaf_at(survey, winding_middle(corners))->matter))) {
+         contents_show_faces(tree_leaf_at(survey, winding_middle(corners))->contents))) {
         const ArenaMark mark = arena_mark(arena);
         bool has_open = false;
         Node *grafted = graft(builder, worker, survey, cell, &has_open);
@@ -85,15 +87,15 @@ static Node *fill_cell(const Builder *builder, Worker *worker, const Cell *cell)
             return grafted;
         arena_release(arena, mark);
     }
-    return leaf_of_cell(builder, arena, cell, matter);
+    return leaf_of_cell(builder, arena, cell, contents);
 }
 
 // A cluster is open if any leaf of it is.
-static Matter matter_of_cluster(const Node *node) {
+static LeafContents contents_of_cluster(const Node *node) {
     if (node_is_leaf(node))
-        return node->matter;
-    const Matter front = matter_of_cluster(node->children[0]);
-    return matter_seals(front) ? matter_of_cluster(node->children[1]) : front;
+        return node->contents;
+    const LeafContents front = contents_of_cluster(node->children[0]);
+    return contents_seal(front) ? contents_of_cluster(node->children[1]) : front;
 }
 
 typedef struct {
@@ -203,7 +205,7 @@ static Node *build(const Builder *builder, Worker *worker, const Cell *cell, Fac
     arena_release(&worker->scratch, mark);
     if (is_cluster) {
         node->is_cluster = true;
-        node->matter = matter_of_cluster(node);
+        node->contents = contents_of_cluster(node);
     }
     return node;
 }

@@ -1,7 +1,7 @@
 #include "bsp/tree/survey.h"
 
 #include "bsp/tolerances.h"
-#include "bsp/tree/cell.h"
+#include "common/tree/cell.h"
 
 #include <limits.h>
 
@@ -32,7 +32,7 @@ typedef struct {
 
 // What the brushes that cover a whole cell make of it.
 typedef struct {
-    Matter matter;
+    LeafContents contents;
     int rank, structure_rank;
 } Cover;
 
@@ -61,7 +61,7 @@ static Solid solid_of(Arena *arena, const CsgBrush *brush, const Planes *planes,
 
 static bool outranks(const Solid *solid, Cover cover) {
     if (solid->brush->sight == SIGHT_BLOCKED)
-        return !cover.matter.blocks_vis && !matter_seals(cover.matter);
+        return !cover.contents.blocks_vis && !contents_seal(cover.contents);
     return solid->brush->rank > (solid->structural ? cover.structure_rank : cover.rank);
 }
 
@@ -69,17 +69,17 @@ static Cover covered_by(Cover cover, const Solid *solid) {
     const CsgBrush *brush = solid->brush;
     if (brush->rank > cover.rank) {
         cover.rank = brush->rank;
-        cover.matter.contents = (int8_t)brush->contents;
-        cover.matter.clear = brush->sight == SIGHT_CLEAR;
+        cover.contents.value = (int8_t)brush->contents;
+        cover.contents.clear = brush->sight == SIGHT_CLEAR;
     }
     if (solid->structural && brush->rank > cover.structure_rank) {
         cover.structure_rank = brush->rank;
-        cover.matter.structure = (int8_t)brush->contents;
+        cover.contents.structure = (int8_t)brush->contents;
     }
-    cover.matter.blocks_vis |= brush->sight == SIGHT_BLOCKED;
-    if (matter_seals(cover.matter)) { // detail within a wall counts for nothing
-        cover.matter.contents = cover.matter.structure;
-        cover.matter.clear = cover.matter.blocks_vis = false;
+    cover.contents.blocks_vis |= brush->sight == SIGHT_BLOCKED;
+    if (contents_seal(cover.contents)) { // detail within a wall counts for nothing
+        cover.contents.value = cover.contents.structure;
+        cover.contents.clear = cover.contents.blocks_vis = false;
     }
     return cover;
 }
@@ -119,7 +119,7 @@ static Solids solids_within(Arena *arena, Solids solids, const Cell *cell, Cover
             partial.at[partial.count++] = solids.at[i];
     }
     for (int i = 0; i < partial.count; i++)
-        if (!matter_equal(covered_by(*cover, partial.at[i]).matter, cover->matter))
+        if (!contents_equal(covered_by(*cover, partial.at[i]).contents, cover->contents))
             return partial;
     return (Solids){0};
 }
@@ -133,7 +133,8 @@ typedef struct {
 static Node *survey_cell(const Surveyor *self, const Cell *cell, Solids solids, Cover cover);
 
 static Node *join(const Surveyor *self, Plane plane, Node *front, Node *back) {
-    if (node_is_leaf(front) && node_is_leaf(back) && matter_equal(front->matter, back->matter))
+    if (node_is_leaf(front) && node_is_leaf(back) &&
+        contents_equal(front->contents, back->contents))
         return front;
     return node_new(nursery_arena(self->nursery, self->worker), plane, front, back);
 }
@@ -258,9 +259,9 @@ static Node *survey_cell(const Surveyor *self, const Cell *cell, Solids solids, 
     Node *node;
     Plane middle;
     if (!solids.count) {
-        node = matter_equal(cover.matter, SOLID_MATTER)
+        node = contents_equal(cover.contents, SOLID_LEAF)
                    ? self->solid
-                   : leaf_new(nursery_arena(self->nursery, worker), cover.matter);
+                   : leaf_new(nursery_arena(self->nursery, worker), cover.contents);
     } else if (solids.count > CARVE_LIMIT && find_middle(cell, solids, &middle)) {
         node = halve(self, cell, middle, solids, cover);
     } else {
@@ -290,13 +291,13 @@ Tree survey_build(Worker *worker, Nursery nursery, const Planes *planes, const C
 
     const Cell cell = cell_of_box(scratch, inner);
     Arena *arena = nursery_arena(nursery, worker);
-    const Surveyor self = {worker, nursery, leaf_new(arena, SOLID_MATTER)};
-    Node *root = survey_cell(&self, &cell, solids, (Cover){EMPTY_MATTER, INT_MIN, INT_MIN});
+    const Surveyor self = {worker, nursery, leaf_new(arena, SOLID_LEAF)};
+    Node *root = survey_cell(&self, &cell, solids, (Cover){EMPTY_LEAF, INT_MIN, INT_MIN});
     for (int wall = SURVEY_WALLS - 1; wall >= 0; wall--) {
         const int axis = wall / 2;
         const Plane plane = wall % 2 ? plane_flipped(plane_across(axis, inner.mins.v[axis]))
                                      : plane_across(axis, inner.maxs.v[axis]);
-        root = node_new(arena, plane, leaf_new(arena, EMPTY_MATTER), root);
+        root = node_new(arena, plane, leaf_new(arena, EMPTY_LEAF), root);
     }
     arena_release(scratch, mark);
     return (Tree){root, box_padded(inner, WALL_MARGIN)};

@@ -1,6 +1,4 @@
-#include "bsp/tree/cell.h"
-
-#include "bsp/tolerances.h"
+#include "common/tree/cell.h"
 
 // Bit k of a corner's number says that it is high on axis k, and side 2 * k + 1 is that axis's top.
 static const CellEdge box_edges[12] = {
@@ -47,13 +45,13 @@ typedef struct {
     Vec3 *corners;
     CellEdge *edges;
     int corner_count, edge_count;
-} Half;
+} CellHalf;
 
 // An edge that the plane cuts, with its front end first.
 typedef struct {
     CellEdge edge;
     Vec3 point;
-} Crossing;
+} CutEdge;
 
 static Vec3 crossing_point(const Cell *cell, const double *heights, CellEdge edge, Plane plane) {
     const double above = heights[edge.ends[0]], below = heights[edge.ends[1]];
@@ -68,9 +66,9 @@ static Vec3 crossing_point(const Cell *cell, const double *heights, CellEdge edg
 }
 
 // Moves to `crossings[from]` a crossing on the given side, with that side first, if one is left.
-static bool follow_side(Crossing *crossings, int from, int count, int side) {
+static bool follow_side(CutEdge *crossings, int from, int count, int side) {
     for (int i = from; i < count; i++) {
-        Crossing found = crossings[i];
+        CutEdge found = crossings[i];
         if (found.edge.sides[1] == side) {
             found.edge.sides[1] = found.edge.sides[0];
             found.edge.sides[0] = side;
@@ -85,14 +83,14 @@ static bool follow_side(Crossing *crossings, int from, int count, int side) {
 }
 
 // Puts the crossings in order around the cut, and gives each half its new corners and edges.
-static void close_halves(Half halves[2], Crossing *crossings, int count, const int *numbers,
+static void close_halves(CellHalf halves[2], CutEdge *crossings, int count, const int *numbers,
                          int new_side) {
     for (int i = 0, loop_start = 0; i < count; i++) {
         const CellEdge edge = crossings[i].edge;
         const bool goes_on = follow_side(crossings, i + 1, count, edge.sides[1]);
         const int step = goes_on ? 1 : loop_start - i;
         for (int k = 0; k < 2; k++) {
-            Half *half = &halves[k];
+            CellHalf *half = &halves[k];
             const int corner = half->corner_count++;
             half->corners[corner] = crossings[i].point;
             half->edges[half->edge_count++] =
@@ -105,7 +103,7 @@ static void close_halves(Half halves[2], Crossing *crossings, int count, const i
     }
 }
 
-static Winding section_of(Arena *arena, const Crossing *crossings, int count, Plane plane) {
+static Winding section_of(Arena *arena, const CutEdge *crossings, int count, Plane plane) {
     Vec3 *points = NEW_RAW(arena, Vec3, count);
     int kept = 0;
     for (int i = 0; i < count; i++) {
@@ -134,16 +132,16 @@ static void split_any(Arena *arena, const Cell *cell, Plane plane, Cell parts[2]
         crossing_count += (heights[ends[0]] <= ROUNDING) != (heights[ends[1]] <= ROUNDING);
     }
 
-    Half halves[2];
+    CellHalf halves[2];
     for (int k = 0; k < 2; k++) {
         const int corners = kept[k] + crossing_count;
-        halves[k] = (Half){NEW_RAW(arena, Vec3, corners), NEW_RAW(arena, CellEdge, 3 * corners / 2),
-                           kept[k], 0};
+        halves[k] = (CellHalf){NEW_RAW(arena, Vec3, corners),
+                               NEW_RAW(arena, CellEdge, 3 * corners / 2), kept[k], 0};
     }
     for (int i = 0; i < cell->corner_count; i++)
         halves[heights[i] <= ROUNDING].corners[numbers[i]] = cell->corners[i];
 
-    Crossing *crossings = NEW_RAW(arena, Crossing, crossing_count);
+    CutEdge *crossings = NEW_RAW(arena, CutEdge, crossing_count);
     for (int i = 0, found = 0; i < cell->edge_count; i++) {
         const CellEdge old = cell->edges[i];
         const int behind = heights[old.ends[0]] <= ROUNDING;
@@ -153,13 +151,13 @@ static void split_any(Arena *arena, const Cell *cell, Plane plane, Cell parts[2]
         } else {
             const CellEdge edge = {{old.ends[behind], old.ends[!behind]},
                                    {old.sides[0], old.sides[1]}};
-            crossings[found++] = (Crossing){edge, crossing_point(cell, heights, edge, plane)};
+            crossings[found++] = (CutEdge){edge, crossing_point(cell, heights, edge, plane)};
         }
     }
     close_halves(halves, crossings, crossing_count, numbers, cell->side_count);
 
     for (int k = 0; k < 2; k++) {
-        const Half half = halves[k];
+        const CellHalf half = halves[k];
         parts[k] = (Cell){
             half.corners,         half.edges,
             half.corner_count,    half.edge_count,

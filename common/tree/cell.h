@@ -3,6 +3,18 @@
 
 #include "common/math/winding.h"
 
+// Only rounding error: doubles hold map coordinates ten thousand times finer.
+#define ROUNDING 1e-7
+
+// On every axis.
+static inline bool points_within(Vec3 a, Vec3 b, double tolerance) {
+    return vec3_greatest(vec3_abs(vec3_sub(a, b))) <= tolerance;
+}
+
+static inline Plane plane_across(int axis, double dist) {
+    return (Plane){vec3(axis == 0, axis == 1, axis == 2), dist};
+}
+
 enum { OBLIQUE = 3 };
 
 // The axis that a normal lies exactly along, or OBLIQUE.

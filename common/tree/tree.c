@@ -1,0 +1,56 @@
+#include "common/tree/tree.h"
+
+Node *leaf_new(Arena *arena, LeafContents contents) {
+    Node *leaf = NEW_RAW(arena, Node, 1);
+    *leaf = (Node){.contents = contents, .cluster = -1};
+    return leaf;
+}
+
+Node *node_new(Arena *arena, Plane plane, Node *front, Node *back) {
+    Node *node = NEW_RAW(arena, Node, 1);
+    if (plane.normal.v[vec3_major_axis(plane.normal)] < 0)
+        *node = (Node){.children = {back, front}, .plane = plane_flipped(plane), .cluster = -1};
+    else
+        *node = (Node){.children = {front, back}, .plane = plane, .cluster = -1};
+    node->axis = (uint8_t)normal_axis(plane.normal);
+    return node;
+}
+
+const Node *tree_leaf_at(const Node *node, Vec3 point) {
+    while (!node_is_leaf(node))
+        node = node->children[plane_distance(node->plane, point) < 0];
+    return node;
+}
+
+static int filter_and_join(const TreeFilter *filter, const Node *node, Winding whole,
+                           const Winding parts[2]) {
+    int verdicts[2];
+    for (int k = 0; k < 2; k++)
+        verdicts[k] = tree_filter_winding(filter, node->children[k], parts[k]);
+    return filter->join(filter->context, whole, parts, verdicts);
+}
+
+int tree_filter_winding(const TreeFilter *filter, const Node *node, Winding winding) {
+    while (!node_is_leaf(node) && !(filter->by_clusters && node->is_cluster)) {
+        const Side side = heights_side(node_heights(node, winding), filter->epsilon);
+        if (side == SIDE_BOTH) {
+            Winding parts[2];
+            winding_cut(filter->scratch, winding, &node->plane, filter->epsilon, &parts[0],
+                        &parts[1]);
+            if (filter->join)
+                return filter_and_join(filter, node, winding, parts);
+            const ArenaMark mark = arena_mark(filter->scratch);
+            const int verdict = tree_filter_winding(filter, node->children[0], parts[0]);
+            arena_release(filter->scratch, mark);
+            if (verdict)
+                return verdict;
+            winding = parts[1];
+            node = node->children[1];
+        } else if (side == SIDE_ON) {
+            node = node->children[vec3_dot(node->plane.normal, filter->lean) < 0];
+        } else {
+            node = node->children[side == SIDE_BACK];
+        }
+    }
+    return filter->visit(filter->context, node, winding);
+}
