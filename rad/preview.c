@@ -1,6 +1,6 @@
 #include "rad/preview.h"
 
-#include "common/draw/png.h"
+#include "common/draw/draw.h"
 #include "common/sys/file.h"
 #include "rad/preview_paint.h"
 
@@ -108,7 +108,7 @@ void preview_write(Run *run, const PreviewSettings *settings, const char *bsp_pa
         image_new(arena, settings->width ? settings->width : DEFAULT_WIDTH,
                   settings->height ? settings->height : DEFAULT_HEIGHT, colour_of_hex(0));
     const Camera camera = place_camera(run, *settings, &bsp, &entities, image);
-    preview_paint(arena, run->worker, image, &camera, &bsp, &entities, textures,
+    preview_paint(arena, run->worker, run->log, image, &camera, &bsp, &entities, textures,
                   read_lit(arena, bsp_path, &bsp));
     png_save(run->log, settings->path, image);
 }

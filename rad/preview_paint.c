@@ -1,6 +1,5 @@
 #include "rad/preview_paint.h"
 
-#include "common/draw/texture.h"
 #include "rad/colour.h"
 
 // How a game's engine shows a map, at a brightness that players commonly set.
@@ -20,6 +19,19 @@ static const Display displays[GAME_COUNT] = {
 
 enum { FIRST_SWITCHED_STYLE = 32, STARTS_OFF = 1 };
 enum { RENDER_NORMAL, RENDER_COLOUR, RENDER_TEXTURE, RENDER_GLOW, RENDER_SOLID, RENDER_ADDITIVE };
+
+typedef struct {
+    Colour colour;
+    float glow; // how much of it shines whatever the light
+} Texel;
+
+typedef struct {
+    uint8_t (*texels)[5]; // red, green and blue times opacity; opacity; glow
+    int width, height;
+} TextureLevel;
+
+// Each level is half the size of the one before. A zeroed texture has none.
+typedef ARRAY(TextureLevel) Texture;
 
 typedef enum { SURFACE_LIT, SURFACE_UNLIT, SURFACE_PLAIN, SURFACE_SKY } SurfaceKind;
 
@@ -42,6 +54,75 @@ typedef struct {
     float brightness[MAX_FACE_STYLES * 255 + 1]; // by the sum of a luxel's styles
     Material *materials;
 } Painter;
+
+enum { CHANNELS = 5 };
+
+static TextureLevel level_new(Arena *arena, int width, int height) {
+    return (TextureLevel){arena_alloc_raw(arena, (size_t)width * height, CHANNELS), width, height};
+}
+
+static TextureLevel halved(Arena *arena, TextureLevel large) {
+    const TextureLevel small = level_new(arena, large.width / 2, large.height / 2);
+    for (int y = 0; y < small.height; y++)
+        for (int x = 0; x < small.width; x++)
+            for (int c = 0; c < CHANNELS; c++) {
+                int sum = 2;
+                for (int k = 0; k < 4; k++)
+                    sum += large.texels[(2 * y + k / 2) * large.width + 2 * x + k % 2][c];
+                small.texels[y * small.width + x][c] = (uint8_t)(sum / 4);
+            }
+    return small;
+}
+
+// `palette` gives each index its texel. The miptex must have pixels.
+static Texture texture_of_miptex(Arena *arena, const Miptex *miptex, const Texel palette[256]) {
+    TextureLevel level = level_new(arena, miptex->width, miptex->height);
+    for (int i = 0; i < level.width * level.height; i++) {
+        const Texel texel = palette[miptex->mips[0][i]];
+        const Colour colour = colour_dimmed(texel.colour, texel.colour.a);
+        const float parts[CHANNELS] = {colour.r, colour.g, colour.b, colour.a, texel.glow};
+        for (int c = 0; c < CHANNELS; c++)
+            level.texels[i][c] = (uint8_t)floorf(parts[c] * 255 + 0.5f);
+    }
+    Texture texture = {0};
+    ARRAY_PUSH(arena, &texture, level);
+    while (level.width % 2 == 0 && level.height % 2 == 0) {
+        level = halved(arena, level);
+        ARRAY_PUSH(arena, &texture, level);
+    }
+    return texture;
+}
+
+// The two texels on either side of a coordinate, and how far it is towards the second.
+static float neighbours(double coordinate, int size, int pair[2]) {
+    coordinate = clamp_double(coordinate - 0.5, -1e9, 1e9);
+    const int whole = (int)floor(coordinate);
+    pair[0] = (whole % size + size) % size;
+    pair[1] = pair[0] + 1 < size ? pair[0] + 1 : 0;
+    return (float)(coordinate - whole);
+}
+
+// The texture repeats. `spacing` is how many texels lie between one sample and the next.
+static Texel texture_sample(const Texture *texture, double s, double t, double spacing) {
+    int index = 0;
+    for (; spacing > 2 && index + 1 < texture->count; index++) {
+        s /= 2;
+        t /= 2;
+        spacing /= 2;
+    }
+    const TextureLevel level = texture->at[index];
+    int x[2], y[2];
+    const float across = neighbours(s, level.width, x), down = neighbours(t, level.height, y);
+    float sum[CHANNELS] = {0};
+    for (int k = 0; k < 4; k++) {
+        const float weight = (k % 2 ? across : 1 - across) * (k / 2 ? down : 1 - down) / 255;
+        const uint8_t *texel = level.texels[y[k / 2] * level.width + x[k % 2]];
+        for (int c = 0; c < CHANNELS; c++)
+            sum[c] += weight * (float)texel[c];
+    }
+    const Colour colour = {sum[0], sum[1], sum[2], sum[3]};
+    return (Texel){colour_dimmed(colour, sum[3] > 0 ? 1 / sum[3] : 0), sum[4]};
+}
 
 // Quake's sky is two squares side by side: clouds with gaps at index 0, and what lies behind.
 static Miptex flattened_sky(Arena *arena, const Miptex *sky) {
@@ -148,7 +229,7 @@ static void apply_entity(const Display *display, const Entity *entity, Polygon *
     if (!display->has_rendermodes) {
         const double alpha = entity_number(NULL, entity, "alpha", 0);
         if (alpha > 0 && alpha < 1) {
-            polygon->finish = FINISH_BLENDED;
+            polygon->blend = BLEND_ALPHA;
             polygon->colour.a = (float)alpha;
         }
         return;
@@ -160,7 +241,7 @@ static void apply_entity(const Display *display, const Entity *entity, Polygon *
     const Vec3f tint = vec3f_scale(
         vec3_narrow(entity_vec3(NULL, entity, "rendercolor", vec3(0, 0, 0))), 1 / 255.0f);
     polygon->colour = (Colour){tint.x, tint.y, tint.z, (float)amount};
-    polygon->finish = mode == RENDER_ADDITIVE ? FINISH_ADDED : FINISH_BLENDED;
+    polygon->blend = mode == RENDER_ADDITIVE ? BLEND_ADDITIVE : BLEND_ALPHA;
     material->kind = mode == RENDER_COLOUR ? SURFACE_PLAIN : SURFACE_UNLIT;
 }
 
@@ -191,9 +272,9 @@ static void set_up_light(Painter *painter, const Entities *entities, Bytes lit) 
     }
 }
 
-void preview_paint(Arena *arena, Worker *worker, Image image, const Camera *camera, const Bsp *bsp,
-                   const Entities *entities, const Miptexes *textures, Bytes lit) {
-    const Scenery scenery = scenery_of_bsp(arena, bsp, entities);
+void preview_paint(Arena *arena, Worker *worker, Log *log, Image image, const Camera *camera,
+                   const Bsp *bsp, const Entities *entities, const Miptexes *textures, Bytes lit) {
+    const Scenery scenery = scenery_of_bsp(arena, log, bsp, entities);
     Painter painter = {bsp, &displays[game_of_format(bsp->format)->id], camera->eye,
                        .materials = NEW(arena, Material, scenery.faces.count)};
     set_up_light(&painter, entities, lit);
@@ -214,7 +295,7 @@ void preview_paint(Arena *arena, Worker *worker, Image image, const Camera *came
         Polygon *polygon = &scenery.polygons.at[i];
         polygon->colour.a = 1;
         if (texture_has_holes(bsp_face_texture(bsp, face)))
-            polygon->finish = FINISH_MASKED;
+            polygon->blend = BLEND_ALPHA_TEST;
         if (placed.entity >= 0)
             apply_entity(painter.display, &entities->at[placed.entity], polygon, material);
     }

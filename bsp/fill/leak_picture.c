@@ -2,9 +2,7 @@
 // something over it, with room to stand between.
 #include "bsp/fill/leak_picture.h"
 
-#include "common/draw/isometric.h"
-#include "common/draw/png.h"
-#include "common/draw/poster.h"
+#include "common/draw/draw.h"
 #include "common/sys/file.h"
 
 enum { FLOOR = 0x4f6fa8, TRAIL = 0xff4d4d, HOLE = 0xffe14d, START = 0x5be08a, GHOST = 0xdde6ff };
@@ -102,32 +100,32 @@ static void draw_trail(Image image, const Camera *camera, const LeakSketch *leak
     draw_ring(image, hole, 5 * width, width, colour_of_hex(HOLE));
 }
 
-static void draw_close_up(Run *run, const Poster *poster, Polygons cut, Polygons by_hole, View view,
-                          const LeakSketch *leak) {
+static void draw_close_up(Run *run, const Poster *poster, Polygons cut, Polygons by_hole,
+                          ViewAngles view, const LeakSketch *leak) {
     for (int i = 0; i < by_hole.count; i++) {
         Polygon ghost = by_hole.at[i];
         ghost.colour = colour_of_hex(GHOST);
-        ghost.finish = FINISH_BLENDED;
+        ghost.blend = BLEND_ALPHA;
         ARRAY_PUSH(run->arena, &cut, ghost);
     }
     const Vec3 ends[] = {leak->trail[0], leak->hole};
     ARRAY_PUSH(run->arena, &cut, (Polygon){.winding = {ends, COUNT_OF(ends)}});
-    const Camera camera = isometric_camera(cut, view, poster->drawing, 2 * POSTER_MARGIN);
+    const Camera camera = cutaway_camera(cut, view, poster->drawing, 2 * POSTER_MARGIN);
     cut.count--; // the ends are only to be in the frame
-    isometric_draw(run->arena, run->worker, poster->drawing, &camera, cut);
+    cutaway_draw(run->arena, run->worker, poster->drawing, &camera, cut);
     draw_trail(poster->drawing, &camera, leak, 3);
     const Pin pins[] = {{ends[0], "1", colour_of_hex(START)}, {ends[1], "2", colour_of_hex(HOLE)}};
     poster_pins(poster, &camera, pins, COUNT_OF(pins));
     poster_axes(poster, &camera);
 }
 
-static void draw_overview(Run *run, Poster *poster, Polygons cut, View view,
+static void draw_overview(Run *run, Poster *poster, Polygons cut, ViewAngles view,
                           const LeakSketch *leak) {
     poster_heading(poster, "The whole map");
     const int side = poster->notes.width;
     const Image image = image_part(poster->notes, 0, (int)poster->line + 12, side, side);
-    const Camera camera = isometric_camera(cut, view, image, POSTER_MARGIN);
-    isometric_draw(run->arena, run->worker, image, &camera, cut);
+    const Camera camera = cutaway_camera(cut, view, image, POSTER_MARGIN);
+    cutaway_draw(run->arena, run->worker, image, &camera, cut);
     draw_trail(image, &camera, leak, 2);
 }
 
@@ -170,7 +168,7 @@ void leak_picture_write(Run *run, const char *path, const CsgFile *csg, const Le
     Poster poster =
         poster_new(arena, text_print(arena, "%s leaks", path_name(run_input(run, ".map"))),
                    "Close the hole with a world brush, or move the entity inside");
-    const View view = isometric_best_view(run->worker, cut, poster.drawing);
+    const ViewAngles view = cutaway_best_view(run->worker, cut, poster.drawing);
     draw_close_up(run, &poster, cut, by_hole, view, leak);
     note_leak(&poster, leak);
     draw_overview(run, &poster, cutaway_cut(arena, world, floors, spacing, HUGE_VAL), view, leak);

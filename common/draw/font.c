@@ -1,6 +1,4 @@
-#include "common/draw/font.h"
-
-#include "common/base/text.h"
+#include "common/draw/draw.h"
 
 // Heights on the font's grid, where descenders reach 0 and small letters 11.
 enum { BASELINE = 3, CAPITAL = 14, GRID_TOP = 15 };
@@ -158,21 +156,21 @@ static Glyph next_glyph(const char **text) {
     return glyph;
 }
 
-static double pen_width(Lettering lettering) {
-    return max_double(1.2, lettering.size * (lettering.bold ? 0.165 : 0.115));
+static double pen_width(TextStyle style) {
+    return max_double(1.2, style.size * (style.bold ? 0.165 : 0.115));
 }
 
 // Pixels to a step of the grid, so that a capital with the pen's width is `size` tall.
-static double grid_step(Lettering lettering) {
-    return (lettering.size - pen_width(lettering)) / (CAPITAL - BASELINE);
+static double grid_step(TextStyle style) {
+    return (style.size - pen_width(style)) / (CAPITAL - BASELINE);
 }
 
-static double advance(Lettering lettering, const Glyph *glyph) {
-    return (glyph->width + LETTER_GAP + 0.6 * lettering.bold) * grid_step(lettering);
+static double advance(TextStyle style, const Glyph *glyph) {
+    return (glyph->width + LETTER_GAP + 0.6 * style.bold) * grid_step(style);
 }
 
-static void draw_glyph(Image image, Point at, Lettering lettering, const Glyph *glyph) {
-    const double step = grid_step(lettering), pen = pen_width(lettering);
+static void draw_glyph(Image image, Point at, TextStyle style, const Glyph *glyph) {
+    const double step = grid_step(style), pen = pen_width(style);
     const Point origin = {at.x + pen / 2, at.y - pen / 2 + BASELINE * step};
     for (int y = (int)floor(origin.y - GRID_TOP * step - pen); y <= origin.y + pen; y++)
         for (int x = (int)floor(at.x - 1); x <= origin.x + glyph->width * step + pen; x++) {
@@ -184,38 +182,38 @@ static void draw_glyph(Image image, Point at, Lettering lettering, const Glyph *
                 nearest = min_double(nearest, distance_to_segment(on_grid, a, b) - 0.3 * is_dot);
             }
             const float coverage = stroke_coverage(nearest * step, pen);
-            image_blend(image, x, y, colour_faded(lettering.colour, lettering.colour.a * coverage));
+            image_blend(image, x, y, colour_faded(style.colour, style.colour.a * coverage));
         }
 }
 
-double text_width(Lettering lettering, const char *text) {
+double text_width(TextStyle style, const char *text) {
     double width = 0, after_ink = 0;
     while (*text) {
         const Glyph glyph = next_glyph(&text);
-        width += advance(lettering, &glyph);
-        after_ink = advance(lettering, &(Glyph){.width = 0}) - pen_width(lettering);
+        width += advance(style, &glyph);
+        after_ink = advance(style, &(Glyph){.width = 0}) - pen_width(style);
     }
     return width - after_ink;
 }
 
-void draw_text(Image image, Point at, Lettering lettering, const char *text) {
-    at.x -= text_width(lettering, text) * (int)lettering.alignment / 2;
+void draw_text(Image image, Point at, TextStyle style, const char *text) {
+    at.x -= text_width(style, text) * (int)style.alignment / 2;
     while (*text && at.x < image.width) {
         const Glyph glyph = next_glyph(&text);
-        draw_glyph(image, at, lettering, &glyph);
-        at.x += advance(lettering, &glyph);
+        draw_glyph(image, at, style, &glyph);
+        at.x += advance(style, &glyph);
     }
 }
 
-const char *text_fitted(Arena *arena, Lettering lettering, const char *text, double width) {
-    if (text_width(lettering, text) <= width)
+const char *text_fitted(Arena *arena, TextStyle style, const char *text, double width) {
+    if (text_width(style, text) <= width)
         return text;
     const char *end = text;
-    width -= text_width(lettering, "...");
+    width -= text_width(style, "...");
     for (const char *next = text; *next && width >= 0;) {
         end = next;
         const Glyph glyph = next_glyph(&next);
-        width -= advance(lettering, &glyph);
+        width -= advance(style, &glyph);
     }
     return text_print(arena, "%.*s...", (int)(end - text), text);
 }

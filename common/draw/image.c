@@ -1,4 +1,4 @@
-#include "common/draw/image.h"
+#include "common/draw/draw.h"
 
 static uint8_t *pixel_at(Image image, int x, int y) {
     return image.pixels + (size_t)y * image.stride + (size_t)x * 3;

@@ -1,14 +1,262 @@
-#include "common/draw/png.h"
+// Writes PNG files. Each row is filtered, and the whole is compressed by deflate: repeats are found
+// through hash chains, and each block has Huffman codes of its own.
+#include "common/draw/draw.h"
 
 #include "common/base/hash.h"
-#include "common/draw/deflate.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum { FILTER_NONE, FILTER_LEFT, FILTER_UP, FILTER_MEAN, FILTER_PAETH, FILTERS } Filter;
+enum {
+    WINDOW = 32768,
+    SHORTEST_MATCH = 4, // the format allows 3, which in pictures costs more than it saves
+    LONGEST_MATCH = 258,
+    END_OF_BLOCK = 256,
+    LITERAL_CODES = 286,
+    DISTANCE_CODES = 30,
+    HEADER_CODES = 19,
+    // Tuned on heat maps and previews: more of any gains under 2%.
+    HASH_BITS = 15,
+    CHAIN_LIMIT = 32,
+    BLOCK_TOKENS = 32768,
+};
 
-static int predict(Filter filter, int left, int up, int corner) {
+// A symbol, and the plain bits that follow it.
+typedef struct {
+    uint16_t symbol, extra;
+    uint8_t extra_bits;
+} DeflateCode;
+
+// A literal, or a length and then a distance.
+typedef struct {
+    DeflateCode first, distance;
+} DeflateToken;
+
+typedef struct {
+    int counts[LITERAL_CODES];
+    uint8_t lengths[LITERAL_CODES];
+    uint16_t codes[LITERAL_CODES]; // reversed, as they are sent
+} Huffman;
+
+typedef struct {
+    Buffer *out;
+    uint32_t bits;
+    int count;
+} BitWriter;
+
+typedef struct {
+    Bytes input;
+    size_t *newest;   // for each hash, its last position plus one
+    size_t *previous; // for each position in the window, the same before it
+    size_t entered;   // positions below this are in the chains
+} HashChains;
+
+typedef struct {
+    int length, distance;
+} Repeat;
+
+static void put_bits(BitWriter *writer, unsigned value, int count) {
+    writer->bits |= value << writer->count;
+    for (writer->count += count; writer->count >= 8; writer->count -= 8, writer->bits >>= 8)
+        buffer_u8(writer->out, (uint8_t)writer->bits);
+}
+
+static void put_code(BitWriter *writer, const Huffman *huffman, DeflateCode code) {
+    put_bits(writer, huffman->codes[code.symbol], huffman->lengths[code.symbol]);
+    put_bits(writer, code.extra, code.extra_bits);
+}
+
+// Lengths and distances are both sent in ranges that double in size every `steps` symbols.
+static DeflateCode ranged_code(int value, int steps, int first_symbol) {
+    int bits = 0;
+    while (value >> bits >= 2 * steps)
+        bits++;
+    return (DeflateCode){(uint16_t)(first_symbol + bits * steps + (value >> bits)),
+                         (uint16_t)(value & ((1 << bits) - 1)), (uint8_t)bits};
+}
+
+static DeflateToken token_of_match(Repeat match) {
+    const DeflateCode length = match.length == LONGEST_MATCH
+                                   ? (DeflateCode){LITERAL_CODES - 1}
+                                   : ranged_code(match.length - 3, 4, END_OF_BLOCK + 1);
+    return (DeflateToken){length, ranged_code(match.distance - 1, 2, 0)};
+}
+
+// Huffman's merge of the two rarest, over counts shifted down. Returns the longest length.
+static int find_lengths(Huffman *huffman, int symbols, int shift) {
+    int weights[2 * LITERAL_CODES] = {0}, parents[2 * LITERAL_CODES] = {0};
+    int roots = 0, longest = 0;
+    for (int i = 0; i < symbols; i++)
+        if (huffman->counts[i]) {
+            weights[i] = max_int(huffman->counts[i] >> shift, 1);
+            roots++;
+        }
+    for (int i = 0; roots < 2; i++) // decoders want a complete code, so at least two symbols
+        if (!weights[i]) {
+            weights[i] = 1;
+            roots++;
+        }
+
+    for (int node = symbols; roots > 1; node++, roots--)
+        for (int child = 0; child < 2; child++) {
+            int rarest = 0;
+            for (int i = 0, least = INT32_MAX; i < node; i++)
+                if (weights[i] && !parents[i] && weights[i] < least) {
+                    least = weights[i];
+                    rarest = i;
+                }
+            parents[rarest] = node;
+            weights[node] += weights[rarest];
+        }
+    for (int i = 0; i < symbols; i++) {
+        int length = 0;
+        for (int node = parents[i]; node; node = parents[node])
+            length++;
+        huffman->lengths[i] = (uint8_t)length;
+        longest = max_int(longest, length);
+    }
+    return longest;
+}
+
+// Flattens the counts until no code is longer than the format allows.
+static void build_codes(Huffman *huffman, int symbols, int longest) {
+    for (int shift = 0; find_lengths(huffman, symbols, shift) > longest;)
+        shift++;
+    unsigned next = 0;
+    for (int length = 1; length <= longest; length++, next *= 2)
+        for (int i = 0; i < symbols; i++)
+            if (huffman->lengths[i] == length) {
+                for (int bit = 0; bit < length; bit++)
+                    huffman->codes[i] |= (uint16_t)((next >> bit & 1) << (length - 1 - bit));
+                next++;
+            }
+}
+
+// A block opens with the lengths of its codes, in runs, under a third code.
+static void put_header(BitWriter *writer, const Huffman *literals, const Huffman *distances) {
+    enum { REPEAT_LAST = 16, FEW_ZEROS, MANY_ZEROS };
+    enum { COUNT = LITERAL_CODES + DISTANCE_CODES };
+    uint8_t lengths[COUNT];
+    memcpy(lengths, literals->lengths, LITERAL_CODES);
+    memcpy(lengths + LITERAL_CODES, distances->lengths, DISTANCE_CODES);
+
+    Huffman header = {{0}};
+    DeflateCode runs[COUNT];
+    int run_count = 0;
+    for (int i = 0, run; i < COUNT; i += run) {
+        for (run = 1; i + run < COUNT && lengths[i + run] == lengths[i];)
+            run++;
+        DeflateCode code = {lengths[i]};
+        if (!lengths[i] && run >= 11) {
+            run = min_int(run, 138);
+            code = (DeflateCode){MANY_ZEROS, (uint16_t)(run - 11), 7};
+        } else if (!lengths[i] && run >= 3) {
+            code = (DeflateCode){FEW_ZEROS, (uint16_t)(run - 3), 3};
+        } else if (i && lengths[i - 1] == lengths[i] && run >= 3) {
+            run = min_int(run, 6);
+            code = (DeflateCode){REPEAT_LAST, (uint16_t)(run - 3), 2};
+        } else {
+            run = 1;
+        }
+        header.counts[code.symbol]++;
+        runs[run_count++] = code;
+    }
+    build_codes(&header, HEADER_CODES, 7);
+
+    static const uint8_t order[HEADER_CODES] = {16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
+                                                11, 4,  12, 3, 13, 2, 14, 1, 15};
+    put_bits(writer, LITERAL_CODES - 257, 5);
+    put_bits(writer, DISTANCE_CODES - 1, 5);
+    put_bits(writer, HEADER_CODES - 4, 4);
+    for (int i = 0; i < HEADER_CODES; i++)
+        put_bits(writer, header.lengths[order[i]], 3);
+    for (int i = 0; i < run_count; i++)
+        put_code(writer, &header, runs[i]);
+}
+
+static void put_block(BitWriter *writer, const DeflateToken *tokens, int count, bool is_last) {
+    Huffman literals = {.counts[END_OF_BLOCK] = 1}, distances = {{0}};
+    for (int i = 0; i < count; i++) {
+        literals.counts[tokens[i].first.symbol]++;
+        distances.counts[tokens[i].distance.symbol] += tokens[i].first.symbol > END_OF_BLOCK;
+    }
+    build_codes(&literals, LITERAL_CODES, 15);
+    build_codes(&distances, DISTANCE_CODES, 15);
+
+    put_bits(writer, is_last, 1);
+    put_bits(writer, 2, 2); // codes of its own
+    put_header(writer, &literals, &distances);
+    for (int i = 0; i < count; i++) {
+        put_code(writer, &literals, tokens[i].first);
+        if (tokens[i].first.symbol > END_OF_BLOCK)
+            put_code(writer, &distances, tokens[i].distance);
+    }
+    put_code(writer, &literals, (DeflateCode){END_OF_BLOCK});
+}
+
+static size_t *chain_of(const HashChains *chains, size_t at) {
+    return &chains->newest[load_u32(chains->input.data + at) * 2654435761u >> (32 - HASH_BITS)];
+}
+
+// The longest repeat at `at`, which never goes back between calls. Its length is 0 if none.
+static Repeat find_match(HashChains *chains, size_t at) {
+    Repeat best = {0};
+    const size_t left = chains->input.size - at;
+    if (left < SHORTEST_MATCH)
+        return best;
+    for (; chains->entered < at; chains->entered++) {
+        size_t *chain = chain_of(chains, chains->entered);
+        chains->previous[chains->entered % WINDOW] = *chain;
+        *chain = chains->entered + 1;
+    }
+
+    const uint8_t *here = chains->input.data + at;
+    const int most = left < LONGEST_MATCH ? (int)left : LONGEST_MATCH;
+    size_t link = *chain_of(chains, at);
+    for (int tries = 0; link && at - link < WINDOW && tries < CHAIN_LIMIT && best.length < most;
+         tries++, link = chains->previous[(link - 1) % WINDOW]) {
+        const uint8_t *there = chains->input.data + link - 1;
+        if (there[best.length] != here[best.length])
+            continue;
+        int length = 0;
+        while (length < most && there[length] == here[length])
+            length++;
+        if (length > best.length && length >= SHORTEST_MATCH)
+            best = (Repeat){length, (int)(here - there)};
+    }
+    return best;
+}
+
+void deflate(Arena *scratch, Bytes input, Buffer *out) {
+    HashChains chains = {input, NEW(scratch, size_t, 1 << HASH_BITS), NEW(scratch, size_t, WINDOW)};
+    DeflateToken *tokens = NEW(scratch, DeflateToken, BLOCK_TOKENS);
+    BitWriter writer = {out};
+    int count = 0;
+
+    Repeat match = find_match(&chains, 0);
+    for (size_t at = 0; at < input.size;) {
+        // A repeat is passed over if a longer one starts at the next byte.
+        const Repeat next = find_match(&chains, at + 1);
+        if (match.length && match.length >= next.length) {
+            tokens[count++] = token_of_match(match);
+            at += (size_t)match.length;
+            match = find_match(&chains, at);
+        } else {
+            tokens[count++] = (DeflateToken){{input.data[at++]}};
+            match = next;
+        }
+        if (count == BLOCK_TOKENS) {
+            put_block(&writer, tokens, count, false);
+            count = 0;
+        }
+    }
+    put_block(&writer, tokens, count, true);
+    put_bits(&writer, 0, 7);
+}
+
+typedef enum { FILTER_NONE, FILTER_LEFT, FILTER_UP, FILTER_MEAN, FILTER_PAETH, FILTERS } PngFilter;
+
+static int predict(PngFilter filter, int left, int up, int corner) {
     switch (filter) {
     case FILTER_LEFT:
         return left;
@@ -29,7 +277,7 @@ static int predict(Filter filter, int left, int up, int corner) {
 }
 
 // Writes what the filter fails to predict of a row, and returns the sum of its sizes.
-static int filter_row(Filter filter, const uint8_t *row, const uint8_t *above, size_t size,
+static int filter_row(PngFilter filter, const uint8_t *row, const uint8_t *above, size_t size,
                       uint8_t *out) {
     int total = 0;
     for (size_t i = 0; i < size; i++) {
@@ -50,7 +298,7 @@ static Bytes filter_rows(Arena *arena, Image image) {
         const uint8_t *row = image.pixels + (size_t)y * image.stride;
         uint8_t *out = rows + (size_t)y * (size + 1);
         int least = INT32_MAX;
-        for (Filter filter = FILTER_NONE; filter < FILTERS && least > 0; filter++) {
+        for (PngFilter filter = FILTER_NONE; filter < FILTERS && least > 0; filter++) {
             const int total = filter_row(filter, row, above, size, trial);
             if (total < least) {
                 least = total;

@@ -1,7 +1,5 @@
 // All lengths are in pixels, and were chosen by eye.
-#include "common/draw/poster.h"
-
-#include "common/base/text.h"
+#include "common/draw/draw.h"
 
 enum { WIDTH = 1600, HEIGHT = 1000, NOTES_WIDTH = 380, TITLE_HEIGHT = 84 };
 static const double BADGE_RADIUS = 12;
@@ -11,8 +9,8 @@ Poster poster_new(Arena *arena, const char *title, const char *subtitle) {
     const Image page = image_new(arena, WIDTH, HEIGHT, colour_of_hex(POSTER_BACKGROUND));
     draw_rectangle(page, left, 0, NOTES_WIDTH, HEIGHT, colour_of_hex(POSTER_PANEL));
 
-    const Lettering large = {24, colour_of_hex(POSTER_INK), .bold = true};
-    const Lettering small = {13, colour_of_hex(POSTER_FAINT_INK)};
+    const TextStyle large = {24, colour_of_hex(POSTER_INK), .bold = true};
+    const TextStyle small = {13, colour_of_hex(POSTER_FAINT_INK)};
     const double room = left - 2 * POSTER_MARGIN;
     draw_text(page, (Point){POSTER_MARGIN, 50}, large, text_fitted(arena, large, title, room));
     draw_text(page, (Point){POSTER_MARGIN, 78}, small, text_fitted(arena, small, subtitle, room));
@@ -21,9 +19,9 @@ Poster poster_new(Arena *arena, const char *title, const char *subtitle) {
 }
 
 void poster_heading(Poster *poster, const char *text) {
-    const Lettering lettering = {15, colour_of_hex(POSTER_INK), .bold = true};
+    const TextStyle style = {15, colour_of_hex(POSTER_INK), .bold = true};
     poster->line += 50;
-    draw_text(poster->notes, (Point){POSTER_MARGIN, poster->line}, lettering, text);
+    draw_text(poster->notes, (Point){POSTER_MARGIN, poster->line}, style, text);
     draw_rectangle(poster->notes, POSTER_MARGIN, (int)poster->line + 10,
                    NOTES_WIDTH - 2 * POSTER_MARGIN, 1, colour_of_hex(0x394154));
     poster->line += 6;
@@ -31,19 +29,19 @@ void poster_heading(Poster *poster, const char *text) {
 
 void poster_row(Poster *poster, uint32_t ink, double indent, const char *const cells[3]) {
     const double column = 72, left = POSTER_MARGIN + indent;
-    Lettering lettering = {13, colour_of_hex(ink), ALIGN_RIGHT};
+    TextStyle style = {13, colour_of_hex(ink), ALIGN_RIGHT};
     double right = NOTES_WIDTH - POSTER_MARGIN;
     poster->line += 31;
     for (int i = 2; i > 0; i--)
         if (cells[i]) {
             const double end = NOTES_WIDTH - POSTER_MARGIN - (2 - i) * column;
-            draw_text(poster->notes, (Point){end, poster->line}, lettering, cells[i]);
-            right = end - text_width(lettering, cells[i]) - 8;
+            draw_text(poster->notes, (Point){end, poster->line}, style, cells[i]);
+            right = end - text_width(style, cells[i]) - 8;
         }
-    lettering.alignment = ALIGN_LEFT;
+    style.alignment = ALIGN_LEFT;
     if (cells[0])
-        draw_text(poster->notes, (Point){left, poster->line}, lettering,
-                  text_fitted(poster->arena, lettering, cells[0], right - left));
+        draw_text(poster->notes, (Point){left, poster->line}, style,
+                  text_fitted(poster->arena, style, cells[0], right - left));
 }
 
 void poster_key(Poster *poster, uint32_t colour, const char *meaning) {
@@ -56,7 +54,7 @@ void draw_badge(Image image, Point centre, const char *label, Colour colour) {
     const Colour dark = colour_of_hex(POSTER_BACKGROUND);
     draw_disc(image, centre, BADGE_RADIUS + 1.5, dark);
     draw_disc(image, centre, BADGE_RADIUS, colour);
-    draw_text(image, (Point){centre.x, centre.y + 6}, (Lettering){12, dark, ALIGN_CENTRE, true},
+    draw_text(image, (Point){centre.x, centre.y + 6}, (TextStyle){12, dark, ALIGN_CENTRE, true},
               label);
 }
 
@@ -99,7 +97,7 @@ void poster_pins(const Poster *poster, const Camera *camera, const Pin *pins, in
 
 void poster_axes(const Poster *poster, const Camera *camera) {
     const Image image = poster->drawing;
-    const Lettering lettering = {12, colour_of_hex(POSTER_FAINT_INK), ALIGN_CENTRE};
+    const TextStyle style = {12, colour_of_hex(POSTER_FAINT_INK), ALIGN_CENTRE};
     double units = 1;
     while (units * camera->scale < 26 && units < 1e9)
         units *= 2;
@@ -110,10 +108,10 @@ void poster_axes(const Poster *poster, const Camera *camera) {
         const double tip = units * camera->scale, label = tip + 12;
         lowest = max_double(lowest, way.y * label);
         draw_line(image, origin, (Point){origin.x + way.x * tip, origin.y + way.y * tip}, 1.5,
-                  lettering.colour);
-        draw_text(image, (Point){origin.x + way.x * label, origin.y + way.y * label + 4}, lettering,
+                  style.colour);
+        draw_text(image, (Point){origin.x + way.x * label, origin.y + way.y * label + 4}, style,
                   axis ? "y" : "x");
     }
-    draw_text(image, (Point){origin.x, origin.y + 4 + lowest + 20}, lettering,
+    draw_text(image, (Point){origin.x, origin.y + 4 + lowest + 20}, style,
               text_print(poster->arena, "%.0f units", units));
 }

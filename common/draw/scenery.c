@@ -1,4 +1,4 @@
-#include "common/draw/scenery.h"
+#include "common/draw/draw.h"
 
 // Entities may share models and faces may share edges, so a small file could ask for any number.
 enum { MOST_CORNERS = 1 << 22 };
@@ -25,7 +25,8 @@ static const char *const volume_classes[] = {"trigger",
 typedef struct {
     Scenery scenery;
     int corners;
-} Builder;
+    bool is_full;
+} SceneryBuilder;
 
 bool entity_class_starts(const Entity *entity, const char *const *prefixes) {
     while (*prefixes && !text_starts_alike(entity_class(entity), *prefixes))
@@ -41,9 +42,10 @@ static bool is_tool_texture(const char *name) {
     return false;
 }
 
-static void add_face(Arena *arena, Builder *builder, const Bsp *bsp, SceneryFace placed) {
+static void add_face(Arena *arena, SceneryBuilder *builder, const Bsp *bsp, SceneryFace placed) {
     const BspFace *face = &bsp->faces.at[placed.face];
-    if (face->edge_count < 3 || face->edge_count > MOST_CORNERS - builder->corners)
+    builder->is_full |= face->edge_count > MOST_CORNERS - builder->corners;
+    if (face->edge_count < 3 || builder->is_full)
         return;
     builder->corners += face->edge_count;
     if (placed.entity >= 0 && is_tool_texture(bsp_face_texture(bsp, face)->name))
@@ -59,8 +61,8 @@ static void add_face(Arena *arena, Builder *builder, const Bsp *bsp, SceneryFace
     ARRAY_PUSH(arena, &builder->scenery.polygons, polygon);
 }
 
-Scenery scenery_of_bsp(Arena *arena, const Bsp *bsp, const Entities *entities) {
-    Builder builder = {.corners = 0};
+Scenery scenery_of_bsp(Arena *arena, Log *log, const Bsp *bsp, const Entities *entities) {
+    SceneryBuilder builder = {.corners = 0};
     bool *is_listed = NEW(arena, bool, bsp->faces.count);
     for (int i = 0; i < bsp->marks.count; i++)
         is_listed[bsp->marks.at[i]] = true;
@@ -77,8 +79,13 @@ Scenery scenery_of_bsp(Arena *arena, const Bsp *bsp, const Entities *entities) {
             continue;
         const BspModel *model = &bsp->models.at[number];
         const Vec3 origin = entity_vec3(NULL, entity, "origin", vec3(0, 0, 0));
-        for (int k = 0; k < model->face_count && builder.corners < MOST_CORNERS; k++)
+        for (int k = 0; k < model->face_count && !builder.is_full; k++)
             add_face(arena, &builder, bsp, (SceneryFace){model->first_face + k, i, origin});
     }
+    if (builder.is_full)
+        log_warning(log, NOWHERE,
+                    "the map's faces have more than %d corners, and those past that are left out "
+                    "of pictures and reports; use fewer copies of large models",
+                    MOST_CORNERS);
     return builder.scenery;
 }

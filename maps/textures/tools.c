@@ -1,6 +1,6 @@
 // Tool textures: a colour and the name, for the editor's browser.
 #include "common/base/text.h"
-#include "common/draw/font.h"
+#include "common/draw/draw.h"
 #include "maps/textures/textures.h"
 
 enum { SIDE = 64 };
@@ -43,7 +43,7 @@ static Picture paint_label(Arena *arena, Colour colour, const char *label) {
     draw_rectangle(image, 1, 1, SIDE - 2, SIDE - 2, colour);
 
     const Strings lines = text_split(arena, label, "|");
-    Lettering lettering = {13, colour_of_hex(0xffffff), ALIGN_CENTRE, true};
+    TextStyle lettering = {13, colour_of_hex(0xffffff), ALIGN_CENTRE, true};
     for (int i = 0; i < lines.count; i++)
         lettering.size *= min_double(1, (SIDE - 8) / text_width(lettering, lines.at[i]));
     Buffer name = {.arena = arena};

@@ -45,7 +45,7 @@ static Caster entity_caster(const Scene *scene, Keys keys, int model) {
         keys_number(keys, "light_alpha", model ? keys_number(keys, "alpha", 1) : 1);
     if (alpha < 1) {
         caster.tint = grey(1);
-        caster.stain = (float)max_double(alpha, 0);
+        caster.texture_tint = (float)max_double(alpha, 0);
     }
     return caster;
 }
@@ -88,10 +88,10 @@ static void add_face(const Scene *scene, Arena *scratch, Occluders *occluders, i
         occluders_add_face(scratch, occluders, &scene->bsp, face,
                            scene->models[surface->model].offset, surface->texture, caster);
     occluder->sky = game_texture_is_sky(surface->texture->name);
-    if (occluder->stencil) {
-        Stencil *stencil = COPY(scene->run->arena, Stencil, occluder->stencil, 1);
+    if (occluder->alpha_mask) {
+        AlphaMask *stencil = COPY(scene->run->arena, AlphaMask, occluder->alpha_mask, 1);
         stencil->palette = palette;
-        occluder->stencil = stencil;
+        occluder->alpha_mask = stencil;
     }
 }
 
@@ -129,7 +129,7 @@ const Tracer *shadows_build(Scene *scene, Look *looks) {
             occluders_add_model_boundary(&scratch, run->worker, &occluders, &scene->bsp, i,
                                          scene->models[i].offset, castings[i].caster);
 
-    const Tracer *tracer = tracer_build(run->arena, run->worker, run->simd, &occluders);
+    const Tracer *tracer = tracer_build(run->arena, run->worker, run->log, run->simd, &occluders);
     arena_free(&scratch);
     return scene->settings.every_ray ? tracer_plain(run->arena, tracer) : tracer;
 }

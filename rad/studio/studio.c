@@ -1,7 +1,7 @@
+// Places each entity's model as the engine does, and hands its triangles to the tracer.
 #include "rad/studio/studio.h"
 
 #include "common/sys/file.h"
-#include "rad/studio/mdl.h"
 
 // As in SDHLT, a smaller scale counts as 1, and a larger as the greatest.
 #define LEAST_SCALE 0.01
@@ -14,54 +14,53 @@ typedef struct {
     const char *name;
     int body, skin;
     MdlTriangles triangles;
-} Figure;
+} PosedModel;
 
 typedef struct {
-    const Scene *scene;
+    Arena *arena;
+    Log *log;
+    const char *game_folder; // models are named from it, and it holds the folder of maps
     Occluders *occluders;
     int caster;
-    ARRAY(Figure) figures;
+    ARRAY(PosedModel) models;
     int triangle_count;
 } Studio;
 
-// Models are named from the game's folder, which holds the folder of maps.
-static const char *read_model_file(const Scene *scene, const char *name, Bytes *contents) {
-    Arena *arena = scene->run->arena;
-    const char *game = path_join(arena, path_folder(arena, scene->path), "..");
-    const char *path = file_find(arena, path_join(arena, game, name));
+static const char *read_model_file(const Studio *studio, const char *name, Bytes *contents) {
+    Arena *arena = studio->arena;
+    const char *path = file_find(arena, path_join(arena, studio->game_folder, name));
     return path ? file_read(arena, path, contents)
                 : text_print(arena, "there is no %s in the folder above the map's", name);
 }
 
-static const char *read_figure(const Scene *scene, Figure *figure) {
-    Arena *arena = scene->run->arena;
+static const char *read_posed_model(const Studio *studio, PosedModel *posed) {
+    Arena *arena = studio->arena;
     Bytes model = {0};
-    const char *fault = read_model_file(scene, figure->name, &model);
+    const char *fault = read_model_file(studio, posed->name, &model);
     Bytes textures = model;
     if (!fault && mdl_needs_texture_file(model))
-        fault = read_model_file(scene, text_print(arena, "%sT.mdl", path_stem(arena, figure->name)),
+        fault = read_model_file(studio, text_print(arena, "%sT.mdl", path_stem(arena, posed->name)),
                                 &textures);
     return fault ? fault
-                 : mdl_read(arena, model, textures, figure->body, figure->skin, &figure->triangles);
+                 : mdl_read(arena, model, textures, posed->body, posed->skin, &posed->triangles);
 }
 
 static MdlTriangles entity_triangles(Studio *studio, const Entity *entity) {
-    Run *run = studio->scene->run;
-    Figure figure = {entity_value(entity, "model"), entity_int(run->log, entity, "body", 0),
-                     entity_int(run->log, entity, "skin", 0)};
-    for (int i = 0; i < studio->figures.count; i++) {
-        const Figure *known = &studio->figures.at[i];
-        if (known->body == figure.body && known->skin == figure.skin &&
-            text_equal(known->name, figure.name))
+    PosedModel posed = {entity_value(entity, "model"), entity_int(studio->log, entity, "body", 0),
+                        entity_int(studio->log, entity, "skin", 0)};
+    for (int i = 0; i < studio->models.count; i++) {
+        const PosedModel *known = &studio->models.at[i];
+        if (known->body == posed.body && known->skin == posed.skin &&
+            text_equal(known->name, posed.name))
             return known->triangles;
     }
-    const char *fault = read_figure(studio->scene, &figure);
+    const char *fault = read_posed_model(studio, &posed);
     if (fault)
-        log_warning(run->log, entity_place(entity, "model"),
+        log_warning(studio->log, entity_place(entity, "model"),
                     "%s casts no shadow, since %s; put a sound copy there, or give -nostudioshadow",
-                    figure.name, fault);
-    ARRAY_PUSH(run->arena, &studio->figures, figure);
-    return figure.triangles;
+                    posed.name, fault);
+    ARRAY_PUSH(studio->arena, &studio->models, posed);
+    return posed.triangles;
 }
 
 static Pose entity_pose(Log *log, const Entity *entity) {
@@ -80,13 +79,13 @@ static Pose entity_pose(Log *log, const Entity *entity) {
 }
 
 // The gradients that take each corner to its texel. `normal` is the cross product of the edges.
-static const Stencil *triangle_stencil(Arena *arena, const MdlTriangle *triangle,
-                                       const Vec3 *corners, Vec3 normal) {
-    Stencil *stencil = NEW(arena, Stencil, 1);
-    *stencil = (Stencil){.width = triangle->skin.width,
-                         .height = triangle->skin.height,
-                         .pixels = triangle->skin.pixels,
-                         .has_holes = true};
+static const AlphaMask *triangle_alpha_mask(Arena *arena, const MdlTriangle *triangle,
+                                            const Vec3 *corners, Vec3 normal) {
+    AlphaMask *mask = NEW(arena, AlphaMask, 1);
+    *mask = (AlphaMask){.width = triangle->skin.width,
+                        .height = triangle->skin.height,
+                        .pixels = triangle->skin.pixels,
+                        .has_holes = true};
     for (int i = 0; i < 2; i++) {
         Vec3 gradient = vec3(0, 0, 0);
         for (int j = 0; j < 3; j++) {
@@ -95,15 +94,15 @@ static const Stencil *triangle_stencil(Arena *arena, const MdlTriangle *triangle
                                  triangle->texels[j][i] / vec3_dot(normal, normal));
         }
         for (int axis = 0; axis < 3; axis++)
-            stencil->axes[i][axis] = (float)gradient.v[axis];
-        stencil->axes[i][3] = (float)(triangle->texels[0][i] - vec3_dot(gradient, corners[0]));
+            mask->axes[i][axis] = (float)gradient.v[axis];
+        mask->axes[i][3] = (float)(triangle->texels[0][i] - vec3_dot(gradient, corners[0]));
     }
-    return stencil;
+    return mask;
 }
 
 static void add_triangle(const Studio *studio, const MdlTriangle *triangle, const Pose *pose,
                          bool is_textured) {
-    Arena *arena = studio->scene->run->arena;
+    Arena *arena = studio->arena;
     Vec3 corners[3];
     for (int i = 0; i < 3; i++)
         corners[i] = pose_point(pose, triangle->corners[i]);
@@ -117,12 +116,12 @@ static void add_triangle(const Studio *studio, const MdlTriangle *triangle, cons
                          .face = -1,
                          .caster = studio->caster};
     if (is_textured && triangle->skin.is_masked)
-        occluder.stencil = triangle_stencil(arena, triangle, corners, normal);
+        occluder.alpha_mask = triangle_alpha_mask(arena, triangle, corners, normal);
     ARRAY_PUSH(arena, &studio->occluders->polygons, occluder);
 }
 
 static void add_entity(Studio *studio, const Entity *entity) {
-    Log *log = studio->scene->run->log;
+    Log *log = studio->log;
     const bool casts = text_alike(entity_class(entity), "env_static")
                            ? !(entity_int(log, entity, "spawnflags", 0) & SPAWNFLAG_NO_SHADOW)
                            : entity_int(log, entity, "zhlt_studioshadow", 0) != 0;
@@ -144,8 +143,10 @@ static void add_entity(Studio *studio, const Entity *entity) {
         add_triangle(studio, &triangles.at[i], &pose, mode != 0 && mode != 2);
 }
 
-void studio_add_shadows(const Scene *scene, Occluders *occluders, int caster) {
-    Studio studio = {scene, occluders, caster};
-    for (int i = 1; i < scene->entities.count; i++)
-        add_entity(&studio, &scene->entities.at[i]);
+void studio_add_shadows(Arena *arena, Log *log, const char *bsp_path, const Entities *entities,
+                        Occluders *occluders, int caster) {
+    Studio studio = {arena, log, path_join(arena, path_folder(arena, bsp_path), ".."), occluders,
+                     caster};
+    for (int i = 1; i < entities->count; i++)
+        add_entity(&studio, &entities->at[i]);
 }

@@ -3,7 +3,7 @@
 // Every such place lies on the plane of one node, within that node's cell. Pushing the cell's
 // cross-section down both subtrees cuts it into pieces with one leaf on either side. Faces go down
 // the same way and stand for the pieces that they cover, since a ray wants to know its face.
-#include "rad/trace/occluders.h"
+#include "rad/trace/trace.h"
 
 #define SPLIT_EPSILON 0.002
 // What faces leave uncovered by less than this is rounding, which the tracer's overlap closes.

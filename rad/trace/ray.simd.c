@@ -4,16 +4,16 @@
 
 typedef struct {
     const Tracer *tracer;
-    const TreeNode *nodes;
+    const BvhNode *nodes;
     RayFilter filter;
     Ray ray;
     Slabs slabs;
     int count;
-    Stack stack;
-} Walk;
+    BvhStack stack;
+} Traversal;
 
-static void walk_start(Walk *walk, const Tracer *tracer, const TreeNode *nodes, RayFilter filter,
-                       Ray ray) {
+static void traversal_start(Traversal *walk, const Tracer *tracer, const BvhNode *nodes,
+                            RayFilter filter, Ray ray) {
     walk->tracer = tracer;
     walk->nodes = nodes;
     walk->filter = filter;
@@ -24,20 +24,20 @@ static void walk_start(Walk *walk, const Tracer *tracer, const TreeNode *nodes, 
 }
 
 // Another polygon that the ray meets within its reach, in no exact order, or null.
-static const Polygon *walk_next(Walk *walk, float *distance) {
+static const Primitive *traversal_next(Traversal *walk, float *distance) {
     while (walk->count--) {
         const int child = (int)walk->stack.children[walk->count];
         if (walk->stack.distances[walk->count] > walk->ray.reach)
             continue;
         if (child >= 0) {
-            const TreeNode *node = &walk->nodes[child];
+            const BvhNode *node = &walk->nodes[child];
             F8 distances;
             const M8 met = ray_meets_children(&walk->slabs, walk->ray.reach, node, &distances);
             walk->count =
                 stack_push_children(walk->tracer, &walk->stack, walk->count, node, met, distances);
             continue;
         }
-        const Polygon *polygon = &walk->tracer->polygons[-1 - child];
+        const Primitive *polygon = &walk->tracer->polygons[-1 - child];
         if (ray_crosses(walk->tracer, polygon, &walk->ray, distance) &&
             *distance < walk->ray.reach &&
             ray_is_stopped(walk->tracer, polygon, walk->filter, &walk->ray, *distance))
@@ -46,32 +46,38 @@ static const Polygon *walk_next(Walk *walk, float *distance) {
     return NULL;
 }
 
-bool SIMD_NAME(ray_clear)(const Tracer *tracer, RayFilter filter, Ray ray, Shade *shade) {
-    Walk walk;
-    walk_start(&walk, tracer, tracer->nodes, filter, ray);
+bool SIMD_NAME(ray_clear)(const Tracer *tracer, RayFilter filter, Ray ray,
+                          Transmission *transmission) {
+    Traversal walk;
+    traversal_start(&walk, tracer, tracer->nodes, filter, ray);
     const Vec3f end = vec3f_step(ray.origin, ray.direction, ray.reach);
-    Passage passage;
-    passage.shade = (Shade){.tint = grey(1)};
-    passage.count = 0;
+    PassedCasters passed; // its first casters are left unset, for speed
+    passed.transmission = (Transmission){.tint = grey(1)};
+    passed.count = 0;
+    passed.rest = (Ints){0};
+    passed.arena = (Arena){0};
+    bool is_clear = true;
     float distance;
-    for (const Polygon *polygon; (polygon = walk_next(&walk, &distance));) {
-        if (fabsf(vec3f_dot(polygon->normal, end) - polygon->dist) <= tracer->touch)
+    for (const Primitive *polygon; is_clear && (polygon = traversal_next(&walk, &distance));) {
+        if (fabsf(vec3f_dot(polygon->normal, end) - polygon->dist) <= tracer->epsilon)
             continue;
-        if (!shade || !(polygon->flags & POLYGON_SHADES))
-            return false;
-        passage_add(tracer, &passage, polygon, vec3f_step(ray.origin, ray.direction, distance));
+        is_clear = transmission && (polygon->flags & POLYGON_PARTIAL);
+        if (is_clear)
+            pass_caster(tracer, &passed, polygon, vec3f_step(ray.origin, ray.direction, distance));
     }
-    if (shade)
-        *shade = passage.shade;
-    return true;
+    if (passed.rest.count)
+        arena_free(&passed.arena);
+    if (is_clear && transmission)
+        *transmission = passed.transmission;
+    return is_clear;
 }
 
-Hit SIMD_NAME(ray_closest)(const Tracer *tracer, RayFilter filter, Ray ray, bool sky_only) {
-    Walk walk;
-    walk_start(&walk, tracer, sky_only ? tracer->sky_nodes : tracer->nodes, filter, ray);
-    const Polygon *closest = NULL;
+RayHit SIMD_NAME(ray_closest)(const Tracer *tracer, RayFilter filter, Ray ray, bool sky_only) {
+    Traversal walk;
+    traversal_start(&walk, tracer, sky_only ? tracer->sky_nodes : tracer->nodes, filter, ray);
+    const Primitive *closest = NULL;
     float distance;
-    for (const Polygon *polygon; (polygon = walk_next(&walk, &distance));) {
+    for (const Primitive *polygon; (polygon = traversal_next(&walk, &distance));) {
         closest = polygon;
         walk.ray.reach = distance;
     }

@@ -17,20 +17,20 @@ enum {
 // sides towards a light in between: then that is another way to have left.
 typedef struct {
     int rows[2];
-    float starts[2], paces[2];
+    float starts[2], inverses[2];
     float gate; // infinity if the second is an entry, and otherwise minus infinity
-} Sweep;
+} SweptSlab;
 
 typedef struct {
     const Tracer *tracer;
-    const TreeNode *nodes;
+    const BvhNode *nodes;
     RayFilter filter;
     Vec3f light;  // a point, or a direction
     float weight; // its fourth coordinate: 1 for a point, 0 for a direction
     float reach;  // may shrink during the walk
-    Sweep sweeps[3];
+    SweptSlab slabs[3];
     int count;
-    Stack stack;
+    BvhStack stack;
 } Shaft;
 
 // The points p with normal . p + offset > 0.
@@ -40,33 +40,35 @@ typedef struct {
 } HalfSpace;
 
 typedef struct {
-    const Polygon *polygon;
+    const Primitive *polygon;
     HalfSpace beyond; // the side away from the light, less the points that touch the polygon
     float descent;    // how much nearer to the polygon's plane a ray is after a distance of 1
     V8 sides;
     F8 offsets;
-} Shadow;
+} ShadowVolume;
 
-static ALWAYS_INLINE Sweep sweep_along(int axis, float low, float high, float light, float weight) {
+static ALWAYS_INLINE SweptSlab swept_slab(int axis, float low, float high, float light,
+                                          float weight) {
     const float low_rate = light - low * weight, high_rate = light - high * weight;
-    const int mins = axis * TREE_WIDTH, maxs = (axis + 3) * TREE_WIDTH;
-    const float gate = low_rate < -CRAWL || high_rate > CRAWL ? INFINITY : -INFINITY;
-    if (low_rate < -CRAWL)
-        return (Sweep){{mins, maxs}, {high, low}, {1 / high_rate, 1 / low_rate}, gate};
-    return (Sweep){{maxs, mins},
-                   {low, high},
-                   {1 / max_float(low_rate, CRAWL),
-                    1 / (high_rate > CRAWL ? high_rate : min_float(high_rate, -CRAWL))},
-                   gate};
+    const int mins = axis * BVH_WIDTH, maxs = (axis + 3) * BVH_WIDTH;
+    const float gate = low_rate < -LEAST_RATE || high_rate > LEAST_RATE ? INFINITY : -INFINITY;
+    if (low_rate < -LEAST_RATE)
+        return (SweptSlab){{mins, maxs}, {high, low}, {1 / high_rate, 1 / low_rate}, gate};
+    return (SweptSlab){
+        {maxs, mins},
+        {low, high},
+        {1 / max_float(low_rate, LEAST_RATE),
+         1 / (high_rate > LEAST_RATE ? high_rate : min_float(high_rate, -LEAST_RATE))},
+        gate};
 }
 
 static ALWAYS_INLINE void shaft_aim(Shaft *shaft, Bounds from) {
     for (int axis = 0; axis < 3; axis++)
-        shaft->sweeps[axis] = sweep_along(axis, from.mins.v[axis], from.maxs.v[axis],
-                                          shaft->light.v[axis], shaft->weight);
+        shaft->slabs[axis] = swept_slab(axis, from.mins.v[axis], from.maxs.v[axis],
+                                        shaft->light.v[axis], shaft->weight);
 }
 
-static ALWAYS_INLINE void shaft_start(Shaft *shaft, const TreeNode *nodes, float reach) {
+static ALWAYS_INLINE void shaft_start(Shaft *shaft, const BvhNode *nodes, float reach) {
     shaft->nodes = nodes;
     shaft->reach = reach;
     shaft->stack.children[0] = shaft->stack.distances[0] = 0;
@@ -81,25 +83,27 @@ static ALWAYS_INLINE void shaft_set_light(Shaft *shaft, const Tracer *tracer, Ra
     shaft->weight = weight;
 }
 
-static ALWAYS_INLINE void sweep_narrow(const Sweep *sweep, const TreeNode *node, F8 *enter,
-                                       F8 *leave) {
-    const F8 first = slab_distance(node, sweep->rows[0], sweep->starts[0], sweep->paces[0]);
-    const F8 second = slab_distance(node, sweep->rows[1], sweep->starts[1], sweep->paces[1]);
-    *enter = f8_max(*enter, f8_min(second, f8(sweep->gate)));
-    *leave = f8_min(*leave, f8_min(first, f8_max(second, f8(sweep->gate))));
+static ALWAYS_INLINE void slab_narrow(const SweptSlab *slab, const BvhNode *node, F8 *enter,
+                                      F8 *leave) {
+    const F8 first = slab_distance(node, slab->rows[0], slab->starts[0], slab->inverses[0]);
+    const F8 second = slab_distance(node, slab->rows[1], slab->starts[1], slab->inverses[1]);
+    *enter = f8_max(*enter, f8_min(second, f8(slab->gate)));
+    *leave = f8_min(*leave, f8_min(first, f8_max(second, f8(slab->gate))));
 }
 
 // False if the polygon can shadow nothing from this light.
-static ALWAYS_INLINE bool shadow_of(const Shaft *shaft, const Polygon *polygon, Shadow *shadow) {
-    const float touch = shaft->tracer->touch;
+static ALWAYS_INLINE bool shadow_of(const Shaft *shaft, const Primitive *polygon,
+                                    ShadowVolume *shadow) {
+    const float epsilon = shaft->tracer->epsilon;
     const float height = vec3f_dot(polygon->normal, shaft->light) - polygon->dist * shaft->weight;
     const float facing = polygon->flags & POLYGON_ONE_SIDED ? -height : fabsf(height);
-    if (facing <= touch * shaft->weight + 1e-6f ||
+    if (facing <= epsilon * shaft->weight + 1e-6f ||
         !polygon_meets(shaft->tracer, polygon, shaft->filter))
         return false;
     const float away = height < 0 ? 1 : -1;
     shadow->polygon = polygon;
-    shadow->beyond = (HalfSpace){vec3f_scale(polygon->normal, away), -away * polygon->dist - touch};
+    shadow->beyond =
+        (HalfSpace){vec3f_scale(polygon->normal, away), -away * polygon->dist - epsilon};
     shadow->descent = facing;
 
     // The plane through an edge and the light is the edge's plane, less as much of the polygon's
@@ -115,18 +119,18 @@ static ALWAYS_INLINE bool shadow_of(const Shaft *shaft, const Polygon *polygon, 
 
 // The shadow of another polygon in the shaft. False when none is left. Parallel rays take roughly
 // the nearest first. Rays to a point start at the light, where one polygon can block them all.
-static ALWAYS_INLINE bool shaft_next(Shaft *shaft, Shadow *shadow) {
+static ALWAYS_INLINE bool shaft_next(Shaft *shaft, ShadowVolume *shadow) {
     int count = shaft->count;
     while (count--) {
         const int child = (int)shaft->stack.children[count];
         if (shaft->stack.distances[count] > shaft->reach)
             continue;
         if (child >= 0) {
-            const TreeNode *node = &shaft->nodes[child];
+            const BvhNode *node = &shaft->nodes[child];
             F8 enter = f8(0), leave = f8(shaft->reach);
-            sweep_narrow(&shaft->sweeps[0], node, &enter, &leave);
-            sweep_narrow(&shaft->sweeps[1], node, &enter, &leave);
-            sweep_narrow(&shaft->sweeps[2], node, &enter, &leave);
+            slab_narrow(&shaft->slabs[0], node, &enter, &leave);
+            slab_narrow(&shaft->slabs[1], node, &enter, &leave);
+            slab_narrow(&shaft->slabs[2], node, &enter, &leave);
             count =
                 stack_push_children(shaft->tracer, &shaft->stack, count, node, f8_le(enter, leave),
                                     shaft->weight > 0 ? f8_neg(leave) : enter);
@@ -151,7 +155,8 @@ static ALWAYS_INLINE uint64_t points_in(const Tile *tile, HalfSpace space) {
 }
 
 // Those of `points` that are in the shadow, holes aside.
-static ALWAYS_INLINE uint64_t shadowed(const Shadow *shadow, const Tile *tile, uint64_t points) {
+static ALWAYS_INLINE uint64_t shadowed(const ShadowVolume *shadow, const Tile *tile,
+                                       uint64_t points) {
     const Vec3f centre = vec3f_scale(vec3f_add(tile->bounds.mins, tile->bounds.maxs), 0.5f);
     const Vec3f half = vec3f_sub(tile->bounds.maxs, centre);
     const V8 sides = shadow->sides;
@@ -177,7 +182,7 @@ static ALWAYS_INLINE uint64_t shadowed(const Shadow *shadow, const Tile *tile, u
     return points;
 }
 
-static uint64_t without_holes(const Shaft *shaft, const Polygon *polygon, const Tile *tile,
+static uint64_t without_holes(const Shaft *shaft, const Primitive *polygon, const Tile *tile,
                               uint64_t points) {
     for (uint64_t left = points; left; left &= left - 1) {
         const int i = lowest_bit(left);
@@ -191,8 +196,8 @@ static uint64_t without_holes(const Shaft *shaft, const Polygon *polygon, const 
     return points;
 }
 
-static ALWAYS_INLINE uint64_t stopped(const Shaft *shaft, const Shadow *shadow, const Tile *tile,
-                                      uint64_t points) {
+static ALWAYS_INLINE uint64_t stopped(const Shaft *shaft, const ShadowVolume *shadow,
+                                      const Tile *tile, uint64_t points) {
     points = shadowed(shadow, tile, points);
     return shadow->polygon->flags & POLYGON_HOLES
                ? without_holes(shaft, shadow->polygon, tile, points)
@@ -200,10 +205,10 @@ static ALWAYS_INLINE uint64_t stopped(const Shaft *shaft, const Shadow *shadow, 
 }
 
 // The points whose parallel rays end clear past the polygon's plane.
-static ALWAYS_INLINE uint64_t reaching(const Shaft *shaft, const Shadow *shadow, const Tile *tile,
-                                       const float *distances) {
+static ALWAYS_INLINE uint64_t reaching(const Shaft *shaft, const ShadowVolume *shadow,
+                                       const Tile *tile, const float *distances) {
     HalfSpace space = shadow->beyond;
-    space.offset += 2 * shaft->tracer->touch;
+    space.offset += 2 * shaft->tracer->epsilon;
     uint64_t points = 0;
     for (int i = 0; i < tile->count; i += 8) {
         const F8 fallen = f8_mul(f8_load(distances + i), f8(shadow->descent));
@@ -213,14 +218,14 @@ static ALWAYS_INLINE uint64_t reaching(const Shaft *shaft, const Shadow *shadow,
 }
 
 // Ends the parallel rays of `points` at the polygon, where that is sooner, and returns those.
-static ALWAYS_INLINE uint64_t shorten(const Shaft *shaft, const Shadow *shadow, const Tile *tile,
-                                      uint64_t points, float *distances) {
+static ALWAYS_INLINE uint64_t shorten(const Shaft *shaft, const ShadowVolume *shadow,
+                                      const Tile *tile, uint64_t points, float *distances) {
     HalfSpace space = shadow->beyond;
-    space.offset += shaft->tracer->touch;
-    const F8 pace = f8(1 / shadow->descent);
+    space.offset += shaft->tracer->epsilon;
+    const F8 inverse = f8(1 / shadow->descent);
     uint64_t shortened = 0;
     for (int i = 0; i < tile->count; i += 8) {
-        const F8 old = f8_load(distances + i), new = f8_mul(heights_in(tile, i, space), pace);
+        const F8 old = f8_load(distances + i), new = f8_mul(heights_in(tile, i, space), inverse);
         const M8 sooner = m8_and(m8_of_bits((unsigned)(points >> i)), f8_lt(new, old));
         f8_store(distances + i, f8_select(sooner, new, old));
         shortened |= (uint64_t)m8_bits(sooner) << i;
@@ -247,17 +252,17 @@ static ALWAYS_INLINE void widen(V8 *mins, V8 *maxs, M8 mask, V8 low, V8 high) {
 
 // Narrows the shaft to the points that are still lit, or among many tiles, to their tiles. False
 // if there is none.
-static ALWAYS_INLINE bool shaft_aim_at_lit(Shaft *shaft, const Bundle *bundle) {
+static ALWAYS_INLINE bool shaft_aim_at_lit(Shaft *shaft, const RayPacket *packet) {
     uint64_t any = 0;
-    for (int t = 0; t < bundle->count; t++)
-        any |= bundle->lit[t];
+    for (int t = 0; t < packet->count; t++)
+        any |= packet->lit[t];
     if (!any)
         return false;
     V8 mins = v8(INFINITY, INFINITY, INFINITY), maxs = v8(-INFINITY, -INFINITY, -INFINITY);
-    for (int t = 0; t < bundle->count; t++) {
-        const Tile *tile = &bundle->tiles[t];
-        uint64_t lit = bundle->lit[t];
-        if (lit == tile_mask(tile) || (lit && bundle->count > FEW_TILES)) {
+    for (int t = 0; t < packet->count; t++) {
+        const Tile *tile = &packet->tiles[t];
+        uint64_t lit = packet->lit[t];
+        if (lit == tile_mask(tile) || (lit && packet->count > FEW_TILES)) {
             widen(&mins, &maxs, m8_of_bits(1), v8_of(tile->bounds.mins), v8_of(tile->bounds.maxs));
             continue;
         }
@@ -273,56 +278,57 @@ static ALWAYS_INLINE bool shaft_aim_at_lit(Shaft *shaft, const Bundle *bundle) {
 }
 
 // `distances` says where each ray ends, or is null if all end at the light.
-static ALWAYS_INLINE void cast_shadows(Shaft *shaft, const Bundle *bundle,
+static ALWAYS_INLINE void cast_shadows(Shaft *shaft, const RayPacket *packet,
                                        float (*distances)[TILE_POINTS]) {
-    for (int i = 0; i < bundle->count && bundle->shades; i++)
-        bundle->shades[i].shaded = 0;
-    if (!shaft_aim_at_lit(shaft, bundle))
+    for (int i = 0; i < packet->count && packet->transmissions; i++)
+        packet->transmissions[i].partial = 0;
+    if (!shaft_aim_at_lit(shaft, packet))
         return;
-    for (Shadow shadow = {0}; shaft_next(shaft, &shadow);) {
+    for (ShadowVolume shadow = {0}; shaft_next(shaft, &shadow);) {
         if (distances && (shadow.polygon->flags & POLYGON_SKY))
             continue;
-        const bool shades = bundle->shades && (shadow.polygon->flags & POLYGON_SHADES);
+        const bool transmissions =
+            packet->transmissions && (shadow.polygon->flags & POLYGON_PARTIAL);
         bool narrower = false;
-        for (int i = 0; i < bundle->count; i++) {
-            const Tile *tile = &bundle->tiles[i];
-            uint64_t points = bundle->lit[i] ? stopped(shaft, &shadow, tile, bundle->lit[i]) : 0;
+        for (int i = 0; i < packet->count; i++) {
+            const Tile *tile = &packet->tiles[i];
+            uint64_t points = packet->lit[i] ? stopped(shaft, &shadow, tile, packet->lit[i]) : 0;
             if (!points)
                 continue;
             if (distances)
                 points &= reaching(shaft, &shadow, tile, distances[i]);
-            if (shades) {
-                bundle->shades[i].shaded |= points;
+            if (transmissions) {
+                packet->transmissions[i].partial |= points;
             } else {
-                bundle->lit[i] &= ~points;
-                narrower |= !bundle->lit[i] || bundle->count <= FEW_TILES;
+                packet->lit[i] &= ~points;
+                narrower |= !packet->lit[i] || packet->count <= FEW_TILES;
             }
         }
-        if (narrower && !shaft_aim_at_lit(shaft, bundle))
+        if (narrower && !shaft_aim_at_lit(shaft, packet))
             return;
     }
 }
 
-void SIMD_NAME(shaft_to_point)(const Tracer *tracer, const Bundle *bundle, Vec3f light) {
+void SIMD_NAME(shaft_to_point)(const Tracer *tracer, const RayPacket *packet, Vec3f light) {
     Shaft shaft;
-    shaft_set_light(&shaft, tracer, bundle->filter, light, 1);
+    shaft_set_light(&shaft, tracer, packet->filter, light, 1);
     shaft_start(&shaft, tracer->nodes, 1);
-    cast_shadows(&shaft, bundle, NULL);
+    cast_shadows(&shaft, packet, NULL);
 }
 
 // Finds how far each point's ray goes to the sky, darkening those that miss it, and returns the
 // furthest. What lies beyond the sky must cast no shadow.
-static ALWAYS_INLINE float find_sky(Shaft *shaft, const Bundle *bundle,
+static ALWAYS_INLINE float find_sky(Shaft *shaft, const RayPacket *packet,
                                     float (*distances)[TILE_POINTS]) {
-    if (!shaft_aim_at_lit(shaft, bundle))
+    if (!shaft_aim_at_lit(shaft, packet))
         return 0;
     uint64_t found[SKY_TILES] = {0};
-    shaft_start(shaft, shaft->tracer->sky_nodes, shaft->tracer->span);
-    for (Shadow shadow = {0}; shaft_next(shaft, &shadow);)
-        for (int i = 0; i < bundle->count; i++) {
-            const Tile *tile = &bundle->tiles[i];
+    shaft_start(shaft, shaft->tracer->sky_nodes, shaft->tracer->longest_ray);
+    for (ShadowVolume shadow = {0}; shaft_next(shaft, &shadow);)
+        for (int i = 0; i < packet->count; i++) {
+            const Tile *tile = &packet->tiles[i];
             const uint64_t points =
-                bundle->lit[i] ? stopped(shaft, &shadow, tile, bundle->lit[i]) : 0;
+                packet->lit[i] ? stopped(shaft, &shadow, tile, packet->lit[i]) : 0;
             if (!points)
                 continue;
             for (int j = 0; j < TILE_POINTS && !found[i]; j += 8)
@@ -330,19 +336,19 @@ static ALWAYS_INLINE float find_sky(Shaft *shaft, const Bundle *bundle,
             found[i] |= shorten(shaft, &shadow, tile, points, distances[i]);
         }
     float reach = 0;
-    for (int i = 0; i < bundle->count; i++)
-        if ((bundle->lit[i] = found[i]))
-            reach = max_float(reach, furthest(&bundle->tiles[i], found[i], distances[i]));
+    for (int i = 0; i < packet->count; i++)
+        if ((packet->lit[i] = found[i]))
+            reach = max_float(reach, furthest(&packet->tiles[i], found[i], distances[i]));
     return reach;
 }
 
-void SIMD_NAME(shaft_to_sky)(const Tracer *tracer, const Bundle *bundle, Vec3f direction) {
+void SIMD_NAME(shaft_to_sky)(const Tracer *tracer, const RayPacket *packet, Vec3f direction) {
     Shaft shaft;
-    shaft_set_light(&shaft, tracer, bundle->filter, direction, 0);
-    for (int first = 0; first < bundle->count; first += SKY_TILES) {
-        const Bundle part = {bundle->tiles + first, min_int(SKY_TILES, bundle->count - first),
-                             bundle->filter, bundle->lit + first,
-                             bundle->shades ? bundle->shades + first : NULL};
+    shaft_set_light(&shaft, tracer, packet->filter, direction, 0);
+    for (int first = 0; first < packet->count; first += SKY_TILES) {
+        const RayPacket part = {packet->tiles + first, min_int(SKY_TILES, packet->count - first),
+                                packet->filter, packet->lit + first,
+                                packet->transmissions ? packet->transmissions + first : NULL};
         float distances[SKY_TILES][TILE_POINTS];
         shaft_start(&shaft, tracer->nodes, find_sky(&shaft, &part, distances));
         cast_shadows(&shaft, &part, distances);
@@ -359,7 +365,7 @@ void SIMD_NAME(shaft_sweep)(const Tracer *tracer, RayFilter filter, const Tile *
     shaft_start(&shaft, tracer->nodes, reach);
     const uint64_t all = tile_mask(tile);
     uint64_t sky = 0;
-    for (Shadow shadow = {0}; shaft_next(&shaft, &shadow);) {
+    for (ShadowVolume shadow = {0}; shaft_next(&shaft, &shadow);) {
         uint64_t points = stopped(&shaft, &shadow, tile, all);
         if (!points)
             continue;

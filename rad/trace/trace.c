@@ -1,4 +1,5 @@
-// The tracer's entry points, which choose a kernel, and the plain twin of each.
+// The tracer's entry points, which choose a kernel, and the plain twin of each. Also what a
+// polygon does to a ray that it does not simply stop.
 #include "rad/trace/tracer.h"
 
 const Tracer *tracer_plain(Arena *arena, const Tracer *tracer) {
@@ -11,8 +12,8 @@ bool tracer_has_sky(const Tracer *tracer) {
     return tracer->has_sky;
 }
 
-bool tracer_has_shades(const Tracer *tracer) {
-    return tracer->has_shades;
+bool tracer_has_partial_casters(const Tracer *tracer) {
+    return tracer->has_partial_casters;
 }
 
 const Caster *tracer_caster(const Tracer *tracer, int caster) {
@@ -34,57 +35,113 @@ void tile_close(Tile *tile) {
     }
 }
 
-bool trace_clear(const Tracer *tracer, RayFilter filter, Vec3f from, Vec3f to, Shade *shade) {
+static uint8_t texel_at(const AlphaMask *alpha_mask, Vec3f point) {
+    const int sizes[2] = {alpha_mask->width, alpha_mask->height};
+    int at[2];
+    for (int i = 0; i < 2; i++) {
+        const double texel = floorf(texel_coordinate(alpha_mask->axes[i], point));
+        at[i] = (int)clamp_double(texel, -1e9, 1e9) % sizes[i];
+        at[i] += at[i] < 0 ? sizes[i] : 0;
+    }
+    return alpha_mask->pixels[at[1] * alpha_mask->width + at[0]];
+}
+
+bool polygon_has_hole_at(const Tracer *tracer, const Primitive *polygon, Vec3f point) {
+    return texel_at(tracer->alpha_masks[polygon->alpha_mask], point) == CLEAR_TEXEL;
+}
+
+static Vec3f texture_tint_at(const Tracer *tracer, const Primitive *polygon, Vec3f point,
+                             float texture_tint) {
+    const AlphaMask *alpha_mask =
+        polygon->alpha_mask < 0 ? NULL : tracer->alpha_masks[polygon->alpha_mask];
+    if (!alpha_mask || !alpha_mask->palette)
+        return grey(1);
+    const uint8_t *rgb = alpha_mask->palette + 3 * texel_at(alpha_mask, point);
+    return vec3f_lerp(grey(1), vec3f_scale(vec3f(rgb[0], rgb[1], rgb[2]), 1.0f / 255),
+                      texture_tint);
+}
+
+void pass_caster(const Tracer *tracer, PassedCasters *passed, const Primitive *polygon,
+                 Vec3f point) {
+    if (ints_hold(passed->first, passed->count, polygon->caster) ||
+        ints_hold(passed->rest.at, passed->rest.count, polygon->caster))
+        return;
+    if (passed->count < COUNT_OF(passed->first))
+        passed->first[passed->count++] = polygon->caster;
+    else
+        ARRAY_PUSH(&passed->arena, &passed->rest, polygon->caster);
+
+    const Caster *caster = &tracer->casters[polygon->caster];
+    Transmission *transmission = &passed->transmission;
+    if (vec3f_greatest(caster->tint) > 0)
+        transmission->tint = vec3f_mul(transmission->tint, caster->tint);
+    if (caster->texture_tint > 0)
+        transmission->tint = vec3f_mul(
+            transmission->tint, texture_tint_at(tracer, polygon, point, caster->texture_tint));
+    if (caster->style && caster->style != transmission->style) {
+        transmission->several_styles |= transmission->style != 0;
+        if (!transmission->style || caster->style < transmission->style)
+            transmission->style = (uint8_t)caster->style;
+    }
+}
+
+bool trace_clear(const Tracer *tracer, RayFilter filter, Vec3f from, Vec3f to,
+                 Transmission *transmission) {
     const Ray ray = {from, vec3f_sub(to, from), 1};
-    return SIMD_PICK(tracer->simd, ray_clear)(tracer, filter, ray, shade);
+    return SIMD_PICK(tracer->simd, ray_clear)(tracer, filter, ray, transmission);
 }
 
 static bool sees_sky(const Tracer *tracer, RayFilter filter, Vec3f from, Vec3f direction,
-                     Shade *shade) {
-    Ray ray = {from, direction, tracer->span};
-    const Hit sky = SIMD_PICK(tracer->simd, ray_closest)(tracer, filter, ray, true);
+                     Transmission *transmission) {
+    Ray ray = {from, direction, tracer->longest_ray};
+    const RayHit sky = SIMD_PICK(tracer->simd, ray_closest)(tracer, filter, ray, true);
     ray.reach = sky.distance;
-    return sky.sky && SIMD_PICK(tracer->simd, ray_clear)(tracer, filter, ray, shade);
+    return sky.sky && SIMD_PICK(tracer->simd, ray_clear)(tracer, filter, ray, transmission);
 }
 
 typedef bool (*RayTest)(const Tracer *tracer, RayFilter filter, Vec3f from, Vec3f light,
-                        Shade *shade);
+                        Transmission *transmission);
 
-// Follows a ray from each point that is not settled: the shaded ones, or for the twin, all.
-static bool settle(const Tracer *tracer, const Bundle *bundle, RayTest reaches, Vec3f light) {
+// Follows a ray from each point that is not settled: those behind partial casters, or for the twin,
+// all.
+static bool settle(const Tracer *tracer, const RayPacket *packet, RayTest reaches, Vec3f light) {
     uint64_t any = 0;
-    for (int i = 0; i < bundle->count; i++) {
-        TileShades *shades = bundle->shades ? &bundle->shades[i] : NULL;
-        uint64_t open = bundle->lit[i] & (tracer->plain ? UINT64_MAX : shades ? shades->shaded : 0);
-        if (shades)
-            shades->shaded = 0;
+    for (int i = 0; i < packet->count; i++) {
+        TileTransmission *transmissions = packet->transmissions ? &packet->transmissions[i] : NULL;
+        uint64_t open = packet->lit[i] & (tracer->plain   ? UINT64_MAX
+                                          : transmissions ? transmissions->partial
+                                                          : 0);
+        if (transmissions)
+            transmissions->partial = 0;
         for (; open; open &= open - 1) {
             const int point = lowest_bit(open);
-            Shade *shade = shades ? &shades->at[point] : NULL;
-            if (!reaches(tracer, bundle->filter, tile_point(&bundle->tiles[i], point), light,
-                         shade))
-                bundle->lit[i] &= ~(UINT64_C(1) << point);
-            else if (shade && (shade->style || !vec3f_equal(shade->tint, grey(1))))
-                shades->shaded |= UINT64_C(1) << point;
+            Transmission *transmission = transmissions ? &transmissions->at[point] : NULL;
+            if (!reaches(tracer, packet->filter, tile_point(&packet->tiles[i], point), light,
+                         transmission))
+                packet->lit[i] &= ~(UINT64_C(1) << point);
+            else if (transmission &&
+                     (transmission->style || !vec3f_equal(transmission->tint, grey(1))))
+                transmissions->partial |= UINT64_C(1) << point;
         }
-        any |= bundle->lit[i];
+        any |= packet->lit[i];
     }
     return any != 0;
 }
 
-bool trace_to_point(const Tracer *tracer, const Bundle *bundle, Vec3f light) {
+bool trace_to_point(const Tracer *tracer, const RayPacket *packet, Vec3f light) {
     if (!tracer->plain)
-        SIMD_PICK(tracer->simd, shaft_to_point)(tracer, bundle, light);
-    return settle(tracer, bundle, trace_clear, light);
+        SIMD_PICK(tracer->simd, shaft_to_point)(tracer, packet, light);
+    return settle(tracer, packet, trace_clear, light);
 }
 
-bool trace_to_sky(const Tracer *tracer, const Bundle *bundle, Vec3f direction) {
+bool trace_to_sky(const Tracer *tracer, const RayPacket *packet, Vec3f direction) {
     if (!tracer->plain)
-        SIMD_PICK(tracer->simd, shaft_to_sky)(tracer, bundle, direction);
-    return settle(tracer, bundle, sees_sky, direction);
+        SIMD_PICK(tracer->simd, shaft_to_sky)(tracer, packet, direction);
+    return settle(tracer, packet, sees_sky, direction);
 }
 
-void trace_closest(const Tracer *tracer, RayFilter filter, const Ray *rays, int count, Hit *hits) {
+void trace_closest(const Tracer *tracer, RayFilter filter, const Ray *rays, int count,
+                   RayHit *hits) {
     if (!tracer->plain) {
         SIMD_PICK(tracer->simd, stream_closest)(tracer, filter, rays, count, hits);
         return;
@@ -101,7 +158,7 @@ void trace_sweep(const Tracer *tracer, RayFilter filter, const Tile *tile, Vec3f
     }
     for (int i = 0; i < TILE_POINTS; i++) {
         const Ray ray = {tile_point(tile, i), direction, reach};
-        const Hit hit = SIMD_PICK(tracer->simd, ray_closest)(tracer, filter, ray, false);
+        const RayHit hit = SIMD_PICK(tracer->simd, ray_closest)(tracer, filter, ray, false);
         distances[i] = hit.sky ? reach : hit.distance;
     }
 }

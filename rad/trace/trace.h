@@ -6,36 +6,103 @@
 // lies on a polygon is not blocked by it.
 #pragma once
 
+#include "common/cli/log.h"
+#include "common/format/bspquery.h"
 #include "common/simd/dispatch.h"
-#include "rad/trace/occluders.h"
+#include "common/sys/parallel.h"
+#include "rad/colour.h"
+#include "rad/geometry.h"
+
+// ---- Occluders: the convex polygons that stand in the way of light
+
+#define ALL_CHANNELS UINT32_MAX
+
+enum { ANY_MODEL = -1 };
+
+// What a set of polygons does to light. With a tint or a style it is partial, and otherwise opaque.
+typedef struct {
+    uint32_t channels;  // it meets only rays that share one of these bits
+    int receiver;       // and only rays from this model, or ANY_MODEL
+    Vec3f tint;         // the share of light that passes, taken once however many polygons are met
+    float texture_tint; // from 0 to 1: how far the texture's colour filters that light as well
+    int style;          // not 0: light passes, but only while this style is on
+} Caster;
+
+static inline Caster caster_opaque(void) {
+    return (Caster){.channels = ALL_CHANNELS, .receiver = ANY_MODEL};
+}
+
+// A texture on a polygon, which cuts holes in its shadow or colours it.
+typedef struct {
+    float axes[2][4]; // texel coordinates of a point in the world, as in a texinfo
+    int width, height;
+    const uint8_t *pixels;
+    const uint8_t *palette; // 256 RGB triples; only a texture tint needs them
+    bool has_holes;         // CLEAR_TEXEL lets rays through
+} AlphaMask;
+
+typedef struct {
+    Winding winding; // in the world
+    Plane plane;
+    int face; // of the BSP, or -1
+    int caster;
+    bool sky;
+    bool one_sided; // meets only rays that arrive at its front; faster, for closed solids
+    const AlphaMask *alpha_mask; // or null
+} Occluder;
+
+// A zeroed list is empty.
+typedef struct {
+    ARRAY(Occluder) polygons;
+    ARRAY(Caster) casters;
+} Occluders;
+
+int occluders_add_caster(Arena *arena, Occluders *occluders, Caster caster);
+
+// Adds every place where the world's contents change, drawn or not, as one-sided polygons seen
+// from the clear side. Each lies within one face and names it, or within none.
+void occluders_add_boundary(Arena *arena, Worker *worker, Occluders *occluders, const Bsp *bsp,
+                            int caster);
+
+// The same for another model, moved by `offset`.
+void occluders_add_model_boundary(Arena *arena, Worker *worker, Occluders *occluders,
+                                  const Bsp *bsp, int model, Vec3 offset, int caster);
+
+// Adds a face, two-sided, moved by `offset`. With pixels, a `texture` whose name starts with { has
+// holes; it may be null. Returns the polygon, which may be changed until the next is added.
+Occluder *occluders_add_face(Arena *arena, Occluders *occluders, const Bsp *bsp, int face,
+                             Vec3 offset, const Miptex *texture, int caster);
+
+// ---- The tracer, and the questions that it answers
 
 typedef struct Tracer Tracer;
 
-// Keeps the casters and stencils of `occluders`, but not its polygons.
-const Tracer *tracer_build(Arena *arena, Worker *worker, Simd simd, const Occluders *occluders);
+// Keeps the casters and alpha masks of `occluders`, but not its polygons.
+const Tracer *tracer_build(Arena *arena, Worker *worker, Log *log, Simd simd,
+                           const Occluders *occluders);
 
 // The plain twin: the same answers, from following each ray by itself.
 const Tracer *tracer_plain(Arena *arena, const Tracer *tracer);
 
 bool tracer_has_sky(const Tracer *tracer);
-bool tracer_has_shades(const Tracer *tracer); // any caster with a tint or a style
+bool tracer_has_partial_casters(const Tracer *tracer);
 const Caster *tracer_caster(const Tracer *tracer, int caster);
 
 // Who is asking; see Caster.
 typedef struct {
     uint32_t channels;
     int model;
-    bool skips_shades; // casters with a tint or a style are not there at all
+    bool opaque_only; // partial casters are not there at all
 } RayFilter;
 
 #define ANY_RAY ((RayFilter){ALL_CHANNELS, ANY_MODEL, false})
 
-// What became of light that passed through casters with a tint or a style.
+// What became of light that passed through partial casters.
 typedef struct {
     Vec3f tint;          // 1 where it met none
     uint8_t style;       // the lowest that it met, or 0
     bool several_styles; // it met others too
-} Shade;
+} Transmission;
 
 enum { TILE_POINTS = 64 };
 
@@ -64,26 +131,27 @@ static inline Vec3f tile_point(const Tile *tile, int i) {
 }
 
 typedef struct {
-    uint64_t shaded; // the points whose light met a tint or a style; only their entries are set
-    Shade at[TILE_POINTS];
-} TileShades;
+    uint64_t partial; // the points whose light met a tint or a style; only their entries are set
+    Transmission at[TILE_POINTS];
+} TileTransmission;
 
 // Tiles that lie close together, such as those of one face, and a mask for each.
 typedef struct {
     const Tile *tiles;
     int count;
     RayFilter filter;
-    uint64_t *lit;      // in: the points to trace; out: those of them that the light reaches
-    TileShades *shades; // out, one a tile; if null, casters with a tint or a style are opaque
-} Bundle;
+    uint64_t *lit; // in: the points to trace; out: those of them that the light reaches
+    TileTransmission *transmissions; // out, one a tile; if null, partial casters are opaque
+} RayPacket;
 
-// Both return whether any point is lit.
-bool trace_to_point(const Tracer *tracer, const Bundle *bundle, Vec3f light);
+// Shadow rays, from each point of the packet. Both return whether any point is lit.
+bool trace_to_point(const Tracer *tracer, const RayPacket *packet, Vec3f light);
 // Lit where the first thing met along the unit `direction` is sky.
-bool trace_to_sky(const Tracer *tracer, const Bundle *bundle, Vec3f direction);
+bool trace_to_sky(const Tracer *tracer, const RayPacket *packet, Vec3f direction);
 
-// One segment. `shade` is as a bundle's `shades`.
-bool trace_clear(const Tracer *tracer, RayFilter filter, Vec3f from, Vec3f to, Shade *shade);
+// One shadow ray. `transmission` is as a packet's `transmissions`.
+bool trace_clear(const Tracer *tracer, RayFilter filter, Vec3f from, Vec3f to,
+                 Transmission *transmission);
 
 typedef struct {
     Vec3f origin;
@@ -99,11 +167,12 @@ typedef struct {
     int caster;     // or NO_CASTER
     bool sky;
     bool behind; // it met the back of a two-sided polygon
-} Hit;
+} RayHit;
 
 // The first polygon on each ray, whatever its tint or style. The rays need have nothing in common,
 // but give many at once.
-void trace_closest(const Tracer *tracer, RayFilter filter, const Ray *rays, int count, Hit *hits);
+void trace_closest(const Tracer *tracer, RayFilter filter, const Ray *rays, int count,
+                   RayHit *hits);
 
 // The same for parallel rays from every point of a tile, but only how far each one gets. Sky is
 // as far as `reach`.

@@ -2,75 +2,104 @@
 #pragma once
 
 #include "rad/trace/trace.h"
-#include "rad/trace/tree.h"
+
+// A bounding volume hierarchy (BVH) has eight children a node and one item a leaf.
+enum {
+    BVH_WIDTH = 8,
+    MAX_BVH_ITEMS = 1 << 24, // what a float counts exactly
+    MAX_BVH_DEPTH = 48,
+    // A walk holds back all but one child at each level, and stores eight at a time.
+    BVH_STACK_SIZE = (BVH_WIDTH - 1) * MAX_BVH_DEPTH + 2 * BVH_WIDTH,
+};
+
+// An unused lane has its box inside out.
+typedef struct {
+    float bounds[6][BVH_WIDTH]; // three mins, three maxs
+    // A node's index, or -1 - an item's. As floats, they move in the same lanes as distances.
+    float children[BVH_WIDTH];
+} BvhNode;
+
+// Returns the nodes, with the root first, even of no items.
+const BvhNode *bvh_build(Arena *arena, Worker *worker, const Bounds *bounds, const int *items,
+                         int count);
+
+// Uncleared room in which no row of eight floats straddles two cache lines.
+static inline void *aligned_items(Arena *arena, int count, size_t size) {
+    char *room = arena_alloc_raw(arena, (size_t)count + 1, size);
+    return room + (0 - (uintptr_t)room) % (BVH_WIDTH * sizeof(float));
+}
 
 enum { POLYGON_EDGES = 8 };
 
 enum {
     POLYGON_SKY = 1,
     POLYGON_ONE_SIDED = 2,
-    POLYGON_HOLES = 4,  // its stencil has some
-    POLYGON_SHADES = 8, // its caster has a tint or a style
+    POLYGON_HOLES = 4,   // its alpha mask has some
+    POLYGON_PARTIAL = 8, // its caster has a tint or a style
 };
 
+// A polygon as the kernels read it.
 typedef struct {
     // Inside, edges[0..2] . p + edges[3] is at least 0 in every lane.
     float edges[4][POLYGON_EDGES];
     Vec3f normal;
     float dist;
     int32_t face, caster;
-    int32_t stencil; // in the tracer's list, or -1
+    int32_t alpha_mask; // in the tracer's list, or -1
     uint32_t flags;
-} Polygon;
+} Primitive;
 
 typedef struct {
-    int32_t lanes[TREE_WIDTH];
+    int32_t lanes[BVH_WIDTH];
 } Shuffle;
 
 struct Tracer {
-    const TreeNode *nodes;
-    const TreeNode *sky_nodes; // of the sky's polygons alone
-    const Polygon *polygons;
+    const BvhNode *nodes;
+    const BvhNode *sky_nodes; // of the sky's polygons alone
+    const Primitive *polygons;
     const Caster *casters;
-    const Stencil *const *stencils;
+    const AlphaMask *const *alpha_masks;
     const Shuffle *packings; // for each mask, the shuffle that puts its lanes first
-    float touch;             // a point this near a plane is on it
-    float span;              // no ray within the map is longer
+    float epsilon;           // a point this near a plane is on it
+    float longest_ray;       // no ray within the map is longer
     Simd simd;
-    bool has_sky, has_shades;
+    bool has_sky, has_partial_casters;
     bool plain;
 };
 
-static inline bool polygon_meets(const Tracer *tracer, const Polygon *polygon, RayFilter filter) {
+static inline bool polygon_meets(const Tracer *tracer, const Primitive *polygon, RayFilter filter) {
     const Caster *caster = &tracer->casters[polygon->caster];
     return (caster->channels & filter.channels) &&
            (caster->receiver == ANY_MODEL || caster->receiver == filter.model) &&
-           !(filter.skips_shades && (polygon->flags & POLYGON_SHADES));
+           !(filter.opaque_only && (polygon->flags & POLYGON_PARTIAL));
 }
 
 // Whether a point of a polygon with holes is in one.
-bool polygon_has_hole_at(const Tracer *tracer, const Polygon *polygon, Vec3f point);
+bool polygon_has_hole_at(const Tracer *tracer, const Primitive *polygon, Vec3f point);
 
 // The casters that a ray has passed through, so that each counts once.
 typedef struct {
-    Shade shade;
-    int casters[32]; // more than that count once for each polygon
-    int count;
-} Passage;
+    Transmission transmission;
+    int first[32], count; // few rays meet more
+    Ints rest;
+    Arena arena; // of the rest
+} PassedCasters;
 
-void passage_add(const Tracer *tracer, Passage *passage, const Polygon *polygon, Vec3f point);
+void pass_caster(const Tracer *tracer, PassedCasters *passed, const Primitive *polygon,
+                 Vec3f point);
 
 // ray.simd.c: one ray at a time.
-SIMD_DECLARE(bool, ray_clear, (const Tracer *tracer, RayFilter filter, Ray ray, Shade *shade));
-SIMD_DECLARE(Hit, ray_closest, (const Tracer *tracer, RayFilter filter, Ray ray, bool sky_only));
+SIMD_DECLARE(bool, ray_clear,
+             (const Tracer *tracer, RayFilter filter, Ray ray, Transmission *transmission));
+SIMD_DECLARE(RayHit, ray_closest, (const Tracer *tracer, RayFilter filter, Ray ray, bool sky_only));
 
 // stream.simd.c: many unrelated rays.
 SIMD_DECLARE(void, stream_closest,
-             (const Tracer *tracer, RayFilter filter, const Ray *rays, int count, Hit *hits));
+             (const Tracer *tracer, RayFilter filter, const Ray *rays, int count, RayHit *hits));
 
-// shaft.simd.c: tiles. These only mark the points that are shaded.
-SIMD_DECLARE(void, shaft_to_point, (const Tracer *tracer, const Bundle *bundle, Vec3f light));
-SIMD_DECLARE(void, shaft_to_sky, (const Tracer *tracer, const Bundle *bundle, Vec3f direction));
+// shaft.simd.c: tiles. These only mark the points behind partial casters.
+SIMD_DECLARE(void, shaft_to_point, (const Tracer *tracer, const RayPacket *packet, Vec3f light));
+SIMD_DECLARE(void, shaft_to_sky, (const Tracer *tracer, const RayPacket *packet, Vec3f direction));
 SIMD_DECLARE(void, shaft_sweep,
              (const Tracer *tracer, RayFilter filter, const Tile *tile, Vec3f direction,
               float reach, float *distances));

@@ -1,6 +1,5 @@
 #include "common/base/hash.h"
-#include "common/draw/deflate.h"
-#include "common/draw/png.h"
+#include "common/draw/draw.h"
 #include "tests/support/picture.h"
 
 static size_t round_trip(Bytes input) {

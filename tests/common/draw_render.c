@@ -1,5 +1,4 @@
-#include "common/draw/cutaway.h"
-#include "common/draw/font.h"
+#include "common/draw/draw.h"
 #include "tests/support/picture.h"
 
 enum { BLACK = 0, WHITE = 0xffffff, RED = 0xff0000, GREEN = 0x00ff00, SIDE = 64 };
@@ -53,7 +52,7 @@ TEST(the_nearest_front_face_shows_and_glass_blends) {
     Polygon polygons[] = {
         square(vec3(32, 8, 8), back, 8, RED), square(vec3(64, 0, 0), back, 99, GREEN),
         square(vec3(8, 0, 0), vec3(1, 0, 0), 99, WHITE), square(vec3(48, 0, 24), back, 12, WHITE)};
-    polygons[3].finish = FINISH_BLENDED;
+    polygons[3].blend = BLEND_ALPHA;
     polygons[3].colour.a = 0.2f;
     const Image image = look_at(polygons, 4, 1, NULL);
     CHECK_EQUAL(pixel_of(image, 28, 20), RED); // +y is to the left, and +z up
@@ -69,7 +68,7 @@ static Colour clear_past_32(const void *context, const Polygon *polygon, Vec3 po
 
 TEST(a_floor_that_runs_behind_the_eye_is_masked_in_perspective) {
     Polygon floor = square(vec3(0, 0, -16), vec3(0, 0, 1), 4096, RED);
-    floor.finish = FINISH_MASKED;
+    floor.blend = BLEND_ALPHA_TEST;
     const Image image = look_at(&floor, 1, 1, clear_past_32);
     CHECK_EQUAL(count_pixels(image, RED), SIDE * 16);
     CHECK_EQUAL(count_pixels(image, BLACK), SIDE * 48);
@@ -77,7 +76,7 @@ TEST(a_floor_that_runs_behind_the_eye_is_masked_in_perspective) {
 
 static Image lettered(const char *text) {
     const Image image = blank();
-    draw_text(image, (Point){8, 40}, (Lettering){20, colour_of_hex(WHITE)}, text);
+    draw_text(image, (Point){8, 40}, (TextStyle){20, colour_of_hex(WHITE)}, text);
     return image;
 }
 
@@ -92,7 +91,7 @@ TEST(every_character_has_a_glyph_of_its_own) {
 }
 
 TEST(long_text_is_cut_to_fit) {
-    const Lettering lettering = {12};
+    const TextStyle lettering = {12};
     const char *text = text_fitted(test_arena(), lettering, "info_player_deathmatch", 100);
     CHECK(text_starts(text, "info_pl") && text_ends_alike(text, "..."));
     CHECK_NEAR(text_width(lettering, text), 92, 8);

@@ -10,7 +10,7 @@ void fuzz_parser(Arena *arena, Log *log, Worker *worker, Bytes input) {
     entities_write(arena, &entities);
 
     const Vec3 eye = vec3(48, 48, 48);
-    const Survey survey = survey_map(arena, &bsp, entities);
+    const Survey survey = survey_map(arena, log, &bsp, entities);
     cost_measure(arena, worker, &bsp, &survey, true);
     viewpoint_find(arena, &bsp, &survey, eye);
     for (int hull = 0; hull < survey.game->hull_count; hull++)
@@ -18,5 +18,5 @@ void fuzz_parser(Arena *arena, Log *log, Worker *worker, Bytes input) {
 
     const Image image = image_new(arena, 6, 4, colour_of_hex(0));
     const Camera camera = camera_perspective(eye, 45, 0, 120, image);
-    preview_paint(arena, worker, image, &camera, &bsp, &entities, &bsp.textures, (Bytes){0});
+    preview_paint(arena, worker, log, image, &camera, &bsp, &entities, &bsp.textures, (Bytes){0});
 }

@@ -1,4 +1,4 @@
-#include "rad/studio/mdl.h"
+#include "rad/studio/studio.h"
 #include "tests/fuzz/fuzz.h"
 
 void fuzz_parser(Arena *arena, Log *log, Worker *worker, Bytes input) {

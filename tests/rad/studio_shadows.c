@@ -1,5 +1,5 @@
 // Shadows from a generated model, under a sun straight overhead.
-#include "rad/studio/mdl.h"
+#include "rad/studio/studio.h"
 #include "tests/support/mdlmaker.h"
 #include "tests/support/probe.h"
 

@@ -30,7 +30,7 @@ TEST(rays_stop_where_contents_change_and_name_the_face) {
     Occluders occluders = {0};
     occluders_add_boundary(test_arena(), worker, &occluders, &bsp,
                            occluders_add_caster(test_arena(), &occluders, caster_opaque()));
-    const Tracer *tracer = tracer_build(test_arena(), worker, simd_best(), &occluders);
+    const Tracer *tracer = tracer_build(test_arena(), worker, &(Log){0}, simd_best(), &occluders);
     pool_stop(worker);
 
     Random random = {1};
@@ -46,7 +46,7 @@ TEST(rays_stop_where_contents_change_and_name_the_face) {
         const int start = contents_along(&bsp, ray, 0);
         if (contents_are_opaque(start))
             continue;
-        Hit hit;
+        RayHit hit;
         trace_closest(tracer, ANY_RAY, &ray, 1, &hit);
         CHECK(hit.caster != NO_CASTER);
         for (int step = 0; step < (int)hit.distance; step += 2)

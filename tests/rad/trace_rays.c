@@ -38,9 +38,9 @@ static Occluders with_casters(void) {
 }
 
 // Clear wherever x is from 0 to 16, 32 to 48, and so on.
-static const Stencil *stripes(void) {
+static const AlphaMask *stripes(void) {
     static const uint8_t pixels[] = {CLEAR_TEXEL, 0};
-    static const Stencil stencil = {{{1.0f / 16}}, 2, 1, pixels, NULL, true};
+    static const AlphaMask stencil = {{{1.0f / 16}}, 2, 1, pixels, NULL, true};
     return &stencil;
 }
 
@@ -59,7 +59,7 @@ static Occluders clutter(int count, bool varied) {
         if (varied) {
             disc->sky = i % 7 == 0;
             disc->caster = disc->sky || i % 3 ? OPAQUE : i / 3 % CASTER_KINDS;
-            disc->stencil = i % 11 == 0 ? stripes() : NULL;
+            disc->alpha_mask = i % 11 == 0 ? stripes() : NULL;
         }
     }
     add_disc(&occluders, vec3(0, 0, 300), vec3(0, 0, -1), 900, 4)->sky = true;
@@ -68,7 +68,7 @@ static Occluders clutter(int count, bool varied) {
 
 static const Tracer *build(const Occluders *occluders, Simd simd, int threads) {
     Worker *worker = pool_start(test_arena(), threads);
-    const Tracer *tracer = tracer_build(test_arena(), worker, simd, occluders);
+    const Tracer *tracer = tracer_build(test_arena(), worker, &(Log){0}, simd, occluders);
     pool_stop(worker);
     return tracer;
 }
@@ -112,7 +112,7 @@ TEST(closest_hits_are_those_of_trying_every_polygon) {
     enum { COUNT = 600 };
     const Occluders occluders = clutter(700, false);
     const Ray *rays = random_rays(COUNT);
-    Hit hits[COUNT];
+    RayHit hits[COUNT];
     trace_closest(build(&occluders, simd_best(), 2), ANY_RAY, rays, COUNT, hits);
     int met = 0;
     for (int i = 0; i < COUNT; i++) {
@@ -134,7 +134,7 @@ TEST(streams_equal_the_twin_at_any_threads_and_instruction_set) {
     const Occluders occluders = clutter(1500, true);
     const Ray *rays = random_rays(COUNT);
     const RayFilter filter = {1, 3, false};
-    Hit *fast = NEW(test_arena(), Hit, COUNT), *plain = NEW(test_arena(), Hit, COUNT);
+    RayHit *fast = NEW(test_arena(), RayHit, COUNT), *plain = NEW(test_arena(), RayHit, COUNT);
     trace_closest(build(&occluders, simd_best(), 3), filter, rays, COUNT, fast);
     trace_closest(tracer_plain(test_arena(), build(&occluders, SIMD_PLAIN, 1)), filter, rays, COUNT,
                   plain);
@@ -165,22 +165,22 @@ static void lay_tiles(Tile *tiles, Random *random, int seed) {
 }
 
 typedef struct {
-    int points, lit, shaded, differing;
+    int points, lit, partial, differing;
 } Census;
 
 static void compare_bundles(const Tracer *tracer, const Tile *tiles, int seed, Vec3f light,
                             Census *census) {
     const Tracer *twins[2] = {tracer, tracer_plain(test_arena(), tracer)};
     uint64_t lit[2][TILES];
-    TileShades *shades = NEW(test_arena(), TileShades, 2 * TILES);
+    TileTransmission *transmissions = NEW(test_arena(), TileTransmission, 2 * TILES);
     for (int i = 0; i < 2; i++) {
         for (int t = 0; t < TILES; t++)
             lit[i][t] = tile_mask(&tiles[t]) & ~(UINT64_C(1) << t);
-        const Bundle bundle = {tiles,
-                               TILES,
-                               {1 + seed % 3, seed % 4, false},
-                               lit[i],
-                               seed % 5 ? shades + i * TILES : NULL};
+        const RayPacket bundle = {tiles,
+                                  TILES,
+                                  {1 + seed % 3, seed % 4, false},
+                                  lit[i],
+                                  seed % 5 ? transmissions + i * TILES : NULL};
         if (seed % 3)
             trace_to_point(twins[i], &bundle, light);
         else
@@ -191,9 +191,10 @@ static void compare_bundles(const Tracer *tracer, const Tile *tiles, int seed, V
         CHECK(!(lit[0][t] >> t & 1));
         census->points += tiles[t].count;
         census->lit += count_bits(lit[0][t]);
-        census->shaded += count_bits(shades[t].shaded);
+        census->partial += count_bits(transmissions[t].partial);
         census->differing +=
-            count_bits((lit[0][t] ^ lit[1][t]) | (shades[t].shaded ^ shades[TILES + t].shaded));
+            count_bits((lit[0][t] ^ lit[1][t]) |
+                       (transmissions[t].partial ^ transmissions[TILES + t].partial));
     }
 }
 
@@ -211,7 +212,7 @@ TEST(shafts_equal_the_twin) {
         compare_bundles(tracer, tiles, seed, light, &census);
     }
     CHECK(census.lit > census.points / 5 && census.lit < census.points * 4 / 5);
-    CHECK(census.shaded > 1000);
+    CHECK(census.partial > 1000);
     CHECK(census.differing <= 3); // rays along an edge, where the two round differently
 }
 
@@ -237,7 +238,7 @@ TEST(sweeps_equal_the_twin) {
     CHECK(met > 2000 && differing <= 1);
 }
 
-static bool passes(const Tracer *tracer, RayFilter filter, float x, float z, Shade *shade) {
+static bool passes(const Tracer *tracer, RayFilter filter, float x, float z, Transmission *shade) {
     return trace_clear(tracer, filter, vec3f(x, 0, 0), vec3f(x, 0, z), shade);
 }
 
@@ -246,9 +247,9 @@ TEST(casters_filter_tint_and_switch) {
     for (int kind = 0; kind < CASTER_KINDS; kind++)
         for (int z = 50; z <= 60; z += 10)
             add_disc(&occluders, vec3(200 * kind, 0, z), vec3(0, 0, 1), 50, 6)->caster = kind;
-    add_disc(&occluders, vec3(-320, 0, 50), vec3(0, 0, 1), 50, 6)->stencil = stripes();
+    add_disc(&occluders, vec3(-320, 0, 50), vec3(0, 0, 1), 50, 6)->alpha_mask = stripes();
     const Tracer *tracer = build(&occluders, simd_best(), 1);
-    Shade shade;
+    Transmission shade;
     CHECK(!passes(tracer, ANY_RAY, 200 * OPAQUE, 100, &shade));
     CHECK(passes(tracer, ANY_RAY, 200 * OPAQUE, 50, &shade)); // an end on a polygon
     CHECK(passes(tracer, ANY_RAY, 200 * TINTED, 100, &shade));

@@ -1,7 +1,7 @@
 // Reads our PNG files back, by code that shares nothing with the writer. A flaw fails the test.
 #pragma once
 
-#include "common/draw/image.h"
+#include "common/draw/draw.h"
 #include "tests/support/check.h"
 
 // Takes blocks with codes of their own, which are all that we write.

@@ -1,5 +1,5 @@
 // The report, -at and the heat maps.
-#include "common/draw/poster.h"
+#include "common/draw/draw.h"
 #include "common/sys/file.h"
 #include "tests/support/picture.h"
 #include "tests/support/probe.h"

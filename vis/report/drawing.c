@@ -1,7 +1,6 @@
 #include "vis/report/drawing.h"
 
-#include "common/draw/isometric.h"
-#include "common/draw/png.h"
+#include "common/draw/draw.h"
 #include "vis/report/roofs.h"
 
 Polygons drawing_cut(Arena *arena, const Bsp *bsp, const Survey *survey, double below) {
@@ -27,7 +26,7 @@ Polygons drawing_cut(Arena *arena, const Bsp *bsp, const Survey *survey, double 
     Polygons cut = cutaway_cut(arena, solid, footholds, survey->spacing, below);
     roofs = cutaway_cut(arena, roofs, (Points){0}, 0, below);
     for (int i = 0; i < roofs.count; i++) {
-        roofs.at[i].finish = FINISH_BLENDED;
+        roofs.at[i].blend = BLEND_ALPHA;
         ARRAY_PUSH(arena, &cut, roofs.at[i]);
     }
     return cut;
@@ -35,14 +34,15 @@ Polygons drawing_cut(Arena *arena, const Bsp *bsp, const Survey *survey, double 
 
 Camera drawing_paint(Run *run, const ReportSettings *settings, const Poster *poster, Polygons cut,
                      Stands marked) {
-    const View view = isnan(settings->yaw) ? isometric_best_view(run->worker, cut, poster->drawing)
-                                           : (View){settings->yaw, settings->pitch};
-    const Camera camera = isometric_camera(cut, view, poster->drawing, POSTER_MARGIN);
-    const float *depths = isometric_draw(run->arena, run->worker, poster->drawing, &camera, cut);
+    const ViewAngles view = isnan(settings->yaw)
+                                ? cutaway_best_view(run->worker, cut, poster->drawing)
+                                : (ViewAngles){settings->yaw, settings->pitch};
+    const Camera camera = cutaway_camera(cut, view, poster->drawing, POSTER_MARGIN);
+    const float *depths = cutaway_draw(run->arena, run->worker, poster->drawing, &camera, cut);
     for (int i = marked.count - 1; i >= 0; i--)
         if (marked.at[i].floor.z <= settings->below)
-            isometric_reveal(run->arena, run->worker, poster->drawing, &camera, cut, depths,
-                             marked.at[i].floor);
+            cutaway_reveal(run->arena, run->worker, poster->drawing, &camera, cut, depths,
+                           marked.at[i].floor);
     poster_axes(poster, &camera);
     return camera;
 }

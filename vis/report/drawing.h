@@ -1,7 +1,7 @@
 // What the two pictures of -heatmap share: the map cut open, and figures in the margin.
 #pragma once
 
-#include "common/draw/poster.h"
+#include "common/draw/draw.h"
 #include "vis/report/flags.h"
 #include "vis/report/survey.h"
 

@@ -56,12 +56,12 @@ static void paint_floor(Arena *arena, const Bsp *bsp, const Cost *cost, double e
 
 // A figure at each quarter of the colour scale, or fewer if some would be the same.
 static void note_scale(Poster *poster, int least, int range, int width, int y) {
-    static const Alignment aligns[] = {ALIGN_LEFT, ALIGN_CENTRE, ALIGN_CENTRE, ALIGN_CENTRE,
+    static const TextAlign aligns[] = {ALIGN_LEFT, ALIGN_CENTRE, ALIGN_CENTRE, ALIGN_CENTRE,
                                        ALIGN_RIGHT};
     const int step = range >= 4 ? 1 : 4;
     for (int quarter = range ? 0 : 2; quarter <= 4; quarter += step)
         draw_text(poster->notes, (Point){POSTER_MARGIN + width * quarter / 4.0, y},
-                  (Lettering){12, colour_of_hex(POSTER_INK), aligns[quarter]},
+                  (TextStyle){12, colour_of_hex(POSTER_INK), aligns[quarter]},
                   text_print(poster->arena, "%.0f", least + range * (quarter / 4.0)));
 }
 

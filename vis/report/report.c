@@ -5,7 +5,8 @@
 
 static Survey survey_of(Run *run, const Bsp *bsp) {
     const char *path = run_input(run, ".bsp");
-    return survey_map(run->arena, bsp, entities_read(run->arena, run->log, path, bsp->entities));
+    return survey_map(run->arena, run->log, bsp,
+                      entities_read(run->arena, run->log, path, bsp->entities));
 }
 
 static void print_heading(Run *run, const Survey *survey) {

@@ -1,8 +1,7 @@
 // What a map holds that its PVS does not change: where players stand, and what could be sent.
 #pragma once
 
-#include "common/draw/cutaway.h"
-#include "common/draw/scenery.h"
+#include "common/draw/draw.h"
 
 // Each stands for an equal area of floor.
 typedef struct {
@@ -30,7 +29,7 @@ typedef struct {
     Actors actors;
 } Survey;
 
-Survey survey_map(Arena *arena, const Bsp *bsp, Entities entities);
+Survey survey_map(Arena *arena, Log *log, const Bsp *bsp, Entities entities);
 
 // From a standing player's feet to the eye.
 double eye_above_floor(const Game *game);

@@ -1,7 +1,7 @@
 #include "vis/report/viewmap.h"
 
 #include "common/base/bitset.h"
-#include "common/draw/isometric.h"
+#include "common/draw/draw.h"
 #include "common/sys/file.h"
 #include "vis/report/drawing.h"
 
@@ -72,7 +72,7 @@ void viewmap_draw(Run *run, const ReportSettings *settings, const Bsp *bsp, cons
                                text_print(run->arena, "What the PVS holds for an eye at  %s",
                                           coordinates_text(run->arena, view->at)));
     const Camera camera = drawing_paint(run, settings, &poster, cut, (Stands){0});
-    isometric_draw(run->arena, run->worker, poster.drawing, &camera, seen); // over what hides it
+    cutaway_draw(run->arena, run->worker, poster.drawing, &camera, seen); // over what hides it
     dot_actors(&poster, &camera, survey, view, settings->below);
     poster_pins(&poster, &camera, &(Pin){view->at, "+", colour_of_hex(POSTER_INK)}, 1);
     note_viewpoint(&poster, bsp, survey, view);

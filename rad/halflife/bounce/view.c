@@ -77,21 +77,21 @@ static void aim_rays(const Viewer *viewer, Volley volley, bool is_behind, Ray *r
     }
 }
 
-static int patch_met(const Viewer *viewer, const Ray *ray, const Hit *hit) {
+static int patch_met(const Viewer *viewer, const Ray *ray, const RayHit *hit) {
     if (hit->face < 0 || hit->behind)
         return -1;
     return patch_at(viewer->patches, hit->face,
                     vec3f_step(ray->origin, ray->direction, hit->distance));
 }
 
-static bool is_pane(const Viewer *viewer, const Hit *hit) {
+static bool is_pane(const Viewer *viewer, const RayHit *hit) {
     const Tracer *tracer = viewer->level->tracer;
     return hit->caster > 0 && !is_black(tracer_caster(tracer, hit->caster)->tint);
 }
 
 // Follows a ray through all that lets light pass. Each pane reflects, and filters what lies beyond
 // it, once for its whole entity.
-static void follow_ray(const Viewer *viewer, Arena *arena, Ray ray, Hit hit, Vec3f share,
+static void follow_ray(const Viewer *viewer, Arena *arena, Ray ray, RayHit hit, Vec3f share,
                        ShadedLinks *links) {
     const Level *level = viewer->level;
     int passed[MAX_PANES];
@@ -121,7 +121,7 @@ static void follow_ray(const Viewer *viewer, Arena *arena, Ray ray, Hit hit, Vec
 static void look_behind(const Viewer *viewer, Arena *scratch, Volley volley, Vec3f share,
                         ShadedLinks *links) {
     Ray *rays = NEW_RAW(scratch, Ray, volley.count);
-    Hit *hits = NEW_RAW(scratch, Hit, volley.count);
+    RayHit *hits = NEW_RAW(scratch, RayHit, volley.count);
     aim_rays(viewer, volley, true, rays);
     if (contents_are_opaque(
             bsp_contents_at(&viewer->level->scene->bsp, 0, 0, vec3_widen(rays[0].origin))))
@@ -132,7 +132,7 @@ static void look_behind(const Viewer *viewer, Arena *scratch, Volley volley, Vec
 }
 
 static View view_of_hits(const Viewer *viewer, Arena *arena, Arena *scratch, Volley volley,
-                         const Ray *rays, const Hit *hits) {
+                         const Ray *rays, const RayHit *hits) {
     const Material *material =
         material_of(viewer->level, viewer->patches->at[volley.patch].surface);
     // What the faded cosine sums to over the hemisphere, against the plain one.
@@ -141,10 +141,10 @@ static View view_of_hits(const Viewer *viewer, Arena *arena, Arena *scratch, Vol
     const bool is_plain = vec3f_equal(share, grey(1));
     int *links = NEW_RAW(arena, int, volley.count);
     View view = {links, .rays = volley.count};
-    ShadedLinks shaded = {0};
+    ShadedLinks partial = {0};
     for (int i = 0; i < volley.count; i++) {
         if (!is_plain || is_pane(viewer, &hits[i])) {
-            follow_ray(viewer, scratch, rays[i], hits[i], share, &shaded);
+            follow_ray(viewer, scratch, rays[i], hits[i], share, &partial);
         } else if (hits[i].sky) {
             view.sky_count++;
             view.sky_directions = vec3f_add(view.sky_directions, rays[i].direction);
@@ -154,10 +154,10 @@ static View view_of_hits(const Viewer *viewer, Arena *arena, Arena *scratch, Vol
         }
     }
     if (!is_black(material->translucency))
-        look_behind(viewer, scratch, volley, vec3f_scale(material->translucency, gain), &shaded);
-    if (shaded.count)
-        view.shaded = COPY(arena, ShadedLink, shaded.at, shaded.count);
-    view.shaded_count = shaded.count;
+        look_behind(viewer, scratch, volley, vec3f_scale(material->translucency, gain), &partial);
+    if (partial.count)
+        view.partial = COPY(arena, ShadedLink, partial.at, partial.count);
+    view.shaded_count = partial.count;
     return view;
 }
 
@@ -168,7 +168,7 @@ void views_cast(const Viewer *viewer, Arena *arena, Arena *scratch, const Volley
     for (int i = 0; i < count; i++)
         total += volleys[i].count;
     Ray *rays = NEW_RAW(scratch, Ray, total);
-    Hit *hits = NEW_RAW(scratch, Hit, total);
+    RayHit *hits = NEW_RAW(scratch, RayHit, total);
     for (int i = 0, first = 0; i < count; first += volleys[i++].count)
         aim_rays(viewer, volleys[i], false, rays + first);
     trace_closest(viewer->level->tracer, BOUNCE_RAYS, rays, total, hits);
@@ -209,8 +209,8 @@ void view_sum(const Viewer *viewer, int patch, const View *view, const Glow *lea
         mix_add_glow(mix, &sky, (float)view->sky_count);
     }
     for (int i = 0; i < view->shaded_count; i++) {
-        const Glow glow = shaded_glow(viewer, patch, &view->shaded[i], leaving);
-        mix_add_filtered(mix, &glow, view->shaded[i].filter, view->shaded[i].gate);
+        const Glow glow = shaded_glow(viewer, patch, &view->partial[i], leaving);
+        mix_add_filtered(mix, &glow, view->partial[i].filter, view->partial[i].gate);
     }
 }
 
@@ -230,7 +230,7 @@ void view_squares(const Viewer *viewer, int patch, const View *view, const Glow 
         add_squares(&sky, (float)view->sky_count, squares);
     }
     for (int i = 0; i < view->shaded_count; i++) {
-        const Glow glow = shaded_glow(viewer, patch, &view->shaded[i], leaving);
-        add_squares(&glow, mean_of(view->shaded[i].filter), squares);
+        const Glow glow = shaded_glow(viewer, patch, &view->partial[i], leaving);
+        add_squares(&glow, mean_of(view->partial[i].filter), squares);
     }
 }

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     const int *links; // the patches met by plain rays
-    const ShadedLink *shaded;
+    const ShadedLink *partial;
     int link_count, shaded_count;
     int rays;
     int sky_count;

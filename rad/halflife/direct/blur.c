@@ -26,7 +26,7 @@ static bool has_wall_between(const Level *level, const Samples *samples, int a, 
     if ((sampler_is_clear(level->sampler, first) && sampler_is_clear(level->sampler, second)) ||
         !vec3_equal(surfaces[first].plane.normal, surfaces[second].plane.normal))
         return false;
-    Shade shade;
+    Transmission shade;
     return !trace_clear(level->tracer, SHADOW_RAYS, sample_point(samples, a),
                         sample_point(samples, b), &shade);
 }

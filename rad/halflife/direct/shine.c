@@ -21,7 +21,7 @@ typedef struct {
     Vec3f normal;
     float dist;
     float (*ratios)[TILE_POINTS]; // for each tile, what its points would get of the light in hand
-    Bundle bundle;
+    RayPacket bundle;
 } Shining;
 
 Receivers receivers_new(Arena *arena, int most) {
@@ -67,7 +67,7 @@ static uint64_t adjust_ratios(const Shining *shining, const Light *light, int t,
 static void deposit_shaded(Shining *shining, const Light *light, int t, uint64_t points) {
     for (; points; points &= points - 1) {
         const int i = lowest_bit(points);
-        const Shade *shade = &shining->bundle.shades[t].at[i];
+        const Transmission *shade = &shining->bundle.transmissions[t].at[i];
         const int style = shade->several_styles ? -1 : style_through(light->style, shade->style);
         if (style < 0)
             continue;
@@ -104,7 +104,7 @@ static bool trace_shadows(const Shining *shining, const Light *light) {
 static void shine_one(Shining *shining, const Light *light) {
     const Level *level = shining->level;
     const Receivers *receivers = shining->receivers;
-    const Bundle *bundle = &shining->bundle;
+    const RayPacket *bundle = &shining->bundle;
     uint64_t any = 0;
     for (int t = 0; t < receivers->count; t++) {
         uint64_t reached = SIMD_PICK(level->run->simd, weigh_light)(
@@ -118,10 +118,11 @@ static void shine_one(Shining *shining, const Light *light) {
         return;
     const Layer layer = layers_get(&shining->layers, light->style);
     for (int t = 0; t < receivers->count; t++) {
-        const uint64_t shaded = bundle->shades ? bundle->shades[t].shaded & bundle->lit[t] : 0;
+        const uint64_t partial =
+            bundle->transmissions ? bundle->transmissions[t].partial & bundle->lit[t] : 0;
         SIMD_PICK(level->run->simd, deposit_light)
-        (&layer, t * TILE_POINTS, bundle->lit[t] & ~shaded, shining->ratios[t], light->colour);
-        deposit_shaded(shining, light, t, shaded);
+        (&layer, t * TILE_POINTS, bundle->lit[t] & ~partial, shining->ratios[t], light->colour);
+        deposit_shaded(shining, light, t, partial);
     }
 }
 
@@ -180,9 +181,9 @@ static Layers shine_side(const Level *level, const LightSet *set, Receivers *rec
     const int tiles = receivers->count;
     Shining shining = {level, set, receivers, {arena, tiles * TILE_POINTS}};
     shining.ratios = arena_alloc_raw(arena, (size_t)tiles, sizeof *shining.ratios);
-    shining.bundle =
-        (Bundle){receivers->tiles, tiles, SHADOW_RAYS, NEW_RAW(arena, uint64_t, tiles),
-                 tracer_has_shades(level->tracer) ? NEW(arena, TileShades, tiles) : NULL};
+    shining.bundle = (RayPacket){
+        receivers->tiles, tiles, SHADOW_RAYS, NEW_RAW(arena, uint64_t, tiles),
+        tracer_has_partial_casters(level->tracer) ? NEW(arena, TileTransmission, tiles) : NULL};
     survey(&shining, receivers);
 
     uint64_t *seen = NEW(arena, uint64_t, set->words);

@@ -92,10 +92,10 @@ void build_shadows(Level *level) {
                       MAX_ENTITY_POLYGONS);
     }
     if (level->settings.studio_shadows)
-        studio_add_shadows(scene, &occluders, world);
+        studio_add_shadows(run->arena, run->log, scene->path, &scene->entities, &occluders, world);
 
     level->sky_leaves = find_sky_leaves(level, run->arena, &occluders);
-    level->tracer = tracer_build(run->arena, run->worker, run->simd, &occluders);
+    level->tracer = tracer_build(run->arena, run->worker, run->log, run->simd, &occluders);
     if (scene->settings.every_ray)
         level->tracer = tracer_plain(run->arena, level->tracer);
 }
@@ -103,7 +103,7 @@ void build_shadows(Level *level) {
 uint64_t points_in_sight(const Level *level, Tile *tile, Vec3f eye) {
     tile_close(tile);
     uint64_t seen = tile_mask(tile);
-    TileShades shades;
-    trace_to_point(level->tracer, &(Bundle){tile, 1, SHADOW_RAYS, &seen, &shades}, eye);
+    TileTransmission transmissions;
+    trace_to_point(level->tracer, &(RayPacket){tile, 1, SHADOW_RAYS, &seen, &transmissions}, eye);
     return seen;
 }

@@ -32,7 +32,7 @@ typedef struct {
     // For one light at a time.
     float *weights;
     uint64_t *lit;
-    TileShades *shades; // null if the map has no use for them
+    TileTransmission *transmissions; // null if the map has no use for them
 } Canvas;
 
 // `density` samples each way to a luxel, and `margin` more all round.

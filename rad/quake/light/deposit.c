@@ -39,9 +39,10 @@ static StyledLight light_at(const Lighting *lighting, const Canvas *canvas, cons
                                                   canvas->occlusion[slot], vec3f_length(way)));
     if (lamp && lamp->projection)
         got.light = vec3f_mul(got.light, projected_colour(lamp->projection, way));
-    const TileShades *shades = canvas->shades ? &canvas->shades[slot / TILE_POINTS] : NULL;
-    if (shades && (shades->shaded >> slot % TILE_POINTS & 1)) {
-        const Shade *shade = &shades->at[slot % TILE_POINTS];
+    const TileTransmission *transmissions =
+        canvas->transmissions ? &canvas->transmissions[slot / TILE_POINTS] : NULL;
+    if (transmissions && (transmissions->partial >> slot % TILE_POINTS & 1)) {
+        const Transmission *shade = &transmissions->at[slot % TILE_POINTS];
         got.light = vec3f_mul(got.light, shade->tint);
         got.style = got.style ? got.style : shade->style;
     }
@@ -57,8 +58,8 @@ void canvas_add_light(const Lighting *lighting, Canvas *canvas, const Shine *shi
         raises || (lamp && lamp->projection) || has_own_dirt(canvas, shine->dirt);
     uint64_t any_left = 0;
     for (int t = 0; t < canvas->tile_count; t++) {
-        const uint64_t shaded = canvas->shades ? canvas->shades[t].shaded : 0;
-        uint64_t singly = all_singly ? canvas->lit[t] : shaded;
+        const uint64_t partial = canvas->transmissions ? canvas->transmissions[t].partial : 0;
+        uint64_t singly = all_singly ? canvas->lit[t] : partial;
         canvas->lit[t] &= ~singly;
         any_left |= canvas->lit[t];
         for (; singly; singly &= singly - 1) {

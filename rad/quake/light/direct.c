@@ -7,9 +7,12 @@
 // The box of a face's samples must lie this far behind an emitter before the face is passed over.
 #define BEHIND_MARGIN 0.5f
 
-static Bundle bundle_of(const Canvas *canvas, uint32_t channels) {
-    return (Bundle){
-        canvas->tiles, canvas->tile_count, {channels, canvas->model}, canvas->lit, canvas->shades};
+static RayPacket bundle_of(const Canvas *canvas, uint32_t channels) {
+    return (RayPacket){canvas->tiles,
+                       canvas->tile_count,
+                       {channels, canvas->model},
+                       canvas->lit,
+                       canvas->transmissions};
 }
 
 static bool faces_away(const Canvas *canvas, Vec3f point) {
@@ -32,7 +35,7 @@ static void shine_lamps(const Lighting *lighting, Canvas *canvas, Turn turn) {
         if (lamp_turn(lamp) != turn || !(lamp->channels & canvas->look->channels) ||
             (!lamp->bleeds && faces_away(canvas, lamp->origin)))
             continue;
-        const Bundle bundle = bundle_of(canvas, lamp->shadow_channels);
+        const RayPacket bundle = bundle_of(canvas, lamp->shadow_channels);
         if (SIMD_PICK(lighting->simd, weigh_lamp)(canvas, lamp,
                                                   least_weight(lighting, &lamp->shine)) &&
             trace_to_point(lighting->tracer, &bundle, lamp->origin))
@@ -52,15 +55,15 @@ static void darken_under_other_skies(const Lighting *lighting, Canvas *canvas, c
         for (uint64_t left = canvas->lit[t]; left; left &= left - 1) {
             const int i = lowest_bit(left);
             const Ray ray = {tile_point(&canvas->tiles[t], i), sun->direction, ENDLESS};
-            Hit hit;
+            RayHit hit;
             trace_closest(lighting->tracer, (RayFilter){DEFAULT_CHANNEL, canvas->model, true}, &ray,
                           1, &hit);
             if (hit.face >= 0 &&
                 text_alike(lighting->scene->surfaces.at[hit.face].texture->name, sun->texture))
                 continue;
             canvas->lit[t] &= ~(UINT64_C(1) << i);
-            if (canvas->shades)
-                canvas->shades[t].shaded &= canvas->lit[t];
+            if (canvas->transmissions)
+                canvas->transmissions[t].partial &= canvas->lit[t];
         }
 }
 
@@ -74,7 +77,7 @@ static void shine_suns(const Lighting *lighting, Canvas *canvas, bool darkens) {
         return;
     const bool has_back = canvas->is_flat && !canvas->look->two_sided;
     const Vec3f normal = vec3_narrow(canvas->plane.normal);
-    const Bundle bundle = bundle_of(canvas, DEFAULT_CHANNEL);
+    const RayPacket bundle = bundle_of(canvas, DEFAULT_CHANNEL);
     for (int i = 0; i < lighting->sources.suns.count; i++) {
         const Sun *sun = &lighting->sources.suns.at[i];
         if (sun->shine.darkens != darkens ||
@@ -96,7 +99,7 @@ bool emitter_trace(const Lighting *lighting, Canvas *canvas, const Emitter *emit
         bounds_ahead(canvas->bounds, emitter->origin, emitter->normal) < -BEHIND_MARGIN;
     if ((is_behind && !emitter->shines_all_ways) || faces_away(canvas, emitter->origin))
         return false;
-    const Bundle bundle = bundle_of(canvas, DEFAULT_CHANNEL);
+    const RayPacket bundle = bundle_of(canvas, DEFAULT_CHANNEL);
     return SIMD_PICK(lighting->simd, weigh_emitter)(canvas, emitter,
                                                     emitter_least_weight(lighting, emitter)) &&
            trace_to_point(lighting->tracer, &bundle, emitter->origin);

@@ -56,7 +56,7 @@ static void sum_rays(const Lighting *lighting, const Canvas *canvas, int tile, f
     const int count = canvas->tiles[tile].count * DIRT_RAYS;
     const ArenaMark mark = arena_mark(canvas->arena);
     Ray *rays = NEW_RAW(canvas->arena, Ray, count);
-    Hit *hits = NEW_RAW(canvas->arena, Hit, count);
+    RayHit *hits = NEW_RAW(canvas->arena, RayHit, count);
     for (int i = 0; i < canvas->tiles[tile].count; i++) {
         const Vec3f point = tile_point(&canvas->tiles[tile], i);
         Frame frame = frame_about(canvas_normal(canvas, tile * TILE_POINTS + i));

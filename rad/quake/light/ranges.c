@@ -56,8 +56,8 @@ void ranges_prepare(Lighting *lighting) {
 }
 
 void canvas_find_lights(const Lighting *lighting, Canvas *canvas) {
-    if (tracer_has_shades(lighting->tracer))
-        canvas->shades = NEW_RAW(canvas->arena, TileShades, canvas->tile_count);
+    if (tracer_has_partial_casters(lighting->tracer))
+        canvas->transmissions = NEW_RAW(canvas->arena, TileTransmission, canvas->tile_count);
     if (lighting->uses_pvs)
         canvas->pvs = canvas_pvs(canvas, &lighting->scene->bsp, lighting->sampler);
     canvas->lamps = reach_query(&lighting->lamp_index, canvas);
