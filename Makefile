@@ -59,7 +59,16 @@ $(BINARIES): $(BUILD)/bin/%$(EXE): $$(call folder,$$*) $(COMMON)
 	@mkdir -p $(@D)
 	$(LINK)
 
-$(COMMON): $(call folder,common)
+$(BUILD)/flag_index.c: common/cli/flag_index.sh \
+		$(shell grep -l 'const Option ' $(foreach program,$(PROGRAMS),$(call sources,$(program))))
+	@mkdir -p $(@D)
+	sh $< $(PROGRAMS) >$@
+
+$(BUILD)/obj/flag_index.o: $(BUILD)/flag_index.c common/cli/run.h
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+$(COMMON): $(call folder,common) $(BUILD)/obj/flag_index.o
 	@rm -f $@
 	$(AR) rcs $@ $^
 

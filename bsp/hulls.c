@@ -24,7 +24,7 @@ static bool fill_world(Job *job, Worker *worker, Tree survey, int hull) {
     const bool by_default = hull == 0 || settings->rules->fills_hull_pockets;
     const FillRules rules = {
         .seeds = job->seeds,
-        .reach = hull ? settings->rules->hull_seed_reach : 0,
+        .reach = hull ? settings->rules->hull_occupant_reach : 0,
         .pockets =
             settings->fill_type == FILL_AUTO ? by_default : settings->fill_type == FILL_INSIDE,
         .detail_pockets = settings->fill_detail,

@@ -17,7 +17,7 @@ int main(int argc, char **argv) {
     const char *path = run_input(run, ".csg");
     const CsgFile csg =
         csg_file_read(run->arena, run->log, path, log_read_file(run->log, run->arena, path));
-    run_set_game(run, game_of_id(csg.game));
+    run_set_target(run, csg.target);
     const Settings settings = settings_read(run, &csg);
     const Seeds seeds = seeds_find(run, &csg.entities, settings.rules);
 

@@ -35,25 +35,25 @@ static void report_oversized(Run *run, const CsgFile *csg, const Bsp *bsp, int m
               VEC3_PARTS(winding_centroid(face->winding)));
 }
 
-static BspFormat choose_format(Run *run, const Settings *settings, const Bsp *bsp) {
+static const Format *choose_format(Run *run, const Settings *settings, const Bsp *bsp) {
     const Game *game = run->game;
     if (!game->has_wide_format)
         return game->format;
     if (settings->bsp_2psb || settings->bsp2)
-        return settings->bsp_2psb ? BSP_2PSB : BSP_2;
+        return settings->bsp_2psb ? &format_2psb : &format_bsp2;
     const Lump overflow = bsp_overflow(bsp, game->format);
     if (overflow == LUMP_COUNT || !settings->allow_upgrade)
         return game->format;
     log_notice(run->log, place_in(run->name, 0),
                "the %s do not fit %s, so this is a BSP2 file, which needs a modern engine",
-               lump_name(overflow), bsp_format_name(game->format));
-    return BSP_2;
+               lump_name(overflow), game->format->name);
+    return &format_bsp2;
 }
 
 void results_check_limits(Run *run, const CsgFile *csg, const Settings *settings,
                           const Hulls *hulls, Bsp *bsp) {
     const char *damage = texture_lump_read(run->arena, bsp->texture_lump,
-                                           run->game->textures_have_palettes, &bsp->textures);
+                                           run->game->format->has_palettes, &bsp->textures);
     if (damage)
         log_fatal(run->log, place_in(run_input(run, ".csg"), 0), "%s; run csg again", damage);
     for (int i = 0; i < hulls->model_count; i++)
@@ -82,7 +82,7 @@ void results_check_limits(Run *run, const CsgFile *csg, const Settings *settings
 // the others are ready, so that memory cannot run out between them.
 void results_write(Run *run, const CsgFile *csg, const Settings *settings, const Bsp *bsp,
                    Ints face_groups, const PrtFile *portals) {
-    const SideFile side = {csg->wads, csg->entities, csg->groups, face_groups};
+    const SideFile side = {csg->wads, csg->entities, csg->groups, face_groups, run_target(run)};
     const Bytes side_bytes = side_file_write(run->arena, &side, bsp);
     const PrtPurpose purpose = settings->force_prt1 ? PRT_FOR_EDITOR : PRT_FOR_VIS;
     const Bytes prt_bytes = portals ? prt_file_write(run->arena, portals, purpose) : (Bytes){0};

@@ -1,18 +1,8 @@
 #include "bsp/settings.h"
 
-#include "common/cli/parameters.h"
+#include "common/cli/run.h"
 
 enum { DEFAULT_SUBDIVIDE = 240, UNDECIDED = -1, HARDWARE_SUBDIVIDE = 496 };
-
-static const GameRules game_rules[GAME_COUNT] = {
-    // GoldSrc clips a decal to a face in a buffer of 32 points, and clipping adds four.
-    [GAME_HALFLIFE] = {.seed_lift = 1, .origin_zero_leaks = true, .max_edges = 28},
-    // GLQuake stops at a liquid or sky face of more than 60.
-    [GAME_QUAKE] = {.hull_seed_reach = 0.05,
-                    .fills_hull_pockets = true,
-                    .fills_detail = true,
-                    .max_edges = 60},
-};
 
 #define AT(field) offsetof(Settings, field)
 
@@ -31,24 +21,27 @@ static const Option tree_options[] = {
     {"allowleaks", "", OPTION_BOOL, AT(allow_leaks),
      "a leak is a warning, and the BSP is written unfilled", 1},
     {"leaktest|leakonly", "", OPTION_BOOL, AT(allow_leaks),
-     "a leak is an error, and stops the work at once (default)", 0},
+     "a leak is an error, and stops the work at once", 0, .initial = "on", .key = {"hlbsp", 2}},
     {"leakdist", "N", OPTION_REAL, AT(leak_spacing),
-     "units between the points of the .pts file; 0 for its corners alone (2)", 0, 0, 65536},
+     "units between the points of the .pts file; 0 for its corners alone", .initial = "2",
+     .max = 65536},
     {"nofill", "", OPTION_BOOL, AT(no_fill), "keep the outside: no leak test, and no portal file",
      1},
     {"noinsidefill", "", OPTION_INT, AT(fill_type),
      "keep sealed pockets that hold no entity, as -filltype outside does", FILL_OUTSIDE},
     {"filltype", "auto|inside|outside", OPTION_CHOICE, AT(fill_type),
      "fill all that no entity reaches, or only the void; auto is inside, except in Half-Life's "
-     "collision hulls (auto)"},
+     "collision hulls",
+     .initial = "auto"},
     {"filldetail", "[0|1]", OPTION_BOOL, AT(fill_detail),
      "fill pockets that only detail closes off (Quake 1, Half-Life 0)", 1},
-    {"debugleak", "", OPTION_NOTICE, 0, "a leak always writes .pts, .lin and .leak.png files"},
+    NOTICE("debugleak", "", "a leak always writes .pts, .lin and .leak.png files"),
     {"maxnodesize", "N", OPTION_INT, AT(max_node_size),
-     "cut a larger node across an axis first; 0 for no limit (1024)", 0, 0, 65536},
+     "cut a larger node across an axis first; 0 for no limit", .initial = "1024", .max = 65536},
     {"forcegoodtree", "", OPTION_BOOL, AT(good_tree),
      "weigh every plane at every node, however large", 1},
-    {"noclip", "[0|1]", OPTION_BOOL, AT(no_clip), "leave out the collision hulls", 1},
+    {"noclip", "[0|1]", OPTION_BOOL, AT(no_clip), "leave out the collision hulls", 1,
+     .key = {"nocliphull", KEY_ALWAYS}},
     {"nohull2", "", OPTION_BOOL, AT(no_hull2), "leave out hull 2, which large monsters use", 1},
     {"nobrink", "", OPTION_BOOL, AT(no_brink),
      "add no clipnodes to keep players from snagging on edges", 1},
@@ -57,43 +50,40 @@ static const Option tree_options[] = {
     {"transwater", "[0|1]", OPTION_BOOL, AT(transwater),
      "write portals through the surfaces of liquids (Quake 1, Half-Life 0)", 1},
     {"notranswater", "", OPTION_BOOL, AT(transwater), "the same as -transwater 0", 0},
-    {"midsplitsurffraction|midsplitbrushfraction", "N", OPTION_NOTICE, 0,
-     "large nodes are always cut quickly; -maxnodesize says what is large"},
-    {"transsky", "", OPTION_NOTICE, 0,
-     "nothing beyond the sky is drawn, so no portal leads into it"},
-    {"contenthack", "", OPTION_NOTICE, 0,
-     "contents come from the brushes, so missing faces cannot make a leak"},
-    {"microvolume", "N", OPTION_NOTICE, 0,
-     "brushes are never cut up, so there are no tiny ones to warn of"},
-    {"debugexpand", "N [N] [N] [N] [N] [N]", OPTION_NOTICE, 0, "no debugging files are written"},
-    {"loghulls|logbmodels", "", OPTION_NOTICE, 0, "-verbose gives the counts of every hull"},
-    {"expand|outsidedebug|debugchop|debugbspbrushes|debugleafvolumes|debug_missing_portal_sides|"
-     "objexport",
-     "", OPTION_NOTICE, 0, "no debugging files are written"},
+    NOTICE("midsplitsurffraction|midsplitbrushfraction", "N",
+           "large nodes are always cut quickly; -maxnodesize says what is large"),
+    NOTICE("transsky", "", "nothing beyond the sky is drawn, so no portal leads into it"),
+    NOTICE("contenthack", "",
+           "contents come from the brushes, so missing faces cannot make a leak"),
+    NOTICE("microvolume", "N", "brushes are never cut up, so there are no tiny ones to warn of"),
+    NOTICE("debugexpand", "N [N] [N] [N] [N] [N]", "no debugging files are written"),
+    NOTICE("loghulls|logbmodels", "", "-verbose gives the counts of every hull"),
+    NOTICE("expand|outsidedebug|debugchop|debugbspbrushes|objexport", "",
+           "no debugging files are written"),
+    NOTICE("debugleafvolumes|debug_missing_portal_sides", "", "no debugging files are written"),
     {0},
 };
 
 static const Option face_options[] = {
     {"subdivide", "N", OPTION_INT, AT(subdivide),
-     "cut lit faces so that a lightmap spans at most N + 16 texels; 0 for never (240)", 0, 0,
-     65536},
+     "cut lit faces so that a lightmap spans at most N + 16 texels; 0 for never (240, or 496 under "
+     "-nosoftware)",
+     .max = 65536},
     {"nosubdivide", "", OPTION_INT, AT(subdivide), "the same as -subdivide 0", 0},
-    {"software", "[0|1]", OPTION_BOOL, AT(software), "suit software renderers (default)", 1},
-    {"nosoftware", "", OPTION_BOOL, AT(software), "do not: -subdivide then defaults to 496", 0},
+    {"software", "[0|1]", OPTION_BOOL, AT(software), "suit software renderers", 1, .initial = "1"},
+    {"nosoftware", "", OPTION_BOOL, AT(software), "do not", 0},
     {"nomerge", "", OPTION_BOOL, AT(no_merge), "do not join faces that lie in one plane", 1},
     {"notjunc", "", OPTION_INT, AT(tjunc), "do not mend T-junctions", TJUNC_NONE},
     {"tjunc", "LEVEL", OPTION_CUSTOM, 0,
-     "none, or rotate: mend T-junctions, and start each face where its fan of triangles is best "
-     "(rotate)",
-     .apply = set_tjunc},
+     "none, or rotate: mend T-junctions, and start each face where its fan of triangles is best",
+     .initial = "rotate", .apply = set_tjunc},
     {"maxedges", "N", OPTION_INT, AT(max_edges),
-     "cut a face that has more edges; 0 for no limit (Half-Life 28, Quake 60)", 0, 0, 32767},
+     "cut a face that has more edges; 0 for no limit (Half-Life 28, Quake 60)", .max = 32767},
     {"noedgereuse", "", OPTION_BOOL, AT(no_edge_reuse), "give every face edges of its own", 1},
-    {"nonulltex", "", OPTION_NOTICE, 0, "NULL faces are never stored"},
-    {"nomergeacrossliquids", "", OPTION_NOTICE, 0,
-     "faces are never merged across a liquid's surface"},
-    {"fixupdetailfence", "[0|1]", OPTION_NOTICE, 0,
-     "faces behind a fence are always listed in the open leaves beside it"},
+    NOTICE("nonulltex", "", "NULL faces are never stored"),
+    NOTICE("nomergeacrossliquids", "", "faces are never merged across a liquid's surface"),
+    NOTICE("fixupdetailfence", "[0|1]",
+           "faces behind a fence are always listed in the open leaves beside it"),
     {0},
 };
 
@@ -101,10 +91,10 @@ static const Option file_options[] = {
     {"forceprt1", "", OPTION_BOOL, AT(force_prt1),
      "write PRT1 even with detail, for an editor that lacks PRT2", 1},
     {"keepprt", "", OPTION_BOOL, AT(keep_prt), "leave the old portal file when none is written", 1},
-    {"viewportal", "", OPTION_NOTICE, 0, "editors load the .prt file itself"},
-    {"noopt", "", OPTION_NOTICE, 0, "unused planes and texinfos are never written"},
-    {"noextendedsurfflags|noextendedcontentflags", "", OPTION_NOTICE, 0,
-     "no .texinfo or .content.json file is written anyway"},
+    NOTICE("viewportal", "", "editors load the .prt file itself"),
+    NOTICE("noopt", "", "unused planes and texinfos are never written"),
+    NOTICE("noextendedsurfflags|noextendedcontentflags", "",
+           "no .texinfo or .content.json file is written anyway"),
     {0},
 };
 
@@ -112,7 +102,7 @@ static const Option format_options[] = {
     {"bsp2", "", OPTION_BOOL, AT(bsp2), "write BSP2", 1},
     {"2psb", "", OPTION_BOOL, AT(bsp_2psb), "write 2PSB, the older form of BSP2", 1},
     {"allowupgrade", "[0|1]", OPTION_BOOL, AT(allow_upgrade),
-     "write BSP2 when the map is too large for BSP 29 (default)", 1},
+     "write BSP2 when the map is too large for BSP 29", 1, .initial = "1"},
     {"noallowupgrade", "", OPTION_BOOL, AT(allow_upgrade), "fail instead", 0},
     {0},
 };
@@ -121,16 +111,11 @@ static const OptionSection tree_section = {"Leaks, the tree and the hulls", FOR_
                                            tree_options};
 static const OptionSection face_section = {"Faces", FOR_ALL_GAMES, face_options};
 static const OptionSection file_section = {"Files", FOR_ALL_GAMES, file_options};
-static const OptionSection format_section = {"Quake", FOR_GAME(GAME_QUAKE), format_options};
+static const OptionSection format_section = {"Quake", FOR_QUAKE, format_options};
 
 const OptionSection *const bsp_sections[] = {
     &tree_section, &face_section, &file_section, &format_section, NULL,
 };
-
-static const Parameter parameters[] = {{"hlbsp", 2, "leakonly", ""},
-                                       {"nocliphull", 0, "noclip", "0"},
-                                       {"nocliphull", WHEN_SET, "noclip", "1"},
-                                       {0}};
 
 static void check_settings(Log *log, const Settings *settings) {
     if (settings->subdivide && settings->subdivide < MIN_SUBDIVIDE)
@@ -147,24 +132,18 @@ static void check_settings(Log *log, const Settings *settings) {
 }
 
 Settings settings_read(Run *run, const CsgFile *csg) {
-    const GameRules *rules = &game_rules[run->game->id];
+    const Game *game = run->game;
     Settings settings = {
-        .rules = rules,
-        .fill_detail = rules->fills_detail,
-        .leak_spacing = 2,
-        .max_node_size = 1024,
-        .software = true,
+        .rules = &game->fill,
+        .fill_detail = game->fill.fills_detail,
         .subdivide = UNDECIDED,
-        .max_edges = rules->max_edges,
-        .tjunc = TJUNC_ROTATE,
-        .transwater = run->game->sees_through_liquids,
+        .max_edges = game->max_face_edges,
+        .transwater = game->sees_through_liquids,
         .bsp2 = csg->wide_format,
-        .allow_upgrade = true,
     };
     for (int i = 0; bsp_sections[i]; i++)
-        if (bsp_sections[i]->games & FOR_GAME(run->game->id))
-            run_apply(run, bsp_sections[i], &settings);
-    parameters_apply(run, &csg->entities, parameters, &tree_section, &settings);
+        run_options(run, bsp_sections[i], &settings);
+    run_compile_parameters(run, &csg->entities, &tree_section, &settings);
     if (settings.subdivide == UNDECIDED)
         settings.subdivide = settings.software ? DEFAULT_SUBDIVIDE : HARDWARE_SUBDIVIDE;
     check_settings(run->log, &settings);

@@ -10,18 +10,8 @@ typedef enum {
     FILL_OUTSIDE // only the void does
 } FillType;
 
-// Where the games' compilers differ, and maps rely on it.
 typedef struct {
-    double seed_lift;        // an entity counts from this far above its origin
-    double hull_seed_reach;  // in a collision hull, it also counts in open space this near
-    bool origin_zero_leaks;  // an entity at 0 0 0 can start a leak
-    bool fills_hull_pockets; // under FILL_AUTO, collision hulls are filled as hull 0 is
-    bool fills_detail;       // the default of -filldetail
-    int max_edges;           // the default of -maxedges
-} GameRules;
-
-typedef struct {
-    const GameRules *rules;
+    const GameFill *rules;
 
     bool no_fill, fill_detail;
     int fill_type;

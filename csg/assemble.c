@@ -41,7 +41,8 @@ static CsgHull assemble_hull(Arena *arena, TexinfoTable *table, const Scene *sce
 CsgFile csg_assemble(const Job *job, const Map *map, Scene *scene, Wads *wads,
                      const Remains *remains) {
     Arena *arena = job->arena;
-    CsgFile file = {.game = job->game->id, .planes = scene->planes.planes, .groups = scene->groups};
+    CsgFile file = {
+        .target = run_target(job->run), .planes = scene->planes.planes, .groups = scene->groups};
     memcpy(file.hull_boxes, job->hulls, sizeof file.hull_boxes);
     file.wide_format = job->settings->wide_format || scene->needs_wide_format;
     if (file.wide_format && !job->settings->wide_format)

@@ -1,6 +1,6 @@
 #include "csg/checks.h"
 
-#include "common/game/usage.h"
+#include "common/game/limits.h"
 #include "csg/game/rules.h"
 
 // The original engines send coordinates as 16-bit eighths of a unit.
@@ -10,10 +10,10 @@ static void check_counts(const Job *job, const Scene *scene) {
     const Entities *entities = &scene->entities;
     const Bsp none = {0}; // these are counted from the entities alone
     limits_check_one(job->run, LIMIT_MODELS, scene->models.count,
-                     usage_culprits(job->arena, &none, entities, LIMIT_MODELS));
+                     limit_culprits(job->arena, job->game, &none, entities, LIMIT_MODELS));
     limits_check_one(job->run, LIMIT_ENTITIES,
-                     usage_count(job->arena, &none, entities, LIMIT_ENTITIES, 0),
-                     usage_culprits(job->arena, &none, entities, LIMIT_ENTITIES));
+                     limit_use(job->arena, job->game, &none, entities, LIMIT_ENTITIES, 0),
+                     limit_culprits(job->arena, job->game, &none, entities, LIMIT_ENTITIES));
 }
 
 typedef struct {
@@ -28,7 +28,7 @@ static void note_stray(Strays *strays, Place place, Vec3 point) {
 }
 
 static void report_strays(const Job *job, Strays strays, const char *what) {
-    const Engine *engine = run_engine(job->run);
+    const Engine *engine = target_engine(run_target(job->run));
     if (!strays.count || engine->loads_wide_format)
         return;
     const char *verb =

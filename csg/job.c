@@ -7,7 +7,7 @@
 #include <string.h>
 
 Job job_start(Run *run, const Settings *settings, const Game *game, const Map *map) {
-    run_set_game(run, game);
+    run_set_target(run, (Target){game});
     Job job = {run, run->arena, run->log, settings, game, rules_of_game(game)};
     job.flaw = job.rules->forgives_flaws ? SEVERITY_WARNING : SEVERITY_ERROR;
     memcpy(job.hulls, game->hulls, sizeof job.hulls);

@@ -54,7 +54,7 @@ static void print_counts(const Job *job, const Scene *scene, const CsgFile *file
 
 static void compile(Run *run, const Settings *settings, Map *map) {
     Wads wads = wads_open(run, settings, map);
-    const Job job = job_start(run, settings, wads_game(run, settings, &wads), map);
+    const Job job = job_start(run, settings, wads_game(run, &wads), map);
     Scene scene = build_scene(&job, map, &wads);
 
     run_pass(run, "expand");

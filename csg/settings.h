@@ -11,7 +11,6 @@ typedef enum { CLIP_SMALLEST, CLIP_NORMALIZED, CLIP_SIMPLE, CLIP_PRECISE, CLIP_L
 typedef enum { OMIT_DETAIL, OMIT_WALL, OMIT_FENCE, OMIT_ILLUSIONARY, OMIT_COUNT } Omission;
 
 typedef struct {
-    int game; // a GameId, or -1 to go by the WADs
     bool only_entities;
     bool no_clip;
     double scale;

@@ -59,7 +59,7 @@ static Bytes brightest_channel(Arena *arena, Bytes colours) {
 
 Bytes lightmaps_store(Scene *scene, const Lightmap *lightmaps, bool black_has_offset) {
     Run *run = scene->run;
-    const int channels = run->game->light_channels;
+    const int channels = run->game->format->light_channels;
     int total = 0;
     for (int i = 0; i < scene->surfaces.count; i++)
         total += lightmaps[i].count * surface_luxel_count(&scene->surfaces.at[i]);

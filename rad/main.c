@@ -18,14 +18,19 @@ static const OptionSection *const sections[] = {
     &rad_options, &preview_options, &halflife_options, &quake_options, &quake_world_options, NULL};
 static const Program program = {STAGE_RAD, "Lights a BSP.", sections, false};
 
-static const LightModel *const light_models[GAME_COUNT] = {
-    [GAME_HALFLIFE] = &halflife_model,
-    [GAME_QUAKE] = &quake_model,
-};
+static const LightModel *light_model(const Game *game) {
+    switch (game->dialect) {
+    case DIALECT_QUAKE:
+        return &quake_model;
+    case DIALECT_HALFLIFE:
+        break;
+    }
+    return &halflife_model;
+}
 
 static void light_and_save(Scene *scene) {
     Run *run = scene->run;
-    const LightModel *model = light_models[run->game->id];
+    const LightModel *model = light_model(run->game);
     const Bytes colours = model->light(scene);
 
     run_pass(run, "write");

@@ -89,7 +89,7 @@ static Camera place_camera(Run *run, PreviewSettings view, const Bsp *bsp, const
 static Bytes read_lit(Arena *arena, const char *bsp_path, const Bsp *bsp) {
     enum { HEADER = 8 };
     Bytes file = {0};
-    if (game_of_format(bsp->format)->light_channels != 1 ||
+    if (bsp->format->light_channels != 1 ||
         file_read(arena, text_print(arena, "%s.lit", path_stem(arena, bsp_path)), &file) ||
         !bytes_start_with(file, "QLIT") || file.size != HEADER + 3 * bsp->lighting.size)
         return (Bytes){0};

@@ -258,7 +258,7 @@ static SurfaceKind surface_kind(const Bsp *bsp, const BspFace *face) {
 
 static void set_up_light(Painter *painter, const Entities *entities, Bytes lit) {
     painter->light = lit.size ? lit : painter->bsp->lighting;
-    painter->channels = lit.size ? 3 : game_of_format(painter->bsp->format)->light_channels;
+    painter->channels = lit.size ? 3 : painter->bsp->format->light_channels;
     painter->offset_scale = lit.size ? 3 : 1;
     for (int i = 0; i < COUNT_OF(painter->brightness); i++)
         painter->brightness[i] =

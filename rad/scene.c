@@ -28,13 +28,13 @@ Scene *scene_load(Run *run, const RadSettings *settings) {
     scene->run = run;
     scene->settings = *settings;
     scene->path = run_input(run, ".bsp");
-    scene->bsp = bsp_load(run->arena, run->log, scene->path);
-    run_set_game(run, game_of_format(scene->bsp.format));
+    const CompiledMap map = run_load_map(run, scene->path);
+    scene->bsp = map.bsp;
+    scene->has_side_file = map.has_side_file;
+    scene->side = map.side;
+    scene->entities = map.entities;
 
     const Bsp *bsp = &scene->bsp;
-    scene->has_side_file =
-        side_file_load(run->arena, run_input(run, SIDE_FILE_EXTENSION), bsp, &scene->side);
-    scene->entities = side_file_entities(run->arena, run->log, scene->path, bsp, &scene->side);
     for (int i = 0; i < bsp->textures.count; i++)
         ARRAY_PUSH(run->arena, &scene->textures, bsp->textures.at[i]);
     find_models(scene);

@@ -11,12 +11,8 @@ static const Program program = {
     sections, false};
 
 static VisMap load_map(Run *run) {
-    const char *path = run_input(run, ".bsp");
-    VisMap map = {bsp_load(run->arena, run->log, path)};
-    run_set_game(run, game_of_format(map.bsp.format));
-    side_file_load(run->arena, run_input(run, SIDE_FILE_EXTENSION), &map.bsp, &map.side);
-    map.entities = side_file_entities(run->arena, run->log, path, &map.bsp, &map.side);
-    return map;
+    const CompiledMap map = run_load_map(run, run_input(run, ".bsp"));
+    return (VisMap){.bsp = map.bsp, .side = map.side, .entities = map.entities};
 }
 
 static void inspect(Run *run, const VisMap *map, VisSettings settings,
@@ -37,7 +33,7 @@ static void revise(Run *run, const VisMap *map, VisSettings settings) {
     const Portals portals = portals_load(run, &map->bsp, (Liquids)settings.liquids);
     // The author's settings were for the author's compile, not for whoever has only the BSP.
     if (!portals.lone)
-        parameters_apply(run, &map->entities, vis_parameters, &vis_options, &settings);
+        run_compile_parameters(run, &map->entities, &vis_options, &settings);
     Bsp revised = pvs_compute(run, map, &portals, &settings);
     if (portals.lone)
         report_change(run, &map->bsp, &revised);
@@ -52,11 +48,11 @@ static void revise(Run *run, const VisMap *map, VisSettings settings) {
 
 int main(int argc, char **argv) {
     Run *run = run_start(&program, argc, argv);
-    VisSettings settings = vis_defaults();
+    VisSettings settings = {0};
     ReportSettings report = report_defaults();
-    run_apply(run, &vis_options, &settings);
-    run_apply(run, &ambient_options, &settings);
-    run_apply(run, &report_options, &report);
+    run_options(run, &vis_options, &settings);
+    run_options(run, &ambient_options, &settings);
+    run_options(run, &report_options, &report);
     const bool inspects = report_inspects(run, &report);
     run_open(run, inspects ? RUN_INSPECT : run->common.output ? RUN_ELSEWHERE : RUN_IN_PLACE);
 

@@ -15,27 +15,28 @@ static const char *apply_level(void *settings, const char *const *words, int cou
 
 static const Option vis_flags[] = {
     {"fast", "", OPTION_INT, AT(quality), "follow lines of sight roughly: a looser PVS",
-     QUALITY_FAST},
-    {"normal", "", OPTION_INT, AT(quality), "follow them closely (default)", QUALITY_NORMAL},
+     QUALITY_FAST, .key = {"hlvis", 1}},
+    {"normal", "", OPTION_INT, AT(quality), "follow them closely", QUALITY_NORMAL, .initial = "on",
+     .key = {"hlvis", 2}},
     {"full", "", OPTION_INT, AT(quality), "follow them from smaller sources: a little tighter",
-     QUALITY_FULL},
-    {"level", "N", OPTION_CUSTOM, 0, "0 is -fast; any higher level is the default (4)",
+     QUALITY_FULL, .key = {"hlvis", 3}},
+    {"level", "N", OPTION_CUSTOM, 0, "0 is -fast; any higher level is the default",
      .apply = apply_level},
     {"maxdistance|visdist", "UNITS", OPTION_REAL, AT(max_distance),
-     "hide leaves at least this far apart, even if in sight; 0 for no limit (0)", 0, 0, 1e9},
+     "hide leaves at least this far apart, even if in sight; 0 for no limit", .initial = "0",
+     .max = 1e9},
     {"transwater", "", OPTION_INT, AT(liquids),
      "see through the surfaces of liquids (as the map does now)", LIQUIDS_CLEAR},
     {"notranswater", "", OPTION_INT, AT(liquids), "do not see through them", LIQUIDS_OPAQUE},
     {"keepcrc", "", OPTION_BOOL, AT(keep_crc),
      "keep a Half-Life map's CRC, so that players with the old file can still join", 1},
-    {"nofixprt", "", OPTION_NOTICE, 0, "the portal file is never rewritten"},
-    {"nostate|noautoclean", "", OPTION_NOTICE, 0, "no state file is kept"},
-    {"autoclean", "[0|1]", OPTION_NOTICE, 0, "no state file is kept"},
-    {"targetchecks", "RATIO", OPTION_NOTICE, 0, "the flow has no chains of portals to prune"},
-    {"phsonly", "", OPTION_REFUSED, 0, "it is for Quake II maps"},
-    {"server", "", OPTION_REFUSED, 0, "vis runs on one machine; leave the flag out"},
-    {"connect|port|rate", "VALUE", OPTION_REFUSED, 0,
-     "vis runs on one machine; leave the flag out"},
+    NOTICE("nofixprt", "", "the portal file is never rewritten"),
+    NOTICE("nostate|noautoclean", "", "no state file is kept"),
+    NOTICE("autoclean", "[0|1]", "no state file is kept"),
+    NOTICE("targetchecks", "RATIO", "the flow has no chains of portals to prune"),
+    REFUSED("phsonly", "", "it is for Quake II maps"),
+    REFUSED("server", "", "vis runs on one machine; leave the flag out"),
+    REFUSED("connect|port|rate", "VALUE", "vis runs on one machine; leave the flag out"),
     {0},
 };
 
@@ -49,18 +50,7 @@ static const Option ambient_flags[] = {
 };
 
 const OptionSection vis_options = {"Both games", FOR_ALL_GAMES, vis_flags};
-const OptionSection ambient_options = {"Quake", FOR_GAME(GAME_QUAKE), ambient_flags};
-
-const Parameter vis_parameters[] = {
-    {"hlvis", 1, "fast", ""},
-    {"hlvis", 2, "normal", ""},
-    {"hlvis", 3, "full", ""},
-    {0},
-};
-
-VisSettings vis_defaults(void) {
-    return (VisSettings){.quality = QUALITY_NORMAL};
-}
+const OptionSection ambient_options = {"Quake", FOR_QUAKE, ambient_flags};
 
 bool settings_silence_any(const VisSettings *settings) {
     bool any = settings->silent;

@@ -1,7 +1,7 @@
 // The flags of vis.
 #pragma once
 
-#include "common/cli/parameters.h"
+#include "common/cli/run.h"
 #include "vis/flow/sight.h"
 
 typedef enum { LIQUIDS_AS_BEFORE, LIQUIDS_CLEAR, LIQUIDS_OPAQUE } Liquids;
@@ -17,7 +17,5 @@ typedef struct {
 } VisSettings;
 
 extern const OptionSection vis_options, ambient_options;
-extern const Parameter vis_parameters[];
 
-VisSettings vis_defaults(void);
 bool settings_silence_any(const VisSettings *settings);

@@ -29,9 +29,9 @@ static bool is_listed(Strings classes, const char *name) {
     return false;
 }
 
-Seeds seeds_find(Run *run, const Entities *entities, const GameRules *rules) {
+Seeds seeds_find(Run *run, const Entities *entities, const GameFill *rules) {
     const Strings void_classes = read_void_classes(run);
-    const Vec3 zero = vec3(0, 0, 0), lift = vec3(0, 0, rules->seed_lift);
+    const Vec3 zero = vec3(0, 0, 0), lift = vec3(0, 0, rules->occupant_lift);
     Seeds seeds = {0};
     for (int i = 1; i < entities->count; i++) {
         const Entity *entity = &entities->at[i];
@@ -45,7 +45,7 @@ Seeds seeds_find(Run *run, const Entities *entities, const GameRules *rules) {
         const bool can_leak =
             is_point && is_placed && !is_listed(void_classes, entity_class(entity));
         ARRAY_PUSH(run->arena, &seeds, (Seed){vec3_add(origin, lift), i, can_leak});
-        if (rules->seed_lift > 0) // for one that hangs from a ceiling
+        if (rules->occupant_lift > 0) // for one that hangs from a ceiling
             ARRAY_PUSH(run->arena, &seeds, (Seed){vec3_sub(origin, lift), i, false});
     }
     return seeds;

@@ -11,4 +11,4 @@ typedef struct {
 
 typedef ARRAY(Seed) Seeds;
 
-Seeds seeds_find(Run *run, const Entities *entities, const GameRules *rules);
+Seeds seeds_find(Run *run, const Entities *entities, const GameFill *rules);

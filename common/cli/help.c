@@ -1,8 +1,6 @@
 // The text of -help, as options.h declares it.
 #include "common/cli/options.h"
 
-#include "common/cli/layout.h"
-
 #include <string.h>
 
 enum { PAGE_WIDTH = 100, HELP_COLUMN = 30, NARROW_PAGE = 60, NARROW_HELP_COLUMN = 6 };
@@ -26,7 +24,9 @@ static void print_option(Arena *arena, FILE *out, const Option *option) {
         buffer_print(&usage, "%s-%s", i ? ", " : "  ", names.at[i]);
     if (option->arguments && *option->arguments)
         buffer_print(&usage, " %s", option->arguments);
-    print_row(arena, out, buffer_text(&usage), option->help);
+    print_row(arena, out, buffer_text(&usage),
+              option->initial ? text_print(arena, "%s (%s)", option->help, option->initial)
+                              : option->help);
 }
 
 // Flags that do nothing here are only named; each explains itself when used.
@@ -47,7 +47,7 @@ void options_print_help(Arena *arena, FILE *out, const OptionSection *const *sec
         const Option *const options = (*sections)->options;
         fprintf(out, "\n%s:\n", (*sections)->title);
         for (const Option *option = options; option->kind != OPTION_END; option++)
-            if (option->kind < OPTION_NOTICE)
+            if (option->kind < OPTION_NOTICE && option->help)
                 print_option(arena, out, option);
         print_names(arena, out, options, OPTION_NOTICE, "  Accepted, with a notice:");
         print_names(arena, out, options, OPTION_REFUSED, "  Refused:");

@@ -1,16 +1,49 @@
 #include "common/cli/log.h"
 
-#include "common/cli/layout.h"
 #include "common/sys/file.h"
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MAX_KEPT = 300,     // problems of one severity; more would only bury the first
     MAX_MESSAGE = 2000, // bytes: a message may quote any amount of a broken file
     WRAP_INDENT = 4,
 };
+
+int layout_width(int otherwise) {
+    const int window = platform_terminal_width();
+    return window ? window - 1 : otherwise;
+}
+
+static int columns_of(const char *text, size_t length) {
+    int columns = 0;
+    bool in_code = false;
+    for (size_t i = 0; i < length; i++) {
+        const bool continues_letter = ((uint8_t)text[i] & 0xc0) == 0x80;
+        in_code |= text[i] == '\033';
+        columns += !in_code && !continues_letter;
+        in_code &= text[i] != 'm';
+    }
+    return columns;
+}
+
+const char *layout_wrap(Arena *arena, const char *line, int indent, int width) {
+    Buffer out = {.arena = arena};
+    for (int column = 0; *line;) {
+        const int gap = (int)strspn(line, " ");
+        const char *word = line + gap;
+        const size_t length = strcspn(word, " ");
+        const int columns = columns_of(word, length);
+        const bool breaks = column > indent && column + gap + columns > width;
+        buffer_print(&out, "%s%*s%.*s", breaks ? "\n" : "", breaks ? indent : gap, "", (int)length,
+                     word);
+        column = (breaks ? indent : column + gap) + columns;
+        line = word + length;
+    }
+    return buffer_text(&out);
+}
 
 const char *severity_name(Severity severity) {
     static const char *const names[] = {"notice", "warning", "error"};

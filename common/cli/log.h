@@ -82,3 +82,10 @@ Bytes log_read_file(Log *log, Arena *arena, const char *path);
 void log_write_file(Log *log, const char *path, Bytes contents);
 void log_write_parts(Log *log, const char *path, const Bytes *parts, int count);
 void log_check_write(Log *log, const char *path, const char *failure); // as file_write gives it
+
+// Columns that a line may fill. The window's last is left free, since some terminals wrap on it.
+int layout_width(int otherwise);
+
+// Breaks a line at spaces so that it fits `width`, and indents what follows each break. A word that
+// is too long for any line stays whole. Colour codes take no room.
+const char *layout_wrap(Arena *arena, const char *line, int indent, int width);

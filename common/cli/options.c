@@ -14,9 +14,13 @@ static int find_alternative(const char *list, const char *word) {
     return -1;
 }
 
-static const Option *find_option(const OptionSection *section, const char *name) {
+bool flag_is_among(const char *names, const char *name) {
+    return find_alternative(names, name) >= 0;
+}
+
+const Option *option_find(const OptionSection *section, const char *name) {
     for (const Option *option = section->options; option->kind != OPTION_END; option++)
-        if (find_alternative(option->name, name) >= 0)
+        if (flag_is_among(option->name, name))
             return option;
     return NULL;
 }
@@ -43,7 +47,7 @@ static Arity arity_of(const Option *option) {
 static Arity widest_arity(const OptionSection *const *sections, const char *name) {
     Arity widest = {INT_MAX, -1};
     for (; *sections; sections++) {
-        const Option *option = find_option(*sections, name);
+        const Option *option = option_find(*sections, name);
         if (option) {
             const Arity arity = arity_of(option);
             widest = (Arity){min_int(widest.least, arity.least), max_int(widest.most, arity.most)};
@@ -139,7 +143,7 @@ static const char *store_numbers(Arena *arena, const Option *option, void *field
         if (fault)
             return fault;
     }
-    if (option->kind == OPTION_BOOL)
+    if (option->kind == OPTION_BOOL || option->kind == OPTION_OFF)
         *(bool *)field = flag.count ? values.x != 0 : option->value != 0;
     else if (option->kind == OPTION_INT)
         *(int *)field = (int)values.x;
@@ -191,7 +195,7 @@ static bool is_answered_earlier(const Command *command, const OptionSection *sec
                                 const char *name) {
     for (const OptionSection *const *other = command->sections; *other && *other != section;
          other++)
-        if ((*other)->games & section->games && find_option(*other, name))
+        if ((*other)->games & section->games && option_find(*other, name))
             return true;
     return false;
 }
@@ -200,7 +204,7 @@ void command_apply(Arena *arena, Log *log, const Command *command, const OptionS
                    void *settings) {
     for (int i = 0; i < command->flags.count; i++) {
         const Flag flag = command->flags.at[i];
-        const Option *option = find_option(section, flag.name);
+        const Option *option = option_find(section, flag.name);
         if (!option ||
             (option->kind >= OPTION_NOTICE && is_answered_earlier(command, section, flag.name)))
             continue;
@@ -220,47 +224,92 @@ void command_apply(Arena *arena, Log *log, const Command *command, const OptionS
 void command_check_game(Log *log, const Command *command, const Game *game) {
     for (int i = 0; i < command->flags.count; i++) {
         const char *name = command->flags.at[i].name;
-        unsigned games = 0;
+        int games = 0;
         for (const OptionSection *const *section = command->sections; *section; section++)
-            games |= find_option(*section, name) ? (*section)->games : 0;
-        if (games && !(games & FOR_GAME(game->id)))
-            log_error(log, NOWHERE, "-%s is a flag for %s maps, and this one is for %s; remove it",
-                      name, game_of_id((GameId)lowest_bit(games))->title, game->title);
+            games |= option_find(*section, name) ? (*section)->games : 0;
+        if (games & 1 << game->dialect)
+            continue;
+        const Game *taker = game_of_id(0);
+        while (!(games & 1 << taker->dialect))
+            taker = game_of_id(taker->id + 1);
+        log_error(log, NOWHERE, "-%s is a flag for %s maps, and this one is for %s; remove it",
+                  name, taker->title, game->title);
     }
 }
 
 bool command_has(const Command *command, const char *name) {
     for (int i = 0; i < command->flags.count; i++)
-        if (find_alternative(name, command->flags.at[i].name) >= 0)
+        if (flag_is_among(name, command->flags.at[i].name))
             return true;
     return false;
 }
 
-bool option_set(Arena *arena, Log *log, Place place, const OptionSection *section, void *settings,
-                const char *name, const char *value) {
-    const Option *option = find_option(section, name);
-    if (!option)
-        return false;
-    if (option->kind >= OPTION_NOTICE) {
-        log_problem(log, option->kind == OPTION_NOTICE ? SEVERITY_NOTICE : SEVERITY_WARNING, place,
-                    "\"%s\" has no effect: %s", name, option->help);
-        return true;
-    }
-
+// Returns null, or what is wrong with the value.
+static const char *store_text(Arena *arena, const Option *option, void *settings,
+                              const char *value) {
     const bool is_text = option->kind == OPTION_TEXT || option->kind == OPTION_LIST;
     const Strings words = text_split(arena, value, " \t");
-    Flag flag = is_text ? (Flag){name, &value, 1} : (Flag){name, words.at, words.count};
-    // For a flag that takes no value, the key's value says whether it is given.
+    Flag flag =
+        is_text ? (Flag){option->name, &value, 1} : (Flag){option->name, words.at, words.count};
+    // For a flag that takes no value, a number says whether it is given.
     double given;
     if (!arity_of(option).most && parse_number(value, &given)) {
-        if (given == 0 && option->kind == OPTION_BOOL)
+        if (given == 0 && (option->kind == OPTION_BOOL || option->kind == OPTION_OFF))
             *(bool *)((char *)settings + option->offset) = option->value == 0;
         if (given == 0)
-            return true;
+            return NULL;
         flag.count = 0;
     }
-    const char *fault = store(arena, option, settings, flag);
+    return store(arena, option, settings, flag);
+}
+
+void options_reset(Arena *arena, const OptionSection *section, void *settings) {
+    for (const Option *option = section->options; option->kind != OPTION_END; option++) {
+        if (option->kind == OPTION_OFF)
+            store_text(arena, option, settings, "0");
+        else if (option->initial)
+            store_text(arena, option, settings, arity_of(option).most ? option->initial : "");
+    }
+}
+
+static void set_by_key(Arena *arena, Log *log, Place place, const Option *option, void *settings,
+                       const char *key, const char *value) {
+    const char *fault = store_text(arena, option, settings, value);
     if (fault)
-        log_warning(log, place, "\"%s\" cannot be \"%s\" and is ignored; %s", name, value, fault);
-    return true;
+        log_warning(log, place, "\"%s\" cannot be \"%s\" and is ignored; %s", key, value, fault);
+}
+
+bool option_set(Arena *arena, Log *log, Place place, const OptionSection *section, void *settings,
+                const char *name, const char *value) {
+    const Option *option = option_find(section, name);
+    if (option && option->kind >= OPTION_NOTICE)
+        log_problem(log, option->kind == OPTION_NOTICE ? SEVERITY_NOTICE : SEVERITY_WARNING, place,
+                    "\"%s\" has no effect: %s", name, option->help);
+    else if (option)
+        set_by_key(arena, log, place, option, settings, name, value);
+    return option != NULL;
+}
+
+// What a row's key puts after the flag, or null if it does not give the flag.
+static const char *key_argument(Arena *arena, const Entity *entity, const Option *option) {
+    const char *value = entity_value(entity, option->key.name);
+    const int number = entity_int(NULL, entity, option->key.name, 0);
+    if (option->key.when == KEY_WHEN_SET)
+        return value[strspn(value, "0. \t")] ? value : NULL;
+    if (option->key.when != KEY_ALWAYS)
+        return number == option->key.when ? "" : NULL;
+    if (option->kind != OPTION_CHOICE)
+        return number ? "1" : "0";
+    const Strings choices = text_split(arena, option->arguments, "|");
+    return number >= 0 && number < choices.count ? choices.at[number] : value;
+}
+
+void options_apply_keys(Arena *arena, Log *log, const Entity *entity, const OptionSection *section,
+                        void *settings) {
+    for (const Option *option = section->options; option->kind != OPTION_END; option++) {
+        const char *key = option->key.name;
+        const char *argument = key ? key_argument(arena, entity, option) : NULL;
+        if (argument)
+            set_by_key(arena, log, entity_place(entity, key), option, settings, key, argument);
+    }
 }

@@ -1,11 +1,6 @@
 #include "common/cli/run.h"
 
-#include "common/cli/commonflags.h"
-#include "common/cli/failure.h"
-#include "common/cli/layout.h"
-#include "common/cli/names.h"
 #include "common/cli/summary.h"
-#include "common/game/engines.h"
 #include "common/sys/file.h"
 #include "common/version.h"
 
@@ -15,6 +10,165 @@
 const char *stage_name(Stage stage) {
     static const char *const names[STAGE_COUNT] = {"csg", "bsp", "vis", "rad"};
     return names[stage];
+}
+
+// Only our own extensions are dropped, so that a map may be called "dm_yard.v2".
+static const char *stem_of(Arena *arena, const char *name) {
+    static const char *const extensions[] = {".map", ".csg", ".bsp", ".prt"};
+    for (int i = 0; i < COUNT_OF(extensions); i++)
+        if (text_ends_alike(name, extensions[i]))
+            return path_stem(arena, name);
+    return name;
+}
+
+// The name as typed if it has the extension, since that may be in capitals.
+static const char *with_extension(const Run *run, const char *name, const char *extension) {
+    if (text_ends_alike(name, extension))
+        return name;
+    return text_print(run->arena, "%s%s", stem_of(run->arena, name), extension);
+}
+
+const char *run_input(const Run *run, const char *extension) {
+    return with_extension(run, run->name, extension);
+}
+
+const char *run_output(const Run *run, const char *extension) {
+    return with_extension(run, run->common.output ? run->common.output : run->name, extension);
+}
+
+// Whether some stage's input of that name exists.
+static bool names_a_map(const Run *run, const char *name) {
+    return file_find(run->arena, with_extension(run, name, ".map")) ||
+           file_exists(with_extension(run, name, ".csg")) ||
+           file_exists(with_extension(run, name, ".bsp"));
+}
+
+// Sets the run's name, stem and output, or reports that there is not exactly one map.
+static void choose_names(Run *run) {
+    const Strings names = run->command.names;
+    run->name = names.count ? names.at[0] : "";
+    if (run->command.unknown.count) {
+        // The values of an unknown flag look like names, and the failure belongs to the real one.
+        for (int i = 0; i < names.count && !names_a_map(run, run->name); i++)
+            run->name = names.at[i];
+    } else if (names.count == 2 && run->program->takes_output_name && !run->common.output) {
+        run->common.output = names.at[1];
+    } else if (names.count > 1) {
+        log_error(run->log, NOWHERE,
+                  "both '%s' and '%s' were given as the map; give one, in quotes if it has spaces",
+                  names.at[0], names.at[1]);
+    } else if (!names.count) {
+        log_error(run->log, NOWHERE, "no map was given; run '%s MAP', or '%s -help'",
+                  run->log->program, run->log->program);
+    }
+    if (run->common.output && platform_path_kind(run->common.output) == PATH_FOLDER)
+        run->common.output = path_join(run->arena, run->common.output, path_name(run->name));
+    run->stem = stem_of(run->arena, run->name);
+}
+
+// x.err records a failed stage, and keeps the later stages of a batch file from running on stale
+// input. Its first line names the stage, and the rest give the cause. Another compiler spreads one
+// cause over several lines.
+enum { FOREIGN_LINES = 3 };
+
+static const char *record_path(Run *run, const char *stem) {
+    return text_print(run->arena, "%s.err", stem);
+}
+
+static const char *heading(Run *run, Stage stage) {
+    return text_print(run->arena, "%s failed", stage_name(stage));
+}
+
+// The stage that a record's first line names, or STAGE_COUNT if another compiler wrote it.
+static Stage failed_stage(Run *run, Strings lines) {
+    Stage stage = 0;
+    while (stage < STAGE_COUNT && !(lines.count && text_equal(lines.at[0], heading(run, stage))))
+        stage++;
+    return stage;
+}
+
+static _Noreturn void repeat_own(Run *run, const char *path, Stage failed, Strings lines) {
+    const int more = lines.count - 2;
+    log_fatal(run->log, place_in(path, 0),
+              "%s failed on this map; mend the cause and run %s again: %s%s", stage_name(failed),
+              stage_name(failed), lines.count > 1 ? lines.at[1] : "",
+              more > 0 ? text_print(run->arena, " (and %d more, in this file)", more) : "");
+}
+
+static _Noreturn void repeat_foreign(Run *run, const char *path, Strings lines) {
+    Buffer cause = {.arena = run->arena};
+    for (int i = 0; i < min_int(lines.count, FOREIGN_LINES); i++)
+        buffer_print(&cause, "%s%s", i ? " | " : "", lines.at[i]);
+    log_fatal(run->log, place_in(path, 0),
+              "an earlier compile failed; run csg again, or delete this file: %s",
+              buffer_text(&cause));
+}
+
+// Stops if an earlier stage has failed, repeating its cause.
+static void failure_check(Run *run, const char *stem) {
+    const char *path = record_path(run, stem);
+    Bytes record;
+    if (run->program->stage == STAGE_CSG || file_read(run->arena, path, &record))
+        return;
+    const Strings lines = text_split(run->arena, (const char *)record.data, "\r\n");
+    const Stage failed = failed_stage(run, lines);
+    if (failed == STAGE_COUNT)
+        repeat_foreign(run, path, lines);
+    if (failed < run->program->stage)
+        repeat_own(run, path, failed, lines);
+}
+
+// A stage counts as failed from its start, so that a kill is remembered like any other failure.
+static void failure_presume(Run *run) {
+    const char *text = text_print(run->arena, "%s\nit was stopped, or ran out of memory\n",
+                                  heading(run, run->program->stage));
+    log_write_file(run->log, record_path(run, run->home), bytes_of_text(text));
+}
+
+static void failure_record(Run *run) {
+    Buffer text = {.arena = run->arena};
+    buffer_print(&text, "%s\n", heading(run, run->program->stage));
+    for (int i = 0; i < run->log->problems.count; i++)
+        if (run->log->problems.at[i].severity == SEVERITY_ERROR)
+            buffer_print(&text, "%s\n",
+                         problem_text(run->arena, run->log, &run->log->problems.at[i]));
+    // If even this cannot be written, the presumed failure stands.
+    file_write(record_path(run, run->home), buffer_bytes(&text));
+}
+
+static void failure_clear(Run *run) {
+    file_remove(record_path(run, run->home));
+}
+
+const FlagEntry *flag_index_find(Stage stage, const char *name) {
+    const FlagEntry *found = NULL;
+    for (const FlagEntry *entry = flag_index[stage]; entry->names; entry++)
+        if (flag_is_among(entry->names, name) && !(found && found->acts))
+            found = entry;
+    return found;
+}
+
+// The programs that take a flag: "csg", "vis or rad", or "".
+static const char *takers_of(Arena *arena, const char *name) {
+    Buffer takers = {.arena = arena};
+    for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
+        const FlagEntry *entry = flag_index_find(stage, name);
+        if (entry && entry->acts)
+            buffer_print(&takers, "%s%s", takers.size ? " or " : "", stage_name(stage));
+    }
+    return buffer_text(&takers);
+}
+
+static void report_unknown_flags(Run *run) {
+    for (int i = 0; i < run->command.unknown.count; i++) {
+        const char *name = run->command.unknown.at[i], *takers = takers_of(run->arena, name);
+        if (*takers)
+            log_error(run->log, NOWHERE, "-%s is a flag of another program; give it to %s", name,
+                      takers);
+        else
+            log_error(run->log, NOWHERE, "unknown flag -%s; did you mean -%s? -help lists them all",
+                      name, command_nearest(run->arena, &run->command, name));
+    }
 }
 
 static void free_run(Run *run) {
@@ -87,8 +241,9 @@ static Simd choose_simd(Run *run) {
     return best;
 }
 
-void run_heed_common(Run *run) {
-    const CommonSettings *common = &run->common;
+// Puts run->common into effect: what is printed, and the priority.
+static void heed_common(Run *run) {
+    const CommonOptions *common = &run->common;
     const char *no_color = platform_variable(run->arena, "NO_COLOR");
     run->log->verbose = common->verbose || common->developer;
     run->log->quiet = common->quiet;
@@ -98,6 +253,16 @@ void run_heed_common(Run *run) {
     else if (common->high_priority && !platform_set_priority(1))
         log_notice(run->log, NOWHERE,
                    "-high has no effect: the system allows this user no higher priority");
+}
+
+static void choose_game(Run *run) {
+    if (!run->common.game || (run->game = game_named(run->common.game)) != NULL)
+        return;
+    Buffer names = {.arena = run->arena};
+    for (GameId id = 0; id < GAME_COUNT; id++)
+        buffer_print(&names, "%s%s", id ? "|" : "", game_of_id(id)->name);
+    log_error(run->log, NOWHERE, "-game cannot take '%s'; give one of %s", run->common.game,
+              buffer_text(&names));
 }
 
 // SDHLT edits its command line by this file, and a mapper may have put us in that folder.
@@ -124,12 +289,13 @@ Run *run_start(const Program *program, int argc, char **argv) {
                       .fatal_context = run};
 
     run->command = command_parse(run->arena, run->log, all_sections(run), words);
-    run_apply(run, &common_section, &run->common);
+    run_options(run, &common_section, &run->common);
     answer_help_and_version(run);
-    run_heed_common(run);
+    heed_common(run);
     notice_settings_file(run);
     report_unknown_flags(run);
-    names_choose(run);
+    choose_names(run);
+    choose_game(run);
     run->simd = choose_simd(run);
     run->worker =
         pool_start(run->arena, run->common.threads ? run->common.threads : platform_core_count());
@@ -138,6 +304,40 @@ Run *run_start(const Program *program, int argc, char **argv) {
 
 void run_apply(Run *run, const OptionSection *section, void *settings) {
     command_apply(run->arena, run->log, &run->command, section, settings);
+}
+
+void run_options(Run *run, const OptionSection *section, void *settings) {
+    options_reset(run->arena, section, settings);
+    run_apply(run, section, settings);
+}
+
+static void apply_shared_keys(Run *run, const Entity *entity) {
+    const char *own_key = text_print(run->arena, "hl%s", stage_name(run->program->stage));
+    if (!entity_int(run->log, entity, own_key, 0))
+        log_fatal(run->log, entity_place(entity, own_key),
+                  "info_compile_parameters turns this program off; set its \"%s\" to 1 or more, "
+                  "or delete the entity",
+                  own_key);
+    run->common.verbose |= entity_int(run->log, entity, "verbose", 0) != 0;
+    const int priority = entity_int(run->log, entity, "priority", 0);
+    if (priority) {
+        run->common.low_priority = priority < 0;
+        run->common.high_priority = priority > 0;
+    }
+    heed_common(run);
+}
+
+void run_compile_parameters(Run *run, const Entities *entities, const OptionSection *section,
+                            void *settings) {
+    const Entity *entity = entities_find(entities, "classname", "info_compile_parameters");
+    if (!entity)
+        return;
+    if (!run->has_parameters) {
+        run->has_parameters = true;
+        log_notice(run->log, entity->place, "info_compile_parameters overrides the command line");
+        apply_shared_keys(run, entity);
+    }
+    options_apply_keys(run->arena, run->log, entity, section, settings);
 }
 
 static void open_log(Run *run, const char *path) {
@@ -171,13 +371,40 @@ void run_open(Run *run, RunMode mode) {
                 pool_size(run->worker), simd_name(run->simd));
 }
 
-void run_set_game(Run *run, const Game *game) {
+static const Engine *named_engine(Run *run) {
+    const Engine *engine = engine_named(run->game, run->common.engine);
+    if (engine)
+        return engine;
+    Buffer names = {.arena = run->arena};
+    for (const Engine *const *other = run->game->engines; *other; other++)
+        buffer_print(&names, " %s", (*other)->name);
+    log_fatal(run->log, NOWHERE, "-limits cannot take '%s'; for %s give one of:%s",
+              run->common.engine, run->game->title, buffer_text(&names));
+}
+
+void run_set_target(Run *run, Target target) {
     const int errors = run->log->counts[SEVERITY_ERROR];
-    run->game = game;
-    command_check_game(run->log, &run->command, game);
+    if (run->game && run->game != target.game)
+        log_error(run->log, NOWHERE, "-game is %s, but this map was built for %s; remove the flag",
+                  run->game->name, target.game->title);
+    run->game = target.game;
+    command_check_game(run->log, &run->command, run->game);
     if (run->log->counts[SEVERITY_ERROR] > errors)
         log_stop_on_error(run->log);
-    run_engine(run); // a wrong -limits is refused before any work
+    run->engine = run->common.engine ? named_engine(run) : target.engine;
+}
+
+CompiledMap run_load_map(Run *run, const char *path) {
+    Arena *arena = run->arena;
+    CompiledMap map = {path, bsp_load(arena, run->log, path)};
+    const char *side_path = text_print(arena, "%s" SIDE_FILE_EXTENSION, path_stem(arena, path));
+    map.has_side_file = side_file_load(arena, side_path, &map.bsp, &map.side);
+    Target target = map.has_side_file ? map.side.target : (Target){game_of_format(map.bsp.format)};
+    if (run->game && run->game != target.game && game_has_format(run->game, map.bsp.format))
+        target = (Target){run->game};
+    run_set_target(run, target);
+    map.entities = side_file_entities(arena, run->log, path, &map.bsp, &map.side);
+    return map;
 }
 
 static void stop_on_problems(Run *run) {

@@ -2,8 +2,8 @@
 //
 //     int main(int argc, char **argv) {
 //         Run *run = run_start(&program, argc, argv);
-//         Settings settings = default_settings();
-//         run_apply(run, &section, &settings);
+//         BspOptions options = {0};
+//         run_options(run, &section, &options);
 //         run_open(run, RUN_IN_PLACE);
 //         run_pass(run, "read");
 //         ...
@@ -12,6 +12,7 @@
 #pragma once
 
 #include "common/cli/options.h"
+#include "common/format/sidefile.h"
 #include "common/simd/dispatch.h"
 #include "common/sys/parallel.h"
 
@@ -29,14 +30,29 @@ typedef struct {
     const char *output;   // -o, or null
     const char *log_file; // -logfile, or null
     const char *json;     // -json, or null
-    const char *engine;   // -limits, or null for the game's own
+    const char *game;     // -game, or null
+    const char *engine;   // -limits, or null
     int threads;          // 0 for all cores
     int simd;
     int developer;
     bool chart; // the whole table of limits
     bool verbose, quiet, strict, no_log, keep_log, no_progress, no_colour;
     bool low_priority, high_priority, help, version;
-} CommonSettings;
+} CommonOptions;
+
+extern const OptionSection common_section;
+
+// A row of some program's tables. The build gathers them, with common/cli/flag_index.sh, so that
+// each program can say whose a stray flag is.
+typedef struct {
+    const char *names; // null ends a program's list
+    const char *arguments;
+    bool acts; // it is neither refused nor passed with a notice
+} FlagEntry;
+
+extern const FlagEntry *const flag_index[STAGE_COUNT];
+
+const FlagEntry *flag_index_find(Stage stage, const char *name); // or null
 
 typedef enum {
     RUN_IN_PLACE,  // keeps x.log and x.err
@@ -60,8 +76,9 @@ typedef struct {
     Log *log;
     Worker *worker; // the main thread's
     Simd simd;
-    const Game *game; // null until run_set_game
-    CommonSettings common;
+    const Game *game;     // until run_set_target, the one that -game names, or null
+    const Engine *engine; // null unless -limits has named one, here or to an earlier program
+    CommonOptions common;
     Command command;
     const char *name; // the map as typed
     const char *stem; // the same without .map, .bsp, .csg or .prt
@@ -69,6 +86,7 @@ typedef struct {
     // The rest is for common/cli alone.
     const Program *program;
     const char *home; // the stem of x.log and x.err; null if it keeps neither
+    bool has_parameters;
     double started, pass_started, bar_drawn;
     const char *pass;
     ARRAY(PassTime) passes;
@@ -80,16 +98,38 @@ typedef struct {
 
 // Reads the command line and starts the threads. -help and -version end here.
 Run *run_start(const Program *program, int argc, char **argv);
-void run_apply(Run *run, const OptionSection *section, void *settings);
 
-// Puts a change to run->common into effect: what is printed, and the priority.
-void run_heed_common(Run *run);
+// Fills a section's fields from its defaults, and then from the flags.
+void run_options(Run *run, const OptionSection *section, void *settings);
+// The flags alone, for settings that the map's keys may give first.
+void run_apply(Run *run, const OptionSection *section, void *settings);
+// Lets the map's info_compile_parameters, if it has one, override a section. Stops if the entity
+// turns this program off.
+void run_compile_parameters(Run *run, const Entities *entities, const OptionSection *section,
+                            void *settings);
 
 // Call once the mode is known. Stops if a flag was bad, or if an earlier stage has failed.
 void run_open(Run *run, RunMode mode);
 
-// Call once the input has told which game it is for. Stops if a flag belongs to another game.
-void run_set_game(Run *run, const Game *game);
+// Call once the input has told what it is for; -limits overrides the engine. Stops if a flag
+// belongs to another game.
+void run_set_target(Run *run, Target target);
+
+static inline Target run_target(const Run *run) {
+    return (Target){run->game, run->engine};
+}
+
+// A BSP, with what is known of its source.
+typedef struct {
+    const char *path;
+    Bsp bsp;
+    bool has_side_file;
+    SideFile side;
+    Entities entities; // at their lines in the .map, where the side file still tells them
+} CompiledMap;
+
+// Also sets the target: the game comes from -game, then from x.src, and last from the format.
+CompiledMap run_load_map(Run *run, const char *path);
 
 // The input's and the output's file with an extension, such as ".prt". They differ under -o.
 const char *run_input(const Run *run, const char *extension);

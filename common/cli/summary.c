@@ -1,7 +1,102 @@
 #include "common/cli/summary.h"
 
-#include "common/cli/json.h"
 #include "common/version.h"
+
+#include <string.h>
+
+enum { LONGEST_WAIT = 100 * 3600, USUAL_WIDTH = 79, LONGEST_BAR = 30, SHORTEST_BAR = 5 };
+
+// A pass says nothing until it has lasted this long, and then this often: on a terminal, and
+// through a pipe.
+#define BAR_SECONDS 0.1
+#define LINE_SECONDS 5.0
+
+void run_pass(Run *run, const char *name) {
+    const double now = platform_seconds();
+    if (run->pass)
+        ARRAY_PUSH(run->arena, &run->passes, (PassTime){run->pass, now - run->pass_started});
+    if (run->log->bar_shown)
+        log_status(run->log, "");
+    run->pass = name;
+    run->pass_started = run->bar_drawn = now;
+}
+
+const char *layout_bar(Arena *arena, const char *name, double fraction, int seconds_left,
+                       int width) {
+    const char *percent = text_print(arena, "%3d%%", (int)(100 * fraction));
+    const char *time = text_print(arena, " %2d:%02d left", seconds_left / 60, seconds_left % 60);
+    const int spare = width - (int)(strlen(name) + strlen(" ") + strlen(percent) + strlen(time));
+    const int length = min_int(spare - (int)strlen("[] "), LONGEST_BAR);
+    Buffer line = {.arena = arena};
+    buffer_print(&line, "%s ", name);
+    if (length >= SHORTEST_BAR) {
+        buffer_u8(&line, '[');
+        for (int i = 0; i < length; i++)
+            buffer_u8(&line, i < (int)(fraction * length) ? '#' : '-');
+        buffer_print(&line, "] ");
+    }
+    buffer_print(&line, "%s%s", percent, spare >= 0 ? time : "");
+    return text_print(arena, "%.*s", width, buffer_text(&line));
+}
+
+void run_progress(Run *run, double fraction) {
+    const double now = platform_seconds();
+    if (run->common.no_progress || run->common.quiet || !run->pass || !(fraction > 0) ||
+        now - run->bar_drawn < (run->log->is_window ? BAR_SECONDS : LINE_SECONDS))
+        return;
+    run->bar_drawn = now;
+    fraction = min_double(fraction, 1);
+    const double estimate = (now - run->pass_started) * (1 - fraction) / fraction;
+    const int left = (int)min_double(ceil(estimate), LONGEST_WAIT);
+    if (run->log->is_window) {
+        Arena arena = {0};
+        log_status(run->log,
+                   layout_bar(&arena, run->pass, fraction, left, layout_width(USUAL_WIDTH)));
+        arena_free(&arena);
+    } else {
+        log_info(run->log, "%s: %d%%, %d:%02d left", run->pass, (int)(100 * fraction), left / 60,
+                 left % 60);
+    }
+}
+
+static void watch(void *context, int done, int count) {
+    // Reading the clock costs as much as a small task does.
+    if (count < 4096 || done % 16 == 0)
+        run_progress(context, (double)done / count);
+}
+
+void run_each(Run *run, int count, Task task, void *context) {
+    parallel_for_watched(run->worker, count, task, context, watch, run);
+}
+
+void json_string(Buffer *json, const char *text) {
+    if (!text) {
+        buffer_print(json, "null");
+        return;
+    }
+    buffer_u8(json, '"');
+    while (*text) {
+        uint32_t code;
+        const int length = utf8_decode(text, &code);
+        if (!length)
+            code = (uint8_t)*text;
+        if (code == '"' || code == '\\')
+            buffer_print(json, "\\%c", (char)code);
+        else if (!length || code_is_control(code))
+            buffer_print(json, "\\u%04x", (unsigned)code);
+        else
+            buffer_append(json, text, (size_t)length);
+        text += max_int(length, 1);
+    }
+    buffer_u8(json, '"');
+}
+
+void json_number(Buffer *json, double value) {
+    if (isfinite(value))
+        buffer_print(json, "%.10g", value + 0.0);
+    else
+        buffer_print(json, "null");
+}
 
 void run_tally(Run *run, const char *name, double used, double limit) {
     int index = 0;

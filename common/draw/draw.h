@@ -5,6 +5,7 @@
 #include "common/cli/log.h"
 #include "common/format/bspquery.h"
 #include "common/format/entities.h"
+#include "common/game/game.h"
 #include "common/sys/parallel.h"
 
 // ---- image.c: pictures in memory, and flat shapes with smooth edges. Pixel (x, y) covers x to

@@ -1,24 +1,198 @@
-// The container: the header, the lumps' places, and the BSPX lumps after them.
+// Reading and writing a BSP: the formats, each lump's records, and the container that holds them.
 #include "common/format/bspfile.h"
-
-#include "common/format/bsplumps.h"
 
 #include <string.h>
 
-enum { BSPX_NAME_SIZE = 24, BSPX_ENTRY_SIZE = 32 };
+enum { BSP_HEADER_SIZE = 4 + 8 * LUMP_COUNT, BSPX_NAME_SIZE = 24, BSPX_ENTRY_SIZE = 32 };
 
-static const struct {
+const Format format_bsp29 = {"BSP 29", {29}, RECORDS_NARROW, .hull_count = 3, .light_channels = 1};
+const Format format_bsp2 = {
+    "BSP2", {'B', 'S', 'P', '2'}, RECORDS_WIDE, .hull_count = 3, .light_channels = 1};
+const Format format_2psb = {
+    "2PSB", {'2', 'P', 'S', 'B'}, RECORDS_WIDE_INDICES, .hull_count = 3, .light_channels = 1};
+const Format format_bsp30 = {"BSP 30",
+                             {30},
+                             RECORDS_NARROW,
+                             .hull_count = 4,
+                             .light_channels = 3,
+                             .has_palettes = true,
+                             .may_be_blue_shift = true};
+
+const char *contents_name(int contents) {
+    static const char *const names[] = {"empty",      "solid",        "water",       "slime",
+                                        "lava",       "sky",          "origin",      "clip",
+                                        "current_0",  "current_90",   "current_180", "current_270",
+                                        "current_up", "current_down", "translucent", "ladder"};
+    return contents < 0 && contents >= -COUNT_OF(names) ? names[-1 - contents] : "unknown";
+}
+
+// Every record in memory is a row of 32-bit words, so one string describes it in a file:
+//   w  a word     b  four bytes     h  16 bits, unsigned
+//   <  a box's minimum as 16 bits, rounded down     >  its maximum, rounded up
+typedef struct {
     const char *name;
-    uint8_t magic[4];
-} formats[] = {
-    [BSP_29] = {"BSP 29", {29}},
-    [BSP_30] = {"BSP 30", {30}},
-    [BSP_2] = {"BSP2", {'B', 'S', 'P', '2'}},
-    [BSP_2PSB] = {"2PSB", {'2', 'P', 'S', 'B'}},
+    size_t offset;                     // of its member of Bsp
+    const char *fields[RECORDS_COUNT]; // null for plain bytes
+} LumpLayout;
+
+#define AT(member) offsetof(Bsp, member)
+#define ALWAYS(fields) \
+    { fields, fields, fields }
+
+static const LumpLayout layouts[LUMP_COUNT] = {
+    {"entities", AT(entities)},
+    {"planes", AT(planes), ALWAYS("wwwww")},
+    {"textures", AT(texture_lump)},
+    {"vertices", AT(vertices), ALWAYS("www")},
+    {"visibility", AT(visibility)},
+    {"nodes", AT(nodes), {"whh<<<>>>hh", "www<<<>>>ww", "wwwwwwwwwww"}},
+    {"texinfo", AT(texinfos), ALWAYS("wwwwwwwwww")},
+    {"faces", AT(faces), {"hhwhhbw", "wwwwwbw", "wwwwwbw"}},
+    {"lighting", AT(lighting)},
+    {"clipnodes", AT(clipnodes), {"whh", "www", "www"}},
+    {"leaves", AT(leaves), {"ww<<<>>>hhb", "ww<<<>>>wwb", "wwwwwwwwwwb"}},
+    {"marksurfaces", AT(marks), {"h", "w", "w"}},
+    {"edges", AT(edges), {"hh", "ww", "ww"}},
+    {"surfedges", AT(surfedges), ALWAYS("w")},
+    {"models", AT(models), ALWAYS("wwwwwwwwwwwwwwww")},
 };
 
-const char *bsp_format_name(BspFormat format) {
-    return formats[format].name;
+_Static_assert(sizeof(BspPlane) == 20 && sizeof(Vec3f) == 12 && sizeof(BspNode) == 44 &&
+                   sizeof(BspTexinfo) == 40 && sizeof(BspFace) == 28 && sizeof(BspLeaf) == 44 &&
+                   sizeof(BspModel) == 64 && sizeof(int) == 4,
+               "records are rows of 32-bit words");
+
+// Any of the BSP's arrays, moved in and out with memcpy.
+typedef ARRAY(uint8_t) Records;
+
+const char *lump_name(Lump lump) {
+    return layouts[lump].name;
+}
+
+static const char *fields_of(Lump lump, const Format *format) {
+    return layouts[lump].fields[format->records];
+}
+
+static int field_size(char field) {
+    return field == 'w' || field == 'b' ? 4 : 2;
+}
+
+static size_t record_size(const char *fields) {
+    size_t size = (size_t)field_size(*fields);
+    while (*++fields)
+        size += (size_t)field_size(*fields);
+    return size;
+}
+
+static void decode_field(char field, const uint8_t *from, uint8_t *to) {
+    if (field == 'b') {
+        memcpy(to, from, 4);
+    } else if (field == 'w' || field == 'h') {
+        const uint32_t word = field == 'w' ? load_u32(from) : load_u16(from);
+        memcpy(to, &word, 4);
+    } else {
+        const float bound = (int16_t)load_u16(from);
+        memcpy(to, &bound, 4);
+    }
+}
+
+static void encode_field(char field, const uint8_t *from, uint8_t *to) {
+    uint32_t word;
+    float bound;
+    memcpy(&word, from, 4);
+    memcpy(&bound, from, 4);
+    if (field == 'b')
+        memcpy(to, from, 4);
+    else if (field == 'w')
+        store_u32(to, word);
+    else if (field == 'h')
+        store_u16(to, (uint16_t)word);
+    else
+        store_u16(to, (uint16_t)(int)clamp_float(field == '<' ? floorf(bound) : ceilf(bound),
+                                                 INT16_MIN, INT16_MAX));
+}
+
+// Fills the BSP's array from a lump. False if it is not whole records. Nodes are decoded before
+// clipnodes or leaves are known, so 16-bit children stay unsigned until lumps_sign_children.
+static bool lump_decode(Arena *arena, Bsp *bsp, Lump lump, Bytes bytes) {
+    void *member = (char *)bsp + layouts[lump].offset;
+    const char *const fields = fields_of(lump, bsp->format);
+    if (!fields) {
+        *(Bytes *)member = bytes;
+        return true;
+    }
+    const int count = (int)(bytes.size / record_size(fields));
+    const Records records = {arena_alloc_raw(arena, count, 4 * strlen(fields)), count, count};
+    memcpy(member, &records, sizeof records);
+    const uint8_t *from = bytes.data;
+    uint8_t *to = records.at;
+    for (int i = 0; i < count; i++)
+        for (const char *field = fields; *field; from += field_size(*field++), to += 4)
+            decode_field(*field, from, to);
+    return bytes.size % record_size(fields) == 0;
+}
+
+static Records records_of(const Bsp *bsp, Lump lump) {
+    Records records;
+    memcpy(&records, (const char *)bsp + layouts[lump].offset, sizeof records);
+    return records;
+}
+
+Bytes bsp_write_lump(Arena *arena, const Bsp *bsp, Lump lump) {
+    const char *const fields = fields_of(lump, bsp->format);
+    if (!fields)
+        return *(const Bytes *)(const void *)((const char *)bsp + layouts[lump].offset);
+    const Records records = records_of(bsp, lump);
+    const uint8_t *from = records.at;
+    uint8_t *const start = arena_alloc_raw(arena, records.count, record_size(fields)), *to = start;
+    for (int i = 0; i < records.count; i++)
+        for (const char *field = fields; *field; to += field_size(*field++), from += 4)
+            encode_field(*field, from, to);
+    return (Bytes){start, (size_t)(to - start)};
+}
+
+// As QuakeSpasm reads them: a value is a node if there is such a node, which for up to 32767
+// nodes is the same as reading it signed.
+static void sign_children(int32_t children[2], int count) {
+    for (int side = 0; side < 2; side++)
+        if (children[side] >= max_int(count, 0x8000))
+            children[side] -= 0x10000;
+}
+
+static void lumps_sign_children(Bsp *bsp) {
+    if (format_is_wide(bsp->format))
+        return;
+    for (int i = 0; i < bsp->nodes.count; i++)
+        sign_children(bsp->nodes.at[i].children, bsp->nodes.count);
+    for (int i = 0; i < bsp->clipnodes.count; i++)
+        sign_children(bsp->clipnodes.at[i].children, bsp->clipnodes.count);
+}
+
+static bool fields_fit(Records records, const char *fields) {
+    const size_t width = strlen(fields);
+    for (size_t field = 0; field < width; field++) {
+        for (size_t i = 0; fields[field] == 'h' && i < (size_t)records.count; i++) {
+            int32_t value;
+            memcpy(&value, records.at + 4 * (i * width + field), 4);
+            if (value > UINT16_MAX)
+                return false;
+        }
+    }
+    return true;
+}
+
+Lump bsp_overflow(const Bsp *bsp, const Format *format) {
+    if (format_is_wide(format))
+        return LUMP_COUNT;
+    // Children share their 16 bits with the leaves, or with the contents values.
+    if (max_int(bsp->nodes.count, 0x8000) + bsp->leaves.count > 0x10000)
+        return bsp->nodes.count > bsp->leaves.count ? LUMP_NODES : LUMP_LEAVES;
+    if (bsp->clipnodes.count > 0x10000 + CONTENTS_LADDER)
+        return LUMP_CLIPNODES;
+    for (Lump lump = 0; lump < LUMP_COUNT; lump++)
+        if (fields_of(lump, format) && !fields_fit(records_of(bsp, lump), fields_of(lump, format)))
+            return lump;
+    return LUMP_COUNT;
 }
 
 // Where the header gives a lump's offset, and then its size.
@@ -32,7 +206,7 @@ static _Noreturn void damaged(Log *log, const char *path, const char *lump, cons
               fault);
 }
 
-static BspFormat read_format(Log *log, const char *path, Bytes bytes) {
+static const Format *read_format(Log *log, const char *path, Bytes bytes) {
     if (bytes.size < BSP_HEADER_SIZE)
         log_fatal(log, place_in(path, 0),
                   "the header is cut short, so no lump can be found; get a good copy of the file");
@@ -40,9 +214,10 @@ static BspFormat read_format(Log *log, const char *path, Bytes bytes) {
         log_fatal(log, place_in(path, 0),
                   "the header has Xash's extra lumps, which would be lost; use the compiler that "
                   "made it");
-    for (int format = 0; format < COUNT_OF(formats); format++)
-        if (memcmp(bytes.data, formats[format].magic, 4) == 0)
-            return (BspFormat)format;
+    const Format *const formats[] = {&format_bsp29, &format_bsp30, &format_bsp2, &format_2psb};
+    for (int i = 0; i < COUNT_OF(formats); i++)
+        if (memcmp(bytes.data, formats[i]->magic, 4) == 0)
+            return formats[i];
     log_fatal(log, place_in(path, 0),
               "the header is not that of a BSP 29, BSP 30 or BSP2; give a Half-Life or Quake map");
 }
@@ -78,8 +253,8 @@ static void read_bspx(Arena *arena, Log *log, const char *path, Bytes file, size
 
 Bsp bsp_read(Arena *arena, Log *log, const char *path, Bytes bytes) {
     Bsp bsp = {.format = read_format(log, path, bytes)};
-    bsp.blue_shift =
-        bsp.format == BSP_30 && !slot_names_classes(bytes, 4) && slot_names_classes(bytes, 12);
+    bsp.blue_shift = bsp.format->may_be_blue_shift && !slot_names_classes(bytes, 4) &&
+                     slot_names_classes(bytes, 12);
 
     size_t end = BSP_HEADER_SIZE;
     for (Lump lump = 0; lump < LUMP_COUNT; lump++) {
@@ -94,7 +269,7 @@ Bsp bsp_read(Arena *arena, Log *log, const char *path, Bytes bytes) {
     lumps_sign_children(&bsp);
     read_bspx(arena, log, path, bytes, end, &bsp);
 
-    const bool has_palettes = game_of_format(bsp.format)->textures_have_palettes;
+    const bool has_palettes = bsp.format->has_palettes;
     const char *fault = texture_lump_read(arena, bsp.texture_lump, has_palettes, &bsp.textures);
     const Lump lump = fault ? LUMP_TEXTURES : bsp_validate(arena, &bsp, &fault);
     if (lump != LUMP_COUNT)
@@ -140,7 +315,7 @@ static void add_bspx(Arena *arena, Pieces *file, const Bsp *bsp) {
 static Pieces pieces_of(Arena *arena, const Bsp *bsp) {
     Pieces file = {.size = 0};
     uint8_t *header = NEW(arena, uint8_t, BSP_HEADER_SIZE);
-    memcpy(header, formats[bsp->format].magic, 4);
+    memcpy(header, bsp->format->magic, 4);
     add_piece(arena, &file, (Bytes){header, BSP_HEADER_SIZE}, NULL);
     for (Lump lump = 0; lump < LUMP_COUNT; lump++)
         add_piece(arena, &file, bsp_write_lump(arena, bsp, lump), header + slot_of(bsp, lump));
@@ -162,7 +337,7 @@ void bsp_save(Log *log, const char *path, const Bsp *bsp) {
     if (overflow != LUMP_COUNT)
         log_fatal(log, place_in(path, 0),
                   "the %s lump needs larger numbers than %s can store; simplify the map",
-                  lump_name(overflow), bsp_format_name(bsp->format));
+                  lump_name(overflow), bsp->format->name);
     Arena arena = {0};
     const Pieces file = pieces_of(&arena, bsp);
     log_write_parts(log, path, file.parts.at, file.parts.count);

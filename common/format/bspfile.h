@@ -4,8 +4,56 @@
 
 #include "common/cli/log.h"
 #include "common/format/miptex.h"
-#include "common/game/game.h"
 #include "common/math/vec3f.h"
+
+// How wide a format's records are.
+typedef enum {
+    RECORDS_NARROW,       // indices and bounds in 16 bits
+    RECORDS_WIDE_INDICES, // indices in 32 bits, bounds in 16
+    RECORDS_WIDE,         // indices in 32 bits, bounds as floats
+    RECORDS_COUNT
+} RecordWidth;
+
+// A version of the file. It says all that reading and writing need, whatever the game.
+typedef struct {
+    const char *name;
+    uint8_t magic[4];
+    RecordWidth records;
+    int hull_count;     // of a model's head nodes, how many mean something
+    int light_channels; // bytes a luxel in the lighting lump
+    bool has_palettes;  // each texture carries its own
+    bool may_be_blue_shift;
+} Format;
+
+extern const Format format_bsp29, format_bsp30, format_bsp2, format_2psb;
+
+static inline bool format_is_wide(const Format *format) {
+    return format->records != RECORDS_NARROW;
+}
+
+// As a leaf or clipnode stores them.
+typedef enum {
+    CONTENTS_EMPTY = -1,
+    CONTENTS_SOLID = -2,
+    CONTENTS_WATER = -3,
+    CONTENTS_SLIME = -4,
+    CONTENTS_LAVA = -5,
+    CONTENTS_SKY = -6,
+    CONTENTS_CURRENT_0 = -9,
+    CONTENTS_CURRENT_90 = -10,
+    CONTENTS_CURRENT_180 = -11,
+    CONTENTS_CURRENT_270 = -12,
+    CONTENTS_CURRENT_UP = -13,
+    CONTENTS_CURRENT_DOWN = -14,
+    CONTENTS_TRANSLUCENT = -15,
+    CONTENTS_LADDER = -16,
+} Contents;
+
+const char *contents_name(int contents);
+
+static inline bool contents_are_opaque(int contents) {
+    return contents == CONTENTS_SOLID || contents == CONTENTS_SKY;
+}
 
 typedef enum {
     LUMP_ENTITIES,
@@ -28,6 +76,7 @@ typedef enum {
 
 enum {
     TEX_SPECIAL = 1, // texinfo flag: no lightmap, and no limit on extents
+    MAX_HULLS = 4,
     MAX_FACE_STYLES = 4,
     NO_STYLE = 255,
     LUXEL_SIZE = 16, // texels
@@ -90,7 +139,7 @@ typedef struct {
 } BspxLump;
 
 typedef struct {
-    BspFormat format;
+    const Format *format;
     bool blue_shift; // the header's first two slots are swapped
 
     Bytes entities;
@@ -118,8 +167,11 @@ typedef struct {
 Bsp bsp_read(Arena *arena, Log *log, const char *path, Bytes bytes);
 Bsp bsp_load(Arena *arena, Log *log, const char *path);
 
+// What bsp_read checks of the records. Returns LUMP_COUNT, or the damaged lump and its fault.
+Lump bsp_validate(Arena *scratch, const Bsp *bsp, const char **fault);
+
 // The first lump that the format's fields are too narrow for, or LUMP_COUNT if all fit.
-Lump bsp_overflow(const Bsp *bsp, BspFormat format);
+Lump bsp_overflow(const Bsp *bsp, const Format *format);
 
 // The BSP must fit its format; bsp_save reports one that does not.
 Bytes bsp_write(Arena *arena, const Bsp *bsp);
@@ -127,4 +179,3 @@ Bytes bsp_write_lump(Arena *arena, const Bsp *bsp, Lump lump);
 void bsp_save(Log *log, const char *path, const Bsp *bsp);
 
 const char *lump_name(Lump lump);
-const char *bsp_format_name(BspFormat format);

@@ -1,5 +1,5 @@
 // A BSP's invariants, as code. Each check returns null, or what is wrong with one record.
-#include "common/format/bsplumps.h"
+#include "common/format/bspfile.h"
 
 enum {
     MAX_TREE_DEPTH = 4096, // real trees are under 200 deep; this keeps recursion on the stack
@@ -142,7 +142,7 @@ static const char *check_model(Checker *checker, int index) {
         !(index && is_index(-1 - (int64_t)model->heads[0], bsp->leaves.count)))
         return "has a head node that does not exist";
     // Compilers give a hull that they did not build the head 0, or the next unused number.
-    for (int hull = 1; hull < game_of_format(bsp->format)->hull_count; hull++)
+    for (int hull = 1; hull < bsp->format->hull_count; hull++)
         if (!is_index(model->heads[hull], bsp->clipnodes.count + 1) &&
             !is_contents(model->heads[hull]))
             return "has a head clipnode that does not exist";

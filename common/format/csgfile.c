@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define MAGIC "BWCSG\r\n\032"
-enum { VERSION = 1, ALIGNMENT = 8 };
+enum { VERSION = 2, ALIGNMENT = 8 };
 
 // No real map comes near this, and squares of it are still far from overflow.
 #define FARTHEST 1e7
@@ -115,7 +115,7 @@ static void write_file(Writer *writer, const CsgFile *file) {
     Buffer *out = &writer->buffer;
     buffer_append(out, MAGIC, strlen(MAGIC));
     buffer_u32(out, VERSION);
-    buffer_u32(out, file->game);
+    target_pack(out, file->target);
     buffer_u32(out, file->wide_format);
     write_array(writer, file->hull_boxes, MAX_HULLS, sizeof(Box));
     entities_pack(out, &file->entities);
@@ -313,7 +313,7 @@ static void read_planes(Loader *loader) {
 static void read_textures(Loader *loader) {
     CsgFile *file = &loader->file;
     Miptexes textures = {0};
-    const bool has_palettes = game_of_id(file->game)->textures_have_palettes;
+    const bool has_palettes = file->target.game->format->has_palettes;
     require(loader, !texture_lump_read(loader->arena, file->texture_lump, has_palettes, &textures));
     READ_ARRAY(loader, &file->texinfos);
     for (int i = 0; i < file->texinfos.count; i++) {
@@ -350,8 +350,7 @@ CsgFile csg_file_read(Arena *arena, Log *log, const char *path, Bytes bytes) {
     if (read_u32(in) != VERSION)
         log_fatal(log, place_in(path, 0), "another version of csg wrote this file; run csg again");
 
-    const uint32_t game = read_u32(in);
-    file->game = require(&loader, game < GAME_COUNT) ? (GameId)game : GAME_HALFLIFE;
+    file->target = target_unpack(arena, in);
     file->wide_format = read_u32(in) != 0;
     read_boxes(&loader, file->hull_boxes, MAX_HULLS);
     file->entities = entities_unpack(arena, in);

@@ -1,8 +1,8 @@
 // x.csg: the clipped brushes that csg hands to bsp. It is scratch, and private to one version.
 #pragma once
 
-#include "common/format/bspfile.h"
 #include "common/format/entities.h"
+#include "common/game/game.h"
 #include "common/math/winding.h"
 
 // Two brushes that face each other across a gap this narrow touch: no face is left between them.
@@ -63,7 +63,7 @@ typedef struct {
 } CsgModel;
 
 typedef struct {
-    GameId game;
+    Target target;
     Box hull_boxes[MAX_HULLS]; // the game's, unless a hull file changed them
     bool wide_format;          // BSP2 was asked for
 

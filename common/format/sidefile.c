@@ -3,7 +3,7 @@
 #include "common/format/bspquery.h"
 #include "common/sys/file.h"
 
-#define MAGIC "Brushwork source notes 1\n"
+#define MAGIC "Brushwork source notes 2\n"
 
 void entities_pack(Buffer *out, const Entities *entities) {
     buffer_i32(out, entities->count);
@@ -43,6 +43,7 @@ Bytes side_file_write(Arena *arena, const SideFile *side, const Bsp *bsp) {
     Buffer out = {.arena = arena};
     buffer_print(&out, MAGIC);
     buffer_u64(&out, bsp_geometry_checksum(bsp));
+    target_pack(&out, side->target);
     buffer_i32(&out, side->wads.count);
     for (int i = 0; i < side->wads.count; i++)
         buffer_string(&out, side->wads.at[i]);
@@ -60,7 +61,8 @@ bool side_file_load(Arena *arena, const char *path, const Bsp *bsp, SideFile *si
         read_u64(&reader) != bsp_geometry_checksum(bsp))
         return false;
 
-    SideFile read;
+    SideFile read = {.target = target_unpack(arena, &reader)};
+    reader.failed |= !game_has_format(read.target.game, bsp->format);
     ARRAY_NEW(arena, &read.wads, read_count(&reader, 4));
     for (int i = 0; i < read.wads.count; i++)
         read.wads.at[i] = read_string(&reader, arena);

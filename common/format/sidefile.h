@@ -2,8 +2,8 @@
 // tied to one BSP by a checksum, and both programs work without it.
 #pragma once
 
-#include "common/format/bspfile.h"
 #include "common/format/entities.h"
+#include "common/game/game.h"
 
 #define SIDE_FILE_EXTENSION ".src"
 
@@ -12,6 +12,7 @@ typedef struct {
     Entities entities; // the lump's entities, for their places and their keys' lines
     Entities groups;   // entities whose brushes were merged into the world
     Ints face_groups;  // for each face of the BSP, an index into `groups`, or -1
+    Target target;     // with a null game if there is no file
 } SideFile;
 
 Bytes side_file_write(Arena *arena, const SideFile *side, const Bsp *bsp);

@@ -13,15 +13,15 @@ typedef struct {
     uint8_t refused[PAGE_SIDE];
 } Page;
 
-static bool has_lightmap(const Bsp *bsp, const BspFace *face) {
+static bool has_lightmap(const Game *game, const Bsp *bsp, const BspFace *face) {
     const char *name = bsp_face_texture(bsp, face)->name;
     return !(bsp->texinfos.at[face->texinfo].flags & TEX_SPECIAL) && !game_texture_is_sky(name) &&
-           !game_texture_is_liquid(game_of_format(bsp->format), name);
+           !game_texture_is_liquid(game, name);
 }
 
-int64_t atlas_samples(const Bsp *bsp, const BspFace *face) {
+int64_t atlas_luxels(const Game *game, const Bsp *bsp, const BspFace *face) {
     const LightmapExtent extent = bsp_face_extent(bsp, face);
-    return has_lightmap(bsp, face) ? (int64_t)extent.size[0] * extent.size[1] : 0;
+    return has_lightmap(game, bsp, face) ? (int64_t)extent.size[0] * extent.size[1] : 0;
 }
 
 // At the lowest spot, leftmost on ties. The engine never tries the last position in a row.
@@ -48,13 +48,13 @@ static bool place(Page *page, int width, int height) {
     return true;
 }
 
-int atlas_pages(Arena *scratch, const Bsp *bsp, int most) {
+int atlas_pages(Arena *scratch, const Game *game, const Bsp *bsp, int most) {
     const ArenaMark mark = arena_mark(scratch);
     Page *pages = NEW(scratch, Page, most);
     int used = 0;
     int64_t left_over = 0;
     for (int i = 0; i < bsp->faces.count; i++) {
-        if (!has_lightmap(bsp, &bsp->faces.at[i]))
+        if (!has_lightmap(game, bsp, &bsp->faces.at[i]))
             continue;
         const LightmapExtent extent = bsp_face_extent(bsp, &bsp->faces.at[i]);
         const int width = min_int(extent.size[0], PAGE_SIDE - 1);

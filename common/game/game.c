@@ -1,6 +1,21 @@
 #include "common/game/game.h"
 
-#include "common/base/text.h"
+// The limits are in the order of Limit. Model slots are shared with sprites and studio models, and
+// the first is empty.
+// clang-format off
+static const Engine goldsrc = {"goldsrc", "GoldSrc",
+    { 511,   900, 32768, 65536, 32768, 32768, 32768, 32767,  8192, 32767,  256,  64,  64}};
+static const Engine hl25 = {"hl25", "GoldSrc since its 25th anniversary",
+    { 511,  1200, 32768, 65536, 32768, 32768, 32768, 32767,  8192, 32767,  256,  64,  64}};
+static const Engine rehlds = {"rehlds", "ReHLDS",
+    { 511,   900, 32768, 65536, 32768, 32768, 32768, 32767, 32736, 32767,  512,  64,  64}};
+static const Engine xash3d = {"xash3d", "Xash3D",
+    {4095,  8192, 65536, 65536, 32768, 65536, 65536, 32767, 32767, 32767,    0, 255, 256}, true};
+static const Engine quake = {"quake", "the original Quake",
+    { 255,   600, 32768, 65536, 32768, 32768, 32768, 32767,  8192, 32767,  256,  64,  64}};
+static const Engine quakespasm = {"quakespasm", "QuakeSpasm",
+    {4095, 32000, 32768, 65536, 32768, 65536, 65536, 32767, 32766, 65520, 2000,   0,  64}, true};
+// clang-format on
 
 #define HULL(half_width, bottom, top)               \
     {                                               \
@@ -14,33 +29,38 @@ static const Game games[GAME_COUNT] = {
         .id = GAME_HALFLIFE,
         .name = "halflife",
         .title = "Half-Life",
-        .format = BSP_30,
+        .dialect = DIALECT_HALFLIFE,
+        .format = &format_bsp30,
         .wad_version = '3',
-        .textures_have_palettes = true,
-        .light_channels = 3,
         .liquid_prefixes = (const char *const[]){"!", "water", "laser", NULL},
+        // GoldSrc clips a decal to a face in a buffer of 32 points, and clipping adds four.
+        .max_face_edges = 28,
         .hull_count = 4,
         .hulls = {HULL(0, 0, 0), HULL(16, -36, 36), HULL(32, -32, 32), HULL(16, -18, 18)},
         .eye_height = 28,
+        .fill = {.occupant_lift = 1, .origin_zero_leaks = true},
         .checks_map_crc = true,
-        .engine = "goldsrc",
+        .engines = (const Engine *const[]){&goldsrc, &hl25, &rehlds, &xash3d, NULL},
     },
     {
         .id = GAME_QUAKE,
         .name = "quake",
         .title = "Quake",
-        .format = BSP_29,
+        .dialect = DIALECT_QUAKE,
+        .format = &format_bsp29,
         .has_wide_format = true,
         .wad_version = '2',
-        .light_channels = 1,
         .liquid_prefixes = (const char *const[]){"*", NULL},
+        // GLQuake stops at a liquid or sky face of more.
+        .max_face_edges = 60,
         .hull_count = 3,
         .hulls = {HULL(0, 0, 0), HULL(16, -24, 32), HULL(32, -24, 64)},
         .eye_height = 22,
+        .fill = {.hull_occupant_reach = 0.05, .fills_hull_pockets = true, .fills_detail = true},
         .sees_through_liquids = true,
         .has_ambient_sounds = true,
-        .engine = "quake",
-        .common_port = "quakespasm",
+        .engines = (const Engine *const[]){&quake, &quakespasm, &xash3d, NULL},
+        .common_port = &quakespasm,
     },
 };
 
@@ -48,11 +68,27 @@ const Game *game_of_id(GameId id) {
     return &games[id];
 }
 
-const Game *game_of_format(BspFormat format) {
-    const bool wide = format == BSP_2 || format == BSP_2PSB;
+const Game *game_named(const char *name) {
+    for (int i = 0; i < GAME_COUNT; i++)
+        if (text_alike(games[i].name, name))
+            return &games[i];
+    return NULL;
+}
+
+const Engine *engine_named(const Game *game, const char *name) {
+    const Engine *const *engine = game->engines;
+    while (*engine && !text_alike((*engine)->name, name))
+        engine++;
+    return *engine;
+}
+
+bool game_has_format(const Game *game, const Format *format) {
+    return format == game->format || (game->has_wide_format && format_is_wide(format));
+}
+
+const Game *game_of_format(const Format *format) {
     const Game *game = games;
-    while (game < &games[GAME_COUNT - 1] &&
-           !(wide ? game->has_wide_format : game->format == format))
+    while (game < &games[GAME_COUNT - 1] && !game_has_format(game, format))
         game++;
     return game;
 }
@@ -68,10 +104,24 @@ bool game_texture_is_liquid(const Game *game, const char *name) {
     return false;
 }
 
-const char *contents_name(int contents) {
-    static const char *const names[] = {"empty",      "solid",        "water",       "slime",
-                                        "lava",       "sky",          "origin",      "clip",
-                                        "current_0",  "current_90",   "current_180", "current_270",
-                                        "current_up", "current_down", "translucent", "ladder"};
-    return contents < 0 && contents >= -COUNT_OF(names) ? names[-1 - contents] : "unknown";
+int engine_limit(const Engine *engine, Limit limit, bool wide) {
+    return wide && limit >= LIMIT_PLANES && limit <= LIMIT_CLIPNODES ? 0 : engine->limits[limit];
+}
+
+bool engine_takes(const Engine *engine, Limit limit, int used, bool wide) {
+    const int most = engine_limit(engine, limit, wide);
+    return !most || used <= most;
+}
+
+void target_pack(Buffer *out, Target target) {
+    buffer_string(out, target.game->name);
+    buffer_string(out, target.engine ? target.engine->name : "");
+}
+
+Target target_unpack(Arena *arena, Reader *reader) {
+    const Game *game = game_named(read_string(reader, arena));
+    const char *engine = read_string(reader, arena);
+    const Target target = {game ? game : games, game ? engine_named(game, engine) : NULL};
+    reader->failed |= !game || (*engine && !target.engine);
+    return target;
 }

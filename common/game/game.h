@@ -1,66 +1,100 @@
-// A game is a row of data. Code asks the row what it needs, never which game it is.
+// Games and engines, each a row of data. Code asks the row what it needs, never which game it is.
+// A game says how a map is built; an engine, how much of each thing it can load.
 #pragma once
 
+#include "common/format/bspfile.h"
 #include "common/math/box.h"
 
-#include <stdint.h>
-
-// As a leaf or clipnode stores them.
 typedef enum {
-    CONTENTS_EMPTY = -1,
-    CONTENTS_SOLID = -2,
-    CONTENTS_WATER = -3,
-    CONTENTS_SLIME = -4,
-    CONTENTS_LAVA = -5,
-    CONTENTS_SKY = -6,
-    CONTENTS_CURRENT_0 = -9,
-    CONTENTS_CURRENT_90 = -10,
-    CONTENTS_CURRENT_180 = -11,
-    CONTENTS_CURRENT_270 = -12,
-    CONTENTS_CURRENT_UP = -13,
-    CONTENTS_CURRENT_DOWN = -14,
-    CONTENTS_TRANSLUCENT = -15,
-    CONTENTS_LADDER = -16,
-} Contents;
+    LIMIT_MODELS,
+    LIMIT_ENTITIES,
+    LIMIT_PLANES,
+    LIMIT_VERTICES,
+    LIMIT_TEXINFO,
+    LIMIT_FACES,
+    LIMIT_MARKSURFACES,
+    LIMIT_NODES,
+    LIMIT_LEAVES,
+    LIMIT_CLIPNODES,
+    LIMIT_EXTENT,
+    LIMIT_LIGHTMAP_PAGES,
+    LIMIT_STYLES,
+    LIMIT_COUNT
+} Limit;
 
-const char *contents_name(int contents);
+typedef struct {
+    const char *name; // for -limits
+    const char *title;
+    int limits[LIMIT_COUNT]; // 0 for none
+    bool loads_wide_format;  // and then counts no records
+} Engine;
 
-static inline bool contents_are_opaque(int contents) {
-    return contents == CONTENTS_SOLID || contents == CONTENTS_SKY;
-}
+// Whose compilers a game's maps are written for. It picks the tool textures, the entity keys, the
+// flags and the light model. Programs switch on it, so the compiler points out a missing case.
+typedef enum { DIALECT_HALFLIFE, DIALECT_QUAKE } Dialect;
 
-typedef enum { BSP_29, BSP_30, BSP_2, BSP_2PSB } BspFormat;
+// How bsp tells the inside from the outside. The games' compilers differ, and maps rely on it.
+typedef struct {
+    double occupant_lift;       // an entity counts from this far above its origin
+    double hull_occupant_reach; // in a collision hull, it also counts in open space this near
+    bool origin_zero_leaks;     // an entity at 0 0 0 can start a leak
+    bool fills_hull_pockets;    // by default, collision hulls are filled as hull 0 is
+    bool fills_detail;          // the default of -filldetail
+} GameFill;
 
-// A program with more to say about each game keeps a table of its own in this order.
 typedef enum { GAME_HALFLIFE, GAME_QUAKE, GAME_COUNT } GameId;
-
-enum { MAX_HULLS = 4 };
 
 typedef struct {
     GameId id;
     const char *name;  // for -game
     const char *title; // for messages
+    Dialect dialect;
 
-    BspFormat format;
-    bool has_wide_format; // BSP2 may replace `format`
-    char wad_version;     // '2' or '3'
-    bool textures_have_palettes;
-    int light_channels;                 // bytes a sample in the lighting lump
+    const Format *format;
+    bool has_wide_format;               // BSP2 may replace `format`
+    char wad_version;                   // '2' or '3'
     const char *const *liquid_prefixes; // of textures that the engine warps; null ends the list
+    int max_face_edges;
 
     int hull_count;
     Box hulls[MAX_HULLS]; // the mover's box about its origin; hull 0 is a point
     double eye_height;    // above the origin of a standing player
+    GameFill fill;
 
     bool sees_through_liquids; // by default, in vis
     bool has_ambient_sounds;   // levels in each leaf
     bool checks_map_crc;       // the server refuses a client whose visibility differs
-    const char *engine;        // whose limits apply by default
-    const char *common_port;   // if most players run it, passing only `engine`'s limits just warns
+
+    const Engine *const *engines; // its own first, then in the order of advice; null ends the list
+    const Engine *common_port;    // if most players run it, passing only its own's limits warns
 } Game;
 
+// What a map is built for. csg chooses it, and x.csg and x.src carry it to the later programs.
+typedef struct {
+    const Game *game;
+    const Engine *engine; // null unless -limits has named one
+} Target;
+
 const Game *game_of_id(GameId id);
-const Game *game_of_format(BspFormat format);
+const Game *game_named(const char *name);                       // or null
+const Engine *engine_named(const Game *game, const char *name); // or null
+
+bool game_has_format(const Game *game, const Format *format);
+// The game that a BSP is taken for when nothing else tells.
+const Game *game_of_format(const Format *format);
 
 bool game_texture_is_sky(const char *name);
 bool game_texture_is_liquid(const Game *game, const char *name);
+
+// The engine whose limits apply: the one named, or else the game's own.
+static inline const Engine *target_engine(Target target) {
+    return target.engine ? target.engine : target.game->engines[0];
+}
+
+// `wide` is for a BSP2 file. A limit of 0 is none.
+int engine_limit(const Engine *engine, Limit limit, bool wide);
+bool engine_takes(const Engine *engine, Limit limit, int used, bool wide);
+
+// For our own binary files. A target that this version does not know fails the reader.
+void target_pack(Buffer *out, Target target);
+Target target_unpack(Arena *arena, Reader *reader);

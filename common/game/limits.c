@@ -1,6 +1,186 @@
 #include "common/game/limits.h"
 
-#include "common/game/usage.h"
+#include "common/base/hash.h"
+#include "common/format/bspquery.h"
+#include "common/game/atlas.h"
+
+enum { LEADERS_NAMED = 4, STRICTEST_EXTENT = 256 };
+#define LEAST_SHARE 0.005 // a smaller one would print as 0%
+#define OWN_SHARE 0.02    // an entity with less is counted with the rest of its class
+#define DISTRICT 512.0    // the side of the cubes that leaves are counted in
+
+// A part of a total, by name.
+typedef struct {
+    const char *name;
+    double amount;
+} Share;
+
+typedef struct {
+    ARRAY(Share) items;
+    HashTable lookup;
+} Shares;
+
+static void shares_add(Arena *arena, Shares *shares, const char *name, double amount) {
+    const uint64_t hash = hash_text_alike(name);
+    for (HashProbe p = hash_probe(&shares->lookup, hash); hash_next(&p);) {
+        if (text_alike(shares->items.at[p.index].name, name)) {
+            shares->items.at[p.index].amount += amount;
+            return;
+        }
+    }
+    hash_insert(arena, &shares->lookup, hash,
+                ARRAY_PUSH(arena, &shares->items, (Share){name, amount}));
+}
+
+static int by_amount(const void *a, const void *b, const void *context) {
+    (void)context;
+    return COMPARE(((const Share *)b)->amount, ((const Share *)a)->amount);
+}
+
+static const char *shares_leaders(Arena *arena, Shares *shares) {
+    Share *items = shares->items.at;
+    sort_stable(arena, items, shares->items.count, sizeof *items, by_amount, NULL);
+    double total = 0;
+    for (int i = 0; i < shares->items.count; i++)
+        total += items[i].amount;
+    Buffer text = {.arena = arena};
+    const int named = min_int(shares->items.count, LEADERS_NAMED);
+    for (int i = 0; i < named && items[i].amount > total * LEAST_SHARE; i++)
+        buffer_print(&text, "%s%s (%.0f%%)", i ? ", " : "", items[i].name,
+                     100 * items[i].amount / total);
+    return buffer_text(&text);
+}
+
+// The games remove an unnamed light as soon as it spawns.
+static bool takes_a_slot(const Entity *entity) {
+    const bool light = entity_is(entity, "light") || entity_is(entity, "light_spot");
+    return !light || entity_has(entity, "targetname");
+}
+
+static int face_extent(const Bsp *bsp, const BspFace *face) {
+    if (bsp->texinfos.at[face->texinfo].flags & TEX_SPECIAL)
+        return 0;
+    const LightmapExtent extent = bsp_face_extent(bsp, face);
+    return (max_int(extent.size[0], extent.size[1]) - 1) * LUXEL_SIZE;
+}
+
+int limit_use(Arena *scratch, const Game *game, const Bsp *bsp, const Entities *entities,
+              Limit limit, int most) {
+    int count = 0;
+    switch (limit) {
+    case LIMIT_MODELS:
+        return bsp->models.count;
+    case LIMIT_VERTICES:
+        return bsp->vertices.count;
+    case LIMIT_TEXINFO:
+        return bsp->texinfos.count;
+    case LIMIT_FACES:
+        return bsp->models.at[0].face_count;
+    case LIMIT_MARKSURFACES:
+        return bsp->marks.count;
+    case LIMIT_NODES:
+        return bsp->nodes.count;
+    case LIMIT_LEAVES:
+        return bsp->models.at[0].visleafs;
+    case LIMIT_CLIPNODES:
+        return bsp->clipnodes.count;
+    case LIMIT_LIGHTMAP_PAGES:
+        return atlas_pages(scratch, game, bsp, most);
+    case LIMIT_PLANES: // only faces name a plane in 16 bits
+        for (int i = 0; i < bsp->faces.count; i++)
+            count = max_int(count, bsp->faces.at[i].plane + 1);
+        return count;
+    case LIMIT_EXTENT:
+        for (int i = 0; i < bsp->faces.count; i++)
+            count = max_int(count, face_extent(bsp, &bsp->faces.at[i]));
+        return count;
+    case LIMIT_STYLES: // other entities use the key for other things
+        for (int i = 0; i < entities->count; i++)
+            if (text_starts(entity_class(&entities->at[i]), "light"))
+                count = max_int(
+                    count, min_int(entity_int(NULL, &entities->at[i], "style", 0), NO_STYLE) + 1);
+        return count;
+    default: // LIMIT_ENTITIES
+        for (int i = 0; i < entities->count; i++)
+            count += takes_a_slot(&entities->at[i]);
+        return count;
+    }
+}
+
+static void share_by_class(Arena *arena, Shares *shares, const Entities *entities, Limit limit) {
+    for (int i = 0; i < entities->count; i++) {
+        const Entity *entity = &entities->at[i];
+        const bool counts = limit == LIMIT_MODELS ? entity_model(entity) > 0 : takes_a_slot(entity);
+        shares_add(arena, shares, entity_class(entity), counts);
+    }
+}
+
+static void share_by_texture(Arena *arena, Shares *shares, const Game *game, const Bsp *bsp,
+                             Limit limit) {
+    for (int i = 0; i < bsp->faces.count; i++) {
+        const BspFace *face = &bsp->faces.at[i];
+        const double amount = limit == LIMIT_LIGHTMAP_PAGES ? (double)atlas_luxels(game, bsp, face)
+                              : limit == LIMIT_EXTENT ? face_extent(bsp, face) > STRICTEST_EXTENT
+                                                      : 1;
+        shares_add(arena, shares, bsp_face_texture(bsp, face)->name, amount);
+    }
+}
+
+static int count_nodes(const Bsp *bsp, bool clip, int child, bool *counted) {
+    if (child < 0 || counted[child])
+        return 0;
+    counted[child] = true;
+    const int32_t *children =
+        clip ? bsp->clipnodes.at[child].children : bsp->nodes.at[child].children;
+    return 1 + count_nodes(bsp, clip, children[0], counted) +
+           count_nodes(bsp, clip, children[1], counted);
+}
+
+static void share_by_model(Arena *arena, Shares *shares, const Bsp *bsp, const Entities *entities,
+                           bool clip) {
+    const int total = clip ? bsp->clipnodes.count : bsp->nodes.count;
+    bool *counted = NEW(arena, bool, total);
+    for (int i = 0; i < entities->count; i++) {
+        const Entity *entity = &entities->at[i];
+        const int model = i ? entity_model(entity) : 0;
+        if (model < 0 || model >= bsp->models.count)
+            continue;
+        int count = 0;
+        for (int hull = clip; hull < (clip ? bsp->format->hull_count : 1); hull++)
+            count += count_nodes(bsp, clip, bsp->models.at[model].heads[hull], counted);
+        const char *name =
+            count < total * OWN_SHARE
+                ? text_print(arena, "small %s entities", entity_class(entity))
+                : text_print(arena, "the %s on line %d", entity_class(entity), entity->place.line);
+        shares_add(arena, shares, i ? name : "the world", count);
+    }
+}
+
+// A leaf belongs to no texture or entity, but it has a place.
+static void share_by_district(Arena *arena, Shares *shares, const Bsp *bsp) {
+    for (int i = 1; i <= bsp->models.at[0].visleafs; i++) {
+        const BspLeaf *leaf = &bsp->leaves.at[i];
+        Vec3 middle = box_centre((Box){vec3_widen(leaf->mins), vec3_widen(leaf->maxs)});
+        for (int axis = 0; axis < 3; axis++)
+            middle.v[axis] = DISTRICT * floor(middle.v[axis] / DISTRICT + 0.5);
+        shares_add(arena, shares,
+                   text_print(arena, "the space around " VEC3_FORMAT, VEC3_PARTS(middle)), 1);
+    }
+}
+
+const char *limit_culprits(Arena *arena, const Game *game, const Bsp *bsp, const Entities *entities,
+                           Limit limit) {
+    Shares shares = {.items = {0}};
+    if (limit == LIMIT_MODELS || limit == LIMIT_ENTITIES)
+        share_by_class(arena, &shares, entities, limit);
+    else if (limit == LIMIT_NODES || limit == LIMIT_CLIPNODES)
+        share_by_model(arena, &shares, bsp, entities, limit == LIMIT_CLIPNODES);
+    else if (limit == LIMIT_LEAVES)
+        share_by_district(arena, &shares, bsp);
+    else if (limit != LIMIT_STYLES)
+        share_by_texture(arena, &shares, game, bsp, limit);
+    return shares_leaders(arena, &shares);
+}
 
 static const struct {
     const char *key;  // in JSON and the chart
@@ -26,6 +206,19 @@ static const struct {
     {"styles", "light styles", true, "give fewer names to switched lights"},
 };
 
+// The port that most players run; null if there is none, or the user has named an engine.
+static const Engine *fallback_engine(const Run *run) {
+    return run->engine ? NULL : run->game->common_port;
+}
+
+// The first of a game's engines that takes so many, or null.
+static const Engine *roomier_engine(const Game *game, Limit limit, int used) {
+    const Engine *const *engine = game->engines;
+    while (*engine && !engine_takes(*engine, limit, used, false))
+        engine++;
+    return *engine;
+}
+
 static bool stops_loading(const Run *run, Limit limit, int used) {
     const Engine *fallback = fallback_engine(run);
     return kinds[limit].stops_loading && !(fallback && engine_takes(fallback, limit, used, false));
@@ -46,7 +239,7 @@ static void report(Run *run, const Engine *engine, Limit limit, int used, const 
 }
 
 void limits_check_one(Run *run, Limit limit, int used, const char *culprits) {
-    const Engine *engine = run_engine(run);
+    const Engine *engine = target_engine(run_target(run));
     run_tally(run, kinds[limit].key, used, engine->limits[limit]);
     if (!engine_takes(engine, limit, used, false))
         report(run, engine, limit, used, culprits);
@@ -59,12 +252,12 @@ typedef struct {
 } Chart;
 
 static Chart measure(Run *run, const Bsp *bsp, const Entities *entities) {
-    Chart chart = {run_engine(run), bsp->format != run->game->format};
+    Chart chart = {target_engine(run_target(run)), format_is_wide(bsp->format)};
     if (chart.wide && !chart.engine->loads_wide_format && fallback_engine(run))
         chart.engine = fallback_engine(run);
     for (Limit limit = 0; limit < LIMIT_COUNT; limit++) {
         const int most = engine_limit(chart.engine, limit, chart.wide);
-        chart.used[limit] = usage_count(run->arena, bsp, entities, limit, most);
+        chart.used[limit] = limit_use(run->arena, run->game, bsp, entities, limit, most);
         run_tally(run, kinds[limit].key, chart.used[limit], most);
     }
     return chart;
@@ -113,14 +306,14 @@ void limits_check(Run *run, const Bsp *bsp, const Entities *entities) {
     if (chart.wide && !chart.engine->loads_wide_format)
         log_error(run->log, place_in(run->name, 0),
                   "%s cannot load %s; make the map smaller, or drop -limits", chart.engine->title,
-                  bsp_format_name(bsp->format));
+                  bsp->format->name);
     for (Limit limit = 0; limit < LIMIT_COUNT; limit++) {
         const int used = chart.used[limit];
         const bool csg_warned =
             (limit == LIMIT_MODELS || limit == LIMIT_ENTITIES) && !stops_loading(run, limit, used);
         if (!engine_takes(chart.engine, limit, used, chart.wide) && !csg_warned)
             report(run, chart.engine, limit, used,
-                   usage_culprits(run->arena, bsp, entities, limit));
+                   limit_culprits(run->arena, run->game, bsp, entities, limit));
     }
     if (run->common.chart)
         print_all(run, &chart, bsp);

@@ -1,9 +1,15 @@
 // How near a map comes to an engine's limits: the checks and the chart.
 #pragma once
 
-#include "common/format/bspfile.h"
-#include "common/format/entities.h"
-#include "common/game/engines.h"
+#include "common/cli/run.h"
+
+// How much a BSP uses. `most` is the limit, or 0: lightmap pages are counted exactly only up to it.
+int limit_use(Arena *scratch, const Game *game, const Bsp *bsp, const Entities *entities,
+              Limit limit, int most);
+
+// The leading textures, models, classes or places with their shares: "floor (81%), wall (12%)".
+const char *limit_culprits(Arena *arena, const Game *game, const Bsp *bsp, const Entities *entities,
+                           Limit limit);
 
 // Tallies one count, and reports it if the engine cannot take it. `culprits` names what uses the
 // most, or is null. For a program that knows a count before there is a BSP.

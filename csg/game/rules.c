@@ -1,9 +1,13 @@
 #include "csg/game/rules.h"
 
 const Rules *rules_of_game(const Game *game) {
-    static const Rules *const rows[GAME_COUNT] = {
-        [GAME_HALFLIFE] = &halflife_rules, [GAME_QUAKE] = &quake_rules};
-    return rows[game->id];
+    switch (game->dialect) {
+    case DIALECT_QUAKE:
+        return &quake_rules;
+    case DIALECT_HALFLIFE:
+        break;
+    }
+    return &halflife_rules;
 }
 
 const TextureRule *rules_of_textures(const Job *job, const Map *map) {

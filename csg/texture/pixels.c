@@ -20,7 +20,7 @@ static uint8_t nearest_colour(uint8_t palette[256][3], const uint8_t *colour) {
 }
 
 void convert_texture(Arena *arena, const Game *game, Miptex *texture) {
-    if (game->textures_have_palettes == (texture->palette != NULL) || !texture->mips[0])
+    if (game->format->has_palettes == (texture->palette != NULL) || !texture->mips[0])
         return;
     uint8_t shared[256][3];
     miptex_colours(&(Miptex){0}, shared);

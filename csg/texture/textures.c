@@ -26,7 +26,8 @@ void texture_names_settle(Arena *arena, Map *map, const Wads *wads) {
 
 // Xash3D survives the textures that stop GoldSrc.
 static Severity severity_of_bad_texture(const Job *job, bool stops_engine) {
-    const bool survives = job->rules->needs_whole_blocks && run_engine(job->run)->loads_wide_format;
+    const bool survives =
+        job->rules->needs_whole_blocks && target_engine(run_target(job->run))->loads_wide_format;
     return stops_engine && !survives ? SEVERITY_ERROR : SEVERITY_WARNING;
 }
 

@@ -89,9 +89,9 @@ Wads wads_open(Run *run, const Settings *settings, const Map *map) {
     return wads;
 }
 
-const Game *wads_game(Run *run, const Settings *settings, const Wads *wads) {
-    if (settings->game >= 0)
-        return game_of_id((GameId)settings->game);
+const Game *wads_game(Run *run, const Wads *wads) {
+    if (run->game)
+        return run->game;
     const WadSource *first = NULL;
     for (int i = 0; i < wads->count; i++) {
         const WadSource *source = &wads->at[i];

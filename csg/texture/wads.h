@@ -19,7 +19,7 @@ typedef ARRAY(WadSource) Wads;
 // All that are listed, with the embedded ones first. One that cannot be opened has its `fault`.
 Wads wads_open(Run *run, const Settings *settings, const Map *map);
 
-const Game *wads_game(Run *run, const Settings *settings, const Wads *wads);
+const Game *wads_game(Run *run, const Wads *wads);
 
 // The first WAD that has a texture, or null.
 WadSource *wads_find(const Wads *wads, const char *name, const WadEntry **entry);

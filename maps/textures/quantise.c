@@ -69,7 +69,7 @@ Miptex quantise(Arena *arena, const Game *game, Picture picture) {
     Miptex texture = {.width = picture.width, .height = picture.height};
     memcpy(texture.name, picture.name, strlen(picture.name) + 1);
     Palette *palette = NEW(arena, Palette, 1);
-    if (game->textures_have_palettes) {
+    if (game->format->has_palettes) {
         choose_colours(arena, picture, palette);
         texture.palette = palette->colours[0];
     } else {

@@ -11,18 +11,18 @@ enum { SOFT_BY_DENSITY = -1 };
 static const Option flags[] = {
     {"extra", "", OPTION_INT, AT(density), "average 2x2 samples a luxel", 2},
     {"extra4", "", OPTION_INT, AT(density), "average 4x4 samples a luxel", 4},
-    {"soft", "[N]", OPTION_INT, AT(soft), "blur over N samples each way; alone, half a luxel (0)",
-     SOFT_BY_DENSITY, SOFT_BY_DENSITY, 16},
-    {"gate", "F", OPTION_REAL, AT(gate), "ignore a light where it is this faint (0.001)", 0, 0,
-     255},
-    {"sunsamples", "N", OPTION_INT, AT(sun_samples), "directions in a dome or penumbra (64)", 0, 8,
-     2048},
+    {"soft", "[N]", OPTION_INT, AT(soft), "blur over N samples each way; alone, half a luxel",
+     SOFT_BY_DENSITY, .initial = "0", .min = SOFT_BY_DENSITY, .max = 16},
+    {"gate", "F", OPTION_REAL, AT(gate), "ignore a light where it is this faint",
+     .initial = "0.001", .max = 255},
+    {"sunsamples", "N", OPTION_INT, AT(sun_samples), "directions in a dome or penumbra",
+     .initial = "64", .min = 8, .max = 2048},
     {"surflight_subdivide", "N", OPTION_REAL, AT(surface_grid),
-     "units between the copies of a surface light (128)", 0, 1, 2048},
+     "units between the copies of a surface light", .initial = "128", .min = 1, .max = 2048},
     {"emissivequality", "low|medium|high", OPTION_CHOICE, AT(emit_quality),
-     "faces shine from their centre, their corners too, or a grid (low)"},
+     "faces shine from their centre, their corners too, or a grid", .initial = "low"},
     {"visapprox", "auto|none|vis|rays", OPTION_CHOICE, AT(culling),
-     "none and rays try the lights that the PVS hides as well (auto)"},
+     "none and rays try the lights that the PVS hides as well", .initial = "auto"},
     {"radlights", "FILE", OPTION_TEXT, AT(lights_file),
      "more surface lights, as lines of: texture red green blue light"},
     {"nolights", "", OPTION_BOOL, AT(no_lights), "ignore light entities", 1},
@@ -37,39 +37,39 @@ static const Option flags[] = {
     {"phongdebug", "", OPTION_INT, AT(show), "store the normals in place of light", SHOW_NORMALS},
     {"bouncedebug", "", OPTION_INT, AT(show), "store bounced light alone", SHOW_BOUNCE},
 
-    {"lux|bspxlux", "", OPTION_NOTICE, 0, EXTENSION("light directions")},
-    {"hdr|bspxhdr", "", OPTION_NOTICE, 0, EXTENSION("high dynamic range light")},
-    {"wrnormals", "", OPTION_NOTICE, 0, EXTENSION("vertex normals")},
-    {"lightgrid|debug_lightgrid_octree", "", OPTION_NOTICE, 0, EXTENSION("light grid")},
-    {"lightgrid_dist", "X Y Z", OPTION_NOTICE, 0, EXTENSION("light grid")},
-    {"lightgrid_format", "NAME", OPTION_NOTICE, 0, EXTENSION("light grid")},
-    {"lightmap_scale|lmshift|world_units_per_luxel", "N", OPTION_NOTICE, 0,
-     EXTENSION("lightmaps of another scale")},
-    {"facestyles", "N", OPTION_NOTICE, 0, EXTENSION("more than four styles a face")},
-    {"novanilla", "", OPTION_NOTICE, 0, "the ordinary lightmaps are always written"},
-    {"bspxonly", "", OPTION_REFUSED, 0, "the ordinary lightmaps are always written; use -bspxlit"},
-    {"lit2", "", OPTION_REFUSED, 0, "rad writes version 1 of .lit only; use -lit"},
-    {"arghradcompat|nolighting", "", OPTION_REFUSED, 0, "it is for Quake 2 maps; remove it"},
-    {"exportobj|phongdebug_obj|surflight_dump", "", OPTION_REFUSED, 0,
-     "rad exports no geometry; try -phongdebug or -preview"},
-    {"highlightseams|bouncelightsdebug|debugoccluded|debugneighbours|debugmottle", "",
-     OPTION_REFUSED, 0, NO_SUCH_VIEW},
-    {"debugface|debugvert", "X Y Z", OPTION_REFUSED, 0, NO_SUCH_VIEW},
+    NOTICE("lux|bspxlux", "", EXTENSION("light directions")),
+    NOTICE("hdr|bspxhdr", "", EXTENSION("high dynamic range light")),
+    NOTICE("wrnormals", "", EXTENSION("vertex normals")),
+    NOTICE("lightgrid|debug_lightgrid_octree", "", EXTENSION("light grid")),
+    NOTICE("lightgrid_dist", "X Y Z", EXTENSION("light grid")),
+    NOTICE("lightgrid_format", "NAME", EXTENSION("light grid")),
+    NOTICE("lightmap_scale|lmshift|world_units_per_luxel", "N",
+           EXTENSION("lightmaps of another scale")),
+    NOTICE("facestyles", "N", EXTENSION("more than four styles a face")),
+    NOTICE("novanilla", "", "the ordinary lightmaps are always written"),
+    REFUSED("bspxonly", "", "the ordinary lightmaps are always written; use -bspxlit"),
+    REFUSED("lit2", "", "rad writes version 1 of .lit only; use -lit"),
+    REFUSED("arghradcompat|nolighting", "", "it is for Quake 2 maps; remove it"),
+    REFUSED("exportobj|phongdebug_obj|surflight_dump", "",
+            "rad exports no geometry; try -phongdebug or -preview"),
+    REFUSED("highlightseams|bouncelightsdebug|debugoccluded|debugneighbours|debugmottle", "",
+            NO_SUCH_VIEW),
+    REFUSED("debugface|debugvert", "X Y Z", NO_SUCH_VIEW),
     {0},
 };
 
-const OptionSection quake_options = {"Quake", FOR_GAME(GAME_QUAKE), flags};
+const OptionSection quake_options = {"Quake", FOR_QUAKE, flags};
 
 #undef AT
 #define AT(field) offsetof(WorldSettings, field)
-#define SWITCH(name, field, help) \
-    { name, "[N]", OPTION_INT, AT(field), help, 1, -1, 999 }
+#define SWITCH(name, field, help, by_default) \
+    { name, "[N]", OPTION_INT, AT(field), help, 1, -1, 999, by_default }
 #define LEVEL(name, field, help) \
-    { name, "N", OPTION_REAL, AT(field), help, 0, -1e6, 1e6 }
-#define FACTOR(name, field, help) \
-    { name, "F", OPTION_REAL, AT(field), help, 0, 0, 100 }
-#define COLOUR(name, field, help) \
-    { name, "R G B", OPTION_VEC3, AT(field), help }
+    { name, "N", OPTION_REAL, AT(field), help, 0, -1e6, 1e6, "0" }
+#define FACTOR(name, field, help, by_default) \
+    { name, "F", OPTION_REAL, AT(field), help, 0, 0, 100, by_default }
+#define COLOUR(name, field, help, by_default) \
+    { name, "R G B", OPTION_VEC3, AT(field), help, .initial = (by_default) }
 
 static const char *read_mangle(Vec3 *mangle, const char *const *words, int count) {
     *mangle = vec3(0, 0, 0);
@@ -88,106 +88,80 @@ static const char *aim_second_sun(void *settings, const char *const *words, int 
 }
 
 static const Option keys[] = {
-    FACTOR("dist", distance_scale, "multiply every light's distances (1)"),
-    FACTOR("range", range, "multiply all light (0.5)"),
-    {"gamma", "F", OPTION_REAL, AT(gamma), "above 1 brightens the dark (1)", 0, 0.01, 100},
+    FACTOR("dist", distance_scale, "multiply every light's distances", "1"),
+    FACTOR("range", range, "multiply all light", "0.5"),
+    {"gamma", "F", OPTION_REAL, AT(gamma), "above 1 brightens the dark", .initial = "1",
+     .min = 0.01, .max = 100},
     {"anglescale|anglesense", "F", OPTION_REAL, AT(angle_share),
-     "how much the angle of light matters (0.5)", 0, 0, 1},
-    LEVEL("minlight|light", minlight, "the least light anywhere (0)"),
-    COLOUR("minlight_color|mincolor", minlight_colour, "its colour (255 255 255)"),
-    SWITCH("addmin", adds_minlight, "add minlight rather than raise to it (0)"),
-    SWITCH("minlight_mottle|minlightmottle", mottles, "add a pattern to minlight (0)"),
-    LEVEL("maxlight", maxlight, "the most light anywhere, as a stored value; 0 for any (0)"),
-    SWITCH("spotlightautofalloff", spot_auto_falloff, "a spot fades out past its target (0)"),
-    {"compilerstyle_start", "N", OPTION_INT, AT(first_style), "first style for named lights (32)",
-     0, 1, 254},
-    {"compilerstyle_max", "N", OPTION_INT, AT(style_limit), "and one past the last (64)", 0, 1,
-     255},
+     "how much the angle of light matters", .initial = "0.5", .max = 1},
+    LEVEL("minlight|light", minlight, "the least light anywhere"),
+    COLOUR("minlight_color|mincolor", minlight_colour, "its colour", "255 255 255"),
+    SWITCH("addmin", adds_minlight, "add minlight rather than raise to it", "0"),
+    SWITCH("minlight_mottle|minlightmottle", mottles, "add a pattern to minlight", "0"),
+    LEVEL("maxlight", maxlight, "the most light anywhere, as a stored value; 0 for any"),
+    SWITCH("spotlightautofalloff", spot_auto_falloff, "a spot fades out past its target", "0"),
+    {"compilerstyle_start", "N", OPTION_INT, AT(first_style), "first style for named lights",
+     .initial = "32", .min = 1, .max = 254},
+    {"compilerstyle_max", "N", OPTION_INT, AT(style_limit), "and one past the last",
+     .initial = "64", .min = 1, .max = 255},
 
-    LEVEL("sunlight|sun_light", sun.level, "the sun's light (0)"),
-    COLOUR("sunlight_color|sun_color", sun.colour, "its colour (255 255 255)"),
+    LEVEL("sunlight|sun_light", sun.level, "the sun's light"),
+    COLOUR("sunlight_color|sun_color", sun.colour, "its colour", "255 255 255"),
     {"sunlight_mangle|sun_mangle|sun_angle", "YAW [PITCH] [ROLL]", OPTION_CUSTOM, 0,
-     "the way that it shines (0 -90)", .apply = aim_sun},
-    {"sunlight_penumbra", "A", OPTION_REAL, AT(penumbra), "its radius in degrees (0)", 0, 0, 180},
-    LEVEL("sun2", second_sun.level, "a second sun's light (0)"),
-    COLOUR("sun2_color", second_sun.colour, "its colour (255 255 255)"),
-    {"sun2_mangle", "YAW [PITCH] [ROLL]", OPTION_CUSTOM, 0, "the way that it shines (0 -90)",
-     .apply = aim_second_sun},
-    LEVEL("sunlight2", upper_dome.level, "light from all the sky above (0)"),
-    COLOUR("sunlight2_color|sunlight_color2", upper_dome.colour, "its colour (255 255 255)"),
-    LEVEL("sunlight3", lower_dome.level, "light from all the sky below (0)"),
-    COLOUR("sunlight3_color|sunlight_color3", lower_dome.colour, "its colour (255 255 255)"),
+     "the way that it shines", .initial = "0 -90", .apply = aim_sun},
+    {"sunlight_penumbra", "A", OPTION_REAL, AT(penumbra), "its radius in degrees", .initial = "0",
+     .max = 180},
+    LEVEL("sun2", second_sun.level, "a second sun's light"),
+    COLOUR("sun2_color", second_sun.colour, "its colour", "255 255 255"),
+    {"sun2_mangle", "YAW [PITCH] [ROLL]", OPTION_CUSTOM, 0, "the way that it shines",
+     .initial = "0 -90", .apply = aim_second_sun},
+    LEVEL("sunlight2", upper_dome.level, "light from all the sky above"),
+    COLOUR("sunlight2_color|sunlight_color2", upper_dome.colour, "its colour", "255 255 255"),
+    LEVEL("sunlight3", lower_dome.level, "light from all the sky below"),
+    COLOUR("sunlight3_color|sunlight_color3", lower_dome.colour, "its colour", "255 255 255"),
 
-    SWITCH("dirt|dirty", dirt, "darken corners; -dirt 0 overrides every key (0)"),
-    {"dirtdepth", "N", OPTION_REAL, AT(dirt_depth), "how far a wall darkens (128)", 0, 1, 1e5},
-    FACTOR("dirtscale", dirt_scale, "multiply the dirt (1)"),
-    FACTOR("dirtgain", dirt_gain, "raise the dirt to this power (1)"),
-    {"dirtangle", "A", OPTION_REAL, AT(dirt_angle), "widest ray from the normal (88)", 0, 1, 90},
-    {"dirtmode", "N", OPTION_INT, AT(dirt_mode), "1 trades bands for noise (0)", 0, 0, 1},
-    SWITCH("minlight_dirt", minlight_dirt, "dirt on minlight (as -dirt)"),
-    SWITCH("sunlight_dirt", sun_dirt, "dirt on the sun; -1 for none (as -dirt)"),
-    SWITCH("sunlight2_dirt", dome_dirt, "dirt on the domes; -1 for none (as -dirt)"),
+    SWITCH("dirt|dirty", dirt, "darken corners; -dirt 0 overrides every key", "0"),
+    {"dirtdepth", "N", OPTION_REAL, AT(dirt_depth), "how far a wall darkens", .initial = "128",
+     .min = 1, .max = 1e5},
+    FACTOR("dirtscale", dirt_scale, "multiply the dirt", "1"),
+    FACTOR("dirtgain", dirt_gain, "raise the dirt to this power", "1"),
+    {"dirtangle", "A", OPTION_REAL, AT(dirt_angle), "widest ray from the normal", .initial = "88",
+     .min = 1, .max = 90},
+    {"dirtmode", "N", OPTION_INT, AT(dirt_mode), "1 trades bands for noise", .initial = "0",
+     .max = 1},
+    SWITCH("minlight_dirt", minlight_dirt, "dirt on minlight (as -dirt)", NULL),
+    SWITCH("sunlight_dirt", sun_dirt, "dirt on the sun; -1 for none (as -dirt)", NULL),
+    SWITCH("sunlight2_dirt", dome_dirt, "dirt on the domes; -1 for none (as -dirt)", NULL),
 
-    SWITCH("phong", phong, "0 turns all smoothing off (1)"),
-    {"phong_angle", "A", OPTION_REAL, AT(phong_angle), "smooth the world's edges up to this (0)", 0,
-     0, 360},
+    SWITCH("phong", phong, "0 turns all smoothing off", "1"),
+    {"phong_angle", "A", OPTION_REAL, AT(phong_angle), "smooth the world's edges up to this",
+     .initial = "0", .max = 360},
 
-    {"bounce", "[N]", OPTION_INT, AT(bounces), "times that light bounces; alone, once (0)", 1, -1,
-     100},
-    FACTOR("bouncescale", bounce_scale, "multiply bounced light (1)"),
+    {"bounce", "[N]", OPTION_INT, AT(bounces), "times that light bounces; alone, once", 1,
+     .initial = "0", .min = -1, .max = 100},
+    FACTOR("bouncescale", bounce_scale, "multiply bounced light", "1"),
     {"bouncecolorscale", "F", OPTION_REAL, AT(bounce_colour_scale),
-     "from 0 to 1, how far textures colour it (0)", 0, 0, 1},
-    SWITCH("bouncestyled", bounces_styled, "styled lights bounce too (0)"),
+     "from 0 to 1, how far textures colour it", .initial = "0", .max = 1},
+    SWITCH("bouncestyled", bounces_styled, "styled lights bounce too", "0"),
     {"bouncelightsubdivision", "N", OPTION_REAL, AT(bounce_chop),
-     "its grid under -emissivequality high (64)", 0, 1, 8192},
+     "its grid under -emissivequality high", .initial = "64", .min = 1, .max = 8192},
 
-    SWITCH("surflight_radiosity", glows_by_area, "surface lights shine by area, not as copies (0)"),
-    FACTOR("surflightscale", glow_scale, "multiply their light (1)"),
-    FACTOR("surflightskyscale", glow_sky_scale, "the same for those that shine all ways (1)"),
-    LEVEL("surflightskydist", glow_sky_distance, "and how much further off those seem (0)"),
-    FACTOR("surflight_atten", glow_fade, "multiply their distances (1)"),
+    SWITCH("surflight_radiosity", glows_by_area, "surface lights shine by area, not as copies",
+           "0"),
+    FACTOR("surflightscale", glow_scale, "multiply their light", "1"),
+    FACTOR("surflightskyscale", glow_sky_scale, "the same for those that shine all ways", "1"),
+    LEVEL("surflightskydist", glow_sky_distance, "and how much further off those seem"),
+    FACTOR("surflight_atten", glow_fade, "multiply their distances", "1"),
     {"surflight_minlight_scale", "F", OPTION_REAL, AT(glow_minlight),
-     "multiply the light on their own faces (1)", 0, 0, 510},
+     "multiply the light on their own faces", .initial = "1", .max = 510},
     {"surflightsubdivision|choplight", "N", OPTION_REAL, AT(glow_chop),
-     "their grid under -emissivequality high (16)", 0, 1, 8192},
+     "their grid under -emissivequality high", .initial = "16", .min = 1, .max = 8192},
     COLOUR("sky_surface|sun_surface", sky_glow_colour,
-           "their colour if _surface_is_sky (texture's)"),
+           "their colour if _surface_is_sky (texture's)", NULL),
     {0},
 };
 
-const OptionSection quake_world_options = {"Quake, also as worldspawn keys", FOR_GAME(GAME_QUAKE),
-                                           keys};
-
-static WorldSettings default_world(void) {
-    const Vec3 white = vec3(255, 255, 255);
-    const SkySettings dark = {0, white, vec3(0, -90, 0)};
-    return (WorldSettings){.distance_scale = 1,
-                           .range = 0.5,
-                           .angle_share = 0.5,
-                           .gamma = 1,
-                           .minlight_colour = white,
-                           .first_style = 32,
-                           .style_limit = 64,
-                           .minlight_dirt = UNSET,
-                           .sun_dirt = UNSET,
-                           .dome_dirt = UNSET,
-                           .dirt_depth = 128,
-                           .dirt_scale = 1,
-                           .dirt_gain = 1,
-                           .dirt_angle = 88,
-                           .phong = 1,
-                           .bounce_scale = 1,
-                           .bounce_chop = 64,
-                           .glow_scale = 1,
-                           .glow_sky_scale = 1,
-                           .glow_chop = 16,
-                           .glow_minlight = 1,
-                           .glow_fade = 1,
-                           .sun = dark,
-                           .second_sun = dark,
-                           .upper_dome = dark,
-                           .lower_dome = dark};
-}
+const OptionSection quake_world_options = {"Quake, also as worldspawn keys", FOR_QUAKE, keys};
 
 static void settle_dirt(WorldSettings *world) {
     int *const parts[] = {&world->minlight_dirt, &world->sun_dirt, &world->dome_dirt};
@@ -196,21 +170,11 @@ static void settle_dirt(WorldSettings *world) {
             *parts[i] = world->dirt > 0;
 }
 
-static const Option *find_key(Arena *arena, const char *name) {
-    for (const Option *option = keys; option->kind != OPTION_END; option++) {
-        const Strings spellings = text_split(arena, option->name, "|");
-        for (int i = 0; i < spellings.count; i++)
-            if (text_alike(spellings.at[i], name))
-                return option;
-    }
-    return NULL;
-}
-
 // A flag's bad number is refused, but maps rely on a key's being read as far as it is a number,
 // and brought into range.
 static void apply_key(Run *run, const Entity *world, const KeyValue *pair,
                       WorldSettings *settings) {
-    const Option *option = find_key(run->arena, key_stem(pair->key));
+    const Option *option = option_find(&quake_world_options, key_stem(pair->key));
     if (!option || !pair->value[0] || pair != entity_pair(world, pair->key))
         return;
     const Place place = entity_place(world, pair->key);
@@ -233,15 +197,18 @@ static void apply_key(Run *run, const Entity *world, const KeyValue *pair,
 
 QuakeSettings quake_settings(const Scene *scene) {
     Run *run = scene->run;
+    const SkySettings dome = {.mangle = vec3(0, -90, 0)};
     QuakeSettings settings = {.density = 1,
-                              .gate = 0.001,
-                              .sun_samples = 64,
-                              .surface_grid = 128,
-                              .world = default_world()};
+                              .world = {.minlight_dirt = UNSET,
+                                        .sun_dirt = UNSET,
+                                        .dome_dirt = UNSET,
+                                        .upper_dome = dome,
+                                        .lower_dome = dome}};
+    options_reset(run->arena, &quake_world_options, &settings.world);
     const Entity *world = scene_world(scene);
     for (int i = 0; i < world->pairs.count; i++)
         apply_key(run, world, &world->pairs.at[i], &settings.world);
-    run_apply(run, &quake_options, &settings);
+    run_options(run, &quake_options, &settings);
     run_apply(run, &quake_world_options, &settings.world);
     log_stop_on_error(run->log);
 

@@ -136,7 +136,7 @@ static GameId game_of_map(const Bench *bench, const char *tools, const char *nam
     run_step(bench, tools, (Step){GEOMETRY, "bsp"}, name, 0);
     Bytes bsp;
     file_read(bench->arena, text_print(bench->arena, "%s/run/%s.bsp", bench->work, name), &bsp);
-    return game_of_format(bsp.size && bsp.data[0] == 30 ? BSP_30 : BSP_29)->id;
+    return game_of_format(bsp.size && bsp.data[0] == 30 ? &format_bsp30 : &format_bsp29)->id;
 }
 
 static double whole(const Result *result) {

@@ -35,7 +35,7 @@ static void check_as_engines_assume(const Bsp *bsp) {
             CHECK(bsp->clipnodes.at[i].children[k] < 0 || bsp->clipnodes.at[i].children[k] > i);
     for (int i = 0; i < bsp->models.count; i++) {
         CHECK(bsp->models.at[i].heads[0] >= 0);
-        for (int hull = 1; hull < game_of_format(bsp->format)->hull_count; hull++)
+        for (int hull = 1; hull < bsp->format->hull_count; hull++)
             CHECK(bsp->models.at[i].heads[hull] < max_int(bsp->clipnodes.count - 1, 0));
     }
 }
@@ -222,16 +222,16 @@ TEST(sharing_clipnodes_saves_some_and_changes_nothing) {
 
 TEST(the_wide_formats_are_written_on_request_or_at_need) {
     MapMaker *room = standard_room(GAME_QUAKE, "white");
-    CHECK_EQUAL(compile(room, (Flags){0}).bsp.format, BSP_29);
-    CHECK_EQUAL(compile(room, (Flags){.bsp = "-bsp2"}).bsp.format, BSP_2);
-    CHECK_EQUAL(compile(room, (Flags){.csg = "-bsp2"}).bsp.format, BSP_2);
-    CHECK_EQUAL(compile(room, (Flags){.bsp = "-2psb"}).bsp.format, BSP_2PSB);
+    CHECK(compile(room, (Flags){0}).bsp.format == &format_bsp29);
+    CHECK(compile(room, (Flags){.bsp = "-bsp2"}).bsp.format == &format_bsp2);
+    CHECK(compile(room, (Flags){.csg = "-bsp2"}).bsp.format == &format_bsp2);
+    CHECK(compile(room, (Flags){.bsp = "-2psb"}).bsp.format == &format_2psb);
 
     MapMaker *map = map_new(test_arena(), GAME_QUAKE);
     map_room(map, box_of(-4000, -4000, -3000, 4000, 4000, 3000), "white");
     map_point(map, "info_player_start", vec3(0, 0, 48), "");
     const Compiled large = compile(map, (Flags){.bsp = "-subdivide 64"});
-    CHECK_EQUAL(large.bsp.format, BSP_2);
+    CHECK(large.bsp.format == &format_bsp2);
     CHECK_HOLDS(large.output, "so this is a BSP2 file");
     FAILS("bsp -subdivide 64 -noallowupgrade m");
 }

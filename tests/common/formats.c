@@ -20,11 +20,11 @@ TEST(a_bsp_survives_a_trip_through_every_format) {
     Bsp bsp = room_bsp(GAME_QUAKE);
     ARRAY_PUSH(test_arena(), &bsp.bspx, (BspxLump){"STRANGE", bytes_of_text("abcde")});
     const Bytes original = bsp_write(test_arena(), &bsp);
-    const BspFormat trip[] = {BSP_2, BSP_2PSB, BSP_29};
+    const Format *const trip[] = {&format_bsp2, &format_2psb, &format_bsp29};
     for (int i = 0; i < COUNT_OF(trip); i++) {
         bsp.format = trip[i];
         bsp = reread(&bsp);
-        CHECK_EQUAL(bsp.format, trip[i]);
+        CHECK(bsp.format == trip[i]);
     }
     CHECK(bytes_equal(bsp_write(test_arena(), &bsp), original));
     CHECK(bytes_equal(bsp.bspx.at[0].data, bytes_of_text("abcde")));
@@ -69,10 +69,10 @@ TEST(damage_is_refused_by_the_name_of_its_lump) {
 
 TEST(a_count_past_sixteen_bits_needs_the_wide_format) {
     Bsp bsp = room_bsp(GAME_QUAKE);
-    CHECK_EQUAL(bsp_overflow(&bsp, BSP_29), LUMP_COUNT);
+    CHECK_EQUAL(bsp_overflow(&bsp, &format_bsp29), LUMP_COUNT);
     bsp.edges.at[1].vertices[0] = 65536;
-    CHECK_EQUAL(bsp_overflow(&bsp, BSP_29), LUMP_EDGES);
-    CHECK_EQUAL(bsp_overflow(&bsp, BSP_2), LUMP_COUNT);
+    CHECK_EQUAL(bsp_overflow(&bsp, &format_bsp29), LUMP_EDGES);
+    CHECK_EQUAL(bsp_overflow(&bsp, &format_bsp2), LUMP_COUNT);
 }
 
 TEST(a_page_holds_seven_full_lightmaps_each_way) {
@@ -80,12 +80,12 @@ TEST(a_page_holds_seven_full_lightmaps_each_way) {
     const BspFace face = *face_at(&bsp, vec3(-112, 0, 96), vec3(1, 0, 0));
     const BspTexinfo stretched = {{{0, 1.1f, 0, 128}, {0, 0, 1.3f, 0}}};
     bsp.texinfos.at[face.texinfo] = stretched;
-    CHECK_EQUAL(atlas_samples(&bsp, &face), 17 * 17);
+    CHECK_EQUAL(atlas_luxels(game_of_id(GAME_QUAKE), &bsp, &face), 17 * 17);
     for (bsp.faces.count = 0; bsp.faces.count < 98;)
         ARRAY_PUSH(test_arena(), &bsp.faces, face);
-    CHECK_EQUAL(atlas_pages(test_arena(), &bsp, 64), 2);
+    CHECK_EQUAL(atlas_pages(test_arena(), game_of_id(GAME_QUAKE), &bsp, 64), 2);
     ARRAY_PUSH(test_arena(), &bsp.faces, face);
-    CHECK_EQUAL(atlas_pages(test_arena(), &bsp, 64), 3);
+    CHECK_EQUAL(atlas_pages(test_arena(), game_of_id(GAME_QUAKE), &bsp, 64), 3);
 }
 
 TEST(a_side_file_serves_only_its_own_bsp) {

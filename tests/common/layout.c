@@ -1,4 +1,4 @@
-#include "common/cli/layout.h"
+#include "common/cli/summary.h"
 #include "tests/support/check.h"
 
 #include <string.h>

@@ -14,7 +14,7 @@ Built build_saved(const char *flags) {
     log->terminal = stdout;
     built.file = csg_file_read(test_arena(), log, "m.csg", slurp("m.csg"));
     CHECK(!texture_lump_read(test_arena(), built.file.texture_lump,
-                             game_of_id(built.file.game)->textures_have_palettes, &built.textures));
+                             built.file.target.game->format->has_palettes, &built.textures));
     return built;
 }
 

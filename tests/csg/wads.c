@@ -146,7 +146,7 @@ TEST(the_wads_tell_the_game) {
     write_wad("h.wad", GAME_HALFLIFE, "red");
     save_cube("brick", "q.wad");
     Built built = build_saved("");
-    CHECK_EQUAL(built.file.game, GAME_QUAKE);
+    CHECK_EQUAL(built.file.target.game->id, GAME_QUAKE);
     CHECK(is_embedded(&built, "brick"));
     CHECK_HOLDS(FAILS("csg m -cliptype precise"), "Half-Life");
     built = build_saved("-notex");
@@ -166,7 +166,7 @@ TEST(the_wads_tell_the_game) {
 
     save_cube("null", "");
     built = build_saved("");
-    CHECK_EQUAL(built.file.game, GAME_HALFLIFE);
+    CHECK_EQUAL(built.file.target.game->id, GAME_HALFLIFE);
     CHECK_HOLDS(built.output, "no WAD tells the game");
 }
 

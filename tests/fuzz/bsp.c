@@ -10,7 +10,7 @@ void fuzz_parser(Arena *arena, Log *log, Worker *worker, Bytes input) {
     entities_write(arena, &entities);
 
     const Vec3 eye = vec3(48, 48, 48);
-    const Survey survey = survey_map(arena, log, &bsp, entities);
+    const Survey survey = survey_map(arena, game_of_format(bsp.format), log, &bsp, entities);
     cost_measure(arena, worker, &bsp, &survey, true);
     viewpoint_find(arena, &bsp, &survey, eye);
     for (int hull = 0; hull < survey.game->hull_count; hull++)

@@ -1,5 +1,5 @@
 // What all four programs have in common: names, flags, logs, failures and JSON.
-#include "common/cli/commonflags.h"
+#include "common/cli/run.h"
 #include "common/sys/file.h"
 #include "common/version.h"
 #include "tests/support/probe.h"
@@ -97,7 +97,16 @@ TEST(the_flag_index_agrees_with_each_program_s_help) {
             SUCCEEDS("%s -help | sed -n '/^All four/q; s/, -/,/g; s/^  -\\([^ ]*\\).*/\\1/p' | "
                      "tr , '\\n' | LC_ALL=C sort -u | tr '\\n' ' '",
                      programs[stage]);
-        CHECK_TEXT(flag_index[stage], names);
+        const Strings listed = text_split(test_arena(), names, " ");
+        for (int i = 0; i < listed.count; i++) {
+            const FlagEntry *entry = flag_index_find(stage, listed.at[i]);
+            CHECK(entry && entry->acts);
+        }
+        for (const FlagEntry *entry = flag_index[stage]; entry->names; entry++) {
+            const Strings spellings = text_split(test_arena(), entry->names, "|");
+            for (int i = 0; entry->acts && i < spellings.count; i++)
+                CHECK_HOLDS(names, text_print(test_arena(), "%s ", spellings.at[i]));
+        }
     }
 }
 

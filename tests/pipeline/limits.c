@@ -16,7 +16,7 @@ TEST(too_many_models_fail_in_csg_unless_the_engine_is_more_generous) {
     CHECK_HOLDS(output, "601 brush models, and GoldSrc allows 511");
     CHECK_HOLDS(output, "func_wall");
     CHECK_HOLDS(output, "-limits xash3d");
-    CHECK_LACKS(SUCCEEDS("csg -limits xash3d m && bsp -limits xash3d m"), "warning");
+    CHECK_LACKS(SUCCEEDS("csg -limits xash3d m && bsp m"), "warning");
 }
 
 TEST(passing_only_the_original_quake_s_limit_warns_unless_it_is_named) {
@@ -47,7 +47,7 @@ TEST(a_full_atlas_fails_before_vis_and_names_the_texture) {
     const char *output = FAILS("csg m && bsp m");
     CHECK_HOLDS(output, "AllocBlock");
     CHECK_HOLDS(output, "rock (100%)");
-    SUCCEEDS("csg -limits xash3d m && bsp -limits xash3d m");
+    SUCCEEDS("csg -limits xash3d m && bsp m");
 }
 
 // Hints cut the room into 21 slices each way.
@@ -100,4 +100,15 @@ TEST(every_program_refuses_an_unknown_engine) {
     static const char *const programs[] = {"rad", "vis", "bsp", "csg"};
     for (int i = 0; i < COUNT_OF(programs); i++)
         CHECK_HOLDS(FAILS("%s -limits bogus m", programs[i]), "rehlds");
+}
+
+TEST(the_engine_named_to_csg_carries_to_the_later_programs) {
+    CHECK(map_save(room_with_models(GAME_HALFLIFE, 4), "m"));
+    SUCCEEDS("csg -limits xash3d m");
+    CHECK_HOLDS(SUCCEEDS("bsp m"), "limits of Xash3D");
+    CHECK_HOLDS(SUCCEEDS("vis -chart m"), "limits of Xash3D");
+    CHECK_HOLDS(SUCCEEDS("rad -chart m"), "limits of Xash3D");
+    CHECK_HOLDS(SUCCEEDS("bsp -limits rehlds m"), "limits of ReHLDS");
+    CHECK_HOLDS(SUCCEEDS("rm m.src && vis -chart m"), "limits of GoldSrc");
+    CHECK_HOLDS(FAILS("bsp -game quake m"), "this map was built for Half-Life");
 }

@@ -20,7 +20,7 @@ static Bsp split_hull(BspPlane beyond) {
     const BspClipnode nodes[] = {
         {0, {2, 1}}, {1, {CONTENTS_EMPTY, CONTENTS_SOLID}}, {2, {CONTENTS_EMPTY, CONTENTS_SOLID}}};
     const BspModel world = {.heads = {0, 0, CONTENTS_EMPTY, CONTENTS_EMPTY}};
-    return (Bsp){.format = BSP_30,
+    return (Bsp){.format = &format_bsp30,
                  .planes = {COPY(test_arena(), BspPlane, planes, 3), 3},
                  .clipnodes = {COPY(test_arena(), BspClipnode, nodes, 3), 3},
                  .models = {COPY(test_arena(), BspModel, &world, 1), 1}};

@@ -69,7 +69,7 @@ Miptex *map_texture(MapMaker *map, const char *name) {
         pixels[i] = *name == '{' && i % TEXTURE_SIDE < TEXTURE_SIDE / 2 ? CLEAR : colour;
     texture.mips[0] = pixels;
     miptex_make_mips(map->arena, &texture);
-    if (map->game->textures_have_palettes) {
+    if (map->game->format->has_palettes) {
         uint8_t *palette = NEW(map->arena, uint8_t, 256 * 3);
         memset(palette + 3 * WHITE, 255, 3);
         memset(palette + 3 * GREY, 128, 3);

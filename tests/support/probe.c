@@ -73,7 +73,7 @@ Vec3 luxel_at(const Bsp *bsp, Vec3 point, Vec3 normal, int style) {
             texel_coordinate(bsp->texinfos.at[face->texinfo].axes[axis], vec3_narrow(point));
         index = index * extent.size[axis] + (int)roundf(texel / LUXEL_SIZE) - extent.first[axis];
     }
-    const int channels = game_of_format(bsp->format)->light_channels;
+    const int channels = bsp->format->light_channels;
     CHECK(bytes_hold(bsp->lighting, face->light_offset + index * channels, channels));
     const uint8_t *sample = bsp->lighting.data + face->light_offset + index * channels;
     return vec3(sample[0], sample[1 % channels], sample[2 % channels]);

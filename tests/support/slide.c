@@ -213,7 +213,7 @@ void slides_find(Arena *arena, const Bsp *bsp, Slides *slides) {
     Search search = {arena, .bsp = bsp, .slides = slides};
     for (int side = 0; side < 6; side++)
         ARRAY_PUSH(arena, &search.cell, box_side(bounds, side));
-    for (search.hull = 1; search.hull < game_of_format(bsp->format)->hull_count; search.hull++)
+    for (search.hull = 1; search.hull < bsp->format->hull_count; search.hull++)
         if (bsp->clipnodes.count)
             search_node(&search, world->heads[search.hull]);
     arena_free(&search.scratch);

@@ -156,6 +156,6 @@ TEST(bsp2_works_and_quake_needs_no_crc) {
     compile(serpent(GAME_QUAKE), (Flags){.csg = "-bsp2"});
     CHECK_LACKS(SUCCEEDS("cp m.bsp x.bsp && vis x"), "CRC");
     const Bsp bsp = load_bsp("x.bsp");
-    CHECK(bsp.format == BSP_2 && !pvs_holds(&bsp, FIRST_START, THIRD_END));
+    CHECK(bsp.format == &format_bsp2 && !pvs_holds(&bsp, FIRST_START, THIRD_END));
     CHECK_HOLDS(SUCCEEDS("vis x -keepcrc"), "-keepcrc is not needed");
 }

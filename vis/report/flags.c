@@ -13,8 +13,8 @@ static const char *set_view(void *settings, const char *const *words, int count)
 static const Option options[] = {
     {"report", "", OPTION_BOOL, AT(report),
      "give the faces and entities in view, the worst places, and what a full vis would save", 1},
-    {"maxfaces", "N", OPTION_INT, AT(max_faces), "fail if any place sees more faces (no limit)", 0,
-     0, INT32_MAX},
+    {"maxfaces", "N", OPTION_INT, AT(max_faces), "fail if any place sees more faces (no limit)",
+     .max = INT32_MAX},
     {"at", "X Y Z", OPTION_VEC3, AT(at), "give the leaf at a point, and what it sees"},
     {"heatmap", "FILE.png", OPTION_TEXT, AT(heatmap),
      "draw the floors coloured by cost, or with -at what is seen from there"},

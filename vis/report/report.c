@@ -5,7 +5,7 @@
 
 static Survey survey_of(Run *run, const Bsp *bsp) {
     const char *path = run_input(run, ".bsp");
-    return survey_map(run->arena, run->log, bsp,
+    return survey_map(run->arena, run->game, run->log, bsp,
                       entities_read(run->arena, run->log, path, bsp->entities));
 }
 

@@ -117,9 +117,8 @@ static Actors find_actors(Arena *arena, const Survey *survey, const Bsp *bsp) {
     return actors;
 }
 
-Survey survey_map(Arena *arena, Log *log, const Bsp *bsp, Entities entities) {
-    Survey survey = {game_of_format(bsp->format), entities,
-                     scenery_of_bsp(arena, log, bsp, &entities)};
+Survey survey_map(Arena *arena, const Game *game, Log *log, const Bsp *bsp, Entities entities) {
+    Survey survey = {game, entities, scenery_of_bsp(arena, log, bsp, &entities)};
     survey.spacing = floor_spacing(survey.scenery.polygons);
     survey.stands = find_stands(arena, &survey, bsp, true);
     if (!survey.stands.count) // as in a map built without hulls

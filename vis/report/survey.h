@@ -29,7 +29,7 @@ typedef struct {
     Actors actors;
 } Survey;
 
-Survey survey_map(Arena *arena, Log *log, const Bsp *bsp, Entities entities);
+Survey survey_map(Arena *arena, const Game *game, Log *log, const Bsp *bsp, Entities entities);
 
 // From a standing player's feet to the eye.
 double eye_above_floor(const Game *game);

@@ -1,7 +1,7 @@
 #include "vis/report/viewpoint.h"
 
 #include "common/base/bitset.h"
-#include "common/cli/json.h"
+#include "common/cli/summary.h"
 
 static int commonest_first(const void *a, const void *b, const void *context) {
     (void)context;
