@@ -1,6 +1,121 @@
 // bsp: turns csg's brushes and faces into the trees, faces and portals of a BSP.
-#include "bsp/assemble.h"
-#include "bsp/results.h"
+#include "bsp/bsp.h"
+
+// What every hull is built from.
+typedef struct {
+    const CsgFile *csg;
+    const BspOptions *options;
+    const Game *game;
+    Occupants occupants;
+    Simd simd;
+    ModelHulls *models; // the results
+} BspBuild;
+
+static FillRules fill_rules(const BspBuild *build, int number) {
+    const GameFill *game = &build->game->fill;
+    const int type = build->options->fill_type;
+    return (FillRules){
+        .occupants = build->occupants,
+        .reach = number == DRAW_HULL ? 0 : game->hull_occupant_reach,
+        .pockets = type == FILL_AUTO ? number == DRAW_HULL || game->fills_hull_pockets
+                                     : type == FILL_INSIDE,
+        .detail_pockets = build->options->fill_detail,
+    };
+}
+
+static SplitterRules splitter_rules(const BspBuild *build, bool for_vis) {
+    const BspOptions *options = build->options;
+    return (SplitterRules){
+        .planes = &build->csg->planes,
+        .simd = build->simd,
+        .max_node_size = for_vis && !options->good_tree ? options->max_node_size : 0,
+        .exhaustive = options->good_tree,
+        .for_vis = for_vis,
+    };
+}
+
+// The hull that is drawn: its portals, its faces and the leaves that list them.
+static void finish_draw_hull(const BspBuild *build, Worker *worker, Arena *work, int model,
+                             Tree tree, OpenFaces open, Hull *hull) {
+    const CsgFile *csg = build->csg;
+    const BspOptions *options = build->options;
+    ensure_root_node(work, &tree);
+    if (model == WORLD)
+        hull->portals = portalise_clusters(worker, tree, options->transwater);
+    const TreeSize size = number_tree(tree);
+
+    NodeFaces faces = place_faces(work, tree, open, &csg->planes);
+    if (!options->no_merge)
+        faces = merge_faces(work, faces);
+    hull->oversized = find_oversized_face(faces, csg, options->subdivide);
+    faces =
+        hull->oversized ? (NodeFaces){0} : subdivide_faces(work, faces, csg, options->subdivide);
+    const Marksurfaces marks =
+        find_marksurfaces(work, &worker->scratch, tree, size, &faces, model != WORLD);
+    const FaceMesh mesh = fix_tjunctions(work, faces, csg, options);
+    hull->draw =
+        emit_draw_hull(&worker->arena, work, tree, size, &mesh, marks, !options->no_edge_reuse);
+}
+
+// One hull of one model. The solid tree's nodes go in `solid_nodes`, and all else in `nodes`.
+static Hull build_hull(const BspBuild *build, Worker *worker, NodeArenas solid_nodes,
+                       NodeArenas nodes, int model, int number) {
+    const BspOptions *options = build->options;
+    const Planes *planes = &build->csg->planes;
+    const CsgHull *input = &build->csg->models.at[model].hulls[number];
+    const bool for_vis = model == WORLD && number == DRAW_HULL;
+    Arena *work = node_arena(nodes, worker);
+    Hull hull = {0};
+
+    const Tree solid = solid_tree_build(worker, solid_nodes, planes, input, for_vis);
+    if (model == WORLD && !options->no_fill) {
+        const FillRules rules = fill_rules(build, number);
+        const ArenaMark mark = arena_mark(&worker->scratch);
+        hull.fill = fill_outside(worker, solid, &rules);
+        if (hull.fill == FILL_LEAKED)
+            hull.leak = leak_trace(worker, solid, &rules);
+        arena_release(&worker->scratch, mark);
+    }
+    if (hull.fill == FILL_LEAKED && !options->allow_leaks)
+        return hull;
+
+    const HullFaces faces = faces_in_open_space(worker, work, solid, planes, input, model != WORLD);
+    const SplitterRules rules = splitter_rules(build, for_vis);
+    const Tree tree = partition(worker, nodes, solid, faces.splitting, &rules, number != DRAW_HULL);
+    node_arenas_free(solid_nodes);
+
+    if (number == DRAW_HULL) {
+        finish_draw_hull(build, worker, work, model, tree, faces.open, &hull);
+        return hull;
+    }
+    if (!options->no_brink)
+        guard_edges(work, &worker->scratch, tree, planes, faces.open);
+    hull.clip =
+        emit_clip_hull(&worker->arena, &worker->scratch, tree.root, !options->no_clipnode_merge);
+    return hull;
+}
+
+static bool is_left_out(const BspBuild *build, int model, int number) {
+    const BspOptions *options = build->options;
+    return number != DRAW_HULL && (options->no_clip || (number == 2 && options->no_hull2) ||
+                                   !build->csg->models.at[model].hulls[number].brushes.count);
+}
+
+// Each hull is a task. Their records are numbered afterwards, in order, so the bytes do not depend
+// on the threads.
+static void hull_task(void *context, int index, Worker *worker) {
+    const BspBuild *build = context;
+    const int model = index / build->game->hull_count, number = index % build->game->hull_count;
+    Hull *hull = &build->models[model].hulls[number];
+    if (is_left_out(build, model, number)) {
+        hull->clip.root = CONTENTS_EMPTY;
+        return;
+    }
+    const NodeArenas solid_nodes = node_arenas_new(worker), nodes = node_arenas_new(worker);
+    *hull = build_hull(build, worker, solid_nodes, nodes, model, number);
+    node_arenas_free(solid_nodes);
+    node_arenas_free(nodes);
+}
 
 static const Program program = {
     STAGE_BSP,
@@ -18,19 +133,24 @@ int main(int argc, char **argv) {
     const CsgFile csg =
         csg_file_read(run->arena, run->log, path, log_read_file(run->log, run->arena, path));
     run_set_target(run, csg.target);
-    const Settings settings = settings_read(run, &csg);
-    const Seeds seeds = seeds_find(run, &csg.entities, settings.rules);
+    const BspOptions options = options_read(run, &csg);
+    const Occupants occupants =
+        occupants_find(run->arena, run->log, &csg.entities, &run->game->fill, options.void_classes);
 
     run_pass(run, "hulls");
-    const Hulls hulls = hulls_build(run, &csg, &settings, seeds);
-    const bool has_portals = results_check_fill(run, &csg, &settings, &hulls);
+    ModelHulls *models = NEW(run->arena, ModelHulls, csg.models.count);
+    BspBuild build = {&csg, &options, run->game, occupants, run->simd, models};
+    run_each(run, csg.models.count * run->game->hull_count, hull_task, &build);
+    const Hull *world = models[WORLD].hulls;
+    const bool has_portals = report_fill(run, &csg, &options, world);
 
     run_pass(run, "assemble");
     Ints face_groups = {0};
-    Bsp bsp = assemble_bsp(run->arena, run->game, &csg, &hulls, &face_groups);
-    results_check_limits(run, &csg, &settings, &hulls, &bsp);
+    Bsp bsp = assemble_bsp(run->arena, run->game, &csg, models, &face_groups);
+    check_limits(run, &csg, &options, models, &bsp);
 
     run_pass(run, "write");
-    results_write(run, &csg, &settings, &bsp, face_groups, has_portals ? &hulls.portals : NULL);
+    write_files(run, &csg, &options, &bsp, face_groups,
+                has_portals ? &world[DRAW_HULL].portals : NULL);
     return run_finish(run);
 }

@@ -1,4 +1,4 @@
-#include "bsp/faces/merge.h"
+#include "bsp/bsp.h"
 #include "tests/support/check.h"
 
 static Winding tile(int x, int y) {

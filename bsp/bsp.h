@@ -1,0 +1,348 @@
+// The passes of bsp and what they hand to each other, in the order that main.c calls them.
+#pragma once
+
+#include "bsp/tolerances.h"
+#include "common/cli/run.h"
+#include "common/draw/draw.h"
+#include "common/format/csgfile.h"
+#include "common/format/prtfile.h"
+#include "common/tree/tree.h"
+
+enum { WORLD = 0 };     // the first model
+enum { DRAW_HULL = 0 }; // the hull that is drawn; the rest are for collision
+
+// options.c
+
+typedef enum {
+    FILL_AUTO,
+    FILL_INSIDE, // all that no entity reaches becomes solid
+    FILL_OUTSIDE // only the void does
+} FillType;
+
+enum { TJUNC_NONE, TJUNC_ROTATE };
+
+typedef struct {
+    bool no_fill, fill_detail;
+    int fill_type;
+    Strings void_classes; // of entities that may stand in the void
+    bool allow_leaks, keep_prt;
+    double leak_spacing; // between the points of x.pts; 0 for its corners alone
+
+    int max_node_size; // 0 for any
+    bool good_tree;
+
+    bool no_merge, no_edge_reuse, software;
+    int subdivide; // texels; 0 for never
+    int max_edges; // 0 for any
+    int tjunc;
+
+    bool no_clip, no_hull2, no_brink, no_clipnode_merge;
+
+    bool transwater, force_prt1;
+    bool bsp2, bsp_2psb, allow_upgrade;
+} BspOptions;
+
+extern const OptionSection *const bsp_sections[];
+
+BspOptions options_read(Run *run, const CsgFile *csg);
+
+// solidtree.c
+
+// Where the nodes of one tree live. Any worker may build a part of it, so each has an arena.
+typedef struct {
+    Arena *arenas;
+    int count;
+} NodeArenas;
+
+enum { ARENA_STRIDE = 4 }; // keeps the arenas of two workers off one cache line
+
+NodeArenas node_arenas_new(Worker *worker);
+void node_arenas_free(NodeArenas arenas);
+
+static inline Arena *node_arena(NodeArenas arenas, const Worker *worker) {
+    return &arenas.arenas[worker->index * ARENA_STRIDE];
+}
+
+// Unless `has_detail`, every brush counts as structure.
+Tree solid_tree_build(Worker *worker, NodeArenas arenas, const Planes *planes, const CsgHull *hull,
+                      bool has_detail);
+
+// The first nodes of a solid tree box in all the rest. The leaf beyond each is the void.
+enum { OUTER_WALLS = 6 };
+const Node *outer_leaf(Tree solid, int wall);
+
+// outside.c
+
+// A place where an entity stands. These tell the inside of a map from the outside.
+typedef struct {
+    Vec3 point;
+    int entity;
+    bool can_leak; // otherwise it only keeps a sealed pocket from being filled
+} Occupant;
+
+typedef ARRAY(Occupant) Occupants;
+
+Occupants occupants_find(Arena *arena, Log *log, const Entities *entities, const GameFill *rules,
+                         Strings void_classes);
+
+typedef struct {
+    Occupants occupants;
+    double reach;        // an occupant counts in every open leaf this near
+    bool pockets;        // fill sealed spaces that hold no occupant, as well as the void
+    bool detail_pockets; // and those that only detail closes off
+} FillRules;
+
+typedef enum {
+    FILL_DONE,
+    FILL_NO_OCCUPANTS, // nothing tells inside from outside
+    FILL_LEAKED
+} FillOutcome;
+
+// Changes the solid tree only if the outcome is FILL_DONE.
+FillOutcome fill_outside(Worker *worker, Tree solid, const FillRules *rules);
+
+typedef ARRAY(Node *) LeafList;
+
+// Numbers the leaves that do not seal, and lists them.
+LeafList number_open_leaves(Arena *arena, Node *root);
+
+// Appends the leaves that do not seal within `reach` of a point.
+void open_leaves_near(Arena *arena, Node *node, Vec3 point, double reach, LeafList *found);
+
+// leak.c
+
+typedef ARRAY(Vec3) LeakPath;
+
+typedef struct {
+    int entity;
+    LeakPath path;   // from the entity to a little way outside
+    Vec3 hole;       // the narrowest place on the path
+    bool is_in_void; // the entity is out in the open, and there may be no hole at all
+} Leak;
+
+// For a solid tree whose fill has leaked: the shortest way out for any occupant that can leak.
+Leak leak_trace(Worker *worker, Tree solid, const FillRules *rules);
+
+// openfaces.c
+
+// A face that looks into space where something can be.
+typedef struct {
+    const CsgFace *face;
+    int contents; // of that space
+} OpenFace;
+
+typedef ARRAY(OpenFace) OpenFaces;
+
+// A face, or a part of one, whose plane the final tree has yet to be split by.
+typedef struct {
+    Winding winding;
+    float mins[3], maxs[3];
+    float area;
+    int plane;        // the even one of its pair
+    int order;        // every face of a lower order in a cell is used before it; 0 is structure
+    bool is_optional; // may be used, but need not be
+    bool pins;        // its node must stay, whatever lies on either side
+} SplitFace;
+
+typedef struct {
+    SplitFace *at;
+    int count;
+} SplitFaces;
+
+typedef struct {
+    OpenFaces open;
+    SplitFaces splitting; // sorted by order, then plane
+} HullFaces;
+
+// A brush entity may be drawn see-through, so with `is_entity` every stored face counts as open.
+HullFaces faces_in_open_space(Worker *worker, Arena *arena, Tree solid, const Planes *planes,
+                              const CsgHull *hull, bool is_entity);
+
+// Gives a face a new winding, with its bounds and area.
+void split_face_reshape(SplitFace *split, Winding winding);
+
+static inline bool face_is_stored(const CsgFace *face) {
+    return face->kind == FACE_DRAWN || face->kind == FACE_UNLISTED;
+}
+
+// splitter.c
+
+typedef struct {
+    const Planes *planes;
+    Simd simd;
+    int max_node_size; // a larger cell is cut across an axis, well away from its ends; 0 for any
+    bool exhaustive;   // try every plane, not only the likeliest
+    bool for_vis;      // the tree's clusters will be a PVS's
+} SplitterRules;
+
+typedef struct {
+    Plane plane;
+    int number; // among the planes, or -1
+} Splitter;
+
+// As a rule, the plane of one of the faces of the lowest order. There is at least one face.
+Splitter splitter_choose(Arena *scratch, const SplitterRules *rules, SplitFaces faces, Box cell);
+
+// partition.c
+
+// Uses up the faces. The leaves that get their corners are the plain solid ones if `for_collision`,
+// and otherwise the rest.
+Tree partition(Worker *worker, NodeArenas arenas, Tree solid, SplitFaces faces,
+               const SplitterRules *rules, bool for_collision);
+
+// Gives a drawn tree the root node and the stored leaf that engines need, if it lacks them.
+void ensure_root_node(Arena *arena, Tree *tree);
+
+// guards.c
+
+// The tree's solid leaves must have their corners.
+void guard_edges(Arena *arena, Arena *scratch, Tree tree, const Planes *planes, OpenFaces faces);
+
+// clusters.c
+
+// Leaves are numbered in tree order, front first, skipping the plain solid ones. The result is in
+// the worker's arena.
+PrtFile portalise_clusters(Worker *worker, Tree tree, bool through_liquids);
+
+// faces.c
+
+typedef struct {
+    int nodes, leaves;
+} TreeSize;
+
+// A face as the BSP will store it.
+typedef struct {
+    Winding winding;
+    const Node *node;
+    const CsgFace *source;      // for its texinfo, group and kind
+    int contents;               // of the space that it looks into
+    int side;                   // 1 if it looks to the back of its node
+    int first_leaf, leaf_count; // among the marksurfaces' leaves
+} NodeFace;
+
+typedef ARRAY(NodeFace) NodeFaces;
+
+static inline Vec3 face_normal(const NodeFace *face) {
+    return face->side ? vec3_neg(face->node->plane.normal) : face->node->plane.normal;
+}
+
+// The tree must be numbered. The faces come in the order of compare_faces.
+NodeFaces place_faces(Arena *arena, Tree tree, OpenFaces open, const Planes *planes);
+
+// Orders NodeFaces by node. Those that compare equal may be merged.
+int compare_faces(const void *a, const void *b, const void *context);
+
+typedef struct {
+    Ints leaves;     // for each face in turn, those that list it
+    Box *leaf_boxes; // by leaf, holding all that it lists
+} Marksurfaces;
+
+// Gives each face its range of the leaves. Unless `keep_unseen`, removes the faces that have none.
+Marksurfaces find_marksurfaces(Arena *arena, Arena *scratch, Tree tree, TreeSize size,
+                               NodeFaces *faces, bool keep_unseen);
+
+// merge.c
+
+NodeFaces merge_faces(Arena *arena, NodeFaces faces);
+
+// Leaves the results at the start of `windings`, and returns how many there are.
+int merge_windings(Arena *arena, Winding *windings, int count, Vec3 normal);
+
+// subdivide.c
+
+// No engine could light more, and a texture scaled down by mistake could ask for billions.
+enum { MAX_MODEL_FACES = 1 << 20 };
+
+// The face that would be cut into the most parts, if all together would be too many; else null.
+const CsgFace *find_oversized_face(NodeFaces faces, const CsgFile *csg, int size);
+
+NodeFaces subdivide_faces(Arena *arena, NodeFaces faces, const CsgFile *csg, int size);
+
+// The most luxel steps that a lightmap may span under -subdivide, or 0 for any number.
+int subdivide_steps(int subdivide, const BspTexinfo *texinfo);
+
+// tjunc.c
+
+// A face, or a part of one that had too many edges.
+typedef struct {
+    const NodeFace *face;
+    int first, count; // of the mesh's corners
+} VertexLoop;
+
+typedef ARRAY(VertexLoop) VertexLoops;
+typedef ARRAY(Vec3) VertexPoints;
+
+typedef struct {
+    VertexPoints vertices;
+    Ints corners;      // vertex numbers
+    VertexLoops loops; // in the faces' order; a face that welds to nothing has none
+} FaceMesh;
+
+FaceMesh fix_tjunctions(Arena *arena, NodeFaces faces, const CsgFile *csg,
+                        const BspOptions *options);
+
+// emit.c
+
+// Numbers the nodes and leaves of a drawn tree as the BSP will. The tree loses its clusters.
+TreeSize number_tree(Tree tree);
+
+// Indices count from the model's first record of each kind, but leaf 0 and edge 0 are the shared
+// ones and are not among them. Node i has plane i, and texinfos are numbered as csg numbers them.
+typedef struct {
+    Bsp records;
+    Ints face_groups;
+} DrawHull;
+
+// The records go in `arena`, and all else in `work`.
+DrawHull emit_draw_hull(Arena *arena, Arena *work, Tree tree, TreeSize size, const FaceMesh *mesh,
+                        Marksurfaces marks, bool share_edges);
+
+// Clipnode i has plane i. Children come before their parents, so the root is the last.
+typedef struct {
+    BspClipnode *nodes;
+    BspPlane *planes;
+    int count;
+    int root; // a clipnode, or the contents of a hull that has none
+} ClipHull;
+
+// With `share`, equal subtrees are stored once.
+ClipHull emit_clip_hull(Arena *arena, Arena *scratch, const Node *root, bool share);
+
+// All that comes of one hull of one model. It depends on no other hull.
+typedef struct {
+    DrawHull draw;            // of the hull that is drawn
+    const CsgFace *oversized; // set instead if its faces are too many to cut up
+    ClipHull clip;            // of a collision hull
+
+    // Of the world. After a leak that is not allowed, nothing else is set.
+    FillOutcome fill;
+    Leak leak;
+    PrtFile portals;
+} Hull;
+
+typedef struct {
+    Hull hulls[MAX_HULLS];
+} ModelHulls;
+
+// leak_report.c and leak_picture.c
+
+// Reports a leak, or a world that could not be filled. A leak stops the run unless it is allowed.
+// Returns whether vis can use the portals.
+bool report_fill(Run *run, const CsgFile *csg, const BspOptions *options, const Hull *world);
+
+Image leak_picture(Arena *arena, Worker *worker, const char *title, const CsgFile *csg,
+                   const Leak *leak, int hull);
+
+// write.c
+
+// The BSP has the game's format, which it may not fit. `face_groups` is for the side file.
+Bsp assemble_bsp(Arena *arena, const Game *game, const CsgFile *csg, const ModelHulls *models,
+                 Ints *face_groups);
+
+// Sets the BSP's format and its view of the textures, and stops if an engine could not load it.
+void check_limits(Run *run, const CsgFile *csg, const BspOptions *options, const ModelHulls *models,
+                  Bsp *bsp);
+
+// `portals` may be null.
+void write_files(Run *run, const CsgFile *csg, const BspOptions *options, const Bsp *bsp,
+                 Ints face_groups, const PrtFile *portals);

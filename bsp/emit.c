@@ -1,0 +1,217 @@
+// Turns one finished hull into a BSP's records: nodes, leaves, faces and edges for the hull that is
+// drawn, and clipnodes for a collision hull. They are numbered as if the hull were alone.
+#include "bsp/bsp.h"
+
+// Walls and solid detail are one leaf in the BSP, and no node may have it for both children.
+static void join_solids(Node *node) {
+    if (node_is_leaf(node))
+        return;
+    bool all_solid = true;
+    for (int k = 0; k < 2; k++) {
+        Node *child = node->children[k];
+        join_solids(child);
+        all_solid &= node_is_leaf(child) && contents_are_plain_solid(child->contents);
+    }
+    if (all_solid)
+        *node = (Node){.contents = SOLID_LEAF};
+}
+
+// Numbers nodes from 0 and leaves from 1, each before what lies under or behind it.
+static void number_subtree(Node *node, TreeSize *size) {
+    for (; !node_is_leaf(node); node = node->children[1]) {
+        node->number = size->nodes++;
+        number_subtree(node->children[0], size);
+    }
+    node->number = contents_are_plain_solid(node->contents) ? 0 : ++size->leaves;
+}
+
+TreeSize number_tree(Tree tree) {
+    join_solids(tree.root);
+    TreeSize size = {0};
+    number_subtree(tree.root, &size);
+    return size;
+}
+
+static void store_tree(Bsp *records, const Node *node) {
+    if (!node_is_leaf(node)) {
+        records->planes.at[node->number] = stored_plane(node->plane);
+        BspNode *record = &records->nodes.at[node->number];
+        record->plane = node->number;
+        for (int k = 0; k < 2; k++) {
+            const Node *child = node->children[k];
+            record->children[k] = node_is_leaf(child) ? -1 - child->number : child->number;
+            store_tree(records, child);
+        }
+    } else if (node->number) {
+        records->leaves.at[node->number - 1] = (BspLeaf){node->contents.value, -1};
+    }
+}
+
+static void store_faces(Arena *arena, DrawHull *hull, const FaceMesh *mesh) {
+    Bsp *records = &hull->records;
+    ARRAY_NEW(arena, &records->vertices, mesh->vertices.count);
+    for (int i = 0; i < records->vertices.count; i++)
+        records->vertices.at[i] = vec3_narrow(mesh->vertices.at[i]);
+
+    ARRAY_NEW(arena, &records->faces, mesh->loops.count);
+    ARRAY_NEW(arena, &hull->face_groups, mesh->loops.count);
+    for (int i = 0; i < mesh->loops.count; i++) {
+        const VertexLoop loop = mesh->loops.at[i];
+        const NodeFace *face = loop.face;
+        records->faces.at[i] = (BspFace){face->node->number,
+                                         face->side,
+                                         loop.first,
+                                         loop.count,
+                                         face->source->texinfo,
+                                         {NO_STYLE, NO_STYLE, NO_STYLE, NO_STYLE},
+                                         -1};
+        hull->face_groups.at[i] = face->source->group;
+        BspNode *node = &records->nodes.at[face->node->number];
+        if (!node->face_count++)
+            node->first_face = i;
+    }
+}
+
+// An edge that one face runs along, and that a second may yet run back along.
+typedef struct {
+    HashTable lookup;
+    const NodeFace **owners; // by edge; null once it is shared
+} EdgeTable;
+
+// Software renderers cache an edge for two faces, and only of one medium and different planes.
+static int edge_between(Arena *work, EdgeTable *table, Bsp *records, const NodeFace *face, int from,
+                        int to) {
+    const uint64_t hash = hash_u64((uint64_t)min_int(from, to) << 32 | (uint32_t)max_int(from, to));
+    for (HashProbe probe = hash_probe(&table->lookup, hash); hash_next(&probe);) {
+        const NodeFace *owner = table->owners[probe.index];
+        const int32_t *ends = records->edges.at[probe.index].vertices;
+        if (owner && ends[0] == to && ends[1] == from && owner->contents == face->contents &&
+            (owner->node != face->node || owner->side == face->side)) {
+            table->owners[probe.index] = NULL;
+            return -1 - probe.index;
+        }
+    }
+    const int index = records->edges.count++;
+    records->edges.at[index] = (BspEdge){{from, to}};
+    if (table->owners) {
+        table->owners[index] = face;
+        hash_insert(work, &table->lookup, hash, index);
+    }
+    return index + 1;
+}
+
+// Sets the edges, and a surfedge for each corner of the mesh. Edges count from 1.
+static void store_edges(Arena *arena, Arena *work, Bsp *records, const FaceMesh *mesh, bool share) {
+    ARRAY_NEW(arena, &records->surfedges, mesh->corners.count);
+    records->edges.at = NEW_RAW(arena, BspEdge, mesh->corners.count);
+    EdgeTable table = {.owners =
+                           share ? NEW_RAW(work, const NodeFace *, mesh->corners.count) : NULL};
+    for (int i = 0; i < mesh->loops.count; i++) {
+        const VertexLoop loop = mesh->loops.at[i];
+        const int *corners = mesh->corners.at + loop.first;
+        for (int k = 0; k < loop.count; k++)
+            records->surfedges.at[loop.first + k] =
+                edge_between(work, &table, records, loop.face, corners[k],
+                             corners[k + 1 < loop.count ? k + 1 : 0]);
+    }
+}
+
+// Turns each face's list of leaves into each leaf's list of faces.
+static void store_marksurfaces(Arena *arena, Bsp *records, VertexLoops loops, Ints face_leaves) {
+    BspLeaf *leaves = records->leaves.at;
+    for (int i = 0; i < loops.count; i++)
+        for (int k = 0; k < loops.at[i].face->leaf_count; k++)
+            leaves[face_leaves.at[loops.at[i].face->first_leaf + k] - 1].mark_count++;
+    int total = 0;
+    for (int i = 0; i < records->leaves.count; i++) {
+        leaves[i].first_mark = total;
+        total += leaves[i].mark_count;
+        leaves[i].mark_count = 0;
+    }
+    ARRAY_NEW(arena, &records->marks, total);
+    for (int i = 0; i < loops.count; i++)
+        for (int k = 0; k < loops.at[i].face->leaf_count; k++) {
+            BspLeaf *leaf = &leaves[face_leaves.at[loops.at[i].face->first_leaf + k] - 1];
+            records->marks.at[leaf->first_mark + leaf->mark_count++] = i;
+        }
+}
+
+// Engines cull by these, so a node's holds its faces and every leaf under it that is stored.
+static Box store_boxes(Bsp *records, const FaceMesh *mesh, const Box *leaf_boxes, int child) {
+    if (child == -1)
+        return box_empty();
+    if (child < 0) {
+        BspLeaf *leaf = &records->leaves.at[-2 - child];
+        store_box(leaf_boxes[-1 - child], &leaf->mins, &leaf->maxs);
+        return leaf_boxes[-1 - child];
+    }
+    BspNode *node = &records->nodes.at[child];
+    Box box = box_union(store_boxes(records, mesh, leaf_boxes, node->children[0]),
+                        store_boxes(records, mesh, leaf_boxes, node->children[1]));
+    for (int i = 0; i < node->face_count; i++) {
+        const VertexLoop loop = mesh->loops.at[node->first_face + i];
+        for (int k = 0; k < loop.count; k++)
+            box = box_with_point(box, mesh->vertices.at[mesh->corners.at[loop.first + k]]);
+    }
+    store_box(box, &node->mins, &node->maxs);
+    return box;
+}
+
+DrawHull emit_draw_hull(Arena *arena, Arena *work, Tree tree, TreeSize size, const FaceMesh *mesh,
+                        Marksurfaces marks, bool share_edges) {
+    DrawHull hull = {0};
+    ARRAY_NEW(arena, &hull.records.planes, size.nodes);
+    ARRAY_NEW(arena, &hull.records.nodes, size.nodes);
+    ARRAY_NEW(arena, &hull.records.leaves, size.leaves);
+    store_tree(&hull.records, tree.root);
+    store_faces(arena, &hull, mesh);
+    store_edges(arena, work, &hull.records, mesh, share_edges);
+    store_marksurfaces(arena, &hull.records, mesh->loops, marks.leaves);
+    store_boxes(&hull.records, mesh, marks.leaf_boxes, 0);
+    return hull;
+}
+
+typedef struct {
+    Arena *scratch;
+    ClipHull hull;
+    HashTable lookup;
+    bool share;
+} ClipnodePacker;
+
+static int count_nodes(const Node *node) {
+    return node_is_leaf(node) ? 0
+                              : 1 + count_nodes(node->children[0]) + count_nodes(node->children[1]);
+}
+
+static int pack(ClipnodePacker *packer, const Node *node) {
+    if (node_is_leaf(node))
+        return node->contents.value;
+    const int back = pack(packer, node->children[1]), front = pack(packer, node->children[0]);
+    if (front == back)
+        return front;
+
+    ClipHull *hull = &packer->hull;
+    const BspPlane plane = stored_plane(node->plane);
+    const uint64_t hash =
+        hash_join(stored_plane_hash(plane), (uint64_t)(uint32_t)front << 32 | (uint32_t)back);
+    for (HashProbe probe = hash_probe(&packer->lookup, hash); hash_next(&probe);) {
+        const int32_t *children = hull->nodes[probe.index].children;
+        if (children[0] == front && children[1] == back &&
+            stored_planes_equal(hull->planes[probe.index], plane))
+            return probe.index;
+    }
+    hull->nodes[hull->count] = (BspClipnode){hull->count, {front, back}};
+    hull->planes[hull->count] = plane;
+    if (packer->share)
+        hash_insert(packer->scratch, &packer->lookup, hash, hull->count);
+    return hull->count++;
+}
+
+ClipHull emit_clip_hull(Arena *arena, Arena *scratch, const Node *root, bool share) {
+    const int most = count_nodes(root);
+    ClipnodePacker packer = {scratch,
+                             {NEW_RAW(arena, BspClipnode, most), NEW_RAW(arena, BspPlane, most)},
+                             .share = share};
+    packer.hull.root = pack(&packer, root);
+    return packer.hull;
+}

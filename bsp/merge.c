@@ -1,0 +1,100 @@
+// Merges faces that lie side by side on one node and look alike, so long as they stay convex.
+#include "bsp/bsp.h"
+
+// 1 if the corner at `b` is convex, -1 if it is a dent, and 0 if it is straight.
+static int turn_at(Vec3 a, Vec3 b, Vec3 c, Vec3 normal) {
+    const Vec3 chord = vec3_sub(c, a);
+    const double bulge = vec3_dot(vec3_cross(chord, vec3_sub(b, a)), normal);
+    if (bulge * bulge <= STRAIGHT * STRAIGHT * vec3_dot(chord, chord))
+        return 0;
+    return bulge > 0 ? 1 : -1;
+}
+
+static Vec3 corner(Winding winding, int index) {
+    return winding.points[index < winding.count ? index : index - winding.count];
+}
+
+static Winding without_straight_corners(Arena *arena, Winding winding, Vec3 normal) {
+    Vec3 *points = NULL;
+    for (int i = 0; i < winding.count && winding.count > 3; i++) {
+        if (turn_at(corner(winding, i + winding.count - 1), corner(winding, i),
+                    corner(winding, i + 1), normal))
+            continue;
+        if (!points)
+            winding.points = points = COPY(arena, Vec3, winding.points, winding.count);
+        winding.count--;
+        for (int k = i--; k < winding.count; k++)
+            points[k] = points[k + 1];
+    }
+    return winding;
+}
+
+// Joins two polygons along edge `i` of the first, which is edge `k` of the second run backwards.
+static Winding join_at(Arena *arena, Winding a, int i, Winding b, int k, Vec3 normal) {
+    const int at_start = turn_at(corner(a, i + a.count - 1), a.points[i], corner(b, k + 2), normal);
+    const int at_end =
+        turn_at(corner(b, k + b.count - 1), corner(a, i + 1), corner(a, i + 2), normal);
+    const int total = a.count + b.count - 4 + at_start + at_end;
+    if (at_start < 0 || at_end < 0 || total < 3)
+        return (Winding){0};
+    Vec3 *points = NEW_RAW(arena, Vec3, total);
+    int count = 0;
+    for (int step = 2 - at_end; step < a.count + at_start; step++)
+        points[count++] = corner(a, i + step);
+    for (int step = 2; step < b.count; step++)
+        points[count++] = corner(b, k + step);
+    return (Winding){points, count};
+}
+
+static Winding join(Arena *arena, Winding a, Winding b, Vec3 normal) {
+    for (int i = 0; i < a.count; i++)
+        for (int k = 0; k < b.count; k++)
+            if (points_within(a.points[i], corner(b, k + 1), WELD) &&
+                points_within(corner(a, i + 1), b.points[k], WELD))
+                return join_at(arena, a, i, b, k, normal);
+    return (Winding){0};
+}
+
+int merge_windings(Arena *arena, Winding *windings, int count, Vec3 normal) {
+    if (count < 2)
+        return count;
+    Box *boxes = NEW_RAW(arena, Box, count);
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+        Winding winding = without_straight_corners(arena, windings[i], normal);
+        Box box = box_padded(winding_bounds(winding), WELD);
+        for (int k = kept - 1; k >= 0; k--) {
+            if (!box_overlaps(box, boxes[k]))
+                continue;
+            const Winding joined = join(arena, winding, windings[k], normal);
+            if (!joined.count)
+                continue;
+            winding = joined;
+            box = box_union(box, boxes[k]);
+            windings[k] = windings[--kept];
+            boxes[k] = boxes[kept];
+            k = kept; // the larger polygon may fit one that the smaller did not
+        }
+        windings[kept] = winding;
+        boxes[kept++] = box;
+    }
+    return kept;
+}
+
+NodeFaces merge_faces(Arena *arena, NodeFaces faces) {
+    Winding *alike = NEW_RAW(arena, Winding, faces.count);
+    int kept = 0;
+    for (int next = 0; next < faces.count;) {
+        NodeFace face = faces.at[next];
+        int count = 0;
+        while (next < faces.count && !compare_faces(&face, &faces.at[next], NULL))
+            alike[count++] = faces.at[next++].winding;
+        count = merge_windings(arena, alike, count, face_normal(&face));
+        for (int i = 0; i < count; i++) {
+            face.winding = alike[i];
+            faces.at[kept++] = face;
+        }
+    }
+    faces.count = kept;
+    return faces;
+}

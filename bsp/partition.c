@@ -1,0 +1,234 @@
+// Builds the tree that the BSP gets. Each cell is cut by the plane of one of the faces in it, until
+// no face is left; structure is used up before detail. The solid tree says what fills each leaf.
+#include "bsp/bsp.h"
+
+#include "common/tree/cell.h"
+
+enum { FORK_LIMIT = 200 }; // with fewer faces on a side, it is not worth a task
+
+typedef struct {
+    NodeArenas arenas;
+    Tree solid;
+    const SplitterRules *rules;
+    bool for_collision;
+} Partitioner;
+
+static Node *leaf_of_cell(const Partitioner *builder, Arena *arena, const Cell *cell,
+                          LeafContents contents) {
+    Node *leaf = leaf_new(arena, contents);
+    if (builder->for_collision == contents_are_plain_solid(contents)) {
+        leaf->corners = COPY(arena, Vec3, cell->corners, cell->corner_count);
+        leaf->corner_count = cell->corner_count;
+    }
+    return leaf;
+}
+
+// A node over two subtrees, or one leaf if they are leaves that nothing tells apart.
+static Node *join(const Partitioner *builder, Arena *arena, const Cell *cell, Plane plane,
+                  Node *const children[2], bool is_pinned) {
+    const LeafContents contents = children[0]->contents;
+    if (node_is_leaf(children[0]) && node_is_leaf(children[1]) &&
+        contents_equal(contents, children[1]->contents) &&
+        !(is_pinned && contents_show_faces(contents))) {
+        Node *leaf = leaf_of_cell(builder, arena, cell, contents);
+        leaf->is_cluster = children[0]->is_cluster;
+        return leaf;
+    }
+    return node_new(arena, plane, children[0], children[1]);
+}
+
+// Copies the part of the solid tree that lies in the cell, and notes if any of it is open. A
+// collision hull gets the brushes without their skin, which would be a step to snag on, however
+// low.
+static Node *graft(const Partitioner *builder, Worker *worker, const Node *node, const Cell *cell,
+                   bool *has_open) {
+    Arena *arena = node_arena(builder->arenas, worker);
+    while (!node_is_leaf(node)) {
+        Plane plane = node->plane;
+        plane.dist -= builder->for_collision * node->outward * SKIN;
+        const Side side = cell_side(cell, plane, SOLID_SLACK);
+        if (side == SIDE_BOTH) {
+            Cell parts[2];
+            cell_split(&worker->scratch, cell, plane, parts, NULL);
+            Node *children[2];
+            for (int k = 0; k < 2; k++)
+                children[k] = graft(builder, worker, node->children[k], &parts[k], has_open);
+            return join(builder, arena, cell, plane, children, false);
+        }
+        node = node->children[side == SIDE_BACK];
+    }
+    *has_open |= contents_show_faces(node->contents);
+    return leaf_of_cell(builder, arena, cell, node->contents);
+}
+
+static bool is_thin(CellCore core) {
+    return core.thickness < max_double(FLAT_THICKNESS, SHARP_SLOPE * core.length);
+}
+
+// A cell that no face cuts holds one thing, unless it is thin. A crack that is wrongly open does
+// no harm, but a blade of solid in the air would stop players and sight.
+static Node *fill_cell(const Partitioner *builder, Worker *worker, const Cell *cell) {
+    Arena *arena = node_arena(builder->arenas, worker);
+    const Node *solid = builder->solid.root;
+    const CellCore core = cell_core(cell);
+    const Winding corners = {cell->corners, cell->corner_count};
+    const LeafContents contents = tree_leaf_at(solid, core.centre)->contents;
+    if (!contents_show_faces(contents) &&
+        (is_thin(core) ||
+         contents_show_faces(tree_leaf_at(solid, winding_middle(corners))->contents))) {
+        const ArenaMark mark = arena_mark(arena);
+        bool has_open = false;
+        Node *grafted = graft(builder, worker, solid, cell, &has_open);
+        if (has_open)
+            return grafted;
+        arena_release(arena, mark);
+    }
+    return leaf_of_cell(builder, arena, cell, contents);
+}
+
+// A cluster is open if any leaf of it is.
+static LeafContents contents_of_cluster(const Node *node) {
+    if (node_is_leaf(node))
+        return node->contents;
+    const LeafContents front = contents_of_cluster(node->children[0]);
+    return contents_seal(front) ? contents_of_cluster(node->children[1]) : front;
+}
+
+typedef struct {
+    const Partitioner *builder;
+    bool in_cluster;
+    Cell parts[2];
+    SplitFaces faces[2];
+    Node *children[2];
+} CellSplit;
+
+// Shares the faces out between the sides of a plane, in their order, and drops those that lie on
+// it. The fuller side keeps the array. Returns whether a dropped one pins the node.
+static bool share_faces(Arena *scratch, SplitFaces faces, Splitter splitter, SplitFaces sides[2]) {
+    const Plane plane = splitter.plane;
+    uint8_t *found = NEW_RAW(scratch, uint8_t, faces.count);
+    const int axis = normal_axis(plane.normal);
+    const float above = (float)plane.dist + 1, below = (float)plane.dist - 1;
+    int counts[2] = {0, 0};
+    for (int i = 0; i < faces.count; i++) {
+        const SplitFace *face = &faces.at[i];
+        Side side;
+        if (face->plane == splitter.number)
+            side = SIDE_ON;
+        else if (axis != OBLIQUE && face->mins[axis] > above)
+            side = SIDE_FRONT;
+        else if (axis != OBLIQUE && face->maxs[axis] < below)
+            side = SIDE_BACK;
+        else
+            side = winding_side(face->winding, plane, ON_PLANE);
+        found[i] = (uint8_t)side;
+        counts[0] += (side & SIDE_FRONT) != 0;
+        counts[1] += (side & SIDE_BACK) != 0;
+    }
+
+    const int fuller = counts[1] > counts[0];
+    sides[fuller] = (SplitFaces){faces.at, 0};
+    sides[!fuller] = (SplitFaces){NEW_RAW(scratch, SplitFace, counts[!fuller]), 0};
+    bool pins = false;
+    for (int i = 0; i < faces.count; i++) {
+        SplitFace face = faces.at[i];
+        if (found[i] == SIDE_ON) {
+            pins |= face.pins;
+        } else if (found[i] == SIDE_BOTH) {
+            Winding parts[2];
+            winding_split(scratch, face.winding, plane, ON_PLANE, &parts[0], &parts[1]);
+            for (int k = 0; k < 2; k++) {
+                split_face_reshape(&face, parts[k]);
+                sides[k].at[sides[k].count++] = face;
+            }
+        } else {
+            SplitFaces *side = &sides[found[i] == SIDE_BACK];
+            side->at[side->count++] = face;
+        }
+    }
+    return pins;
+}
+
+static Node *build(const Partitioner *builder, Worker *worker, const Cell *cell, SplitFaces faces,
+                   bool in_cluster);
+
+static void build_side(void *context, int index, Worker *worker) {
+    CellSplit *split = context;
+    split->children[index] =
+        build(split->builder, worker, &split->parts[index], split->faces[index], split->in_cluster);
+}
+
+static Node *split_cell(const Partitioner *builder, Worker *worker, const Cell *cell,
+                        SplitFaces faces, bool in_cluster) {
+    const Splitter splitter =
+        splitter_choose(&worker->scratch, builder->rules, faces, cell->bounds);
+    const Plane plane = splitter.plane;
+    CellSplit split = {.builder = builder, .in_cluster = in_cluster};
+    const bool pins = share_faces(&worker->scratch, faces, splitter, split.faces);
+
+    const Side side = cell_side(cell, plane, ON_PLANE / 2);
+    if (side != SIDE_BOTH) // the plane only grazes the cell
+        return build(builder, worker, cell, split.faces[side == SIDE_BACK], in_cluster);
+
+    cell_split(&worker->scratch, cell, plane, split.parts, NULL);
+    if (min_int(split.faces[0].count, split.faces[1].count) > FORK_LIMIT)
+        parallel_for(worker, 2, build_side, &split);
+    else
+        for (int k = 0; k < 2; k++)
+            build_side(&split, k, worker);
+    return join(builder, node_arena(builder->arenas, worker), cell, plane, split.children, pins);
+}
+
+// Drops the optional faces of the lowest orders once they are all that is left of them.
+static SplitFaces without_leftovers(SplitFaces faces) {
+    int needed = 0;
+    while (needed < faces.count && faces.at[needed].is_optional)
+        needed++;
+    int first = needed;
+    while (needed < faces.count && first && faces.at[first - 1].order == faces.at[needed].order)
+        first--;
+    return (SplitFaces){faces.at + first, faces.count - first};
+}
+
+static Node *build(const Partitioner *builder, Worker *worker, const Cell *cell, SplitFaces faces,
+                   bool in_cluster) {
+    faces = without_leftovers(faces);
+    const bool is_cluster = !in_cluster && (!faces.count || faces.at[0].order != 0);
+    const ArenaMark mark = arena_mark(&worker->scratch);
+    Node *node = faces.count ? split_cell(builder, worker, cell, faces, in_cluster || is_cluster)
+                             : fill_cell(builder, worker, cell);
+    arena_release(&worker->scratch, mark);
+    if (is_cluster) {
+        node->is_cluster = true;
+        node->contents = contents_of_cluster(node);
+    }
+    return node;
+}
+
+Tree partition(Worker *worker, NodeArenas arenas, Tree solid, SplitFaces faces,
+               const SplitterRules *rules, bool for_collision) {
+    const Partitioner builder = {arenas, solid, rules, for_collision};
+    const Cell cell = cell_of_box(&worker->scratch, solid.bounds);
+    return (Tree){build(&builder, worker, &cell, faces, false), solid.bounds};
+}
+
+static bool has_stored_leaf(const Node *node) {
+    return node_is_leaf(node)
+               ? !contents_are_plain_solid(node->contents)
+               : has_stored_leaf(node->children[0]) || has_stored_leaf(node->children[1]);
+}
+
+void ensure_root_node(Arena *arena, Tree *tree) {
+    if (!node_is_leaf(tree->root) && has_stored_leaf(tree->root))
+        return;
+    const Plane lid = plane_across(2, floor(tree->bounds.maxs.z) - 1);
+    const Cell whole = cell_of_box(arena, tree->bounds);
+    Cell parts[2];
+    cell_split(arena, &whole, lid, parts, NULL);
+    Node *below = node_is_leaf(tree->root) ? tree->root : leaf_new(arena, SOLID_LEAF);
+    Node *above = leaf_new(arena, EMPTY_LEAF);
+    above->corners = parts[0].corners;
+    above->corner_count = parts[0].corner_count;
+    above->is_cluster = below->is_cluster = true;
+    tree->root = node_new(arena, lid, above, below);
+}
