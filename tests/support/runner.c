@@ -1,6 +1,6 @@
 // usage: RUNNER WORK_FOLDER WORD
 // Runs the tests whose file or name holds WORD, a few at a time, and leaves "PASSED FAILED" in
-// WORK_FOLDER/counts. A failed test's folder is there to look into.
+// WORK_FOLDER/counts, and each one's CPU seconds in WORK_FOLDER/costs.
 #define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier)
 
 #include "common/sys/file.h"
@@ -9,6 +9,7 @@
 
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/times.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -49,31 +50,45 @@ static void start(Test *test) {
     exit(0);
 }
 
-static bool finish_one(void) {
+static double seconds_of_finished_tests(void) {
+    struct tms used;
+    times(&used);
+    return (double)(used.tms_cutime + used.tms_cstime) / (double)sysconf(_SC_CLK_TCK);
+}
+
+static bool finish_one(Buffer *costs) {
     int status = 1;
+    const double before = seconds_of_finished_tests();
     const pid_t process = wait(&status);
-    for (int i = 0; i < tests.count && status; i++)
-        if (tests.at[i].process == process)
-            printf("FAILED %s: %s%s\n", tests.at[i].file, tests.at[i].name,
+    for (const Test *test = tests.at; test < tests.at + tests.count; test++) {
+        if (test->process != process)
+            continue;
+        buffer_print(costs, "%.2f %s %s\n", seconds_of_finished_tests() - before, test->file,
+                     test->name);
+        if (status)
+            printf("FAILED %s: %s%s\n", test->file, test->name,
                    WIFSIGNALED(status) ? " (killed by a signal)" : "");
+    }
     return status == 0;
 }
 
 int main(int argc, char **argv) {
     if (argc != 3 || chdir(argv[1]) != 0)
         return 2;
+    Buffer costs = {.arena = &arena};
     int started = 0, finished = 0, passed = 0;
     for (int i = 0; i < tests.count; i++) {
         if (!text_holds_alike(text_print(&arena, "%s/%s", tests.at[i].file, tests.at[i].name),
                               argv[2]))
             continue;
         for (; started - finished >= platform_core_count(); finished++)
-            passed += finish_one();
+            passed += finish_one(&costs);
         start(&tests.at[i]);
         started++;
     }
     for (; finished < started; finished++)
-        passed += finish_one();
+        passed += finish_one(&costs);
+    spit("costs", buffer_bytes(&costs));
     spit_text("counts", text_print(&arena, "%d %d\n", passed, started - passed));
     return passed != started;
 }
