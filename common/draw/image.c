@@ -1,17 +1,21 @@
 #include "common/draw/draw.h"
 
+#include <string.h>
+
 static uint8_t *pixel_at(Image image, int x, int y) {
     return image.pixels + (size_t)y * image.stride + (size_t)x * 3;
 }
 
 static uint8_t to_byte(float value) {
-    return (uint8_t)floorf(clamp_float(value, 0, 1) * 255 + 0.5f);
+    return (uint8_t)(clamp_float(value, 0, 1) * 255 + 0.5f);
 }
 
 Image image_new(Arena *arena, int width, int height, Colour background) {
     const size_t stride = (size_t)width * 3;
     const Image image = {arena_alloc(arena, (size_t)height, stride), width, height, stride};
-    draw_rectangle(image, 0, 0, width, height, background);
+    draw_rectangle(image, 0, 0, width, 1, background);
+    for (int y = 1; y < height; y++)
+        memcpy(pixel_at(image, 0, y), image.pixels, stride);
     return image;
 }
 

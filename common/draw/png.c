@@ -276,11 +276,12 @@ static int predict(PngFilter filter, int left, int up, int corner) {
     }
 }
 
-// Writes what the filter fails to predict of a row, and returns the sum of its sizes.
+// Writes what the filter fails to predict of a row, and returns the sum of its sizes. It gives
+// up once that reaches `limit`.
 static int filter_row(PngFilter filter, const uint8_t *row, const uint8_t *above, size_t size,
-                      uint8_t *out) {
+                      int limit, uint8_t *out) {
     int total = 0;
-    for (size_t i = 0; i < size; i++) {
+    for (size_t i = 0; i < size && total < limit; i++) {
         const int left = i < 3 ? 0 : row[i - 3], corner = i < 3 ? 0 : above[i - 3];
         out[i] = (uint8_t)(row[i] - predict(filter, left, above[i], corner));
         total += min_int(out[i], 256 - out[i]);
@@ -298,9 +299,14 @@ static Bytes filter_rows(Arena *arena, Image image) {
         const uint8_t *row = image.pixels + (size_t)y * image.stride;
         uint8_t *out = rows + (size_t)y * (size + 1);
         int least = INT32_MAX;
-        for (PngFilter filter = FILTER_NONE; filter < FILTERS && least > 0; filter++) {
-            const int total = filter_row(filter, row, above, size, trial);
-            if (total < least) {
+        // The likeliest winners go first, so that the others soon give up. Ties go to the lowest.
+        static const PngFilter order[FILTERS] = {FILTER_UP, FILTER_PAETH, FILTER_LEFT, FILTER_MEAN,
+                                                 FILTER_NONE};
+        for (int i = 0; i < FILTERS; i++) {
+            const PngFilter filter = order[i];
+            const int limit = least + (filter < out[0]);
+            const int total = filter_row(filter, row, above, size, limit, trial);
+            if (total < limit) {
                 least = total;
                 out[0] = (uint8_t)filter;
                 memcpy(out + 1, trial, size);
@@ -312,12 +318,13 @@ static Bytes filter_rows(Arena *arena, Image image) {
 }
 
 static uint32_t adler32(Bytes bytes) {
-    uint32_t low = 1, high = 0;
+    uint64_t low = 1, high = 0;
     for (size_t i = 0; i < bytes.size; i++) {
-        low = (low + bytes.data[i]) % 65521;
-        high = (high + low) % 65521;
+        high += low += bytes.data[i];
+        if (i % 65536 == 0) // often enough that neither overflows
+            low %= 65521, high %= 65521;
     }
-    return high << 16 | low;
+    return (uint32_t)(high % 65521 << 16 | low % 65521);
 }
 
 static void put_big_endian(Buffer *out, uint32_t value) {
