@@ -46,7 +46,7 @@ static void light_and_save(Scene *scene) {
 int main(int argc, char **argv) {
     Run *run = run_start(&program, argc, argv);
     RadSettings settings = {0};
-    PreviewSettings preview = {0};
+    PreviewOptions preview = {0};
     run_apply(run, &rad_options, &settings);
     run_apply(run, &preview_options, &preview);
     preview_check(run, &preview);

@@ -1,14 +1,14 @@
+// Draws a BSP as its game does: textures times lightmaps, sky, liquids and see-through entities.
 #include "rad/preview.h"
 
-#include "common/draw/draw.h"
 #include "common/sys/file.h"
-#include "rad/preview_paint.h"
+#include "rad/colour.h"
 
 enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 720, LARGEST_SIDE = 8192 };
 static const double FIELD_OF_VIEW = 100; // the games' 90 degrees, widened for a wide picture
 
-static const char *set_camera(void *settings, const char *const *words, int count) {
-    PreviewSettings *preview = settings;
+static const char *set_camera(void *options, const char *const *words, int count) {
+    PreviewOptions *preview = options;
     double *const fields[] = {&preview->eye.x, &preview->eye.y, &preview->eye.z, &preview->yaw,
                               &preview->pitch};
     for (int i = 0; i < COUNT_OF(fields); i++)
@@ -18,8 +18,8 @@ static const char *set_camera(void *settings, const char *const *words, int coun
     return NULL;
 }
 
-static const char *set_size(void *settings, const char *const *words, int count) {
-    PreviewSettings *preview = settings;
+static const char *set_size(void *options, const char *const *words, int count) {
+    PreviewOptions *preview = options;
     int *const fields[] = {&preview->width, &preview->height};
     for (int i = 0; i < COUNT_OF(fields); i++) {
         double side = 0;
@@ -30,27 +30,335 @@ static const char *set_size(void *settings, const char *const *words, int count)
     return NULL;
 }
 
-static const Option options[] = {
-    {"preview", "FILE.png", OPTION_TEXT, offsetof(PreviewSettings, path),
+static const Option preview_flags[] = {
+    {"preview", "FILE.png", OPTION_TEXT, offsetof(PreviewOptions, path),
      "draw the lit, textured map"},
     {"camera", "X Y Z YAW PITCH", OPTION_CUSTOM, 0,
      "the preview's eye; a positive pitch looks up (the player's start)", .apply = set_camera},
     {"previewsize", "WIDTH HEIGHT", OPTION_CUSTOM, 0, "in pixels (1280 720)", .apply = set_size},
-    {"previewonly", "", OPTION_BOOL, offsetof(PreviewSettings, only),
+    {"previewonly", "", OPTION_BOOL, offsetof(PreviewOptions, only),
      "draw the BSP with the light that it has, and change nothing", 1},
     {NULL},
 };
 
-const OptionSection preview_options = {"Pictures", FOR_ALL_GAMES, options};
+const OptionSection preview_options = {"Pictures", FOR_ALL_GAMES, preview_flags};
 
-void preview_check(Run *run, const PreviewSettings *settings) {
-    if (!settings->path && (settings->only || settings->has_camera || settings->width))
+void preview_check(Run *run, const PreviewOptions *options) {
+    if (!options->path && (options->only || options->has_camera || options->width))
         log_error(
             run->log, NOWHERE,
             "-camera, -previewsize and -previewonly are for a picture; add -preview FILE.png");
-    if (settings->path && text_ends_alike(settings->path, ".bsp"))
+    if (options->path && text_ends_alike(options->path, ".bsp"))
         log_error(run->log, NOWHERE, "-preview would overwrite %s; give it a .png file's name",
-                  settings->path);
+                  options->path);
+}
+
+// How a game's engine shows a map, at a brightness that players commonly set.
+typedef struct {
+    double white; // the light at which a texture has its own colour
+    double gamma;
+    int first_glowing;    // palette indices from here up need no light
+    bool sky_has_layers;  // or else it is a skybox, which the BSP does not hold
+    bool has_rendermodes; // or else an "alpha" key
+    bool lights_liquids;
+} DisplayRules;
+
+static DisplayRules display_of(const Game *game) {
+    switch (game->dialect) {
+    case DIALECT_HALFLIFE:
+        return (DisplayRules){160, 0.76, 256, .has_rendermodes = true};
+    case DIALECT_QUAKE:
+        break;
+    }
+    return (DisplayRules){128, 0.72, 224, .sky_has_layers = true, .lights_liquids = true};
+}
+
+enum { TEXEL_CHANNELS = 5 };
+enum { FIRST_SWITCHED_STYLE = 32, STARTS_OFF = 1 };
+enum { RENDER_NORMAL, RENDER_COLOUR, RENDER_TEXTURE, RENDER_GLOW, RENDER_SOLID, RENDER_ADDITIVE };
+
+typedef struct {
+    Colour colour;
+    float glow; // how much of it shines whatever the light
+} PreviewTexel;
+
+typedef struct {
+    uint8_t (*texels)[TEXEL_CHANNELS]; // red, green and blue times opacity; opacity; glow
+    int width, height;
+} MipLevel;
+
+// Each level is half the size of the one before. A zeroed texture has none.
+typedef ARRAY(MipLevel) MipChain;
+
+typedef enum { SHADING_LIT, SHADING_UNLIT, SHADING_PLAIN, SHADING_SKY } FaceShading;
+
+// What the shader needs of one polygon. The polygon's own colour has its opacity.
+typedef struct {
+    FaceShading shading;
+    const BspFace *face;
+    const MipChain *texture; // null if its pixels are lacking
+    LightmapExtent extent;
+    Vec3 origin;
+} PreviewFace;
+
+typedef struct {
+    const Bsp *bsp;
+    const Game *game;
+    const DisplayRules *display;
+    Vec3 eye;
+    Bytes light;
+    int channels, offset_scale; // of `light`
+    bool style_is_off[256];
+    float brightness[MAX_FACE_STYLES * 255 + 1]; // by the sum of a luxel's styles
+    PreviewFace *faces;
+} PreviewScene;
+
+static MipLevel level_new(Arena *arena, int width, int height) {
+    return (MipLevel){arena_alloc_raw(arena, (size_t)width * height, TEXEL_CHANNELS), width,
+                      height};
+}
+
+static MipLevel halved(Arena *arena, MipLevel large) {
+    const MipLevel small = level_new(arena, large.width / 2, large.height / 2);
+    for (int y = 0; y < small.height; y++)
+        for (int x = 0; x < small.width; x++)
+            for (int c = 0; c < TEXEL_CHANNELS; c++) {
+                int sum = 2;
+                for (int k = 0; k < 4; k++)
+                    sum += large.texels[(2 * y + k / 2) * large.width + 2 * x + k % 2][c];
+                small.texels[y * small.width + x][c] = (uint8_t)(sum / 4);
+            }
+    return small;
+}
+
+// `palette` gives each index its texel. The miptex must have pixels.
+static MipChain mip_chain_of(Arena *arena, const Miptex *miptex, const PreviewTexel palette[256]) {
+    MipLevel level = level_new(arena, miptex->width, miptex->height);
+    for (int i = 0; i < level.width * level.height; i++) {
+        const PreviewTexel texel = palette[miptex->mips[0][i]];
+        const Colour colour = colour_dimmed(texel.colour, texel.colour.a);
+        const float parts[TEXEL_CHANNELS] = {colour.r, colour.g, colour.b, colour.a, texel.glow};
+        for (int c = 0; c < TEXEL_CHANNELS; c++)
+            level.texels[i][c] = (uint8_t)floorf(parts[c] * 255 + 0.5f);
+    }
+    MipChain texture = {0};
+    ARRAY_PUSH(arena, &texture, level);
+    while (level.width % 2 == 0 && level.height % 2 == 0) {
+        level = halved(arena, level);
+        ARRAY_PUSH(arena, &texture, level);
+    }
+    return texture;
+}
+
+// The two texels on either side of a coordinate, and how far it is towards the second.
+static float neighbours(double coordinate, int size, int pair[2]) {
+    coordinate = clamp_double(coordinate - 0.5, -1e9, 1e9);
+    const int whole = (int)floor(coordinate);
+    pair[0] = (whole % size + size) % size;
+    pair[1] = pair[0] + 1 < size ? pair[0] + 1 : 0;
+    return (float)(coordinate - whole);
+}
+
+// The texture repeats. `spacing` is how many texels lie between one sample and the next.
+static PreviewTexel texture_sample(const MipChain *texture, double s, double t, double spacing) {
+    int index = 0;
+    for (; spacing > 2 && index + 1 < texture->count; index++) {
+        s /= 2;
+        t /= 2;
+        spacing /= 2;
+    }
+    const MipLevel level = texture->at[index];
+    int x[2], y[2];
+    const float across = neighbours(s, level.width, x), down = neighbours(t, level.height, y);
+    float sum[TEXEL_CHANNELS] = {0};
+    for (int k = 0; k < 4; k++) {
+        const float weight = (k % 2 ? across : 1 - across) * (k / 2 ? down : 1 - down) / 255;
+        const uint8_t *texel = level.texels[y[k / 2] * level.width + x[k % 2]];
+        for (int c = 0; c < TEXEL_CHANNELS; c++)
+            sum[c] += weight * (float)texel[c];
+    }
+    const Colour colour = {sum[0], sum[1], sum[2], sum[3]};
+    return (PreviewTexel){colour_dimmed(colour, sum[3] > 0 ? 1 / sum[3] : 0), sum[4]};
+}
+
+// Quake's sky is two squares side by side: clouds with gaps at index 0, and what lies behind.
+static Miptex flattened_sky(Arena *arena, const Miptex *sky) {
+    Miptex flat = *sky;
+    flat.width /= 2;
+    uint8_t *pixels = NEW(arena, uint8_t, flat.width * flat.height);
+    for (int i = 0; i < flat.width * flat.height; i++) {
+        const uint8_t *cloud = &sky->mips[0][i / flat.width * sky->width + i % flat.width];
+        pixels[i] = *cloud ? *cloud : cloud[flat.width];
+    }
+    flat.mips[0] = pixels;
+    return flat;
+}
+
+static MipChain load_texture(Arena *arena, const DisplayRules *display, Miptex miptex) {
+    uint8_t colours[256][3];
+    miptex_colours(&miptex, colours);
+    PreviewTexel palette[256];
+    for (int i = 0; i < 256; i++) {
+        float parts[3];
+        for (int c = 0; c < 3; c++)
+            parts[c] = (float)pow_portable(colours[i][c] / 255.0, display->gamma);
+        palette[i] = (PreviewTexel){{parts[0], parts[1], parts[2], 1}, i >= display->first_glowing};
+    }
+    if (texture_has_holes(&miptex))
+        palette[CLEAR_TEXEL] = (PreviewTexel){.glow = 0};
+    if (game_texture_is_sky(miptex.name) && miptex.width > 1)
+        miptex = flattened_sky(arena, &miptex);
+    return mip_chain_of(arena, &miptex, palette);
+}
+
+static Colour sky_colour(const PreviewScene *scene, const PreviewFace *drawn, Vec3 point) {
+    const Vec3 way = vec3_unit(vec3_sub(point, scene->eye));
+    if (!scene->display->sky_has_layers || !drawn->texture)
+        return colour_mix(colour_of_hex(0xc4d6e8), colour_of_hex(0x4a7fc4),
+                          (float)sqrt(max_double(way.z, 0)));
+    // The engine's flattened dome, and its radius in texels.
+    const Vec3 dome = vec3_scale(vec3_unit(vec3(way.x, way.y, 3 * way.z)), 378);
+    return texture_sample(drawn->texture, dome.x, dome.y, 0).colour;
+}
+
+// Adds a weight of one luxel, with all its styles that are on when the map starts.
+static void add_luxel(const PreviewScene *scene, const PreviewFace *drawn, int x, int y,
+                      float weight, float sum[3]) {
+    const int *size = drawn->extent.size;
+    const BspFace *face = drawn->face;
+    int bytes[3] = {0};
+    for (int i = 0; i < MAX_FACE_STYLES && face->styles[i] != NO_STYLE; i++) {
+        const int64_t at = (int64_t)face->light_offset * scene->offset_scale +
+                           (((int64_t)i * size[1] + y) * size[0] + x) * scene->channels;
+        if (!scene->style_is_off[face->styles[i]] &&
+            at + scene->channels <= (int64_t)scene->light.size)
+            for (int c = 0; c < 3; c++)
+                bytes[c] += scene->light.data[at + c % scene->channels];
+    }
+    for (int c = 0; c < 3; c++)
+        sum[c] += weight * scene->brightness[bytes[c]];
+}
+
+static Colour light_at(const PreviewScene *scene, const PreviewFace *drawn, const double texel[2]) {
+    float sum[3] = {0}, part[2];
+    int low[2], high[2];
+    for (int axis = 0; axis < 2; axis++) {
+        const int last = max_int(drawn->extent.size[axis] - 1, 0);
+        const double at =
+            clamp_double(texel[axis] / LUXEL_SIZE - drawn->extent.first[axis], 0, last);
+        low[axis] = (int)at;
+        high[axis] = min_int(low[axis] + 1, last);
+        part[axis] = (float)(at - low[axis]);
+    }
+    for (int k = 0; k < 4 && drawn->face->light_offset >= 0; k++)
+        add_luxel(scene, drawn, k % 2 ? high[0] : low[0], k / 2 ? high[1] : low[1],
+                  (k % 2 ? part[0] : 1 - part[0]) * (k / 2 ? part[1] : 1 - part[1]), sum);
+    return (Colour){sum[0], sum[1], sum[2], 1};
+}
+
+static Colour shade(const void *context, const Polygon *polygon, Vec3 point, double spacing) {
+    const PreviewScene *scene = context;
+    const PreviewFace *drawn = &scene->faces[polygon->tag];
+    if (drawn->shading == SHADING_SKY)
+        return sky_colour(scene, drawn, point);
+    if (drawn->shading == SHADING_PLAIN)
+        return polygon->colour;
+
+    double at[2], density = 0;
+    for (int i = 0; i < 2; i++) {
+        const float *axis = scene->bsp->texinfos.at[drawn->face->texinfo].axes[i];
+        const Vec3 along = vec3(axis[0], axis[1], axis[2]);
+        at[i] = vec3_dot(vec3_sub(point, drawn->origin), along) + axis[3];
+        density = max_double(density, vec3_dot(along, along));
+    }
+    const PreviewTexel texel =
+        drawn->texture ? texture_sample(drawn->texture, at[0], at[1], spacing * sqrt(density))
+                       : (PreviewTexel){colour_of_hex(0x999999)};
+    Colour light = colour_of_hex(0xffffff);
+    if (drawn->shading == SHADING_LIT)
+        light = colour_mix(light_at(scene, drawn, at), light, texel.glow);
+    return (Colour){texel.colour.r * light.r, texel.colour.g * light.g, texel.colour.b * light.b,
+                    texel.colour.a * polygon->colour.a};
+}
+
+static void apply_entity(const DisplayRules *display, const Entity *entity, Polygon *polygon,
+                         PreviewFace *drawn) {
+    if (!display->has_rendermodes) {
+        const double alpha = entity_number(NULL, entity, "alpha", 0);
+        if (alpha > 0 && alpha < 1) {
+            polygon->blend = BLEND_ALPHA;
+            polygon->colour.a = (float)alpha;
+        }
+        return;
+    }
+    const int mode = entity_int(NULL, entity, "rendermode", RENDER_NORMAL);
+    const double amount = clamp_double(entity_number(NULL, entity, "renderamt", 0) / 255, 0, 1);
+    if (mode == RENDER_NORMAL || (mode == RENDER_SOLID && amount > 0))
+        return;
+    const Vec3f tint = vec3f_scale(
+        vec3_narrow(entity_vec3(NULL, entity, "rendercolor", vec3(0, 0, 0))), 1 / 255.0f);
+    polygon->colour = (Colour){tint.x, tint.y, tint.z, (float)amount};
+    polygon->blend = mode == RENDER_ADDITIVE ? BLEND_ADDITIVE : BLEND_ALPHA;
+    drawn->shading = mode == RENDER_COLOUR ? SHADING_PLAIN : SHADING_UNLIT;
+}
+
+static FaceShading face_shading(const PreviewScene *scene, const BspFace *face) {
+    const Bsp *bsp = scene->bsp;
+    const char *name = bsp_face_texture(bsp, face)->name;
+    if (game_texture_is_sky(name))
+        return SHADING_SKY;
+    const bool is_unlit_liquid = game_texture_is_liquid(scene->game, name) &&
+                                 (!scene->display->lights_liquids || face->light_offset < 0);
+    const bool is_special = bsp->texinfos.at[face->texinfo].flags & TEX_SPECIAL;
+    return !bsp->lighting.size || is_special || is_unlit_liquid ? SHADING_UNLIT : SHADING_LIT;
+}
+
+static void set_up_light(PreviewScene *scene, const Entities *entities, Bytes lit) {
+    scene->light = lit.size ? lit : scene->bsp->lighting;
+    scene->channels = lit.size ? 3 : scene->bsp->format->light_channels;
+    scene->offset_scale = lit.size ? 3 : 1;
+    for (int i = 0; i < COUNT_OF(scene->brightness); i++)
+        scene->brightness[i] =
+            (float)pow_portable(min_int(i, 255) / scene->display->white, scene->display->gamma);
+    for (int i = 0; i < entities->count; i++) {
+        const Entity *entity = &entities->at[i];
+        const int style = entity_int(NULL, entity, "style", 0);
+        if (text_starts(entity_class(entity), "light") && style >= FIRST_SWITCHED_STYLE &&
+            style < NO_STYLE)
+            scene->style_is_off[style] = entity_int(NULL, entity, "spawnflags", 0) & STARTS_OFF;
+    }
+}
+
+void preview_draw(Arena *arena, Worker *worker, Log *log, Image image, const Camera *camera,
+                  const Game *game, const Bsp *bsp, const Entities *entities,
+                  const Miptexes *textures, Bytes lit) {
+    const Scenery scenery = scenery_of_bsp(arena, log, bsp, entities);
+    const DisplayRules display = display_of(game);
+    PreviewScene scene = {bsp, game, &display, camera->eye,
+                          .faces = NEW(arena, PreviewFace, scenery.faces.count)};
+    set_up_light(&scene, entities, lit);
+
+    MipChain *loaded = NEW(arena, MipChain, textures->count);
+    for (int i = 0; i < scenery.faces.count; i++) {
+        const SceneryFace placed = scenery.faces.at[i];
+        const BspFace *face = &bsp->faces.at[placed.face];
+        PreviewFace *drawn = &scene.faces[i];
+        *drawn = (PreviewFace){face_shading(&scene, face), face, NULL, bsp_face_extent(bsp, face),
+                               placed.origin};
+        const int index = bsp->texinfos.at[face->texinfo].texture;
+        if (index >= 0 && index < textures->count && textures->at[index].mips[0]) {
+            if (!loaded[index].count)
+                loaded[index] = load_texture(arena, scene.display, textures->at[index]);
+            drawn->texture = &loaded[index];
+        }
+        Polygon *polygon = &scenery.polygons.at[i];
+        polygon->colour.a = 1;
+        if (texture_has_holes(bsp_face_texture(bsp, face)))
+            polygon->blend = BLEND_ALPHA_TEST;
+        if (placed.entity >= 0)
+            apply_entity(scene.display, &entities->at[placed.entity], polygon, drawn);
+    }
+    render(worker, image, camera, scenery.polygons, (RenderStyle){2, 0, shade, &scene});
 }
 
 // The player's start, or failing that whatever best marks a place inside the map.
@@ -66,12 +374,12 @@ static const Entity *find_start(const Entities *entities) {
     return NULL;
 }
 
-static Camera place_camera(Run *run, PreviewSettings view, const Bsp *bsp, const Entities *entities,
+static Camera place_camera(Run *run, PreviewOptions view, const Bsp *bsp, const Entities *entities,
                            Image image) {
     const Entity *start = find_start(entities);
     if (!view.has_camera && start) {
         view.eye = entity_vec3(NULL, start, "origin", vec3(0, 0, 0));
-        view.eye.z += game_of_format(bsp->format)->eye_height;
+        view.eye.z += run->game->eye_height;
         view.yaw = entity_number(NULL, start, "angle",
                                  entity_vec3(NULL, start, "angles", vec3(0, 0, 0)).y);
     }
@@ -96,19 +404,19 @@ static Bytes read_lit(Arena *arena, const char *bsp_path, const Bsp *bsp) {
     return bytes_slice(file, HEADER, file.size - HEADER);
 }
 
-void preview_write(Run *run, const PreviewSettings *settings, const char *bsp_path,
+void preview_write(Run *run, const PreviewOptions *options, const char *bsp_path,
                    const Miptexes *textures) {
-    if (!settings->path)
+    if (!options->path)
         return;
     run_pass(run, "preview");
     Arena *arena = run->arena;
     const Bsp bsp = bsp_load(arena, run->log, bsp_path);
     const Entities entities = entities_read(arena, run->log, bsp_path, bsp.entities);
     const Image image =
-        image_new(arena, settings->width ? settings->width : DEFAULT_WIDTH,
-                  settings->height ? settings->height : DEFAULT_HEIGHT, colour_of_hex(0));
-    const Camera camera = place_camera(run, *settings, &bsp, &entities, image);
-    preview_paint(arena, run->worker, run->log, image, &camera, &bsp, &entities, textures,
-                  read_lit(arena, bsp_path, &bsp));
-    png_save(run->log, settings->path, image);
+        image_new(arena, options->width ? options->width : DEFAULT_WIDTH,
+                  options->height ? options->height : DEFAULT_HEIGHT, colour_of_hex(0));
+    const Camera camera = place_camera(run, *options, &bsp, &entities, image);
+    preview_draw(arena, run->worker, run->log, image, &camera, run->game, &bsp, &entities, textures,
+                 read_lit(arena, bsp_path, &bsp));
+    png_save(run->log, options->path, image);
 }

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "common/cli/run.h"
-#include "common/format/bspfile.h"
-#include "common/format/entities.h"
+#include "common/draw/draw.h"
 
 // Zeroed, it asks for no picture.
 typedef struct {
@@ -13,14 +12,19 @@ typedef struct {
     Vec3 eye;
     double yaw, pitch;
     int width, height; // 0 for the default
-} PreviewSettings;
+} PreviewOptions;
 
 extern const OptionSection preview_options;
 
 // Reports flags that make no sense together. Call before run_open.
-void preview_check(Run *run, const PreviewSettings *settings);
+void preview_check(Run *run, const PreviewOptions *options);
 
 // Draws the picture, if one is asked for, from the BSP as saved and any .lit beside it.
 // `textures` are the BSP's, with the pixels of those kept in WADs where they could be found.
-void preview_write(Run *run, const PreviewSettings *settings, const char *bsp_path,
+void preview_write(Run *run, const PreviewOptions *options, const char *bsp_path,
                    const Miptexes *textures);
+
+// The drawing alone. `lit` is three bytes for each of a grey lighting lump's, or empty.
+void preview_draw(Arena *arena, Worker *worker, Log *log, Image image, const Camera *camera,
+                  const Game *game, const Bsp *bsp, const Entities *entities,
+                  const Miptexes *textures, Bytes lit);

@@ -1,5 +1,5 @@
 // The reader, and then what trusts it most: the writer, the report and the preview.
-#include "rad/preview_paint.h"
+#include "rad/preview.h"
 #include "tests/fuzz/fuzz.h"
 #include "vis/report/viewpoint.h"
 
@@ -18,5 +18,6 @@ void fuzz_parser(Arena *arena, Log *log, Worker *worker, Bytes input) {
 
     const Image image = image_new(arena, 6, 4, colour_of_hex(0));
     const Camera camera = camera_perspective(eye, 45, 0, 120, image);
-    preview_paint(arena, worker, log, image, &camera, &bsp, &entities, &bsp.textures, (Bytes){0});
+    preview_draw(arena, worker, log, image, &camera, survey.game, &bsp, &entities, &bsp.textures,
+                 (Bytes){0});
 }

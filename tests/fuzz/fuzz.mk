@@ -20,7 +20,7 @@ FUZZED_map = $(call folder,csg/map)
 FUZZED_rad = $(call passes,rad)
 FUZZED_mdl = $(call passes,rad)
 FUZZED_prt = $(call objects,vis/portals/prtread.c)
-FUZZED_bsp = $(call folder,vis/report) $(call objects,rad/preview_paint.c)
+FUZZED_bsp = $(call folder,vis/report) $(call objects,rad/preview.c)
 
 $(BUILD)/fuzzers/%: $(call objects,tests/fuzz/%.c tests/fuzz/harness.c) $$(FUZZED_$$*) $(COMMON)
 	@mkdir -p $(@D)
