@@ -1,20 +1,42 @@
-#include "csg/checks.h"
+// Mistakes that leave a map buildable, but not as its mapper meant it.
+#include "csg/csg.h"
 
-#include "common/game/limits.h"
-#include "csg/game/rules.h"
+static bool is_idle(const IdleKey *row, const KeyValue *pair) {
+    double number;
+    return name_matches(row->key, pair->key) && *pair->value &&
+           !(parse_number(pair->value, &number) && number == row->neutral);
+}
+
+static void report_first(const CsgJob *job, const Map *map, const IdleKey *row) {
+    for (int e = 0; e < map->entities.count; e++) {
+        const Entity *keys = &map->entities.at[e].keys;
+        if (row->classname ? !entity_is(keys, row->classname) : !map->entities.at[e].has_model)
+            continue;
+        for (int i = 0; i < keys->pairs.count; i++) {
+            const KeyValue *pair = &keys->pairs.at[i];
+            if (is_idle(row, pair)) {
+                log_notice(job->log, entity_place(keys, pair->key), "\"%s\" has no effect: %s",
+                           pair->key, row->reason);
+                return;
+            }
+        }
+    }
+}
+
+void idle_keys_report(const CsgJob *job, const Map *map) {
+    for (const IdleKey *row = job->rules->idle_keys; row->key; row++)
+        report_first(job, map, row);
+    for (int e = 0; e < map->entities.count; e++) {
+        const Entity *keys = &map->entities.at[e].keys;
+        if (class_is_among(keys, job->rules->foreign_classes))
+            log_warning(job->log, entity_place(keys, "classname"),
+                        "%s is a class of another game's compiler, so %s drops it; use another",
+                        entity_class(keys), job->game->title);
+    }
+}
 
 // The original engines send coordinates as 16-bit eighths of a unit.
 enum { NETWORK_REACH = 4096 };
-
-static void check_counts(const Job *job, const Scene *scene) {
-    const Entities *entities = &scene->entities;
-    const Bsp none = {0}; // these are counted from the entities alone
-    limits_check_one(job->run, LIMIT_MODELS, scene->models.count,
-                     limit_culprits(job->arena, job->game, &none, entities, LIMIT_MODELS));
-    limits_check_one(job->run, LIMIT_ENTITIES,
-                     limit_use(job->arena, job->game, &none, entities, LIMIT_ENTITIES, 0),
-                     limit_culprits(job->arena, job->game, &none, entities, LIMIT_ENTITIES));
-}
 
 typedef struct {
     int count;
@@ -27,8 +49,8 @@ static void note_stray(Strays *strays, Place place, Vec3 point) {
         *strays = (Strays){1, place, point};
 }
 
-static void report_strays(const Job *job, Strays strays, const char *what) {
-    const Engine *engine = target_engine(run_target(job->run));
+static void report_strays(const CsgJob *job, Strays strays, const char *what) {
+    const Engine *engine = job->engine;
     if (!strays.count || engine->loads_wide_format)
         return;
     const char *verb =
@@ -39,7 +61,7 @@ static void report_strays(const Job *job, Strays strays, const char *what) {
                 what, VEC3_PARTS(strays.at), verb, NETWORK_REACH, engine->title);
 }
 
-static void check_origins(const Job *job, const Entities *entities) {
+static void check_origins(const CsgJob *job, const Entities *entities) {
     Strays strays = {0};
     for (int i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->at[i];
@@ -55,21 +77,20 @@ static void check_origins(const Job *job, const Entities *entities) {
 }
 
 // A wall may stand just past the line with its face on it, so its outer side is given some room.
-static void check_brushes(const Job *job, const Scene *scene) {
+static void check_brushes(const CsgJob *job, const CsgScene *scene) {
     enum { THICK_WALL = 64 };
     Strays strays = {0};
     for (int i = 0; i < scene->brushes.count; i++) {
         const Brush *brush = &scene->brushes.at[i];
-        const Box box = box_moved(brush->solids[0].bounds, scene->models.at[brush->model].pivot);
+        const Box box = box_moved(brush->hulls[0].bounds, scene->models.at[brush->model].pivot);
         const Vec3 corner = box_support(box, box_centre(box));
-        if (brush->solids[0].count && vec3_greatest(vec3_abs(corner)) > NETWORK_REACH + THICK_WALL)
+        if (brush->hulls[0].count && vec3_greatest(vec3_abs(corner)) > NETWORK_REACH + THICK_WALL)
             note_stray(&strays, brush->source->place, corner);
     }
     report_strays(job, strays, "brush");
 }
 
-void scene_check_limits(const Job *job, const Scene *scene) {
-    check_counts(job, scene);
+void coordinates_check(const CsgJob *job, const CsgScene *scene) {
     check_origins(job, &scene->entities);
     check_brushes(job, scene);
 }

@@ -1,94 +1,143 @@
 // csg: from x.map and its WADs to x.csg, the clipped brushes of every model and hull.
+#include "common/game/limits.h"
 #include "common/sys/file.h"
-#include "csg/assemble.h"
-#include "csg/brush/expand.h"
-#include "csg/brush/shape.h"
-#include "csg/checks.h"
-#include "csg/entity/bounds.h"
-#include "csg/entity/gather.h"
-#include "csg/entity/idle.h"
-#include "csg/entity/lump.h"
-#include "csg/entity/place.h"
-#include "csg/entity/toolbrush.h"
-#include "csg/entity/update.h"
-#include "csg/game/rules.h"
-#include "csg/texture/textures.h"
+#include "csg/csg.h"
 
-static Map read_map(Run *run, Settings *settings) {
+#include <string.h>
+
+static Map read_map(Run *run, const CsgJob *job, CsgOptions *options) {
     run_pass(run, "read");
-    Map map = {.last_axis_wins = !settings->first_axis_wins};
-    map_load(run->arena, run->log, &map, map_find_source(run->arena, run->name, run->stem));
-    for (int i = 0; i < settings->added_maps.count; i++)
-        map_load(run->arena, run->log, &map,
-                 settings_find_file(run, "add", settings->added_maps.at[i]));
-    const Entities keys = map_keys(run->arena, &map);
-    settings_override(run, settings, &keys);
+    Map map = {.last_axis_wins = !options->first_axis_wins};
+    map_load(job->arena, job->log, &map, map_find_source(job->arena, run->name, job->stem));
+    for (int i = 0; i < options->added_maps.count; i++)
+        map_load(job->arena, job->log, &map, list_file_find(job, "add", options->added_maps.at[i]));
+    const Entities keys = map_keys(job->arena, &map);
+    csg_options_override(run, options, &keys);
     return map;
 }
 
-static Scene build_scene(const Job *job, Map *map, const Wads *wads) {
-    run_pass(job->run, "brushes");
-    if (job->rules->prepare)
-        job->rules->prepare(job, map);
+static const CsgRules *rules_of_game(const Game *game) {
+    switch (game->dialect) {
+    case DIALECT_QUAKE:
+        return &quake_csg_rules;
+    case DIALECT_HALFLIFE:
+        break;
+    }
+    return &halflife_csg_rules;
+}
+
+static void set_game(Run *run, CsgJob *job, const Game *game, const Map *map) {
+    run_set_target(run, (Target){game});
+    job->game = game;
+    job->engine = target_engine(run_target(run));
+    job->rules = rules_of_game(game);
+    job->flaw = job->rules->forgives_flaws ? SEVERITY_WARNING : SEVERITY_ERROR;
+    memcpy(job->hulls, game->hulls, sizeof job->hulls);
+    if (job->options->hull_file)
+        hull_file_read(job, job->hulls);
+    if (job->options->null_file)
+        job->invisible = null_file_read(job, map);
+}
+
+// These counts are known now, so the mapper need not wait for the slow stages to hear of them.
+static void check_limits(Run *run, const CsgScene *scene) {
+    const Entities *entities = &scene->entities;
+    const Strings styles = scene->switched_styles;
+    const Bsp none = {0};
+    if (styles.count)
+        limits_check_one(run, LIMIT_STYLES, FIRST_SWITCHED_STYLE + styles.count,
+                         text_print(run->arena, "%d names of switched lights, the last \"%s\"",
+                                    styles.count, styles.at[styles.count - 1]));
+    limits_check_one(run, LIMIT_MODELS, scene->models.count,
+                     limit_culprits(run->arena, run->game, &none, entities, LIMIT_MODELS));
+    limits_check_one(run, LIMIT_ENTITIES,
+                     limit_use(run->arena, run->game, &none, entities, LIMIT_ENTITIES, 0),
+                     limit_culprits(run->arena, run->game, &none, entities, LIMIT_ENTITIES));
+}
+
+// From the map as it was saved to models of brushes with welded planes, and finished entities.
+static CsgScene build_scene(Run *run, const CsgJob *job, Map *map, const WadSources *wads) {
+    run_pass(run, "brushes");
+    if (job->rules->prepare_map)
+        job->rules->prepare_map(job, map);
     idle_keys_report(job, map);
     texture_names_settle(job->arena, map, wads);
-    const TextureRule *textures = rules_of_textures(job, map);
+    const TextureRule *textures = texture_rules_find(job, map);
     tool_brushes_apply(job, map, textures);
     const HullShapes shapes = hull_shapes_take(job, map);
     entities_place(job, map);
-    Scene scene = scene_gather(job, map, textures, &shapes);
-    brushes_shape(job, &scene);
+
+    CsgScene scene = models_gather(job, map, textures, &shapes);
+    brushes_weld(job, &scene);
     models_bound(job, &scene);
     entities_finish(job, &scene);
-    scene_check_limits(job, &scene);
+    check_limits(run, &scene);
+    coordinates_check(job, &scene);
     return scene;
 }
 
-static void print_counts(const Job *job, const Scene *scene, const CsgFile *file) {
-    log_info(job->log, "%s: %s, %s, %s, %d kB of textures", job->game->title,
-             text_counted(job->arena, scene->brushes.count, "brush", "brushes"),
-             text_counted(job->arena, scene->entities.count, "entity", "entities"),
-             text_counted(job->arena, scene->models.count, "model", "models"),
-             (int)((file->texture_lump.size + 1023) / 1024));
+static void show_progress(void *run, int done, int count) {
+    run_progress(run, (double)done / count);
 }
 
-static void compile(Run *run, const Settings *settings, Map *map) {
-    Wads wads = wads_open(run, settings, map);
-    const Job job = job_start(run, settings, wads_game(run, &wads), map);
-    Scene scene = build_scene(&job, map, &wads);
+static void compile(Run *run, CsgJob *job, Map *map) {
+    WadSources wads = wads_open(job, map);
+    set_game(run, job, run->game ? run->game : wads_game(job, &wads), map);
+    CsgScene scene = build_scene(run, job, map, &wads);
 
     run_pass(run, "expand");
-    brushes_expand(&job, &scene);
+    brushes_expand(job, &scene);
     run_pass(run, "clip");
-    const Remains *remains = brushes_clip(&job, &scene);
+    const ClippedBrush *clipped = brushes_clip(job, &scene, show_progress, run);
     run_pass(run, "texture");
-    const CsgFile file = csg_assemble(&job, map, &scene, &wads, remains);
+    TextureSet textures = {job, &wads};
+    CsgFile file = csg_assemble(map, &scene, clipped, &textures);
+    file.target = run_target(run);
 
+    run_tally(run, "textures", textures.textures.count, 0);
+    run_tally(run, "brushes", scene.brushes.count, 0);
     run_checkpoint(run);
-    print_counts(&job, &scene, &file);
+    log_info(job->log, "%s: %s, %s, %s, %d kB of textures", job->game->title,
+             text_counted(job->arena, scene.brushes.count, "brush", "brushes"),
+             text_counted(job->arena, scene.entities.count, "entity", "entities"),
+             text_counted(job->arena, scene.models.count, "model", "models"),
+             (int)((file.texture_lump.size + 1023) / 1024));
     run_pass(run, "write");
-    csg_file_save(run->log, run_output(run, ".csg"), &file);
+    csg_file_save(job->log, run_output(run, ".csg"), &file);
 }
 
-static void update_entities(Run *run, const Settings *settings, Map *map) {
-    Bsp bsp = update_load(run);
-    const Job job = job_start(run, settings, game_of_format(bsp.format), map);
-    Scene scene = build_scene(&job, map, &(Wads){0});
+// -onlyents. The BSP is saved last, so any failure leaves the old one. The side file suits both.
+static void update_entities(Run *run, CsgJob *job, Map *map) {
+    const char *path = run_output(run, ".bsp"), *side_path = run_output(run, SIDE_FILE_EXTENSION);
+    if (!file_exists(path))
+        log_fatal(
+            job->log, place_in(path, 0),
+            "there is no BSP whose entities could be replaced; compile once without -onlyents");
+    Bsp bsp = bsp_load(job->arena, job->log, path);
+    set_game(run, job, game_of_format(bsp.format), map);
+    CsgScene scene = build_scene(run, job, map, &(WadSources){0});
+
     run_pass(run, "write");
-    update_save(&job, &scene, &bsp);
+    const Bytes side_file = entities_replace(job, &scene, &bsp, path, side_path);
+    run_checkpoint(run);
+    if (side_file.size)
+        log_write_file(job->log, side_path, side_file);
+    bsp_save(job->log, path, &bsp);
+    log_info(job->log, "%d entities written to %s", scene.entities.count, path);
 }
 
 int main(int argc, char **argv) {
     Run *run = run_start(&csg_program, argc, argv);
-    Settings settings = settings_of_command(run);
-    run->common.keep_log |= settings.only_entities;
+    CsgOptions options = csg_options_read(run);
+    run->common.keep_log |= options.only_entities;
     run_open(run, RUN_IN_PLACE);
     file_remove(run_output(run, ".csg"));
 
-    Map map = read_map(run, &settings);
-    if (settings.only_entities)
-        update_entities(run, &settings, &map);
+    CsgJob job = {run->arena, run->log, run->worker, &options, run->stem};
+    Map map = read_map(run, &job, &options);
+    if (options.only_entities)
+        update_entities(run, &job, &map);
     else
-        compile(run, &settings, &map);
+        compile(run, &job, &map);
     return run_finish(run);
 }

@@ -1,6 +1,6 @@
 // The .map reader: dialects, ways of saving, mistakes and limits.
 #include "common/sys/file.h"
-#include "csg/map/map.h"
+#include "csg/map.h"
 #include "tests/csg/inspect.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "csg/map/map.h"
+#include "csg/map.h"
 #include "tests/fuzz/fuzz.h"
 
 void fuzz_parser(Arena *arena, Log *log, Worker *worker, Bytes input) {

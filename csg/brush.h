@@ -1,0 +1,144 @@
+// The geometry that the passes over brushes share.
+#pragma once
+
+#include "csg/csg.h"
+
+// Adds a plane that only touches the brush, unless one of the sides looks the same way.
+static inline void add_bevel(Arena *arena, BrushSides *sides, Vec3 normal, Vec3 point) {
+    for (int i = 0; i < sides->count; i++)
+        if (vec3_dot(sides->at[i].plane.normal, normal) > 1 - 1e-10) // as planes are welded
+            return;
+    ARRAY_PUSH(arena, sides, (BrushSide){{normal, vec3_dot(normal, point)}, point, -1});
+}
+
+// polyhedron.c
+
+// A face that reaches this far is unbounded. It is well past any brush that a BSP can hold.
+#define UNBOUNDED_REACH 524288.0
+
+// A convex volume. Axial planes only narrow a box, whose sides are known without any clipping.
+typedef struct {
+    const Plane *planes; // facing outwards
+    Box box;
+    int axial[6]; // the plane on each side of the box, -x +x -y +y -z +z, or -1
+    Ints oblique; // the other planes
+
+    // Two buffers, between which a face is clipped to and fro.
+    int capacity;
+    Vec3 *points[2];
+    int *across[2];
+} Polyhedron;
+
+// Valid until the next face is asked for.
+typedef struct {
+    Winding winding;
+    const int *across; // for each point, the plane beyond the edge that starts there, or -1
+} PolyhedronFace;
+
+// Which side of a box a normal points out of, or -1 if it is oblique.
+static inline int box_side_of_normal(Vec3 normal) {
+    if (normal.z != 0)
+        return normal.x == 0 && normal.y == 0 ? 4 + (normal.z > 0) : -1;
+    if (normal.y != 0)
+        return normal.x == 0 ? 2 + (normal.y > 0) : -1;
+    return normal.x > 0;
+}
+
+Polyhedron polyhedron_of_planes(Arena *scratch, const Plane *planes, int count);
+Polyhedron polyhedron_of_hull(Arena *scratch, const CsgScene *scene, const BrushHull *hull);
+
+// No polygon if the plane is redundant. Of two equal planes, the first has the face.
+PolyhedronFace polyhedron_face(Polyhedron *poly, int plane);
+
+// contents.c
+
+// What one brush does to the part of another's face that it covers, in the order in which they are
+// best applied.
+typedef enum {
+    EFFECT_REMOVE,
+    EFFECT_HIDE,  // it is not drawn, but still bounds its brush
+    EFFECT_MARK,  // it joins the other brush's group
+    EFFECT_SPLIT, // it becomes a face of its own
+    EFFECT_NONE,
+} ClipEffect;
+
+typedef enum {
+    CONTACT_INSIDE, // the other brush is on both sides of the face
+    CONTACT_FLUSH,  // it has a face in the same plane that looks the same way
+    CONTACT_FACING, // it has one that looks the other way
+} FaceContact;
+
+// Both brushes are of one model, in the scene's array.
+ClipEffect effect_on_face(const CsgJob *job, int hull, const Brush *own, const Brush *other,
+                          FaceContact contact);
+
+// The kind of face that a side of a brush makes, once the brush and its entity have had their say.
+int side_face_kind(const CsgScene *scene, const Brush *brush, int side);
+
+// carve.c
+
+// A convex part of a face. Most are rectangles along the axes, and those are cut as boxes, with no
+// points at all.
+typedef struct {
+    Box box;
+    Winding winding; // no polygon if the box itself is the fragment
+} Fragment;
+
+// A plane that cuts. What lies within `epsilon` of it counts as behind it.
+typedef struct {
+    Plane plane;
+    double epsilon;
+} ClipPlane;
+
+// The plane of the face, and room to work in.
+typedef struct {
+    Arena *scratch;
+    Vec3 normal;
+    double side_epsilons[6]; // of the clip planes -x +x -y +y -z +z
+    ARRAY(ClipPlane) active;
+    ARRAY(Fragment) outside; // what the latest cut left
+} Clipper;
+
+typedef struct {
+    Box bounds; // of its hull
+    const Brush *brush;
+} BrushNeighbour;
+
+// A neighbour that covers some of a face: the part within its bounds and behind all of its planes.
+typedef struct {
+    const BrushNeighbour *neighbour;
+    ClipEffect effect;
+    int first_plane, plane_count;
+} Cutter;
+
+// A fragment of a face, and the cutters that it has yet to meet.
+typedef struct {
+    Fragment fragment;
+    CsgFaceKind kind;
+    int group;
+    const Cutter *const *cutters;
+    int count;
+} PendingFragment;
+
+// Cuts the faces of one brush in one hull.
+typedef struct {
+    const CsgJob *job;
+    const CsgScene *scene;
+    const Brush *brush;
+    int hull;
+    ARRAY(BrushNeighbour) neighbours; // the other brushes of its model that its hull touches
+    Arena *results;                   // for the points of `faces`
+    CsgFaces faces;                   // all that is left so far
+
+    // Kept from face to face. Like the other arrays, they are in the clipper's scratch.
+    Clipper clipper;
+    ARRAY(Cutter) cutters;
+    ARRAY(ClipPlane) planes;
+    ARRAY(PendingFragment) stack;
+} Carver;
+
+Fragment fragment_of_winding(Winding winding);
+
+// Appends what is left of a face, whose shape is the fragment, to the carver's. If it `steers`,
+// what is buried stays too.
+void carve_face(Carver *carver, const Fragment *fragment, CsgFace face, bool steers);

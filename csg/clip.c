@@ -1,0 +1,249 @@
+// Clips every brush's faces by the other brushes of its model, in every hull. Each brush is a task:
+// it finds its neighbours in a tree of boxes, and has carve.c take them out of each of its faces.
+#include "csg/brush.h"
+
+enum { MAX_BRUSH_PAIRS = 50000000 }; // counted from both sides, at the size of the largest hull
+
+// A tree of boxes, in depth-first order, so that a search needs no stack.
+typedef struct {
+    Box box;
+    int after; // the next node that is not below this one
+    int item;  // -1 unless it is a leaf
+} BoxNode;
+
+typedef struct {
+    BoxNode *nodes;
+    int count;
+} BoxTree;
+
+// Past this depth the boxes are halved by count, which bounds the recursion.
+enum { DEEPEST_CUT = 40 };
+
+// Moves the items in the lower half of their longest spread to the front, and counts them.
+static int partition_boxes(const Box *boxes, int *items, int count) {
+    Box centres = box_empty();
+    for (int i = 0; i < count; i++)
+        centres = box_with_point(centres, box_centre(boxes[items[i]]));
+    const int axis = vec3_major_axis(box_size(centres));
+    const double middle = box_centre(centres).v[axis];
+    int lower = 0;
+    for (int i = 0; i < count; i++) {
+        const int item = items[i];
+        if (boxes[item].mins.v[axis] + boxes[item].maxs.v[axis] < 2 * middle) {
+            items[i] = items[lower];
+            items[lower++] = item;
+        }
+    }
+    return lower;
+}
+
+static Box build_boxes(BoxTree *tree, const Box *boxes, int *items, int count, int depth) {
+    BoxNode *node = &tree->nodes[tree->count++];
+    *node = (BoxNode){boxes[items[0]], .item = count == 1 ? items[0] : -1};
+    if (count > 1) {
+        int lower = count > 2 && depth < DEEPEST_CUT ? partition_boxes(boxes, items, count) : 0;
+        if (lower == 0 || lower == count)
+            lower = count / 2;
+        const Box first = build_boxes(tree, boxes, items, lower, depth + 1);
+        node->box =
+            box_union(first, build_boxes(tree, boxes, items + lower, count - lower, depth + 1));
+    }
+    node->after = tree->count;
+    return node->box;
+}
+
+// Empty boxes are left out.
+static BoxTree box_tree_build(Arena *arena, const Box *boxes, int count) {
+    int *items = NEW_RAW(arena, int, count), used = 0;
+    for (int i = 0; i < count; i++)
+        if (!box_is_empty(boxes[i]))
+            items[used++] = i;
+    BoxTree tree = {NEW_RAW(arena, BoxNode, 2 * used)};
+    if (used)
+        build_boxes(&tree, boxes, items, used, 0);
+    return tree;
+}
+
+// Appends the index of each box that overlaps or touches `box`.
+static void box_tree_find(Arena *arena, const BoxTree *tree, Box box, Ints *found) {
+    for (int i = 0; i < tree->count;) {
+        const BoxNode *node = &tree->nodes[i];
+        const bool touches = box_overlaps(node->box, box);
+        if (touches && node->item >= 0)
+            ARRAY_PUSH(arena, found, node->item);
+        i = touches ? i + 1 : node->after;
+    }
+}
+
+typedef struct {
+    const CsgJob *job;
+    const CsgScene *scene;
+    Box *reaches;   // of each brush, over all its hulls
+    BoxTree *trees; // of each model's reaches
+    ClippedBrush *clipped;
+} ClipPass;
+
+static bool is_in_hull(const Brush *brush, int hull) {
+    return brush->hull_mask & 1u << hull && brush->hulls[hull].count;
+}
+
+static void find_neighbours(Carver *carver, const Ints *nearby) {
+    const CsgScene *scene = carver->scene;
+    const Brush *first = &scene->brushes.at[scene->models.at[carver->brush->model].first_brush];
+    const Box reach = box_padded(carver->brush->hulls[carver->hull].bounds, CSG_EPSILON);
+    carver->neighbours.count = 0;
+    ARRAY_RESERVE(carver->clipper.scratch, &carver->neighbours, nearby->count);
+    for (int i = 0; i < nearby->count; i++) {
+        const Brush *other = first + nearby->at[i];
+        const Box *bounds = &other->hulls[carver->hull].bounds;
+        if (other != carver->brush && is_in_hull(other, carver->hull) &&
+            box_overlaps(reach, *bounds))
+            carver->neighbours.at[carver->neighbours.count++] = (BrushNeighbour){*bounds, other};
+    }
+}
+
+static void carve_side(Carver *carver, int index, const Fragment *fragment) {
+    const Brush *brush = carver->brush;
+    const int plane = brush->hulls[carver->hull].planes[index];
+    if (carver->hull) {
+        const CsgFace face = {.plane = plane,
+                              .texinfo = -1,
+                              .kind = FACE_NULL,
+                              .detail = brush->props->clip_detail,
+                              .group = -1};
+        carve_face(carver, fragment, face, false);
+        return;
+    }
+    const int side = brush->sides.at[index].map_side;
+    const int kind = side_face_kind(carver->scene, brush, side);
+    if (kind == FACE_SKIP)
+        return;
+    const CsgFace face = {.plane = plane,
+                          .texinfo = side,
+                          .kind = (CsgFaceKind)kind,
+                          .detail = brush->detail,
+                          .group = brush->group};
+    carve_face(carver, fragment, face, side_rule(carver->scene, brush, side)->flags & SURF_STEERS);
+}
+
+static CsgSight sight_of(const Brush *brush, int contents) {
+    if (contents == CONTENTS_VISBLOCKER)
+        return SIGHT_BLOCKED;
+    return contents == CONTENTS_FENCE && brush->props->in_world ? SIGHT_CLEAR : SIGHT_NORMAL;
+}
+
+static CsgBrush start_volume(const Brush *brush, int hull) {
+    const int contents = hull ? brush->clip_contents : brush->contents;
+    const bool blocks = contents == CONTENTS_VISBLOCKER; // and leaves a liquid around it as it is
+    const int rank = hull ? brush->clip_rank : brush->rank;
+    return (CsgBrush){
+        .bounds = box_empty(),
+        .contents = contents_as_stored(contents),
+        .rank = blocks ? 0 : rank,
+        .detail = hull ? brush->props->clip_detail : brush->detail,
+        .sight = sight_of(brush, contents),
+        .place = brush->source->place,
+    };
+}
+
+static void add_back_faces(Carver *carver) {
+    const Brush *brush = carver->brush;
+    for (int i = 0, count = carver->faces.count; i < count; i++) {
+        CsgFace face = carver->faces.at[i];
+        if (face.kind > FACE_NULL)
+            continue;
+        face.winding = winding_reversed(carver->results, face.winding);
+        face.plane ^= 1;
+        if (face.texinfo >= 0 && !brush->props->in_world &&
+            side_rule(carver->scene, brush, face.texinfo)->flags & SURF_WARPS) {
+            face.kind = FACE_NULL;
+            face.texinfo = -1;
+        }
+        ARRAY_PUSH(carver->clipper.scratch, &carver->faces, face);
+    }
+}
+
+static ClippedBrush clip_brush(Carver *carver) {
+    Arena *arena = carver->results;
+    const BrushHull *hull = &carver->brush->hulls[carver->hull];
+    Polyhedron poly = polyhedron_of_hull(carver->clipper.scratch, carver->scene, hull);
+    CsgBrush volume = start_volume(carver->brush, carver->hull);
+    volume.sides = (Ints){NEW_RAW(arena, int, hull->count), 0, hull->count};
+    for (int i = 0; i < hull->count; i++) {
+        const Winding winding = polyhedron_face(&poly, i).winding;
+        if (!winding.count)
+            continue;
+        volume.sides.at[volume.sides.count++] = hull->planes[i];
+        const Fragment fragment = fragment_of_winding(winding);
+        volume.bounds = box_union(volume.bounds, fragment.box);
+        carve_side(carver, i, &fragment);
+    }
+    if (volume.sides.count < 4)
+        return (ClippedBrush){0};
+    if (volume.contents == CONTENTS_EMPTY && volume.sight != SIGHT_BLOCKED)
+        volume.sides.count = 0;
+    if (carver->hull ? contents_are_liquid(carver->brush->clip_contents) : carver->brush->two_sided)
+        add_back_faces(carver);
+    const int count = carver->faces.count;
+    return (ClippedBrush){volume, {COPY(arena, CsgFace, carver->faces.at, count), count, count}};
+}
+
+static void clip_task(void *context, int index, Worker *worker) {
+    const ClipPass *pass = context;
+    const Brush *brush = &pass->scene->brushes.at[index];
+    Ints nearby = {0};
+    box_tree_find(&worker->scratch, &pass->trees[brush->model],
+                  box_padded(pass->reaches[index], CSG_EPSILON), &nearby);
+    Carver carver = {pass->job, pass->scene, brush, .results = &worker->arena,
+                     .clipper.scratch = &worker->scratch};
+    for (carver.hull = 0; carver.hull < MAX_HULLS; carver.hull++) {
+        if (!is_in_hull(brush, carver.hull))
+            continue;
+        carver.faces.count = 0;
+        find_neighbours(&carver, &nearby);
+        pass->clipped[index * MAX_HULLS + carver.hull] = clip_brush(&carver);
+    }
+}
+
+// The work grows with the pairs of brushes that meet, so a heap of them in one place is refused.
+static void check_crowding(const ClipPass *pass) {
+    const CsgScene *scene = pass->scene;
+    Ints nearby = {0};
+    int64_t pairs = 0;
+    if ((int64_t)scene->brushes.count * scene->brushes.count <= MAX_BRUSH_PAIRS)
+        return;
+    for (int i = 0; i < scene->brushes.count; i++) {
+        const Brush *brush = &scene->brushes.at[i];
+        nearby.count = 0;
+        box_tree_find(pass->job->arena, &pass->trees[brush->model], pass->reaches[i], &nearby);
+        pairs += nearby.count;
+        if (pairs > MAX_BRUSH_PAIRS)
+            log_fatal(pass->job->log, brush->source->place,
+                      "brushes meet more than %d times, which is the limit, and this one meets %d "
+                      "others; look for brushes that were pasted onto themselves",
+                      MAX_BRUSH_PAIRS, nearby.count - 1);
+    }
+}
+
+const ClippedBrush *brushes_clip(const CsgJob *job, const CsgScene *scene, LoopWatcher watcher,
+                                 void *watcher_context) {
+    const int count = scene->brushes.count;
+    ClipPass pass = {job, scene, NEW_RAW(job->arena, Box, count),
+                     NEW(job->arena, BoxTree, scene->models.count),
+                     NEW(job->arena, ClippedBrush, count * MAX_HULLS)};
+    for (int i = 0; i < count; i++) {
+        const Brush *brush = &scene->brushes.at[i];
+        pass.reaches[i] = box_empty();
+        for (int hull = 0; hull < MAX_HULLS; hull++)
+            if (is_in_hull(brush, hull))
+                pass.reaches[i] = box_union(pass.reaches[i], brush->hulls[hull].bounds);
+    }
+    for (int i = 0; i < scene->models.count; i++) {
+        const BrushModel *model = &scene->models.at[i];
+        pass.trees[i] =
+            box_tree_build(job->arena, pass.reaches + model->first_brush, model->brush_count);
+    }
+    check_crowding(&pass);
+    parallel_for_watched(job->worker, count, clip_task, &pass, watcher, watcher_context);
+    return pass.clipped;
+}

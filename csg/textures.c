@@ -1,0 +1,246 @@
+// The textures that the BSP will hold: found in the WADs, converted or stood in for, and completed
+// with the other frames of their animations.
+#include "common/sys/file.h"
+#include "csg/csg.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// Quake's last 32 colours glow in the dark, and the very last is clear in a { texture.
+enum { PLAIN_COLOURS = 224, CLEAR = 255 };
+
+static uint8_t nearest_colour(uint8_t palette[256][3], const uint8_t *colour) {
+    int best = 0, least = INT32_MAX;
+    for (int i = 0; i < PLAIN_COLOURS; i++) {
+        int distance = 0;
+        for (int c = 0; c < 3; c++)
+            distance += (palette[i][c] - colour[c]) * (palette[i][c] - colour[c]);
+        if (distance < least) {
+            least = distance;
+            best = i;
+        }
+    }
+    return (uint8_t)best;
+}
+
+// Gives a texture from the other game's WAD a palette, or redraws it in the one that all share.
+static void convert_texture(Arena *arena, const Game *game, Miptex *texture) {
+    if (game->format->has_palettes == (texture->palette != NULL) || !texture->mips[0])
+        return;
+    uint8_t shared[256][3];
+    miptex_colours(&(Miptex){0}, shared);
+    if (!texture->palette) {
+        texture->palette = arena_copy(arena, shared, 1, sizeof shared);
+        return;
+    }
+    uint8_t indices[256];
+    for (int i = 0; i < 256; i++)
+        indices[i] = nearest_colour(shared, texture->palette + 3 * i);
+    if (texture->name[0] == '{')
+        indices[CLEAR] = CLEAR;
+    for (int level = 0; level < 4; level++) {
+        const int count = (texture->width >> level) * (texture->height >> level);
+        uint8_t *pixels = NEW_RAW(arena, uint8_t, count);
+        for (int i = 0; i < count; i++)
+            pixels[i] = indices[texture->mips[level][i]];
+        texture->mips[level] = pixels;
+    }
+    texture->palette = NULL;
+}
+
+// A chequerboard that cannot be overlooked.
+static Miptex placeholder_texture(Arena *arena, const Game *game, const char *name) {
+    static const uint8_t palette[256 * 3] = {48, 48, 48, 224, 96, 224};
+    const bool is_sky = game_texture_is_sky(name); // Quake takes only this size for it
+    Miptex texture = {.width = is_sky ? 256 : 64, .height = is_sky ? 128 : 64, .palette = palette};
+    snprintf(texture.name, MIPTEX_NAME_SIZE, "%s", name);
+    uint8_t *pixels = NEW_RAW(arena, uint8_t, texture.width * texture.height);
+    for (int i = 0; i < texture.width * texture.height; i++)
+        pixels[i] = (uint8_t)((i % texture.width / 16 + i / texture.width / 16) % 2);
+    texture.mips[0] = pixels;
+    miptex_make_mips(arena, &texture);
+    convert_texture(arena, game, &texture);
+    return texture;
+}
+
+enum { LONGEST_NAME = MIPTEX_NAME_SIZE - 1, MAX_FRAMES = 10 };
+
+// What GoldSrc reads of the wad key.
+enum { LONGEST_WAD_KEY = 1022, MOST_WADS = 128 };
+
+void texture_names_settle(Arena *arena, Map *map, const WadSources *wads) {
+    for (int i = 0; i < map->textures.count; i++) {
+        const char *name = map->textures.at[i];
+        const WadEntry *entry;
+        if (!wads_find(wads, name, &entry) && *path_name(name))
+            name = path_name(name);
+        if (strlen(name) > LONGEST_NAME && !wads_find(wads, name, &entry))
+            name = text_copy_n(arena, name, LONGEST_NAME);
+        map->textures.at[i] = name;
+    }
+}
+
+// Xash3D survives the textures that stop GoldSrc.
+static Severity severity_of_bad_texture(const CsgJob *job, bool stops_engine) {
+    const bool survives = job->rules->needs_whole_blocks && job->engine->loads_wide_format;
+    return stops_engine && !survives ? SEVERITY_ERROR : SEVERITY_WARNING;
+}
+
+static bool is_embedded(const CsgJob *job, const WadSource *source) {
+    if (job->options->embed_none || source->external)
+        return false;
+    return job->rules->embeds_textures || job->options->embed_all || source->embedded ||
+           source->wad.version != job->game->wad_version;
+}
+
+static bool load_texture(const TextureSet *set, const char *name, Place place, Miptex *texture) {
+    const CsgJob *job = set->job;
+    const WadEntry *entry;
+    WadSource *source = wads_find(set->wads, name, &entry);
+    if (!source)
+        return false;
+    // Of a texture that stays in its WAD only the name and size are kept.
+    Arena *scratch = &job->worker->scratch;
+    const ArenaMark mark = arena_mark(scratch);
+    const char *fault = wad_read_texture(is_embedded(job, source) ? job->arena : scratch,
+                                         &source->wad, entry, texture);
+    arena_release(scratch, mark);
+    if (fault) {
+        log_warning(job->log, place_in(source->wad.path, 0),
+                    "the texture %s cannot be read: %s; add it to the WAD again", name, fault);
+        return false;
+    }
+    texture->name[LONGEST_NAME] = '\0';
+    if (texture->width % 16 || texture->height % 16)
+        log_problem(job->log, severity_of_bad_texture(job, job->rules->needs_whole_blocks), place,
+                    "the texture %s is %dx%d, which stops the original engine; "
+                    "make its sides multiples of 16",
+                    name, texture->width, texture->height);
+    if (is_embedded(job, source)) {
+        convert_texture(job->arena, job->game, texture);
+    } else {
+        memset(texture->mips, 0, sizeof texture->mips);
+        texture->palette = NULL;
+        source->used = true;
+    }
+    return true;
+}
+
+int texture_set_find(TextureSet *set, const char *name, Place place) {
+    const CsgJob *job = set->job;
+    const char *stored = text_lower(job->arena, text_print(job->arena, "%.*s", LONGEST_NAME, name));
+    const int index = name_table_find(job->arena, &set->names, stored);
+    if (index < set->textures.count)
+        return index;
+
+    Miptex texture;
+    if (!load_texture(set, name, place, &texture)) {
+        texture = placeholder_texture(job->arena, job->game, stored);
+        if (job->options->blank_missing_textures) {
+            texture = (Miptex){0};
+            memcpy(texture.name, stored, strlen(stored));
+        }
+        ARRAY_PUSH(job->arena, &set->missing, set->textures.count);
+    }
+    ARRAY_PUSH(job->arena, &set->places, place);
+    return ARRAY_PUSH(job->arena, &set->textures, texture);
+}
+
+// The engine adds no frames itself, and stops at a gap in a run of them.
+static void add_frames(TextureSet *set, Miptex member, Place place, char first) {
+    const char own = char_lower(member.name[1]);
+    int count = own >= first && own < first + MAX_FRAMES ? own - first + 1 : 0;
+    for (int frame = count; frame < MAX_FRAMES; frame++) {
+        const WadEntry *entry;
+        member.name[1] = (char)(first + frame);
+        if (wads_find(set->wads, member.name, &entry))
+            count = frame + 1;
+    }
+    for (int frame = 0; frame < count; frame++) {
+        member.name[1] = (char)(first + frame);
+        texture_set_find(set, member.name, place);
+    }
+}
+
+static void add_sets(TextureSet *set) {
+    const CsgJob *job = set->job;
+    for (int i = 0, used = set->textures.count; i < used; i++) {
+        const Miptex member = set->textures.at[i];
+        const Place place = set->places.at[i];
+        if (!member.name[0] || !strchr(job->rules->set_prefixes, member.name[0]))
+            continue;
+        const char frame = char_lower(member.name[1]);
+        if (char_is_digit(frame) || (frame >= 'a' && frame < 'a' + MAX_FRAMES)) {
+            add_frames(set, member, place, '0');
+            add_frames(set, member, place, 'a');
+        } else {
+            log_problem(job->log, severity_of_bad_texture(job, true), place,
+                        "the engine takes %s for a frame of an animation and "
+                        "stops; rename it, or follow its %c by 0-9 or A-J",
+                        member.name, member.name[0]);
+        }
+    }
+}
+
+static void report_wad(const TextureSet *set, const WadSource *source) {
+    const CsgJob *job = set->job;
+    const int missing = set->missing.count;
+    if (!missing) {
+        log_warning(job->log, source->place,
+                    "%s cannot be opened: %s; no texture needs it, so take it off the list",
+                    source->name, source->fault);
+        return;
+    }
+    log_error(job->log, source->place,
+              "%s cannot be opened: %s; the map lacks the texture %s%s, so %s", source->name,
+              source->fault, set->textures.at[set->missing.at[0]].name,
+              missing > 1 ? text_print(job->arena, " and %d more", missing - 1) : "",
+              source->wad.path ? "get a good copy of the WAD"
+                               : "put the WAD beside the map or give -wadpath");
+}
+
+static void report_missing(const TextureSet *set) {
+    Log *log = set->job->log;
+    bool explained = false;
+    for (int i = 0; i < set->wads->count; i++) {
+        if (set->wads->at[i].fault) {
+            report_wad(set, &set->wads->at[i]);
+            explained = true;
+        }
+    }
+    for (int i = 0; i < set->missing.count && !explained; i++)
+        log_warning(log, set->places.at[set->missing.at[i]],
+                    "the texture %s is in no WAD, so a placeholder stands in; list its WAD, or "
+                    "choose another",
+                    set->textures.at[set->missing.at[i]].name);
+}
+
+// The engine opens every WAD in the key, and looks for each by its bare name.
+static void write_wad_key(const TextureSet *set, Entity *world) {
+    const CsgJob *job = set->job;
+    Buffer key = {.arena = job->arena};
+    int count = 0;
+    for (int i = 0; i < set->wads->count; i++) {
+        const WadSource *source = &set->wads->at[i];
+        if (source->used ||
+            (job->options->keep_unused_wads && !source->fault && !is_embedded(job, source))) {
+            buffer_print(&key, "%s;", path_name(source->wad.path));
+            count++;
+        }
+    }
+    if (key.size > LONGEST_WAD_KEY || count > MOST_WADS)
+        log_error(job->log, entity_place(world, "wad"),
+                  "the engine cannot read a list of %d WADs in %d bytes; embed some with "
+                  "-wadinclude, or all with -nowadtextures",
+                  count, (int)key.size);
+    entity_remove(world, "wad");
+    if (count)
+        entity_set(job->arena, world, "wad", buffer_text(&key));
+}
+
+void texture_set_finish(TextureSet *set, Entity *world) {
+    add_sets(set);
+    report_missing(set);
+    if (!set->job->rules->embeds_textures)
+        write_wad_key(set, world);
+}
