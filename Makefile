@@ -92,7 +92,7 @@ RELEASE := brushwork-$(shell sed -n 's/.*BRUSHWORK_VERSION "\(.*\)"/\1/p' common
 define copy_extras
 mkdir -p "$1/editors"
 cp -R maps/editors/. $(BUILD)/maps/tools_*.wad "$1/editors"
-for folder in . common $(PROGRAMS) rad/* maps tests tests/*; do \
+for folder in . common common/* $(PROGRAMS) $(PROGRAMS:%=%/*) maps tests tests/*; do \
 	for page in $$folder/*.md $$folder/*.png; do \
 		[ ! -f $$page ] || { mkdir -p "$1/manual/$$folder" && cp $$page "$1/manual/$$page"; } || exit; \
 	done; \

@@ -102,11 +102,36 @@ TEST(a_cutaway_keeps_floors_and_the_feet_of_walls) {
                       square(vec3(128, 0, 128), vec3(-1, 0, 0), 128, WHITE),
                       square(vec3(0, 0, 256), vec3(0, 0, -1), 128, WHITE),
                       square(vec3(0, 0, 272), vec3(0, 0, 1), 128, WHITE)};
-    Points footholds = {0};
-    sample_from_above(test_arena(), &room[0], 16, &footholds);
-    CHECK_EQUAL(footholds.count, 16 * 16);
-    const Polygons cut = cutaway_cut(test_arena(), (Polygons){room, 4}, footholds, 16, HUGE_VAL);
+    Points floor_points = {0};
+    sample_from_above(test_arena(), &room[0], 16, &floor_points);
+    CHECK_EQUAL(floor_points.count, 16 * 16);
+    const Polygons cut = cutaway_cut(test_arena(), (Polygons){room, 4}, floor_points, 16, HUGE_VAL);
     CHECK_EQUAL(cut.count, 2);
     CHECK_EQUAL(winding_area(cut.at[0].winding), 256 * 256);
     CHECK_EQUAL(winding_bounds(cut.at[1].winding).maxs.z, 64);
+}
+
+TEST(scenery_past_its_limit_of_corners_is_reported) {
+    enum { CORNERS = 1 << 12, COPIES = 1 << 10 };
+    Arena *arena = test_arena();
+    Bsp bsp = {0};
+    ARRAY_NEW(arena, &bsp.models, 2);
+    ARRAY_NEW(arena, &bsp.texinfos, 1);
+    ARRAY_PUSH(arena, &bsp.faces, (BspFace){.edge_count = CORNERS});
+    ARRAY_PUSH(arena, &bsp.textures, (Miptex){.name = "skip"}); // counted, but never built
+    bsp.models.at[1].face_count = 1;
+    Entity copy = {0};
+    entity_set(arena, &copy, "model", "*1");
+    Entities entities = {0};
+    Log log = {0};
+    for (int i = 0; i <= COPIES; i++) {
+        if (i == COPIES)
+            scenery_of_bsp(arena, &log, &bsp, &entities);
+        ARRAY_PUSH(arena, &entities, copy);
+    }
+    CHECK_EQUAL(log.problems.count, 0);
+    scenery_of_bsp(arena, &log, &bsp, &entities);
+    CHECK_EQUAL(log.problems.count, 1);
+    CHECK_HOLDS(log.problems.at[0].text, "left out");
+    log_free(&log);
 }

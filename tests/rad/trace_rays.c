@@ -40,8 +40,8 @@ static Occluders with_casters(void) {
 // Clear wherever x is from 0 to 16, 32 to 48, and so on.
 static const AlphaMask *stripes(void) {
     static const uint8_t pixels[] = {CLEAR_TEXEL, 0};
-    static const AlphaMask stencil = {{{1.0f / 16}}, 2, 1, pixels, NULL, true};
-    return &stencil;
+    static const AlphaMask mask = {{{1.0f / 16}}, 2, 1, pixels, NULL, true};
+    return &mask;
 }
 
 static Occluders clutter(int count, bool varied) {
@@ -238,8 +238,8 @@ TEST(sweeps_equal_the_twin) {
     CHECK(met > 2000 && differing <= 1);
 }
 
-static bool passes(const Tracer *tracer, RayFilter filter, float x, float z, Transmission *shade) {
-    return trace_clear(tracer, filter, vec3f(x, 0, 0), vec3f(x, 0, z), shade);
+static bool passes(const Tracer *tracer, RayFilter filter, float x, float z, Transmission *passed) {
+    return trace_clear(tracer, filter, vec3f(x, 0, 0), vec3f(x, 0, z), passed);
 }
 
 TEST(casters_filter_tint_and_switch) {
@@ -249,15 +249,15 @@ TEST(casters_filter_tint_and_switch) {
             add_disc(&occluders, vec3(200 * kind, 0, z), vec3(0, 0, 1), 50, 6)->caster = kind;
     add_disc(&occluders, vec3(-320, 0, 50), vec3(0, 0, 1), 50, 6)->alpha_mask = stripes();
     const Tracer *tracer = build(&occluders, simd_best(), 1);
-    Transmission shade;
-    CHECK(!passes(tracer, ANY_RAY, 200 * OPAQUE, 100, &shade));
-    CHECK(passes(tracer, ANY_RAY, 200 * OPAQUE, 50, &shade)); // an end on a polygon
-    CHECK(passes(tracer, ANY_RAY, 200 * TINTED, 100, &shade));
-    CHECK(vec3f_equal(shade.tint, vec3f(1, 0.5f, 0.25f)) && !shade.style); // once, not twice
+    Transmission passed;
+    CHECK(!passes(tracer, ANY_RAY, 200 * OPAQUE, 100, &passed));
+    CHECK(passes(tracer, ANY_RAY, 200 * OPAQUE, 50, &passed)); // an end on a polygon
+    CHECK(passes(tracer, ANY_RAY, 200 * TINTED, 100, &passed));
+    CHECK(vec3f_equal(passed.tint, vec3f(1, 0.5f, 0.25f)) && !passed.style); // once, not twice
     CHECK(!passes(tracer, ANY_RAY, 200 * TINTED, 100, NULL));
     CHECK(passes(tracer, (RayFilter){1, 0, true}, 200 * TINTED, 100, NULL));
-    CHECK(passes(tracer, ANY_RAY, 200 * SWITCHED, 100, &shade));
-    CHECK(shade.style == 40 && !shade.several_styles && shade.tint.z == 1);
+    CHECK(passes(tracer, ANY_RAY, 200 * SWITCHED, 100, &passed));
+    CHECK(passed.style == 40 && !passed.several_styles && passed.tint.z == 1);
     CHECK(passes(tracer, (RayFilter){1, 0, false}, 200 * SECOND_CHANNEL, 100, NULL));
     CHECK(!passes(tracer, (RayFilter){3, 0, false}, 200 * SECOND_CHANNEL, 100, NULL));
     CHECK(passes(tracer, (RayFilter){1, 2, false}, 200 * FOR_MODEL_3, 100, NULL));
@@ -274,4 +274,28 @@ TEST(empty_and_piled_up_scenes_trace) {
         if (i == 1 || i == 2999)
             CHECK(!passes(build(&occluders, simd_best(), 2), ANY_RAY, 0, 100, NULL));
     }
+}
+
+TEST(each_of_many_tinted_casters_counts_once) {
+    Occluders occluders = {0};
+    for (int i = 0; i < 50; i++) {
+        Caster glass = caster_opaque();
+        glass.tint = vec3f(1, 0.5f, 1);
+        const int caster = occluders_add_caster(test_arena(), &occluders, glass);
+        for (int side = 1; side <= 2; side++)
+            add_disc(&occluders, vec3(0, 0, 4 * i + side), vec3(0, 0, 1), 50, 4)->caster = caster;
+    }
+    Transmission passed;
+    CHECK(passes(build(&occluders, simd_best(), 1), ANY_RAY, 0, 300, &passed));
+    CHECK_EQUAL(passed.tint.y, 0x1p-50);
+}
+
+TEST(a_polygon_too_far_away_to_trace_is_reported) {
+    Occluders occluders = with_casters();
+    add_disc(&occluders, vec3(0, 0, 2e7), vec3(0, 0, 1), 50, 4);
+    Log log = {0};
+    tracer_build(test_arena(), pool_start(test_arena(), 1), &log, simd_best(), &occluders);
+    CHECK_EQUAL(log.problems.count, 1);
+    CHECK_HOLDS(log.problems.at[0].text, "cast no shadow");
+    log_free(&log);
 }
