@@ -1,6 +1,8 @@
+// The checksum by which a Half-Life server knows that a player has the same map.
+//
 // The engine runs one CRC-32 over every lump but the entities, in the order of their numbers. Each
 // step of a CRC can be undone, so four free bytes anywhere can bring it to any value.
-#include "vis/crc.h"
+#include "vis/vis.h"
 
 #include "common/base/hash.h"
 
@@ -49,17 +51,19 @@ static bool has_changed(const Bsp *original, const Bsp *revised) {
     return !bytes_equal(original->visibility, revised->visibility);
 }
 
-void settle_crc(Run *run, const Bsp *original, Bsp *revised, bool keep, bool released) {
-    if (!run->game->checks_map_crc) {
+void settle_crc(Arena *arena, Log *log, const CompiledMap *map, Bsp *revised, bool keep,
+                bool released) {
+    const Bsp *original = &map->bsp;
+    if (!map->target.game->checks_map_crc) {
         if (keep)
-            log_notice(run->log, NOWHERE, "-keepcrc is not needed: %s does not check visibility",
-                       run->game->title);
+            log_notice(log, NOWHERE, "-keepcrc is not needed: %s does not check visibility",
+                       map->target.game->title);
     } else if (keep) {
         if (has_changed(original, revised))
-            restore_crc(run->arena, original, revised);
-        log_info(run->log, "the map's CRC is unchanged");
+            restore_crc(arena, original, revised);
+        log_info(log, "the map's CRC is unchanged");
     } else if (released && has_changed(original, revised)) {
-        log_notice(run->log, NOWHERE,
+        log_notice(log, NOWHERE,
                    "the map's CRC has changed, so a server will refuse players who hold the old "
                    "file; give the map a new name, or run vis -keepcrc on the old file");
     }

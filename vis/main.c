@@ -1,66 +1,93 @@
 // vis: finds what each leaf of a BSP can see.
 #include "common/game/limits.h"
-#include "vis/crc.h"
-#include "vis/pvs.h"
 #include "vis/report/report.h"
 
-static const OptionSection *const sections[] = {&vis_options, &report_options, &ambient_options,
-                                                NULL};
-static const Program program = {
-    STAGE_VIS, "Finds what each leaf of a BSP can see, from its portal file or from the BSP alone.",
-    sections, false};
+#include <inttypes.h>
 
-static VisMap load_map(Run *run) {
-    const CompiledMap map = run_load_map(run, run_input(run, ".bsp"));
-    return (VisMap){.bsp = map.bsp, .side = map.side, .entities = map.entities};
+static void summarise(Run *run, const Portals *portals, const Visibility *found, const Bsp *bsp) {
+    const PrtFile *file = &portals->file;
+    log_info(run->log, "%d leaves in %d clusters, %d portals%s", file->leaf_clusters.count,
+             file->cluster_count, file->portals.count,
+             portals->lone ? " rebuilt from the tree" : "");
+    log_info(run->log,
+             "%" PRId64 " pairs of clusters in sight, %" PRId64
+             " of them undecided and kept; %zu bytes of PVS",
+             found->pairs, found->undecided, bsp->visibility.size);
+    run_tally(run, "clusters", file->cluster_count, 0);
+    run_tally(run, "portals", file->portals.count, 0);
+    run_tally(run, "visible_pairs", (double)found->pairs, 0);
+    run_tally(run, "undecided_pairs", (double)found->undecided, 0);
+    run_tally(run, "visibility_bytes", (double)bsp->visibility.size, 0);
 }
 
-static void inspect(Run *run, const VisMap *map, VisSettings settings,
-                    const ReportSettings *report) {
-    Bsp revised;
-    if (report->report) {
-        run_pass(run, "portals");
-        const Portals portals = portals_load(run, &map->bsp, (Liquids)settings.liquids);
-        settings.quality = QUALITY_FULL;
-        revised = pvs_compute(run, map, &portals, &settings);
-    }
-    report_inspect(run, report, &map->bsp, report->report ? &revised : NULL);
-    limits_chart(run, &map->bsp);
-}
-
-static void revise(Run *run, const VisMap *map, VisSettings settings) {
+static Portals find_portals(Run *run, const CompiledMap *map, Liquids liquids) {
     run_pass(run, "portals");
-    const Portals portals = portals_load(run, &map->bsp, (Liquids)settings.liquids);
+    const PrtFile *file = prt_file_load(run->worker, run->log, run_input(run, ".prt"), &map->bsp);
+    // A portal file has the choice about liquids built in, so another choice needs other portals.
+    if (file && liquids == LIQUIDS_AS_BEFORE)
+        return (Portals){*file};
+    return portals_from_tree(run->worker, run->log, map, file ? file->leaf_clusters.at : NULL,
+                             liquids);
+}
+
+// The algorithm: from the portals to a copy of the BSP with a new PVS.
+static Bsp make_pvs(Run *run, const CompiledMap *map, const Portals *portals,
+                    const VisOptions *options) {
+    Worker *worker = run->worker;
+    Log *log = run->log;
+    const PortalGraph graph = graph_build(run->arena, log, map, portals, (Quality)options->quality);
+
+    run_pass(run, "flow");
+    const Visibility found =
+        flow_all(worker, log, options->simd, &graph, (Quality)options->quality);
+    if (options->max_distance > 0)
+        run_pass(run, "distance");
+    apply_overrides(worker, log, map, portals, &graph, &found, options);
+
+    run_pass(run, "rows");
+    Bsp revised = store_rows(worker, log, &map->bsp, &graph, &found);
+    store_ambient_levels(run->arena, log, map, portals, found.sees, options, &revised);
+    summarise(run, portals, &found, &revised);
+    return revised;
+}
+
+static void revise(Run *run, const CompiledMap *map, VisOptions options) {
+    const Portals portals = find_portals(run, map, (Liquids)options.liquids);
     // The author's settings were for the author's compile, not for whoever has only the BSP.
     if (!portals.lone)
-        run_compile_parameters(run, &map->entities, &vis_options, &settings);
-    Bsp revised = pvs_compute(run, map, &portals, &settings);
+        run_compile_parameters(run, &map->entities, &vis_section, &options);
+    Bsp revised = make_pvs(run, map, &portals, &options);
     if (portals.lone)
-        report_change(run, &map->bsp, &revised);
+        report_change(run, map, &revised);
 
     run_pass(run, "write");
     const bool released = portals.lone || map->bsp.visibility.size || map->bsp.lighting.size;
-    settle_crc(run, &map->bsp, &revised, settings.keep_crc, released);
+    settle_crc(run->arena, run->log, map, &revised, options.keep_crc, released);
     limits_chart(run, &revised);
     run_checkpoint(run);
     bsp_save(run->log, run_output(run, ".bsp"), &revised);
 }
 
+static void inspect(Run *run, const CompiledMap *map, VisOptions options) {
+    Bsp revised;
+    if (options.report) {
+        const Portals portals = find_portals(run, map, (Liquids)options.liquids);
+        options.quality = QUALITY_FULL;
+        revised = make_pvs(run, map, &portals, &options);
+    }
+    report_inspect(run, &options, map, options.report ? &revised : NULL);
+    limits_chart(run, &map->bsp);
+}
+
 int main(int argc, char **argv) {
-    Run *run = run_start(&program, argc, argv);
-    VisSettings settings = {0};
-    ReportSettings report = report_defaults();
-    run_options(run, &vis_options, &settings);
-    run_options(run, &ambient_options, &settings);
-    run_options(run, &report_options, &report);
-    const bool inspects = report_inspects(run, &report);
-    run_open(run, inspects ? RUN_INSPECT : run->common.output ? RUN_ELSEWHERE : RUN_IN_PLACE);
+    Run *run = run_start(&vis_program, argc, argv);
+    const VisOptions options = options_read(run);
+    run_open(run, options.inspects     ? RUN_INSPECT
+                  : run->common.output ? RUN_ELSEWHERE
+                                       : RUN_IN_PLACE);
 
     run_pass(run, "read");
-    const VisMap map = load_map(run);
-    if (inspects)
-        inspect(run, &map, settings, &report);
-    else
-        revise(run, &map, settings);
+    const CompiledMap map = run_load_map(run, run_input(run, ".bsp"));
+    (options.inspects ? inspect : revise)(run, &map, options);
     return run_finish(run);
 }

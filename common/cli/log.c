@@ -206,6 +206,21 @@ void log_stop_on_error(Log *log) {
         stop(log);
 }
 
+void log_progress(Log *log, double fraction) {
+    if (log->on_progress)
+        log->on_progress(log->progress_context, fraction);
+}
+
+static void watch(void *context, int done, int count) {
+    // Reading the clock costs as much as a small task does.
+    if (count < 4096 || done % 16 == 0)
+        log_progress(context, (double)done / count);
+}
+
+void log_each(Log *log, Worker *worker, int count, Task task, void *context) {
+    parallel_for_watched(worker, count, task, context, watch, log);
+}
+
 void log_status(Log *log, const char *text) {
     if (!log->terminal)
         return;

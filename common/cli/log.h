@@ -7,6 +7,7 @@
 #pragma once
 
 #include "common/base/text.h"
+#include "common/sys/parallel.h"
 #include "common/sys/platform.h"
 
 // Where a problem lies. A null file, a line of 0, and an entity or brush of -1 are left unsaid.
@@ -47,6 +48,9 @@ struct Log {
     // Ends the work after a fatal error, and does not return.
     void (*on_fatal)(void *context);
     void *fatal_context;
+    // Shows how far the pass at work has come. It may be null.
+    void (*on_progress)(void *context, double fraction);
+    void *progress_context;
 
     Buffer unfiled; // what was said before there was a file
     bool bar_shown;
@@ -66,6 +70,10 @@ _Noreturn void log_fatal(Log *log, Place place, const char *format, ...) PRINTF_
 // For a problem whose severity depends on the game or the engine.
 void log_problem(Log *log, Severity severity, Place place, const char *format, ...)
     PRINTF_LIKE(4, 5);
+
+// From the main thread: the pass's progress bar, and a parallel_for that moves it.
+void log_progress(Log *log, double fraction);
+void log_each(Log *log, Worker *worker, int count, Task task, void *context);
 
 // Shows text on the terminal until the next message replaces it.
 void log_status(Log *log, const char *text);

@@ -274,6 +274,10 @@ static void notice_settings_file(Run *run) {
                    "this file is not read; give its flags on the command line");
 }
 
+static void show_progress(void *run, double fraction) {
+    run_progress(run, fraction);
+}
+
 Run *run_start(const Program *program, int argc, char **argv) {
     Arena memory = {0};
     Run *run = NEW(&memory, Run, 1);
@@ -286,7 +290,9 @@ Run *run_start(const Program *program, int argc, char **argv) {
                       .is_window = platform_is_terminal(),
                       .lock = monitor_new(run->arena),
                       .on_fatal = fail,
-                      .fatal_context = run};
+                      .fatal_context = run,
+                      .on_progress = show_progress,
+                      .progress_context = run};
 
     run->command = command_parse(run->arena, run->log, all_sections(run), words);
     run_options(run, &common_section, &run->common);
@@ -403,6 +409,7 @@ CompiledMap run_load_map(Run *run, const char *path) {
     if (run->game && run->game != target.game && game_has_format(run->game, map.bsp.format))
         target = (Target){run->game};
     run_set_target(run, target);
+    map.target = run_target(run);
     map.entities = side_file_entities(arena, run->log, path, &map.bsp, &map.side);
     return map;
 }

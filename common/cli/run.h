@@ -126,6 +126,7 @@ typedef struct {
     bool has_side_file;
     SideFile side;
     Entities entities; // at their lines in the .map, where the side file still tells them
+    Target target;
 } CompiledMap;
 
 // Also sets the target: the game comes from -game, then from x.src, and last from the format.

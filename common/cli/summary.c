@@ -59,14 +59,8 @@ void run_progress(Run *run, double fraction) {
     }
 }
 
-static void watch(void *context, int done, int count) {
-    // Reading the clock costs as much as a small task does.
-    if (count < 4096 || done % 16 == 0)
-        run_progress(context, (double)done / count);
-}
-
 void run_each(Run *run, int count, Task task, void *context) {
-    parallel_for_watched(run->worker, count, task, context, watch, run);
+    log_each(run->log, run->worker, count, task, context);
 }
 
 void json_string(Buffer *json, const char *text) {

@@ -59,6 +59,28 @@ int bsp_contents_at(const Bsp *bsp, int model, int hull, Vec3 point) {
     return child;
 }
 
+static void add_leaves_in_box(Arena *arena, const Bsp *bsp, int child, Box box, Ints *leaves) {
+    if (child < 0) {
+        const int leaf = -1 - child;
+        if (leaf && leaf <= bsp->models.at[0].visleafs &&
+            !contents_are_opaque(bsp->leaves.at[leaf].contents))
+            ARRAY_PUSH(arena, leaves, leaf);
+        return;
+    }
+    const BspNode *node = &bsp->nodes.at[child];
+    const Plane plane = bsp_plane(bsp, node->plane);
+    if (plane_distance(plane, box_support(box, plane.normal)) >= 0)
+        add_leaves_in_box(arena, bsp, node->children[0], box, leaves);
+    if (plane_distance(plane, box_support(box, vec3_neg(plane.normal))) < 0)
+        add_leaves_in_box(arena, bsp, node->children[1], box, leaves);
+}
+
+Ints bsp_leaves_in_box(Arena *arena, const Bsp *bsp, Box box) {
+    Ints leaves = {0};
+    add_leaves_in_box(arena, bsp, bsp->models.at[0].heads[0], box, &leaves);
+    return leaves;
+}
+
 void bsp_leaf_pvs(const Bsp *bsp, int leaf, uint64_t *row) {
     const int visleafs = bsp->models.at[0].visleafs, words = bitset_words(visleafs);
     const int offset = bsp->leaves.at[leaf].vis_offset;

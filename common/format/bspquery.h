@@ -43,6 +43,9 @@ LightmapExtent bsp_face_extent(const Bsp *bsp, const BspFace *face);
 int bsp_leaf_at(const Bsp *bsp, int model, Vec3 point);
 int bsp_contents_at(const Bsp *bsp, int model, int hull, Vec3 point);
 
+// The world's leaves that a box touches, apart from solid and sky: those that show an entity.
+Ints bsp_leaves_in_box(Arena *arena, const Bsp *bsp, Box box);
+
 // Fills a bitset of bitset_words(visleafs) words with a leaf's PVS. Bit i is leaf i + 1.
 void bsp_leaf_pvs(const Bsp *bsp, int leaf, uint64_t *row);
 

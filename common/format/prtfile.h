@@ -16,6 +16,15 @@ typedef struct {
     ARRAY(PrtPortal) portals;
 } PrtFile;
 
+typedef struct {
+    const char *cause; // null if there is none
+    int line;
+} PrtFault;
+
+// Reads the portal files of id's tools, ericw-tools and VHLT, as well as our own.
+// `text` is as text_read gives it. `leaf_count` is the world's visleafs, which it must account for.
+PrtFault prt_file_read(Arena *arena, Bytes text, int leaf_count, PrtFile *file);
+
 typedef enum {
     PRT_FOR_VIS,    // PRT1 if each leaf is its own cluster, and otherwise PRT2
     PRT_FOR_EDITOR, // PRT1 of the clusters, which leaves out their leaves

@@ -1,7 +1,7 @@
 // The reader, and then what trusts it most: the writer, the report and the preview.
 #include "rad/preview.h"
 #include "tests/fuzz/fuzz.h"
-#include "vis/report/viewpoint.h"
+#include "vis/report/report.h"
 
 void fuzz_parser(Arena *arena, Log *log, Worker *worker, Bytes input) {
     const Bsp bsp = bsp_read(arena, log, "input.bsp", input);
@@ -10,10 +10,12 @@ void fuzz_parser(Arena *arena, Log *log, Worker *worker, Bytes input) {
     entities_write(arena, &entities);
 
     const Vec3 eye = vec3(48, 48, 48);
-    const Survey survey = survey_map(arena, game_of_format(bsp.format), log, &bsp, entities);
-    cost_measure(arena, worker, &bsp, &survey, true);
-    viewpoint_find(arena, &bsp, &survey, eye);
-    for (int hull = 0; hull < survey.game->hull_count; hull++)
+    const CompiledMap map = {"input.bsp", bsp, .entities = entities,
+                             .target = {game_of_format(bsp.format)}};
+    const PlayArea area = play_area_find(arena, log, &map);
+    cost_measure(arena, worker, &bsp, &area, true);
+    point_view_find(arena, &bsp, &area, eye);
+    for (int hull = 0; hull < area.game->hull_count; hull++)
         bsp_contents_at(&bsp, bsp.models.count - 1, hull, eye);
 
     const Image image = image_new(arena, 6, 4, colour_of_hex(0));

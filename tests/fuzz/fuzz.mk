@@ -19,7 +19,6 @@ $(BUILD)/tests/fuzz_seeds: $(call objects,tests/fuzz/seeds.c tests/support/speci
 FUZZED_map = $(call folder,csg/map)
 FUZZED_rad = $(call passes,rad)
 FUZZED_mdl = $(call passes,rad)
-FUZZED_prt = $(call objects,vis/portals/prtread.c)
 FUZZED_bsp = $(call folder,vis/report) $(call objects,rad/preview.c)
 
 $(BUILD)/fuzzers/%: $(call objects,tests/fuzz/%.c tests/fuzz/harness.c) $$(FUZZED_$$*) $(COMMON)

@@ -1,5 +1,5 @@
+#include "common/format/prtfile.h"
 #include "tests/fuzz/fuzz.h"
-#include "vis/portals/prtread.h"
 
 // The file must account for the BSP's leaves, so each small count is tried.
 void fuzz_parser(Arena *arena, Log *log, Worker *worker, Bytes input) {

@@ -33,6 +33,25 @@ MapMaker *pool(GameId game) {
     return map;
 }
 
+MapMaker *grid_of_rooms(GameId game, uint64_t seed) {
+    MapMaker *map = map_new(test_arena(), game);
+    Random random = {seed};
+    map_room(map, box_of(0, 0, 0, 1024, 1024, 128), "white");
+    for (int at = 256; at < 1024; at += 256)
+        for (int from = 0; from < 1024; from += 256)
+            for (int axis = 0; axis < 2; axis++) {
+                const int door = from + 24 + random_below(&random, 160);
+                const int ends[] = {from, door, door + 64, from + 256};
+                for (int i = 0; i < 4; i += 2)
+                    map_box(map,
+                            axis ? box_of(at, ends[i], 0, at + 16, ends[i + 1], 128)
+                                 : box_of(ends[i], at, 0, ends[i + 1], at + 16, 128),
+                            "white");
+            }
+    map_point(map, "info_player_start", vec3(128, 128, 48), "");
+    return map;
+}
+
 MapMaker *cluttered_hall(GameId game, uint64_t seed, int boxes) {
     MapMaker *map = map_new(test_arena(), game);
     Random random = {seed};

@@ -22,6 +22,9 @@ MapMaker *pool(GameId game);
 #define ABOVE_POOL vec3(0, 0, 150)
 #define IN_POOL vec3(0, 0, 30)
 
+// Sixteen rooms, 256 apart in x and y from 0 to 1024, with a door at random in each wall.
+MapMaker *grid_of_rooms(GameId game, uint64_t seed);
+
 // A hall of boxes that stand at random, some turned and every third detail. Past 100, all are
 // small.
 MapMaker *cluttered_hall(GameId game, uint64_t seed, int boxes);

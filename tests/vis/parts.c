@@ -1,15 +1,13 @@
 // Small parts of vis, each alone.
 #include "common/base/hash.h"
 #include "tests/support/check.h"
-#include "vis/convex.h"
-#include "vis/flow/buckets.h"
-#include "vis/matrix.h"
+#include "vis/flow/flow.h"
 
 TEST(a_matrix_becomes_symmetric) {
     enum { SIZE = 150 };
     for (Symmetry rule = KEEP_IF_BOTH; rule <= KEEP_IF_EITHER; rule++) {
-        const Matrix before = matrix_new(test_arena(), SIZE, SIZE);
-        const Matrix after = matrix_new(test_arena(), SIZE, SIZE);
+        const BitMatrix before = matrix_new(test_arena(), SIZE, SIZE);
+        const BitMatrix after = matrix_new(test_arena(), SIZE, SIZE);
         Random random = {1};
         for (int i = 0; i < SIZE * SIZE / 2; i++) {
             const int row = random_below(&random, SIZE), column = random_below(&random, SIZE);
@@ -35,14 +33,4 @@ TEST(a_hull_keeps_only_its_corners_and_runs_clockwise) {
     const Winding hull = convex_hull(test_arena(), grid, COUNT_OF(grid), vec3(0, 0, -1));
     CHECK_EQUAL(hull.count, 4);
     CHECK_NEAR(winding_area_vector(hull).z, -32 * 16, 0.01);
-}
-
-TEST(buckets_keep_their_order_and_may_be_empty) {
-    static const int keys[] = {2, 0, 2, 3, 0}, first[] = {0, 2, 2, 4, 5, 5},
-                     members[] = {1, 4, 0, 2, 3};
-    const Buckets buckets = buckets_of_keys(test_arena(), keys, COUNT_OF(keys), 5);
-    for (int key = 0; key < COUNT_OF(first); key++)
-        CHECK_EQUAL(buckets.first[key], first[key]);
-    for (int i = 0; i < COUNT_OF(members); i++)
-        CHECK_EQUAL(buckets.members[i], members[i]);
 }

@@ -1,6 +1,6 @@
 // Portal files of every compiler, as people save them, and those that do not belong.
+#include "common/format/prtfile.h"
 #include "tests/vis/fixtures.h"
-#include "vis/portals/prtread.h"
 
 #define NOT_USED "warning: this portal file does not match the BSP and is not used"
 #define SQUARE "4 0 1 (0 0 0) (0 8 0) (0 8 8) (0 0 8)"

@@ -1,6 +1,5 @@
-#include "vis/report/cost.h"
-
-#include "common/base/bitset.h"
+// How much a PVS shows: from one leaf, from one point, and over all the places where players stand.
+#include "vis/report/report.h"
 
 // The worst places are a room apart, or in a small map as little as a player's width. Those that
 // share a row of the PVS cost exactly the same, and are kept further apart still.
@@ -8,48 +7,48 @@ enum { ROOM_APART = 256, LEAST_APART = 32, SAME_ROW_FACTOR = 4 };
 
 typedef struct {
     const Bsp *bsp;
-    const Survey *survey;
+    const PlayArea *area;
     Ints leaves; // one for each distinct row
-    Load *loads;
-} Job;
+    LeafCost *by_leaf;
+} LeafMeasures;
 
-InView in_view_from(Arena *arena, const Bsp *bsp, const Survey *survey, int leaf) {
+static InView in_view_from(Arena *arena, const Bsp *bsp, const PlayArea *area, int leaf) {
     const int visleafs = bsp->models.at[0].visleafs, words = bitset_words(visleafs);
     const InView view = {NEW(arena, uint64_t, words),
                          NEW(arena, uint64_t, bitset_words(bsp->faces.count)),
-                         NEW(arena, uint64_t, bitset_words(survey->actors.count))};
+                         NEW(arena, uint64_t, bitset_words(area->sent.count))};
     bsp_leaf_pvs(bsp, leaf, view.leaves);
     BITSET_EACH(bit, view.leaves, words) {
         const BspLeaf *seen = &bsp->leaves.at[bit + 1];
         for (int i = 0; i < seen->mark_count; i++)
             bitset_add(view.faces, bsp->marks.at[seen->first_mark + i]);
     }
-    for (int i = 0; i < survey->actors.count; i++) {
-        const Ints leaves = survey->actors.at[i].leaves;
-        for (int k = 0; k < leaves.count && !bitset_has(view.actors, i); k++)
+    for (int i = 0; i < area->sent.count; i++) {
+        const Ints leaves = area->sent.at[i].leaves;
+        for (int k = 0; k < leaves.count && !bitset_has(view.sent, i); k++)
             if (bitset_has(view.leaves, leaves.at[k] - 1))
-                bitset_add(view.actors, i);
+                bitset_add(view.sent, i);
     }
     return view;
 }
 
-Load in_view_load(const Bsp *bsp, const Survey *survey, InView view) {
-    return (Load){bitset_count(view.leaves, bitset_words(bsp->models.at[0].visleafs)),
-                  bitset_count(view.faces, bitset_words(bsp->faces.count)),
-                  bitset_count(view.actors, bitset_words(survey->actors.count))};
+static LeafCost in_view_cost(const Bsp *bsp, const PlayArea *area, InView view) {
+    return (LeafCost){bitset_count(view.leaves, bitset_words(bsp->models.at[0].visleafs)),
+                      bitset_count(view.faces, bitset_words(bsp->faces.count)),
+                      bitset_count(view.sent, bitset_words(area->sent.count))};
 }
 
-static void load_task(void *context, int index, Worker *worker) {
-    const Job *job = context;
+static void measure_leaf(void *context, int index, Worker *worker) {
+    const LeafMeasures *job = context;
     const int leaf = job->leaves.at[index];
-    const InView view = in_view_from(&worker->scratch, job->bsp, job->survey, leaf);
-    job->loads[leaf] = in_view_load(job->bsp, job->survey, view);
+    const InView view = in_view_from(&worker->scratch, job->bsp, job->area, leaf);
+    job->by_leaf[leaf] = in_view_cost(job->bsp, job->area, view);
 }
 
 // Leaves that share a row are measured once. `wanted` is by leaf, or null for all.
-static Load *measure_leaves(Arena *arena, Worker *worker, const Bsp *bsp, const Survey *survey,
-                            const bool *wanted) {
-    Job job = {bsp, survey, .loads = NEW(arena, Load, bsp->leaves.count)};
+static LeafCost *measure_leaves(Arena *arena, Worker *worker, const Bsp *bsp, const PlayArea *area,
+                                const bool *wanted) {
+    LeafMeasures job = {bsp, area, .by_leaf = NEW(arena, LeafCost, bsp->leaves.count)};
     int *twins = NEW(arena, int, bsp->leaves.count); // the first leaf with the same row
     HashTable rows = {0};
     for (int leaf = 1; leaf <= bsp->models.at[0].visleafs; leaf++) {
@@ -66,62 +65,64 @@ static Load *measure_leaves(Arena *arena, Worker *worker, const Bsp *bsp, const 
             ARRAY_PUSH(arena, &job.leaves, leaf);
         }
     }
-    parallel_for(worker, job.leaves.count, load_task, &job);
+    parallel_for(worker, job.leaves.count, measure_leaf, &job);
     for (int leaf = 1; leaf < bsp->leaves.count; leaf++)
-        job.loads[leaf] = job.loads[twins[leaf]];
-    return job.loads;
+        job.by_leaf[leaf] = job.by_leaf[twins[leaf]];
+    return job.by_leaf;
 }
 
-static Spread spread_of(Arena *arena, const Survey *survey, const Load *loads, bool of_faces) {
-    const int count = survey->stands.count;
+static Distribution distribution_of(Arena *arena, const PlayArea *area, const LeafCost *by_leaf,
+                                    bool of_faces) {
+    const int count = area->viewpoints.count;
     if (!count)
-        return (Spread){0};
+        return (Distribution){0};
     uint64_t *values = NEW_RAW(arena, uint64_t, count), sum = 0;
     for (int i = 0; i < count; i++) {
-        const Load load = loads[survey->stands.at[i].leaf];
-        values[i] = (uint64_t)(of_faces ? load.faces : load.entities);
+        const LeafCost here = by_leaf[area->viewpoints.at[i].leaf];
+        values[i] = (uint64_t)(of_faces ? here.faces : here.entities);
         sum += values[i];
     }
     sort_u64(arena, values, count);
     const int64_t p95_rank = ((int64_t)count * 95 + 99) / 100; // rounded up, from 1
-    return (Spread){(double)sum / count, (int)values[0], (int)values[p95_rank - 1],
-                    (int)values[count - 1]};
+    return (Distribution){(double)sum / count, (int)values[0], (int)values[p95_rank - 1],
+                          (int)values[count - 1]};
 }
 
-// For each leaf, its stand nearest the middle of them all, or null.
-static const Stand **central_stands(Arena *arena, const Bsp *bsp, Stands stands) {
-    const Stand **central = NEW(arena, const Stand *, bsp->leaves.count);
+// For each leaf, its viewpoint nearest the middle of them all, or null.
+static const Viewpoint **central_viewpoints(Arena *arena, const Bsp *bsp, Viewpoints viewpoints) {
+    const Viewpoint **central = NEW(arena, const Viewpoint *, bsp->leaves.count);
     Box *bounds = NEW(arena, Box, bsp->leaves.count);
     for (int i = 0; i < bsp->leaves.count; i++)
         bounds[i] = box_empty();
-    for (int i = 0; i < stands.count; i++)
-        bounds[stands.at[i].leaf] = box_with_point(bounds[stands.at[i].leaf], stands.at[i].eye);
-    for (int i = 0; i < stands.count; i++) {
-        const Stand *stand = &stands.at[i], **best = &central[stand->leaf];
-        const Vec3 middle = box_centre(bounds[stand->leaf]);
-        if (!*best || vec3_distance(stand->eye, middle) < vec3_distance((*best)->eye, middle))
-            *best = stand;
+    for (int i = 0; i < viewpoints.count; i++)
+        bounds[viewpoints.at[i].leaf] =
+            box_with_point(bounds[viewpoints.at[i].leaf], viewpoints.at[i].eye);
+    for (int i = 0; i < viewpoints.count; i++) {
+        const Viewpoint *viewpoint = &viewpoints.at[i], **best = &central[viewpoint->leaf];
+        const Vec3 middle = box_centre(bounds[viewpoint->leaf]);
+        if (!*best || vec3_distance(viewpoint->eye, middle) < vec3_distance((*best)->eye, middle))
+            *best = viewpoint;
     }
     return central;
 }
 
-static bool are_alike(const Bsp *bsp, const Stand *a, const Stand *b, double apart) {
+static bool are_alike(const Bsp *bsp, const Viewpoint *a, const Viewpoint *b, double apart) {
     const bool share_row = bsp->leaves.at[a->leaf].vis_offset == bsp->leaves.at[b->leaf].vis_offset;
     return vec3_distance(a->eye, b->eye) < apart * (share_row ? SAME_ROW_FACTOR : 1);
 }
 
 // Lists places that are this far `apart` and see at `least` this many faces.
-static void find_worst(Arena *arena, const Bsp *bsp, Stands stands, double apart, double least,
-                       Cost *cost) {
+static void find_worst(Arena *arena, const Bsp *bsp, Viewpoints viewpoints, double apart,
+                       double least, MapCost *cost) {
     cost->worst.count = 0;
-    const Stand **candidates = central_stands(arena, bsp, stands);
+    const Viewpoint **candidates = central_viewpoints(arena, bsp, viewpoints);
     while (cost->worst.count < WORST_PLACES) {
-        const Stand *worst = NULL;
+        const Viewpoint *worst = NULL;
         for (int leaf = 0; leaf < bsp->leaves.count; leaf++)
             if (candidates[leaf] &&
-                (!worst || cost->loads[leaf].faces > cost->loads[worst->leaf].faces))
+                (!worst || cost->by_leaf[leaf].faces > cost->by_leaf[worst->leaf].faces))
                 worst = candidates[leaf];
-        if (!worst || cost->loads[worst->leaf].faces < least)
+        if (!worst || cost->by_leaf[worst->leaf].faces < least)
             break;
         ARRAY_PUSH(arena, &cost->worst, *worst);
         for (int leaf = 0; leaf < bsp->leaves.count; leaf++)
@@ -130,21 +131,51 @@ static void find_worst(Arena *arena, const Bsp *bsp, Stands stands, double apart
     }
 }
 
-Cost cost_measure(Arena *arena, Worker *worker, const Bsp *bsp, const Survey *survey,
-                  bool every_leaf) {
+MapCost cost_measure(Arena *arena, Worker *worker, const Bsp *bsp, const PlayArea *area,
+                     bool every_leaf) {
     bool *stood_in = NEW(arena, bool, bsp->leaves.count);
-    for (int i = 0; i < survey->stands.count; i++)
-        stood_in[survey->stands.at[i].leaf] = true;
-    Cost cost = {measure_leaves(arena, worker, bsp, survey, every_leaf ? NULL : stood_in)};
-    cost.faces = spread_of(arena, survey, cost.loads, true);
-    cost.entities = spread_of(arena, survey, cost.loads, false);
+    for (int i = 0; i < area->viewpoints.count; i++)
+        stood_in[area->viewpoints.at[i].leaf] = true;
+    MapCost cost = {measure_leaves(arena, worker, bsp, area, every_leaf ? NULL : stood_in)};
+    cost.faces = distribution_of(arena, area, cost.by_leaf, true);
+    cost.entities = distribution_of(arena, area, cost.by_leaf, false);
     // Neighbouring leaves cost much the same, and ten of them would tell no more than one.
     // A small map has to make do with nearer ones, and in the end with some below the mean.
     for (int apart = ROOM_APART; apart >= LEAST_APART; apart /= 2) {
         const double least = apart > LEAST_APART ? cost.faces.mean : 0;
-        find_worst(arena, bsp, survey->stands, apart, least, &cost);
+        find_worst(arena, bsp, area->viewpoints, apart, least, &cost);
         if (cost.worst.count == WORST_PLACES)
             break;
     }
     return cost;
+}
+
+static int commonest_first(const void *a, const void *b, const void *context) {
+    (void)context;
+    return COMPARE(((const ClassCount *)b)->count, ((const ClassCount *)a)->count);
+}
+
+static int class_index(Arena *arena, PointView *view, HashTable *table, const char *name) {
+    const uint64_t hash = hash_text_alike(name);
+    for (HashProbe probe = hash_probe(table, hash); hash_next(&probe);)
+        if (text_alike(view->classes.at[probe.index].name, name))
+            return probe.index;
+    const int index = ARRAY_PUSH(arena, &view->classes, (ClassCount){name});
+    hash_insert(arena, table, hash, index);
+    return index;
+}
+
+PointView point_view_find(Arena *arena, const Bsp *bsp, const PlayArea *area, Vec3 at) {
+    PointView view = {at, bsp_leaf_at(bsp, 0, at)};
+    view.seen = in_view_from(arena, bsp, area, view.leaf);
+    view.cost = in_view_cost(bsp, area, view.seen);
+    HashTable table = {0};
+    BITSET_EACH(index, view.seen.sent, bitset_words(area->sent.count)) {
+        const Entity *entity = &area->entities.at[area->sent.at[index].entity];
+        const int class = class_index(arena, &view, &table, entity_class(entity));
+        view.classes.at[class].count++;
+    }
+    sort_stable(arena, view.classes.at, view.classes.count, sizeof(ClassCount), commonest_first,
+                NULL);
+    return view;
 }

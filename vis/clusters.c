@@ -1,6 +1,5 @@
-#include "vis/portals/clusters.h"
-
-#include "common/base/bitset.h"
+// Groups a BSP's leaves into clusters. Each is a whole subtree, and so convex.
+#include "vis/vis.h"
 
 // In open space the flow takes a few seconds for this many clusters, and grows as their square.
 // Of the leaves beyond it, only one in CROWDING keeps a cluster of its own.
@@ -22,20 +21,14 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
-    const Bsp *bsp;
-    const Tiling *tiling;
-    const int *labels; // by visleaf, its known cluster or -1; null if none is known
+    const TreePortals *portals; // by node
+    const int *labels;          // by visleaf, its known cluster or -1; null if none is known
     bool part_liquids;
     double *costs;         // by node
     ARRAY(uint64_t) joins; // sort keys of the costs of nodes with leaves on both sides
     double affordable;     // a subtree that costs no more is one cluster
     Clusters clusters;
 } Grouper;
-
-static uint64_t hash_row(const Bsp *bsp, int leaf, uint64_t *row) {
-    bsp_leaf_pvs(bsp, leaf, row);
-    return hash_bytes(0, row, sizeof *row * (size_t)bitset_words(bsp->models.at[0].visleafs));
-}
 
 // Leaves with one offset were one cluster, unless their compiler stores equal rows once, as we do.
 // Then a loose PVS would join half of the map. Two equal rows at two offsets rule that out.
@@ -53,7 +46,8 @@ static const int *offsets_as_labels(Arena *arena, const Bsp *bsp) {
     for (int i = 0; i < count; i++) {
         if (offsets[i] < 0)
             continue;
-        hashes[i] = hash_row(bsp, i + 1, row);
+        bsp_leaf_pvs(bsp, i + 1, row);
+        hashes[i] = hash_bytes(0, row, sizeof *row * (size_t)bitset_words(count));
         int twin = -1;
         for (HashProbe probe = hash_probe(&rows, hashes[i]); twin < 0 && hash_next(&probe);)
             twin = hashes[probe.index] == hashes[i] ? probe.index : -1;
@@ -71,22 +65,20 @@ static double join_cost(const Grouper *grouper, int node, Subtree front, Subtree
         return NEVER;
     if (grouper->labels)
         return front.label >= 0 && front.label == back.label ? 0 : NEVER;
-    if (!grouper->tiling->by_node[node].count)
+    if (!grouper->portals[node].count)
         return NEVER;
     return 1 + vec3_length(box_size(box_union(front.bounds, back.bounds)));
 }
 
 // Finds the cost of every node in a subtree.
-static Subtree appraise(Grouper *grouper, int child) {
-    if (child < 0) {
-        const int index = -1 - child;
-        const BspLeaf *leaf = &grouper->bsp->leaves.at[index];
+static Subtree appraise(Grouper *grouper, const Node *node) {
+    const int index = node->number;
+    if (node_is_leaf(node)) {
         return (Subtree){.leaves = index > 0,
                          .label = index && grouper->labels ? grouper->labels[index - 1] : -1,
-                         .contents = leaf->contents,
-                         .bounds = {vec3_widen(leaf->mins), vec3_widen(leaf->maxs)}};
+                         .contents = node->contents.value,
+                         .bounds = node->stored->bounds};
     }
-    const BspNode *node = &grouper->bsp->nodes.at[child];
     const Subtree front = appraise(grouper, node->children[0]);
     const Subtree back = appraise(grouper, node->children[1]);
     Subtree both = front.leaves ? front : back;
@@ -94,11 +86,11 @@ static Subtree appraise(Grouper *grouper, int child) {
         both.leaves += back.leaves;
         both.bounds = box_union(front.bounds, back.bounds);
         both.cost =
-            max_double(max_double(front.cost, back.cost), join_cost(grouper, child, front, back));
+            max_double(max_double(front.cost, back.cost), join_cost(grouper, index, front, back));
         if (both.cost < LARGEST_GUESS)
             ARRAY_PUSH(grouper->arena, &grouper->joins, (uint64_t)ceil(both.cost));
     }
-    grouper->costs[child] = both.cost;
+    grouper->costs[index] = both.cost;
     return both;
 }
 
@@ -114,38 +106,41 @@ static double affordable_cost(Grouper *grouper, int leaves) {
 
 // `cluster` points to the number of the cluster that holds the subtree, which is -1 until its first
 // leaf. It is null above the clusters.
-static void number_clusters(Grouper *grouper, int child, int *cluster) {
+static void number_clusters(Grouper *grouper, const Node *node, int *cluster) {
     int own = -1;
-    if (!cluster && (child < 0 || grouper->costs[child] <= grouper->affordable))
+    if (!cluster && (node_is_leaf(node) || grouper->costs[node->number] <= grouper->affordable))
         cluster = &own;
-    if (child >= 0) {
-        grouper->clusters.within[child] = cluster;
+    if (!node_is_leaf(node)) {
+        grouper->clusters.within[node->number] = cluster;
         for (int side = 0; side < 2; side++)
-            number_clusters(grouper, grouper->bsp->nodes.at[child].children[side], cluster);
-    } else if (child != SOLID_CHILD) {
-        const int leaf = -1 - child;
+            number_clusters(grouper, node->children[side], cluster);
+    } else if (node->number) {
         if (*cluster < 0)
             *cluster = grouper->clusters.count++;
-        grouper->clusters.of_leaf.at[leaf - 1] = *cluster;
+        grouper->clusters.of_leaf.at[node->number - 1] = *cluster;
     }
 }
 
-Clusters find_clusters(Arena *arena, const Bsp *bsp, const Tiling *tiling, const int *known,
-                       bool part_liquids) {
+Clusters find_clusters(Arena *arena, Log *log, const Bsp *bsp, Tree tree,
+                       const TreePortals *portals, const int *known, bool part_liquids) {
     const BspModel *world = &bsp->models.at[0];
     const int *labels = known ? known : offsets_as_labels(arena, bsp);
-    double *costs = NEW(arena, double, bsp->nodes.count);
-    Grouper grouper = {arena, bsp, tiling, labels, part_liquids, costs};
-    grouper.affordable = affordable_cost(&grouper, appraise(&grouper, world->heads[0]).leaves);
+    Grouper grouper = {arena, portals, labels, part_liquids, NEW(arena, double, bsp->nodes.count)};
+    grouper.affordable = affordable_cost(&grouper, appraise(&grouper, tree.root).leaves);
 
     Clusters *clusters = &grouper.clusters;
     clusters->within = NEW(arena, bool, bsp->nodes.count);
     ARRAY_NEW(arena, &clusters->of_leaf, world->visleafs);
     for (int i = 0; i < world->visleafs; i++)
         clusters->of_leaf.at[i] = -1;
-    number_clusters(&grouper, world->heads[0], NULL);
+    number_clusters(&grouper, tree.root, NULL);
     for (int i = 0; i < world->visleafs; i++) // any that the tree does not hold
         if (clusters->of_leaf.at[i] < 0)
             clusters->of_leaf.at[i] = clusters->count++;
+    if (!labels && clusters->count < world->visleafs)
+        log_notice(log, NOWHERE,
+                   "with more than %d leaves and no record of its detail, the map's smallest "
+                   "leaves are grouped, which is looser",
+                   EASY_CLUSTERS);
     return *clusters;
 }

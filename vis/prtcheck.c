@@ -1,9 +1,12 @@
+// Loads a portal file, and checks that it belongs to the BSP.
+//
 // A stale portal file often has the right counts, as after a wall has been moved, and would hide
 // what can be seen. So each portal is held against the tree: its clusters must lie on its two
 // sides, and must not go on touching beyond its edges.
-#include "vis/portals/match.h"
+#include "vis/vis.h"
 
-#include "common/format/bspquery.h"
+#include "common/base/scanner.h"
+#include "common/sys/file.h"
 
 // Well clear of any compiler's rounding, and well under the least edit of a map.
 #define PROBE_DEPTH 0.125
@@ -17,20 +20,20 @@ typedef struct {
     const PrtFile *file;
     HashTable by_clusters;
     bool *misfits; // by portal
-} Matcher;
+} PrtMatcher;
 
 static uint64_t hash_clusters(const PrtPortal *portal) {
     return hash_u64((uint64_t)portal->clusters[0]) + hash_u64((uint64_t)portal->clusters[1]);
 }
 
 // It is -1 in solid, where detail may stand in a portal.
-static int cluster_at(const Matcher *matcher, Vec3 point) {
+static int cluster_at(const PrtMatcher *matcher, Vec3 point) {
     const int leaf = bsp_leaf_at(matcher->bsp, 0, point);
     return leaf ? matcher->file->leaf_clusters.at[leaf - 1] : -1;
 }
 
 // Older compilers write the opening between two clusters in several pieces.
-static bool is_in_pieces(const Matcher *matcher, int index) {
+static bool is_in_pieces(const PrtMatcher *matcher, int index) {
     const uint64_t hash = hash_clusters(&matcher->file->portals.at[index]);
     for (HashProbe probe = hash_probe(&matcher->by_clusters, hash); hash_next(&probe);)
         if (probe.index != index)
@@ -40,7 +43,7 @@ static bool is_in_pieces(const Matcher *matcher, int index) {
 
 // Whether the portal has its clusters on its two sides. One may be thinner than the probes are
 // deep.
-static bool parts_clusters(const Matcher *matcher, const PrtPortal *portal, Vec3 normal) {
+static bool parts_clusters(const PrtMatcher *matcher, const PrtPortal *portal, Vec3 normal) {
     const Vec3 centre = winding_centroid(portal->winding);
     double depth = PROBE_DEPTH;
     for (int tries = 0; tries < PROBE_TRIES; tries++, depth /= 3) {
@@ -55,7 +58,8 @@ static bool parts_clusters(const Matcher *matcher, const PrtPortal *portal, Vec3
 }
 
 // Whether the portal's clusters meet near a point, with not even a sliver of another between them.
-static bool clusters_touch(const Matcher *matcher, const PrtPortal *portal, Vec3 at, Vec3 normal) {
+static bool clusters_touch(const PrtMatcher *matcher, const PrtPortal *portal, Vec3 at,
+                           Vec3 normal) {
     Vec3 ends[2] = {vec3_step(at, normal, PROBE_DEPTH), vec3_step(at, normal, -PROBE_DEPTH)};
     if (cluster_at(matcher, ends[0]) != portal->clusters[0] ||
         cluster_at(matcher, ends[1]) != portal->clusters[1])
@@ -70,7 +74,7 @@ static bool clusters_touch(const Matcher *matcher, const PrtPortal *portal, Vec3
     return true;
 }
 
-static bool fits(const Matcher *matcher, int index) {
+static bool fits(const PrtMatcher *matcher, int index) {
     const PrtPortal *portal = &matcher->file->portals.at[index];
     const Winding winding = portal->winding;
     const Vec3 area = winding_area_vector(winding), normal = vec3_unit(area);
@@ -92,20 +96,41 @@ static bool fits(const Matcher *matcher, int index) {
 }
 
 static void check_portal(void *context, int index, Worker *worker) {
-    const Matcher *matcher = context;
+    const PrtMatcher *matcher = context;
     (void)worker;
     matcher->misfits[index] = !fits(matcher, index);
 }
 
-const char *portals_mismatch(Run *run, const Bsp *bsp, const PrtFile *file) {
+// Null, or the first thing found that the tree contradicts. The counts must agree already.
+static const char *find_mismatch(Worker *worker, const Bsp *bsp, const PrtFile *file) {
     const int count = file->portals.count;
-    Matcher matcher = {bsp, file, .misfits = NEW(run->arena, bool, count)};
+    PrtMatcher matcher = {bsp, file, .misfits = NEW(&worker->arena, bool, count)};
     for (int i = 0; i < count; i++)
-        hash_insert(run->arena, &matcher.by_clusters, hash_clusters(&file->portals.at[i]), i);
-    parallel_for(run->worker, count, check_portal, &matcher);
+        hash_insert(&worker->arena, &matcher.by_clusters, hash_clusters(&file->portals.at[i]), i);
+    parallel_for(worker, count, check_portal, &matcher);
     for (int i = 0; i < count; i++)
         if (matcher.misfits[i])
-            return text_print(run->arena, "the BSP has no portal like the one at " VEC3_FORMAT,
+            return text_print(&worker->arena, "the BSP has no portal like the one at " VEC3_FORMAT,
                               VEC3_PARTS(winding_centroid(file->portals.at[i].winding)));
     return NULL;
+}
+
+const PrtFile *prt_file_load(Worker *worker, Log *log, const char *name, const Bsp *bsp) {
+    Arena *arena = &worker->arena;
+    const char *path = file_find(arena, name);
+    if (!path)
+        return NULL;
+    PrtFile *file = NEW(arena, PrtFile, 1);
+    Bytes text;
+    PrtFault fault = {text_read(arena, path, &text)};
+    if (!fault.cause)
+        fault = prt_file_read(arena, text, bsp->models.at[0].visleafs, file);
+    if (!fault.cause)
+        fault.cause = find_mismatch(worker, bsp, file);
+    if (fault.cause)
+        log_warning(log, place_in(path, fault.line),
+                    "this portal file does not match the BSP and is not used: %s; delete it, or "
+                    "run bsp again",
+                    fault.cause);
+    return fault.cause ? NULL : file;
 }

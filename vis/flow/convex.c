@@ -1,4 +1,5 @@
-#include "vis/convex.h"
+// The convex hull of points in a plane, which makes one polygon of several portals.
+#include "vis/flow/flow.h"
 
 // A corner this near the line through its neighbours is no corner.
 #define STRAIGHT_EPSILON 0.002
@@ -60,11 +61,4 @@ Winding convex_hull(Arena *arena, const Vec3 *points, int count, Vec3 normal) {
     }
     size = drop_straight_corners(ring, size, normal);
     return (Winding){ring, size < 3 ? 0 : size};
-}
-
-Vec3 mean_corner(Winding winding) {
-    Vec3 sum = vec3(0, 0, 0);
-    for (int i = 0; i < winding.count; i++)
-        sum = vec3_add(sum, winding.points[i]);
-    return vec3_scale(sum, 1.0 / winding.count);
 }
