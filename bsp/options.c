@@ -112,7 +112,7 @@ static const Option format_options[] = {
 
 static const OptionSection tree_section = {"Leaks, the tree and the hulls", FOR_ALL_GAMES,
                                            tree_options};
-static const OptionSection face_section = {"NodeFaces", FOR_ALL_GAMES, face_options};
+static const OptionSection face_section = {"Faces", FOR_ALL_GAMES, face_options};
 static const OptionSection file_section = {"Files", FOR_ALL_GAMES, file_options};
 static const OptionSection format_section = {"Quake", FOR_QUAKE, format_options};
 
