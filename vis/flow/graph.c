@@ -272,8 +272,8 @@ PortalGraph graph_build(Arena *arena, Log *log, const CompiledMap *map, const Po
         log_fatal(log, place_in(map->path, 0),
                   "the map has %d clusters, and vis takes at most %d; make small brushes detail",
                   file->cluster_count, MAX_CLUSTERS);
-    PortalParts parts = {0};
-    ARRAY_RESERVE(arena, &parts, file->portals.count);
+    PortalParts parts = {NEW_RAW(arena, PortalPart, file->portals.count),
+                         .capacity = file->portals.count};
     for (int i = 0; i < file->portals.count; i++)
         add_parts(arena, &parts, &file->portals.at[i]);
 
