@@ -1,28 +1,57 @@
-// The bytes that a face keeps, and the lighting lump that holds them all.
+// From light to the bytes that a face keeps, and from those to the BSP and the files beside it.
 #pragma once
 
-#include "rad/scene.h"
+#include "rad/lights.h"
 
 // One style of a face's lightmap as it will be stored.
 typedef struct {
     int style;
     float rank;         // the highest stay when a face has too many
     const uint8_t *rgb; // three bytes a luxel
-} Block;
+} StyleMap;
 
 // A zeroed lightmap is a black face.
-typedef struct {
-    Block blocks[MAX_FACE_STYLES]; // by rising style
+struct Lightmap {
+    StyleMap maps[MAX_FACE_STYLES]; // by rising style
     int count;
-    int lost_count;  // styles that found no room
-    Block best_lost; // the highest of those, without its bytes
-} Lightmap;
+    int lost_count;     // styles that found no room
+    StyleMap best_lost; // the highest of those, without its bytes
+};
 
-// Copies into `arena` the blocks that a face has room for.
-Lightmap lightmap_of_blocks(Arena *arena, const Block *blocks, int count, int luxels);
+// encode.c
 
-// Makes the lighting lump from a lightmap for each surface, sets the faces' styles and offsets, and
+// Puts a face's light through the game's curve, and keeps the styles that it has room for, in
+// `arena`. The layers are used up. They are by luxel, or on the grid of a `filter` that is yet to
+// be applied.
+Lightmap encode_lightmap(Arena *arena, const Scene *scene, const LitFace *face, Layers *layers,
+                         const Filter *filter);
+
+// Fills the layers, which are by slot, with the dirt or the normals that a debugging flag asks for.
+void encode_debug_view(const Scene *scene, const Samples *samples, Layers *layers);
+
+// store.c
+
+// Makes the lighting lump from a lightmap for each face, sets the faces' styles and offsets, and
 // warns of the styles that were lost. A lump of one channel takes the largest of the three.
-// `black_has_offset` gives a black face an offset, and otherwise it has -1. Returns the lump in
-// three channels.
-Bytes lightmaps_store(Scene *scene, const Lightmap *lightmaps, bool black_has_offset);
+// Returns the lump in three channels.
+Bytes store_lightmaps(Scene *scene, const Lightmap *lightmaps);
+
+// Writes the BSP, and beside one of grey light its `colours`. With no colours, the files beside it
+// stay as they are.
+void store_files(Scene *scene, Bytes colours);
+
+// Sums over luxels of the brightest channel, with every style on.
+typedef struct {
+    double before, after, luxels;
+} LightChange;
+
+// A BSP holds neither its .rad files nor, if they were stripped, its lights. But its old lightmaps
+// show whether something is missing.
+typedef struct {
+    LightChange whole;
+    LightChange *textures; // for each, and one more for faces with none
+    double lit, lost;      // the luxels of faces that were lit, and of those that have gone dark
+} Relighting;
+
+// Compares the new lightmaps with the BSP's. Call before they are stored.
+Relighting store_compare(const Scene *scene, const Lightmap *lightmaps);

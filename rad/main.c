@@ -1,22 +1,107 @@
-// rad: lights a BSP.
-#include "common/game/limits.h"
-#include "rad/model.h"
+// rad: lights a BSP. One pipeline serves every game, whose LightModel gives it rules and reads
+// keys.
+#include "rad/bounce/bounce.h"
+#include "rad/lightmaps.h"
 #include "rad/preview.h"
 
-static const Option rad_flags[] = {
-    {"waddir|wadpath", "FOLDER", OPTION_LIST, offsetof(RadSettings, wad_folders),
-     "also seek WADs here; may be repeated"},
-    {"everyray", "", OPTION_BOOL, offsetof(RadSettings, every_ray),
-     "take no short cuts: far slower, for checking a result", 1},
-    {"allowdark", "", OPTION_BOOL, offsetof(RadSettings, allow_dark),
-     "relight a lone BSP even though lights seem to be missing", 1},
-    {0},
-};
+typedef struct {
+    Scene *scene;
+    Lights lights;
+    Radiosity *radiosity; // or null
+    Lightmap *lightmaps;  // one for each face
+} Lighting;
 
-static const OptionSection rad_options = {"Both games", FOR_ALL_GAMES, rad_flags};
-static const OptionSection *const sections[] = {
-    &rad_options, &preview_options, &halflife_options, &quake_options, &quake_world_options, NULL};
-static const Program program = {STAGE_RAD, "Lights a BSP.", sections, false};
+// All the light that is found sample by sample, in the order that maps are tuned to. It is by
+// luxel, or still on the filter's grid if the game's curve comes first.
+static Layers light_samples(Arena *scratch, const Lighting *lighting, const Filter *filter) {
+    const Scene *scene = lighting->scene;
+    Samples *samples = samples_of_grid(scratch, scene, filter->grid);
+    Samples *diffuse = samples_for_diffuse(scene, samples);
+    dirt_measure(scene, diffuse, samples);
+
+    Layers layers = {scratch, samples_size(samples)};
+    if (scene->options.show == SHOW_LIGHT) {
+        const LightList near = cull_lights(scene, &lighting->lights.by_sample, samples);
+        direct_light(scene, near, LIGHT_ADDS, samples, &layers);
+        direct_light(scene, near, LIGHT_RAISES, samples, &layers);
+        face_emitters_add(scene, &lighting->lights, diffuse, samples, &layers);
+        minlight_apply(scene, samples, &layers);
+        direct_light(scene, near, LIGHT_SUBTRACTS, samples, &layers);
+    } else if (scene->options.show == SHOW_BOUNCE) {
+        face_emitters_add(scene, &lighting->lights, diffuse, samples, &layers);
+    } else {
+        encode_debug_view(scene, samples, &layers);
+    }
+    layers = layers_on_grid(scene, filter->grid, &layers);
+    return scene->rules->filter.follows_curve ? layers : filter_layers(filter, &layers);
+}
+
+// Radiosity reflects the luxels' own light, so every face is lit before any can be finished.
+static void light_for_radiosity(void *context, int index, Worker *worker) {
+    const Lighting *lighting = context;
+    const LitFace *face = &lighting->scene->faces.at[index];
+    if (!face->has_lightmap)
+        return;
+    const Filter *filter = filter_new(&worker->scratch, lighting->scene, face);
+    const Layers layers = light_samples(&worker->scratch, lighting, filter);
+    radiosity_keep_direct(lighting->radiosity, worker, filter, &layers);
+}
+
+static void light_face(void *context, int index, Worker *worker) {
+    const Lighting *lighting = context;
+    const Scene *scene = lighting->scene;
+    const LitFace *face = &scene->faces.at[index];
+    if (!face->has_lightmap)
+        return;
+    const Filter *filter = lighting->radiosity ? NULL : filter_new(&worker->scratch, scene, face);
+    Layers layers = filter ? light_samples(&worker->scratch, lighting, filter)
+                           : radiosity_kept_direct(lighting->radiosity, &worker->scratch, index);
+    ambient_add(scene, face, &layers);
+    if (lighting->radiosity)
+        radiosity_interpolate(lighting->radiosity, index, &layers);
+    lighting->lightmaps[index] = encode_lightmap(
+        &worker->arena, scene, face, &layers, scene->rules->filter.follows_curve ? filter : NULL);
+}
+
+// Returns the lighting lump in three channels.
+static Bytes light_map(Scene *scene) {
+    Run *run = scene->run;
+    const LightModel *rules = scene->rules;
+    run_pass(run, "faces");
+    faces_build(scene);
+    rules->read_faces(scene);
+    log_stop_on_error(run->log);
+    faces_smooth(scene);
+    faces_find_open_areas(scene);
+
+    run_pass(run, "shadows");
+    shadows_build(scene);
+
+    run_pass(run, "lights");
+    Lighting lighting = {scene, .lightmaps = NEW(run->arena, Lightmap, scene->faces.count)};
+    rules->read_lights(scene, &lighting.lights);
+    run_checkpoint(run);
+    light_set_close(run->arena, scene, &lighting.lights.by_sample);
+    light_set_close(run->arena, scene, &lighting.lights.by_patch);
+    dirt_prepare(scene, &lighting.lights);
+    minlight_prepare(scene, &lighting.lights);
+
+    if (rules->bounce == BOUNCE_RADIOSITY) {
+        run_pass(run, "patches");
+        lighting.radiosity = radiosity_new(scene, &lighting.lights);
+        run_pass(run, "direct light");
+        run_each(run, scene->faces.count, light_for_radiosity, &lighting);
+        radiosity_solve(lighting.radiosity);
+    } else if (scene->options.bounces > 0) {
+        run_pass(run, "bounce");
+        lighting.lights.bounced = face_emitters_solve(scene, &lighting.lights);
+    }
+
+    run_pass(run, "lightmaps");
+    run_each(run, scene->faces.count, light_face, &lighting);
+    rules->finish(scene, &lighting.lights, lighting.lightmaps);
+    return store_lightmaps(scene, lighting.lightmaps);
+}
 
 static const LightModel *light_model(const Game *game) {
     switch (game->dialect) {
@@ -29,31 +114,40 @@ static const LightModel *light_model(const Game *game) {
 }
 
 static void light_and_save(Scene *scene) {
-    Run *run = scene->run;
-    const LightModel *model = light_model(run->game);
-    const Bytes colours = model->light(scene);
-
-    run_pass(run, "write");
-    if (scene->entities_changed)
-        scene->bsp.entities = entities_write(run->arena, &scene->entities);
-    limits_chart(run, &scene->bsp);
-    run_checkpoint(run);
-    if (model->save)
-        model->save(scene, colours);
-    bsp_save(run->log, run_output(run, ".bsp"), &scene->bsp);
+    scene->rules = light_model(scene->run->game);
+    scene->rules->read_options(scene);
+    scene->rules->read_entities(scene);
+    const Bytes colours = scene->options.only_entities ? (Bytes){0} : light_map(scene);
+    run_pass(scene->run, "write");
+    store_files(scene, colours);
 }
+
+static const Option rad_flags[] = {
+    {"waddir|wadpath", "FOLDER", OPTION_LIST, offsetof(RadOptions, wad_folders),
+     "also seek WADs here; may be repeated"},
+    {"everyray", "", OPTION_BOOL, offsetof(RadOptions, every_ray),
+     "take no short cuts: far slower, for checking a result", 1},
+    {"allowdark", "", OPTION_BOOL, offsetof(RadOptions, allow_dark),
+     "relight a lone BSP even though lights seem to be missing", 1},
+    {0},
+};
+
+static const OptionSection rad_options = {"Both games", FOR_ALL_GAMES, rad_flags};
+static const OptionSection *const sections[] = {
+    &rad_options, &preview_options, &halflife_options, &quake_options, &quake_world_options, NULL};
+static const Program program = {STAGE_RAD, "Lights a BSP.", sections, false};
 
 int main(int argc, char **argv) {
     Run *run = run_start(&program, argc, argv);
-    RadSettings settings = {0};
+    RadOptions options = PLAIN_OPTIONS;
     PreviewOptions preview = {0};
-    run_apply(run, &rad_options, &settings);
+    run_options(run, &rad_options, &options);
     run_apply(run, &preview_options, &preview);
     preview_check(run, &preview);
     run_open(run, preview.only ? RUN_INSPECT : run->common.output ? RUN_ELSEWHERE : RUN_IN_PLACE);
 
     run_pass(run, "read");
-    Scene *scene = scene_load(run, &settings);
+    Scene *scene = scene_load(run, &options);
     if (!preview.only)
         light_and_save(scene);
     if (preview.path) {

@@ -1,3 +1,4 @@
+// Loads the scene, and finds its textures' pixels.
 #include "rad/scene.h"
 
 #include "common/format/wad.h"
@@ -6,7 +7,7 @@
 static void find_models(Scene *scene) {
     Run *run = scene->run;
     const int count = scene->bsp.models.count;
-    scene->models = NEW(run->arena, Model, count);
+    scene->models = NEW(run->arena, LitModel, count);
     if (scene->entities.count)
         scene->models[0].entity = &scene->entities.at[0];
     for (int i = 1; i < scene->entities.count; i++) {
@@ -14,7 +15,7 @@ static void find_models(Scene *scene) {
         const int model = entity_model(entity);
         if (model > 0 && model < count && !scene->models[model].entity)
             scene->models[model] =
-                (Model){entity, entity_vec3(run->log, entity, "origin", vec3(0, 0, 0))};
+                (LitModel){entity, entity_vec3(run->log, entity, "origin", vec3(0, 0, 0))};
     }
     Entity *keyless = NEW(run->arena, Entity, 1);
     keyless->place = place_in(scene->path, 0);
@@ -23,10 +24,10 @@ static void find_models(Scene *scene) {
             scene->models[model].entity = keyless;
 }
 
-Scene *scene_load(Run *run, const RadSettings *settings) {
+Scene *scene_load(Run *run, const RadOptions *options) {
     Scene *scene = NEW(run->arena, Scene, 1);
     scene->run = run;
-    scene->settings = *settings;
+    scene->options = *options;
     scene->path = run_input(run, ".bsp");
     const CompiledMap map = run_load_map(run, scene->path);
     scene->bsp = map.bsp;
@@ -38,6 +39,7 @@ Scene *scene_load(Run *run, const RadSettings *settings) {
     for (int i = 0; i < bsp->textures.count; i++)
         ARRAY_PUSH(run->arena, &scene->textures, bsp->textures.at[i]);
     find_models(scene);
+    occluders_add_caster(run->arena, &scene->occluders, caster_opaque()); // OPAQUE_CASTER
     return scene;
 }
 
@@ -55,7 +57,7 @@ static bool lacks_pixels(const Miptex *texture) {
 static void search_wad(Scene *scene, const char *name) {
     Run *run = scene->run;
     const char *folder = path_folder(run->arena, scene->path);
-    const char *path = wad_locate(run->arena, name, folder, scene->settings.wad_folders);
+    const char *path = wad_locate(run->arena, name, folder, scene->options.wad_folders);
     if (!path)
         return;
     Wad wad;
@@ -94,8 +96,32 @@ Strings scene_load_pixels(Scene *scene) {
 
 void scene_lacks(const Scene *scene, const char *text) {
     const Place place = place_in(scene->path, 0);
-    if (scene->settings.allow_dark)
+    if (scene->options.allow_dark)
         log_warning(scene->run->log, place, "%s", text);
     else
         log_error(scene->run->log, place, "%s, or give -allowdark to light it as it is", text);
+}
+
+void scene_notice_once(Scene *scene, const char *text) {
+    for (int i = 0; i < scene->notices.count; i++)
+        if (text_equal(scene->notices.at[i], text))
+            return;
+    ARRAY_PUSH(scene->run->arena, &scene->notices, text);
+    log_notice(scene->run->log, place_in(scene->path, 0), "%s", text);
+}
+
+int texture_sum(const Miptex *texture, const double *values, Vec3 *sum) {
+    const int texels = texture->mips[0] ? texture->width * texture->height : 0;
+    int uses[256] = {0};
+    for (int i = 0; i < texels; i++)
+        uses[texture->mips[0][i]]++;
+    const int holes = texture_has_holes(texture) ? uses[CLEAR_TEXEL] : 0;
+    uses[CLEAR_TEXEL] -= holes;
+    uint8_t colours[256][3];
+    miptex_colours(texture, colours);
+    *sum = vec3(0, 0, 0);
+    for (int i = 0; i < 256; i++)
+        for (int c = 0; c < 3; c++)
+            sum->v[c] += uses[i] * (values ? values[colours[i][c]] : colours[i][c]);
+    return texels - holes;
 }

@@ -1,6 +1,7 @@
-#include "rad/quake/keys.h"
+// The values that Quake's lighting keys share.
+#include "rad/quake/quake.h"
 
-const KeyValue *keys_find(Keys keys, const char *name) {
+const KeyValue *keys_find(QuakeKeys keys, const char *name) {
     for (int i = keys.entity->pairs.count - 1; i >= 0; i--) {
         const KeyValue *pair = &keys.entity->pairs.at[i];
         const char *stem = key_stem(pair->key);
@@ -10,19 +11,19 @@ const KeyValue *keys_find(Keys keys, const char *name) {
     return NULL;
 }
 
-const char *keys_text(Keys keys, const char *name) {
+const char *keys_text(QuakeKeys keys, const char *name) {
     const KeyValue *pair = keys_find(keys, name);
     return pair ? pair->value : "";
 }
 
-double keys_number(Keys keys, const char *name, double fallback) {
+double keys_number(QuakeKeys keys, const char *name, double fallback) {
     const KeyValue *pair = keys_find(keys, name);
     return pair ? clamp_double(entity_number(keys.log, keys.entity, pair->key, fallback),
                                -LARGEST_VALUE, LARGEST_VALUE)
                 : fallback;
 }
 
-int keys_int(Keys keys, const char *name, int fallback) {
+int keys_int(QuakeKeys keys, const char *name, int fallback) {
     const KeyValue *pair = keys_find(keys, name);
     return pair ? (int)clamp_double(entity_number(keys.log, keys.entity, pair->key, fallback),
                                     INT32_MIN, INT32_MAX)
@@ -35,7 +36,7 @@ static Vec3 within_reason(Vec3 value) {
     return value;
 }
 
-Vec3 keys_vec3(Keys keys, const char *name, Vec3 fallback) {
+Vec3 keys_vec3(QuakeKeys keys, const char *name, Vec3 fallback) {
     const KeyValue *pair = keys_find(keys, name);
     return pair ? within_reason(entity_vec3(keys.log, keys.entity, pair->key, fallback)) : fallback;
 }
@@ -44,4 +45,10 @@ Vec3f colour_of_key(Vec3 written) {
     written = within_reason(written);
     const bool is_unit = vec3_greatest(written) <= 1 && vec3_greatest(vec3_neg(written)) <= 0;
     return vec3_narrow(is_unit ? written : vec3(written.x / 255, written.y / 255, written.z / 255));
+}
+
+Vec3f texture_mean_colour(const Miptex *texture) {
+    Vec3 sum;
+    const int count = texture_sum(texture, NULL, &sum);
+    return count ? vec3_narrow(vec3_scale(sum, 1.0 / 255 / count)) : grey(0.5f);
 }

@@ -1,57 +1,133 @@
-// Quake's light model: the passes, in order.
-#include "rad/model.h"
+// Quake's light model: its rules, its curve, what it writes into the entities, and its verdict on a
+// relit map.
+#include "rad/quake/quake.h"
 
-#include "rad/quake/light/lighting.h"
-#include "rad/quake/output.h"
-#include "rad/quake/styles.h"
-#include "rad/surface/surfaces.h"
+#include <string.h>
 
-static Bytes light(Scene *scene) {
-    Run *run = scene->run;
-    Lighting lighting = {.scene = scene, .settings = quake_settings(scene), .simd = run->simd};
-    const QuakeSettings *settings = &lighting.settings;
-    styles_assign(scene, &settings->world);
-    if (settings->only_entities)
-        return (Bytes){0};
-    if (!scene->has_side_file)
-        log_notice(run->log, place_in(scene->path, 0),
-                   "there is no " SIDE_FILE_EXTENSION
-                   " file for this BSP, so func_group and func_detail keys such as _phong and "
-                   "_shadow are lost; to keep them, compile from the .map");
+// With less than one part in this many of its old light, a map has lost something.
+enum { DARKENED = 4 };
 
-    run_pass(run, "surfaces");
-    surfaces_build(scene);
-    Look *looks = looks_read(scene, &settings->world);
-    lighting.looks = looks;
-    lighting.sampler = looks_sampler(scene, &settings->world, looks);
+typedef struct {
+    Scene *scene;
+    Strings names; // by style; an empty one matches nothing
+} NamedStyles;
 
-    run_pass(run, "shadows");
-    lighting.tracer = shadows_build(scene, looks);
-
-    run_pass(run, "sources");
-    lighting.sources = sources_read(scene, settings, looks);
-    lighting.uses_pvs = settings->culling == CULL_AUTO || settings->culling == CULL_BY_PVS;
-    run_checkpoint(run);
-    log_info(run->log, "faces %d, lights %d, suns %d", scene->surfaces.count,
-             lighting.sources.lamps.count, lighting.sources.suns.count);
-    run_tally(run, "lights", lighting.sources.lamps.count, MAX_LAMPS);
-    ranges_prepare(&lighting);
-    dirt_prepare(&lighting);
-    lighting.model_lights = model_lights_measure(&lighting);
-
-    if (settings->world.bounces > 0) {
-        run_pass(run, "bounce");
-        lighting.bouncing = bounce_emitters(&lighting);
-    }
-
-    run_pass(run, "light");
-    const Lightmap *lightmaps = paint_faces(&lighting);
-
-    run_pass(run, "store");
-    const Bytes old_lump = scene->bsp.lighting;
-    const Bytes colours = output_store(scene, settings, lightmaps);
-    check_for_darkness(scene, settings, old_lump);
-    return colours;
+static void set_key(Scene *scene, Entity *entity, const char *key, const char *value) {
+    if (text_equal(entity_value(entity, key), value))
+        return;
+    entity_set(scene->run->arena, entity, key, value);
+    scene->entities_changed = true;
 }
 
-const LightModel quake_model = {light, output_save};
+static void assign(NamedStyles *styles, Entity *entity, const char *key) {
+    Run *run = styles->scene->run;
+    const RadOptions *options = &styles->scene->options;
+    const char *name = entity_value(entity, "targetname");
+    int index = name[0] ? 0 : styles->names.count;
+    while (index < styles->names.count && !text_equal(styles->names.at[index], name))
+        index++;
+    const int room = max_int(options->style_limit - options->first_style, 0);
+    if (index >= room) {
+        log_error(run->log, entity_place(entity, "targetname"),
+                  "no style is left for the switchable light \"%s\", as there are only %d; give "
+                  "lights that switch together one name, and remove the names that nothing targets",
+                  name, room);
+        return;
+    }
+    if (index == styles->names.count)
+        ARRAY_PUSH(run->arena, &styles->names, name);
+    set_key(styles->scene, entity, key, text_print(run->arena, "%d", options->first_style + index));
+}
+
+// Each \b turns the letters' top bit on or off.
+static const char *with_red_letters(Arena *arena, const char *text) {
+    Buffer out = {.arena = arena};
+    for (uint8_t red = 0; *text; text++)
+        if (text[0] == '\\' && text[1] == 'b') {
+            red ^= 0x80;
+            text++;
+        } else {
+            buffer_u8(&out, (uint8_t)*text | red);
+        }
+    return buffer_text(&out);
+}
+
+// Gives each name of a light or a switchable shadow a style, and turns \b into Quake's red letters.
+static void read_entities(Scene *scene) {
+    const RadOptions *options = &scene->options;
+    Run *run = scene->run;
+    NamedStyles styles = {scene};
+    for (int i = 0; i < scene->entities.count; i++) {
+        Entity *entity = &scene->entities.at[i];
+        if (entity_is_light(entity) && entity_has(entity, "targetname"))
+            assign(&styles, entity, "style");
+        if (keys_int((QuakeKeys){entity, run->log}, "switchableshadow", 0) == 1)
+            assign(&styles, entity, "switchshadstyle");
+        // Only a message, since a path such as gfx\base.wad holds the same two letters.
+        const char *message = entity_value(entity, "message");
+        if (strstr(message, "\\b"))
+            set_key(scene, entity, "message", with_red_letters(run->arena, message));
+    }
+    run_tally(run, "styles", styles.names.count, options->style_limit - options->first_style);
+    log_stop_on_error(run->log);
+}
+
+static void tone(const Scene *scene, const Material *material, Layer layer, int count) {
+    const float range = (float)scene->options.range;
+    const double gamma = scene->options.gamma;
+    for (int i = 0; i < count; i++) {
+        Vec3f light = vec3f_min(layer_at(layer, i), grey(1e12f));
+        if (material->maxlight > 0) // the key is a byte at the usual range of 0.5
+            light = colour_capped(light, 2 * material->maxlight);
+        if (material->saturation != 1)
+            light = vec3f_lerp(grey(vec3f_greatest(light)), light, material->saturation);
+        light = vec3f_scale(light, range);
+        for (int c = 0; c < 3 && gamma != 1; c++)
+            light.v[c] = (float)min_double(255 * pow_portable(light.v[c] / 255.0, 1 / gamma), 1e12);
+        layer_set(layer, i, light);
+    }
+}
+
+// Tools that shrink a BSP drop the plain lights, which the game has no use for, and keep the rest.
+static bool has_plain_lights(const Scene *scene) {
+    for (int i = 0; i < scene->entities.count; i++) {
+        const Entity *entity = &scene->entities.at[i];
+        if (entity_is(entity, "light") && !entity_has(entity, "targetname"))
+            return true;
+    }
+    return false;
+}
+
+// Reports a map that has come out black, or a lone BSP that has lost its lights.
+static void finish(Scene *scene, const Lights *lights, Lightmap *lightmaps) {
+    (void)lights;
+    const RadOptions *options = &scene->options;
+    if (options->show != SHOW_LIGHT || options->no_lights || options->only_lit ||
+        has_plain_lights(scene))
+        return;
+    const LightChange light = store_compare(scene, lightmaps).whole;
+    if (!scene->has_side_file && (light.after == 0 || light.after < light.before / DARKENED))
+        scene_lacks(scene, "the BSP has no plain light entities, as if they had been stripped, and "
+                           "would come out dark; light it from its source");
+    else if (light.after == 0)
+        log_warning(scene->run->log, place_in(scene->path, 0),
+                    "nothing lights the map, so it is black; add a light, a sun or a minlight");
+}
+
+const LightModel quake_model = {
+    // The inset is half a unit at a texture scale of 1.
+    .samples = {.lift = 1, .inset = 1.0 / 32, .normals = BLEND_CORNERS},
+    .shadows = SHADOWS_FROM_FACES,
+    .penumbra = PENUMBRA_LATTICE,
+    .bounce = BOUNCE_FACE_EMITTERS,
+    .filter = {.follows_curve = true},
+    .styles = {RANK_BY_MEAN, .ignores_switches = true},
+    .clips_by_hue = true,
+
+    .read_options = quake_read_options,
+    .read_entities = read_entities,
+    .read_faces = quake_read_faces,
+    .read_lights = quake_read_lights,
+    .tone = tone,
+    .finish = finish,
+};

@@ -1,5 +1,4 @@
-#include "rad/halflife/level/keys.h"
-#include "rad/radfile.h"
+#include "rad/halflife/halflife.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

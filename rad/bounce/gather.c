@@ -1,0 +1,267 @@
+// What a patch sees, found by casting rays over its hemisphere. The rays are spread as the cosine
+// is, so the light that it receives is simply the mean of what they meet.
+#include "common/base/bitset.h"
+#include "rad/bounce/patches.h"
+
+#include <string.h>
+
+// More than the diagonal of the largest world, which is 65536 a side.
+#define RAY_REACH 131072.0f
+
+#define RADIOSITY_RAYS ((RayFilter){RADIOSITY_CHANNEL, ANY_MODEL})
+
+// A ray goes on from this far past a pane.
+#define PAST_PANE 0.02f
+
+// Less than this never shows, and would spread every style over the whole map.
+#define FAINTEST 1e-4f
+
+void sum_add_filtered(StyleSum *sum, const PatchLight *light, Vec3f filter, int gate) {
+    for (int slot = 0; light_has(light, slot); slot++)
+        sum_add(sum, style_through(light_style(light, slot), gate),
+                vec3f_mul(light->rgb[slot], filter));
+}
+
+PatchLight light_of_sum(const StyleSum *sum, float factor) {
+    PatchLight light = {{vec3f_scale(sum->rgb[0], factor)}};
+    uint64_t left = sum->used;
+    for (int slot = 1; slot < PATCH_STYLES && left; slot++) {
+        int best = lowest_bit(left);
+        for (uint64_t rest = left & (left - 1); rest; rest &= rest - 1)
+            if (vec3f_greatest(sum->rgb[lowest_bit(rest)]) > vec3f_greatest(sum->rgb[best]))
+                best = lowest_bit(rest);
+        if (vec3f_greatest(sum->rgb[best]) * factor < FAINTEST)
+            break;
+        light.rgb[slot] = vec3f_scale(sum->rgb[best], factor);
+        light.styles[slot - 1] = (uint8_t)best;
+        left &= ~(UINT64_C(1) << best);
+    }
+    return light;
+}
+
+typedef ARRAY(FilteredTransfer) FilteredTransfers;
+
+const Gatherer *gatherer_new(const Scene *scene, const Lights *lights, const Patches *patches) {
+    Gatherer *gatherer = NEW_RAW(scene->run->arena, Gatherer, 1);
+    gatherer->scene = scene;
+    gatherer->lights = lights;
+    gatherer->patches = patches;
+    for (int i = 0; i < TURN_STEPS; i++) {
+        gatherer->turns[i][0] = (float)cos_degrees((i + 0.5) * 360 / TURN_STEPS);
+        gatherer->turns[i][1] = (float)sin_degrees((i + 0.5) * 360 / TURN_STEPS);
+    }
+    return gatherer;
+}
+
+// The first two dimensions of Sobol's sequence, in Gray-code order, as 32-bit fractions.
+typedef struct {
+    uint32_t index;
+    uint32_t height, turn;
+} Sobol;
+
+static void sequence_flip(Sobol *sequence, int bit) {
+    // The second dimension's matrix is Pascal's triangle, modulo 2.
+    static const uint16_t columns[] = {0x8000, 0xc000, 0xa000, 0xf000, 0x8800, 0xcc00,
+                                       0xaa00, 0xff00, 0x8080, 0xc0c0, 0xa0a0, 0xf0f0,
+                                       0x8888, 0xcccc, 0xaaaa, 0xffff};
+    sequence->height ^= UINT32_C(0x80000000) >> bit;
+    sequence->turn ^= (uint32_t)columns[bit] << 16;
+}
+
+// Scrambled by the patch's place, so that a change elsewhere in the map leaves its rays alone.
+static Sobol sequence_at(const Patch *patch, int first) {
+    uint32_t bits[3];
+    memcpy(bits, patch->origin.v, sizeof bits);
+    const uint64_t seed = hash_join(hash_u64((uint64_t)bits[0] << 32 | bits[1]), bits[2]);
+    Sobol sequence = {(uint32_t)first, (uint32_t)seed, (uint32_t)(seed >> 32)};
+    for (uint64_t gray = (uint64_t)(first ^ first >> 1); gray; gray &= gray - 1)
+        sequence_flip(&sequence, lowest_bit(gray));
+    return sequence;
+}
+
+// info_angularfade changes the power of the cosine that the rays are spread by.
+static void aim_rays(const Gatherer *gatherer, RayBatch cast, bool is_behind, Ray *rays) {
+    const Patch *patch = &gatherer->patches->at[cast.patch];
+    const Material *material = material_of(gatherer->scene, patch->face);
+    const Vec3f normal = is_behind ? vec3f_neg(patch->normal) : patch->normal;
+    const Vec3f origin = is_behind
+                             ? vec3f_add(patch->origin, step_behind(gatherer->scene, patch->face))
+                             : patch->origin;
+    Vec3 wide_u, wide_v;
+    vec3_basis(vec3_widen(normal), &wide_u, &wide_v);
+    const Vec3f u = vec3_narrow(wide_u), v = vec3_narrow(wide_v);
+
+    Sobol sequence = sequence_at(patch, cast.first);
+    for (int i = 0; i < cast.count; i++) {
+        float square = ((float)(sequence.height >> 9) + 0.5f) * 0x1p-23f; // of the cosine
+        if (material->fade_power != 1)
+            square = (float)pow_portable(square, 2 / (1 + (double)material->fade_power));
+        const float *turn = gatherer->turns[sequence.turn / (UINT32_MAX / TURN_STEPS + 1)];
+        const Vec3f across = vec3f_step(vec3f_scale(u, turn[0]), v, turn[1]);
+        rays[i] =
+            (Ray){origin, vec3f_step(vec3f_scale(normal, sqrtf(square)), across, sqrtf(1 - square)),
+                  RAY_REACH};
+        sequence_flip(&sequence, lowest_bit(++sequence.index));
+    }
+}
+
+static int patch_met(const Gatherer *gatherer, const Ray *ray, const RayHit *hit) {
+    if (hit->face < 0 || hit->behind)
+        return -1;
+    return patch_at(gatherer->patches, hit->face,
+                    vec3f_step(ray->origin, ray->direction, hit->distance));
+}
+
+static bool is_pane(const Gatherer *gatherer, const RayHit *hit) {
+    const Tracer *tracer = gatherer->scene->tracer;
+    return hit->caster > 0 && !is_black(tracer_caster(tracer, hit->caster)->tint);
+}
+
+// Follows a ray through all that lets light pass. Each pane reflects, and filters what lies beyond
+// it, once for its whole entity.
+static void follow_ray(const Gatherer *gatherer, Arena *arena, Ray ray, RayHit hit, Vec3f share,
+                       FilteredTransfers *found) {
+    const Scene *scene = gatherer->scene;
+    Ints passed = {0};
+    Vec3f tint = grey(1);
+    for (int gate = 0; gate >= 0;) {
+        const int patch = patch_met(gatherer, &ray, &hit);
+        if (hit.sky)
+            ARRAY_PUSH(arena, found,
+                       (FilteredTransfer){-1, gate, vec3f_mul(share, tint), ray.direction});
+        else if (patch >= 0)
+            ARRAY_PUSH(
+                arena, found,
+                (FilteredTransfer){patch, gate,
+                                   vec3f_mul(transfer_of(scene, share), bounce_tint(scene, tint))});
+        const Vec3f beyond = vec3f_step(ray.origin, ray.direction, hit.distance + PAST_PANE);
+        // Far outside any world, a float cannot take so small a step.
+        if (!is_pane(gatherer, &hit) || vec3f_equal(beyond, ray.origin))
+            return;
+        const Caster *caster = tracer_caster(scene->tracer, hit.caster);
+        if (ints_add_once(arena, &passed, hit.caster))
+            tint = vec3f_mul(tint, caster->tint);
+        gate = style_through(gate, caster->style);
+        ray.origin = beyond;
+        trace_closest(scene->tracer, RADIOSITY_RAYS, &ray, 1, &hit);
+    }
+}
+
+static void look_behind(const Gatherer *gatherer, Arena *scratch, RayBatch cast, Vec3f share,
+                        FilteredTransfers *found) {
+    Ray *rays = NEW_RAW(scratch, Ray, cast.count);
+    RayHit *hits = NEW_RAW(scratch, RayHit, cast.count);
+    aim_rays(gatherer, cast, true, rays);
+    if (contents_are_opaque(
+            bsp_contents_at(&gatherer->scene->bsp, 0, 0, vec3_widen(rays[0].origin))))
+        return;
+    trace_closest(gatherer->scene->tracer, RADIOSITY_RAYS, rays, cast.count, hits);
+    for (int i = 0; i < cast.count; i++)
+        follow_ray(gatherer, scratch, rays[i], hits[i], share, found);
+}
+
+static Transfers transfers_of_hits(const Gatherer *gatherer, Arena *arena, Arena *scratch,
+                                   RayBatch cast, const Ray *rays, const RayHit *hits) {
+    const Material *material = material_of(gatherer->scene, gatherer->patches->at[cast.patch].face);
+    // What the faded cosine sums to over the hemisphere, against the plain one.
+    const float gain = 2 * material->fade_scale / (1 + material->fade_power);
+    const Vec3f share = vec3f_scale(vec3f_sub(grey(1), material->translucency), gain);
+    const bool is_plain = vec3f_equal(share, grey(1));
+    int *plain = NEW_RAW(arena, int, cast.count);
+    Transfers seen = {plain, .rays = cast.count};
+    FilteredTransfers filtered = {0};
+    for (int i = 0; i < cast.count; i++) {
+        if (!is_plain || is_pane(gatherer, &hits[i])) {
+            follow_ray(gatherer, scratch, rays[i], hits[i], share, &filtered);
+        } else if (hits[i].sky) {
+            seen.sky_count++;
+            seen.sky_directions = vec3f_add(seen.sky_directions, rays[i].direction);
+        } else {
+            plain[seen.plain_count] = patch_met(gatherer, &rays[i], &hits[i]);
+            seen.plain_count += plain[seen.plain_count] >= 0;
+        }
+    }
+    if (!is_black(material->translucency))
+        look_behind(gatherer, scratch, cast, vec3f_scale(material->translucency, gain), &filtered);
+    if (filtered.count)
+        seen.filtered = COPY(arena, FilteredTransfer, filtered.at, filtered.count);
+    seen.filtered_count = filtered.count;
+    return seen;
+}
+
+void transfers_trace(const Gatherer *gatherer, Arena *arena, Arena *scratch, const RayBatch *casts,
+                     int count, Transfers *transfers) {
+    const ArenaMark mark = arena_mark(scratch);
+    int total = 0;
+    for (int i = 0; i < count; i++)
+        total += casts[i].count;
+    Ray *rays = NEW_RAW(scratch, Ray, total);
+    RayHit *hits = NEW_RAW(scratch, RayHit, total);
+    for (int i = 0, first = 0; i < count; first += casts[i++].count)
+        aim_rays(gatherer, casts[i], false, rays + first);
+    trace_closest(gatherer->scene->tracer, RADIOSITY_RAYS, rays, total, hits);
+    for (int i = 0, first = 0; i < count; first += casts[i++].count)
+        transfers[i] =
+            transfers_of_hits(gatherer, arena, scratch, casts[i], rays + first, hits + first);
+    arena_release(scratch, mark);
+}
+
+// What one ray brings from the sky. That is linear in the direction, so a mean one serves for many.
+static PatchLight sky_light(const Gatherer *gatherer, int patch, Vec3f direction) {
+    const int leaf = gatherer->patches->at[patch].leaf;
+    StyleSum sum;
+    sum_clear(&sum);
+    for (int i = 0; i < gatherer->lights->skies.count; i++) {
+        const SkyLight *sky = &gatherer->lights->skies.at[i];
+        if (!sky->pvs || (leaf > 0 && bitset_has(sky->pvs, leaf - 1)))
+            sum_add(&sum, sky->style, sky_colour(sky, direction));
+    }
+    return light_of_sum(&sum, 1);
+}
+
+static PatchLight mean_sky_light(const Gatherer *gatherer, int patch, const Transfers *seen) {
+    return sky_light(gatherer, patch,
+                     vec3f_scale(seen->sky_directions, 1 / (float)seen->sky_count));
+}
+
+static PatchLight filtered_light(const Gatherer *gatherer, int patch,
+                                 const FilteredTransfer *transfer, const PatchLight *leaving) {
+    return transfer->patch < 0 ? sky_light(gatherer, patch, transfer->direction)
+           : leaving           ? leaving[transfer->patch]
+                               : (PatchLight){0};
+}
+
+void transfers_sum(const Gatherer *gatherer, int patch, const Transfers *seen,
+                   const PatchLight *leaving, StyleSum *sum) {
+    for (int i = 0; leaving && i < seen->plain_count; i++)
+        sum_add_light(sum, &leaving[seen->plain[i]], 1);
+    if (seen->sky_count) {
+        const PatchLight sky = mean_sky_light(gatherer, patch, seen);
+        sum_add_light(sum, &sky, (float)seen->sky_count);
+    }
+    for (int i = 0; i < seen->filtered_count; i++) {
+        const PatchLight light = filtered_light(gatherer, patch, &seen->filtered[i], leaving);
+        sum_add_filtered(sum, &light, seen->filtered[i].filter, seen->filtered[i].gate);
+    }
+}
+
+static void add_squares(const PatchLight *light, float factor, float squares[2]) {
+    const float steady = mean_of(light->rgb[0]), all = light_brightness(light);
+    squares[0] += factor * steady * steady;
+    squares[1] += factor * all * all;
+}
+
+void transfers_squares(const Gatherer *gatherer, int patch, const Transfers *seen,
+                       const PatchLight *leaving, float squares[2]) {
+    squares[0] = squares[1] = 0;
+    for (int i = 0; leaving && i < seen->plain_count; i++)
+        add_squares(&leaving[seen->plain[i]], 1, squares);
+    if (seen->sky_count) {
+        const PatchLight sky = mean_sky_light(gatherer, patch, seen);
+        add_squares(&sky, (float)seen->sky_count, squares);
+    }
+    for (int i = 0; i < seen->filtered_count; i++) {
+        const PatchLight light = filtered_light(gatherer, patch, &seen->filtered[i], leaving);
+        add_squares(&light, mean_of(seen->filtered[i].filter), squares);
+    }
+}

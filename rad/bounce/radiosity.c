@@ -1,0 +1,381 @@
+// Radiosity. A few rays from each patch, cast once, carry all the bounces but the last: their noise
+// averages out. The last is the one that shows. For it, the first rays of a patch and of those near
+// it tell how noisy it would be, and the patch casts as many more as keep that out of sight.
+#include "rad/bounce/patches.h"
+
+// The first rays from a patch, by default and under -everyray.
+enum { FIRST_RAYS = 32, EVERY_RAY_FIRST = 256 };
+
+// A patch of less than this, in square reaches, casts half as many. It is a fifth of a whole cell.
+#define SMALL_PATCH 0.125f
+
+// Bouncing stops early once no patch would change by this many bytes.
+#define SETTLED 0.15f
+
+// The most rays from a patch, and how many go to the tracer together.
+enum { MOST_RAYS = 2048, RAYS_A_CAST = 1024 };
+
+// The noise that may stay, in bytes, by default and under -extra and -fast. These and the next
+// two were tuned for the least difference from -everyray for the rays spent.
+#define TOLERANCE 0.5f
+#define EXTRA_TOLERANCE 0.3f
+#define FAST_TOLERANCE 1.5f
+
+// A face much smaller than this, in square reaches, may be noisier: it covers little of the screen.
+#define SMALL_AREA 0.08f
+
+// A patch whose first rays all missed a window would never ask for more. So each is taken to have
+// at least this share of the variance of those around it.
+#define SHARED_VARIANCE 0.25f
+
+// Counts of rays are powers of two. One that falls short by less than this is not doubled.
+#define RAYS_SHORT 1.2f
+
+// The ceiling of a hot spot, in multiples of the map's mean. A patch is worth a light only if it
+// would add as much variance as LEAST_PATCHES at the mean. Both were tuned for the fewest rays at
+// equal noise.
+#define CEILING 6.0
+#define LEAST_PATCHES 2.0
+
+// A style with less of a patch's light stays with the patch.
+#define LEAST_STYLE_SHARE 0.125f
+
+static void add_sum(PatchLight *light, StyleSum sum) {
+    sum_add_light(&sum, light, 1);
+    *light = light_of_sum(&sum, 1);
+}
+
+static void light_batch(void *context, int index, Worker *worker) {
+    const Radiosity *radiosity = context;
+    const PatchBatch batch = batch_of(radiosity->patches, index);
+    Samples *samples = samples_begin(&worker->scratch, NULL, 1);
+    for (int i = 0; i < batch.count; i++) {
+        const Patch *patch = &radiosity->patches->at[batch.at[i]];
+        samples_add(samples, patch->origin, patch->normal, patch->face);
+        ints_add_once(samples->arena, &samples->leaves, patch->leaf);
+    }
+    samples_close(radiosity->scene, samples);
+    const Layers layers = direct_light_of_set(radiosity->scene, radiosity->set, samples);
+    for (int i = 0; i < batch.count && layers.list.count; i++) {
+        StyleSum sum;
+        sum_clear(&sum);
+        for (int layer = 0; layer < layers.list.count; layer++)
+            sum_add(&sum, layers.list.at[layer].style, layer_at(layers.list.at[layer], i));
+        add_sum(&radiosity->lit[batch.at[i]], sum);
+        add_sum(&radiosity->received[batch.at[i]], sum);
+    }
+}
+
+static void light_patches(Radiosity *radiosity, const LightSet *set) {
+    radiosity->set = set;
+    if (set->roots.count)
+        run_each(radiosity->scene->run, batch_count(radiosity->patches), light_batch, radiosity);
+}
+
+static int first_rays(const Radiosity *radiosity, const Patch *patch) {
+    if (radiosity->scene->options.every_ray)
+        return EVERY_RAY_FIRST;
+    const bool is_small = patch->area <= SMALL_PATCH * patch->whole_reach * patch->whole_reach;
+    return is_small ? FIRST_RAYS / 2 : FIRST_RAYS;
+}
+
+static void cast_batch(void *context, int index, Worker *worker) {
+    const Radiosity *radiosity = context;
+    const PatchBatch batch = batch_of(radiosity->patches, index);
+    RayBatch casts[TILE_POINTS] = {{0}};
+    Transfers transfers[TILE_POINTS];
+    for (int i = 0; i < batch.count; i++)
+        casts[i] =
+            (RayBatch){batch.at[i], 0, first_rays(radiosity, &radiosity->patches->at[batch.at[i]])};
+    transfers_trace(radiosity->gatherer, &worker->arena, &worker->scratch, casts, batch.count,
+                    transfers);
+    for (int i = 0; i < batch.count; i++) {
+        radiosity->transfers[batch.at[i]] = transfers[i];
+        radiosity->rays[index] += transfers[i].rays;
+    }
+}
+
+static PatchLight reflection_of(const Scene *scene, int face, PatchLight lit) {
+    StyleSum sum;
+    sum_clear(&sum);
+    sum_add_filtered(&sum, &lit, material_of(scene, face)->reflectivity,
+                     material_of(scene, face)->bounce_style);
+    return light_of_sum(&sum, 1);
+}
+
+static void bounce_batch(void *context, int index, Worker *worker) {
+    (void)worker;
+    const Radiosity *radiosity = context;
+    const Scene *scene = radiosity->scene;
+    const PatchBatch batch = batch_of(radiosity->patches, index);
+    bool changed = !radiosity->leaving;
+    for (int i = 0; i < batch.count; i++) {
+        const int patch = batch.at[i];
+        const Transfers *seen = &radiosity->transfers[patch];
+        StyleSum sum;
+        sum_clear(&sum);
+        sum_add_light(&sum, &radiosity->lit[patch], (float)seen->rays);
+        transfers_sum(radiosity->gatherer, patch, seen, radiosity->leaving, &sum);
+        radiosity->next[patch] = reflection_of(scene, radiosity->patches->at[patch].face,
+                                               light_of_sum(&sum, 1 / (float)seen->rays));
+        if (!changed) {
+            const float before = light_brightness(&radiosity->leaving[patch]);
+            const float rise = light_brightness(&radiosity->next[patch]) - before;
+            changed = rise * scene->rules->tone_slope(scene, NULL, before) > SETTLED;
+        }
+    }
+    radiosity->changed[index] = changed;
+}
+
+// Returns whether it made a difference.
+static bool bounce(Radiosity *radiosity) {
+    Run *run = radiosity->scene->run;
+    const int batches = batch_count(radiosity->patches);
+    if (!radiosity->next)
+        radiosity->next = NEW_RAW(run->arena, PatchLight, radiosity->patches->count);
+    parallel_for(run->worker, batches, bounce_batch, radiosity);
+    PatchLight *spare = radiosity->leaving;
+    radiosity->leaving = radiosity->next;
+    radiosity->next = spare;
+    bool changed = radiosity->scene->options.every_ray;
+    for (int i = 0; i < batches; i++)
+        changed |= radiosity->changed[i];
+    return changed;
+}
+
+static float leaving_brightness(const Scene *scene, const Patch *patch, const PatchLight *lit) {
+    return light_brightness(lit) * mean_of(material_of(scene, patch->face)->reflectivity);
+}
+
+static double mean_leaving(const Scene *scene, const Patches *patches, const PatchLight *lit) {
+    double flux = 0, area = 1;
+    for (int i = 0; i < patches->count; i++) {
+        flux += patches->at[i].area * leaving_brightness(scene, &patches->at[i], &lit[i]);
+        area += patches->at[i].area;
+    }
+    return flux / area;
+}
+
+// Moves all but the share `kept` of a patch's light into area lights.
+static void promote(const Scene *scene, const Patches *patches, int index, float kept,
+                    PatchLight *lit, LightArray *pieces) {
+    Arena *arena = scene->run->arena;
+    const int face = patches->at[index].face;
+    const Windings outline = patch_outline(arena, scene, patches, index);
+    const float least = LEAST_STYLE_SHARE * light_brightness(lit);
+    for (int slot = 0; light_has(lit, slot); slot++) {
+        const int style =
+            style_through(light_style(lit, slot), material_of(scene, face)->bounce_style);
+        if (mean_of(lit->rgb[slot]) < least || style < 0)
+            continue;
+        const Vec3f radiance = vec3f_scale(
+            vec3f_mul(lit->rgb[slot], material_of(scene, face)->reflectivity), 1 - kept);
+        lit->rgb[slot] = vec3f_scale(lit->rgb[slot], kept);
+        Light piece;
+        for (int i = 0; i < outline.count; i++)
+            if (area_light_of(scene, face, outline.at[i], radiance, &piece)) {
+                piece.style = style;
+                ARRAY_PUSH(arena, pieces, piece);
+            }
+    }
+}
+
+// A light near a wall puts half of what it gives on a few patches. Rays find those too seldom, and
+// leave blotches. So what such a patch has above a ceiling is taken from `lit`, and shines as an
+// area light, without noise.
+static LightSet promote_hot_spots(const Scene *scene, const Patches *patches, PatchLight *lit) {
+    const double mean = mean_leaving(scene, patches, lit), ceiling = CEILING * mean;
+    const double least = ceiling * mean * LEAST_PATCHES * scene->options.chop * scene->options.chop;
+    LightArray pieces = {0};
+    for (int i = 0; i < patches->count && mean > 0; i++) {
+        const double brightness = leaving_brightness(scene, &patches->at[i], &lit[i]);
+        const double variance = (brightness - ceiling) * brightness * patches->at[i].area;
+        if (brightness > 2 * ceiling && variance > least)
+            promote(scene, patches, i, (float)(ceiling / brightness), &lit[i], &pieces);
+    }
+    LightSet set = {.is_radiosity = true};
+    light_set_add_areas(scene, &set, pieces);
+    light_set_close(scene->run->arena, scene, &set);
+    log_verbose(scene->run->log, "%d hot spots in %d clusters", pieces.count, set.roots.count);
+    return set;
+}
+
+static void measure_batch(void *context, int index, Worker *worker) {
+    (void)worker;
+    const Radiosity *radiosity = context;
+    const PatchBatch batch = batch_of(radiosity->patches, index);
+    for (int i = 0; i < batch.count; i++) {
+        const int patch = batch.at[i];
+        const Transfers *seen = &radiosity->transfers[patch];
+        const float share = 1 / (float)seen->rays;
+        StyleSum sum;
+        sum_clear(&sum);
+        transfers_sum(radiosity->gatherer, patch, seen, radiosity->leaving, &sum);
+        const PatchLight mean = light_of_sum(&sum, share);
+        float squares[2];
+        transfers_squares(radiosity->gatherer, patch, seen, radiosity->leaving, squares);
+        radiosity->moments[patch] = (Moments){{mean_of(mean.rgb[0]), light_brightness(&mean)},
+                                              {squares[0] * share, squares[1] * share}};
+    }
+}
+
+static float tolerance_of(const RadOptions *options) {
+    return options->fast ? FAST_TOLERANCE : options->extra ? EXTRA_TOLERANCE : TOLERANCE;
+}
+
+// How many rays keep the noise in a patch's luxels within the tolerance, in bytes.
+static int rays_needed(const Radiosity *radiosity, int index, float least_variance) {
+    const Scene *scene = radiosity->scene;
+    if (scene->options.every_ray)
+        return MOST_RAYS;
+    const RadOptions *options = &scene->options;
+    const Patch *patch = &radiosity->patches->at[index];
+    const NearPatches list = radiosity->near_patches[index];
+    Moments pooled = {{0}};
+    float total = 0, spread = 0;
+    for (int i = 0; i < list.count; i++) {
+        const Patch *other = &radiosity->patches->at[list.at[i]];
+        const Moments *moments = &radiosity->moments[list.at[i]];
+        const float weight = kernel_weight(patch, other, patch->origin, patch->normal);
+        spread += weight * weight / other->area;
+        total += weight;
+        for (int k = 0; k < 2; k++) {
+            pooled.mean[k] += weight * moments->mean[k];
+            pooled.square[k] += weight * moments->square[k];
+        }
+    }
+    // The curve is steepest, and noise shows most, at the darkest luxel.
+    const float known = radiosity->darkest[index] * (float)options->direct_scale +
+                        mean_of(radiosity->received[index].rgb[0]);
+    float noise = 0;
+    for (int k = 0; k < 2; k++) {
+        const float mean = pooled.mean[k] / total;
+        const float deviation =
+            sqrtf(max_float(pooled.square[k] / total - mean * mean, least_variance));
+        noise =
+            max_float(noise, deviation * scene->rules->tone_slope(
+                                             scene, material_of(scene, patch->face), known + mean));
+    }
+    const float excess = noise / tolerance_of(options);
+    // A luxel averages the rays of this much area, and as they are evenly spread, their noise falls
+    // faster than the square root: about as the power 2/3.
+    const float area =
+        total * total / spread + SMALL_AREA * patch->whole_reach * patch->whole_reach;
+    const float rays = excess * sqrtf(excess) * patch->area / area;
+    int count = 1;
+    while (count < MOST_RAYS && (float)count * RAYS_SHORT < rays)
+        count *= 2;
+    return count;
+}
+
+static void finish_patch(const Radiosity *radiosity, int patch, const Transfers *more) {
+    const Transfers *seen = &radiosity->transfers[patch];
+    const float rays = (float)(seen->rays + more->rays);
+    StyleSum sum;
+    sum_clear(&sum);
+    sum_add_light(&sum, &radiosity->received[patch], rays);
+    transfers_sum(radiosity->gatherer, patch, seen, radiosity->leaving, &sum);
+    transfers_sum(radiosity->gatherer, patch, more, radiosity->leaving, &sum);
+    radiosity->received[patch] = light_of_sum(&sum, 1 / rays);
+}
+
+static float mean_variance(const Radiosity *radiosity, PatchBatch batch) {
+    float sum = 0;
+    for (int i = 0; i < batch.count; i++) {
+        const Moments *moments = &radiosity->moments[batch.at[i]];
+        sum += moments->square[0] - moments->mean[0] * moments->mean[0];
+    }
+    return max_float(sum / (float)batch.count, 0);
+}
+
+static void refine_batch(void *context, int index, Worker *worker) {
+    const Radiosity *radiosity = context;
+    const PatchBatch batch = batch_of(radiosity->patches, index);
+    const float variance = SHARED_VARIANCE * mean_variance(radiosity, batch);
+    RayBatch casts[TILE_POINTS];
+    Transfers transfers[TILE_POINTS];
+    for (int i = 0, count = 0, rays = 0; i < batch.count; i++) {
+        const int patch = batch.at[i], cast = radiosity->transfers[patch].rays;
+        const int more = rays_needed(radiosity, patch, variance) - cast;
+        if (more > 0) {
+            casts[count++] = (RayBatch){patch, cast, more};
+            rays += more;
+        } else {
+            finish_patch(radiosity, patch, &(Transfers){0});
+        }
+        if (rays < RAYS_A_CAST && i + 1 < batch.count)
+            continue;
+        const ArenaMark mark = arena_mark(&worker->arena);
+        transfers_trace(radiosity->gatherer, &worker->arena, &worker->scratch, casts, count,
+                        transfers);
+        for (int j = 0; j < count; j++)
+            finish_patch(radiosity, casts[j].patch, &transfers[j]);
+        arena_release(&worker->arena, mark);
+        radiosity->rays[index] += rays;
+        count = rays = 0;
+    }
+}
+
+// Adds the last bounce and the sky to `received`.
+static void cast_last_rays(Radiosity *radiosity) {
+    Run *run = radiosity->scene->run;
+    const int batches = batch_count(radiosity->patches);
+    radiosity->moments = NEW_RAW(run->arena, Moments, radiosity->patches->count);
+    parallel_for(run->worker, batches, measure_batch, radiosity);
+    run_each(run, batches, refine_batch, radiosity);
+}
+
+static void gather(Radiosity *radiosity) {
+    const Scene *scene = radiosity->scene;
+    Run *run = scene->run;
+    const Patches *patches = radiosity->patches;
+    const int batches = batch_count(patches);
+    radiosity->gatherer = gatherer_new(scene, radiosity->lights, patches);
+    radiosity->transfers = NEW_RAW(run->arena, Transfers, patches->count);
+    radiosity->changed = NEW(run->arena, bool, batches);
+    radiosity->rays = NEW(run->arena, int, batches);
+    run_pass(run, "first rays");
+    run_each(run, batches, cast_batch, radiosity);
+
+    if (scene->options.bounces) {
+        run_pass(run, "hot spots");
+        LightSet hot_spots = {0};
+        if (!scene->options.every_ray)
+            hot_spots = promote_hot_spots(scene, patches, radiosity->lit);
+        bounce(radiosity);
+        light_patches(radiosity, &hot_spots); // theirs is the first bounce, so it comes in after
+        run_pass(run, "bounces");
+        for (int done = 1; done < scene->options.bounces; done++)
+            if (!bounce(radiosity))
+                break;
+    }
+    run_pass(run, "last rays");
+    cast_last_rays(radiosity);
+    double rays = 0;
+    for (int i = 0; i < batches; i++)
+        rays += radiosity->rays[i];
+    log_verbose(run->log, "%.0f rays from patches", rays);
+}
+
+Radiosity *radiosity_new(Scene *scene, const Lights *lights) {
+    Run *run = scene->run;
+    Patches *patches = NEW_RAW(run->arena, Patches, 1);
+    *patches = patches_cut(scene);
+    log_info(run->log, "%s, %s of texlight, %d patches",
+             text_counted(run->arena, lights->entity_count, "light", "lights"),
+             text_counted(run->arena, lights->area_count, "piece", "pieces"), patches->count);
+    run_tally(run, "patches", patches->count, 0);
+    Radiosity *radiosity = NEW_RAW(run->arena, Radiosity, 1);
+    *radiosity = (Radiosity){scene, lights, patches, find_near_patches(scene, patches)};
+    radiosity->faces = NEW(run->arena, FaceLight, scene->faces.count);
+    radiosity->darkest = NEW(run->arena, float, patches->count);
+    radiosity->lit = NEW_RAW(run->arena, PatchLight, patches->count);
+    radiosity->received = NEW(run->arena, PatchLight, patches->count);
+    return radiosity;
+}
+
+void radiosity_solve(Radiosity *radiosity) {
+    light_patches(radiosity, &radiosity->lights->by_patch);
+    if (radiosity->scene->options.bounces || radiosity->lights->skies.count)
+        gather(radiosity);
+}

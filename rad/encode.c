@@ -1,0 +1,167 @@
+// From linear light to bytes: the game's curve, any filter that follows it, and the choice of the
+// styles that a face keeps.
+#include "rad/lightmaps.h"
+
+// Keeps a value that is whole in theory, such as a minlight's, from truncating to the one below.
+#define TRUNCATION_SLACK 0.002f
+
+// A style this faint may be crowded out of a face without a warning.
+enum { UNMISSED_BYTE = 2 };
+
+typedef struct {
+    const Scene *scene;
+    const LitFace *face;
+    Arena *scratch;
+    int size;             // of each layer
+    const Filter *filter; // or null
+    Layer steady, shown;  // under `stores_rise`, style 0 before and after the curve
+} Encoder;
+
+// Style 0 is always kept, and the others by their peak.
+static float rank_by_peak(Layer linear, int size) {
+    float peak = linear.style ? 0 : 1e38f;
+    for (int i = 0; i < size && linear.style; i++)
+        peak = max_float(vec3f_greatest(layer_at(linear, i)), peak);
+    return peak;
+}
+
+// Negative for a layer whose channels average under one byte everywhere.
+static float rank_by_mean(Layer shown, int size) {
+    float peak = 0, total = 0;
+    for (int i = 0; i < size; i++) {
+        const float sum = shown.rgb[0][i] + shown.rgb[1][i] + shown.rgb[2][i];
+        peak = max_float(peak, sum);
+        total += sum;
+    }
+    return peak < 3 ? -1 : total / (float)(3 * size);
+}
+
+// The curve of a layer, with a `base` under it if that has arrays.
+static Layer toned(const Encoder *encoder, Layer linear, Layer base) {
+    const Scene *scene = encoder->scene;
+    const Layer shown = layer_new(encoder->scratch, linear.style, encoder->size);
+    for (int c = 0; c < 3; c++) {
+        for (int i = 0; i < encoder->size; i++)
+            shown.rgb[c][i] = max_float(linear.rgb[c][i], 0);
+        for (int i = 0; i < encoder->size && base.rgb[c]; i++)
+            shown.rgb[c][i] += max_float(base.rgb[c][i], 0);
+    }
+    scene->rules->tone(scene, material_of(scene, encoder->face->index), shown, encoder->size);
+    return shown;
+}
+
+// The engine adds styles after the curve. For their sum to be right, a style may store how far it
+// raises style 0.
+static Layer shown_layer(const Encoder *encoder, Layer linear) {
+    if (!encoder->scene->rules->styles.stores_rise)
+        return toned(encoder, linear, (Layer){0});
+    if (linear.style == 0)
+        return encoder->shown;
+    const Layer rise = toned(encoder, linear, encoder->steady);
+    for (int i = 0; i < encoder->size; i++)
+        layer_set(rise, i, vec3f_sub(layer_at(rise, i), layer_at(encoder->shown, i)));
+    return rise;
+}
+
+static Vec3f jitter_at(const RadOptions *options, int face, int luxel) {
+    Random random = {hash_join((uint64_t)face, (uint64_t)luxel)};
+    const double shared = random_between(&random, -0.5, 0.5);
+    Vec3f jitter;
+    for (int i = 0; i < 3; i++)
+        jitter.v[i] =
+            (float)round(options->jitter.v[i] * shared +
+                         options->colour_jitter.v[i] * random_between(&random, -0.5, 0.5));
+    return jitter;
+}
+
+// Truncates: a game that rounds does so in its curve. Returns the greatest byte.
+static int write_bytes(const Encoder *encoder, Layer shown, uint8_t *rgb) {
+    const RadOptions *options = &encoder->scene->options;
+    const bool jitters =
+        shown.style == 0 && vec3_greatest(vec3_max(options->jitter, options->colour_jitter)) > 0;
+    const bool clips_by_hue = encoder->scene->rules->clips_by_hue;
+    int peak = 0;
+    for (int i = 0, luxels = luxel_count(encoder->face); i < luxels; i++) {
+        Vec3f value = layer_at(shown, i);
+        if (jitters)
+            value = vec3f_add(value, jitter_at(options, encoder->face->index, i));
+        if (clips_by_hue)
+            value = colour_capped(value, 255);
+        for (int c = 0; c < 3; c++) {
+            const int byte = clamp_int((int)(value.v[c] + TRUNCATION_SLACK), 0, 255);
+            rgb[3 * i + c] = (uint8_t)byte;
+            peak = max_int(peak, byte);
+        }
+    }
+    return peak;
+}
+
+static bool outranks(const StyleMap *a, const StyleMap *b) {
+    return a->rank != b->rank ? a->rank > b->rank : a->style < b->style;
+}
+
+// Copies into `arena` the styles that a face has room for.
+static Lightmap keep_highest(Arena *arena, const StyleMap *maps, int count, int luxels) {
+    Lightmap lightmap = {0};
+    for (int i = 0; i < count; i++) {
+        int above = 0;
+        for (int other = 0; other < count; other++)
+            above += outranks(&maps[other], &maps[i]);
+        if (above == MAX_FACE_STYLES)
+            lightmap.best_lost = (StyleMap){maps[i].style, maps[i].rank, NULL};
+        if (above >= MAX_FACE_STYLES || lightmap.count == MAX_FACE_STYLES) {
+            lightmap.lost_count++;
+            continue;
+        }
+        int slot = lightmap.count++;
+        for (; slot > 0 && lightmap.maps[slot - 1].style > maps[i].style; slot--)
+            lightmap.maps[slot] = lightmap.maps[slot - 1];
+        lightmap.maps[slot] = maps[i];
+        lightmap.maps[slot].rgb = COPY(arena, uint8_t, maps[i].rgb, 3 * luxels);
+    }
+    return lightmap;
+}
+
+Lightmap encode_lightmap(Arena *arena, const Scene *scene, const LitFace *face, Layers *layers,
+                         const Filter *filter) {
+    const StyleRules *rules = &scene->rules->styles;
+    Encoder encoder = {scene, face, layers->arena, layers->size, filter};
+    if (rules->stores_rise) {
+        encoder.steady = layers_get(layers, 0);
+        encoder.shown = toned(&encoder, encoder.steady, (Layer){0});
+    }
+    StyleMap *maps = NEW_RAW(encoder.scratch, StyleMap, layers->list.count);
+    StyleMap *faint = NEW_RAW(encoder.scratch, StyleMap, layers->list.count);
+    int count = 0, faint_count = 0;
+    for (int i = 0; i < layers->list.count; i++) {
+        const Layer linear = layers->list.at[i];
+        Layer shown = shown_layer(&encoder, linear);
+        const float rank = rules->rank == RANK_BY_MEAN ? rank_by_mean(shown, layers->size)
+                                                       : rank_by_peak(linear, layers->size);
+        if (rank < 0)
+            continue;
+        if (filter)
+            shown = filter_layer(encoder.scratch, filter, shown);
+        uint8_t *rgb = NEW_RAW(encoder.scratch, uint8_t, 3 * luxel_count(face));
+        const int peak = write_bytes(&encoder, shown, rgb);
+        if (rules->rank == RANK_BY_MEAN || peak > (linear.style ? UNMISSED_BYTE : 0))
+            maps[count++] = (StyleMap){linear.style, rank, rgb};
+        else if (peak)
+            faint[faint_count++] = (StyleMap){linear.style, rank, rgb};
+    }
+    for (int i = 0; i < faint_count && count < MAX_FACE_STYLES; i++)
+        maps[count++] = faint[i];
+    return keep_highest(arena, maps, count, luxel_count(face));
+}
+
+void encode_debug_view(const Scene *scene, const Samples *samples, Layers *layers) {
+    const Layer layer = layers_get(layers, 0);
+    for (int t = 0; t < samples->tile_count; t++)
+        for (int slot = t * TILE_POINTS; slot < t * TILE_POINTS + samples->tiles[t].count; slot++) {
+            const float clean = samples->cleanness ? samples->cleanness[slot] : 1;
+            const Vec3f colour = scene->options.show == SHOW_DIRT
+                                     ? grey(clean)
+                                     : vec3f_abs(sample_normal(samples, slot));
+            layer_set(layer, slot, vec3f_scale(colour, 255));
+        }
+}

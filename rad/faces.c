@@ -1,0 +1,170 @@
+// The faces in world space: their luxel axes, and the two ways of cutting one into pieces.
+#include "rad/scene.h"
+
+// Stated limits, far past any engine's. They keep a damaged BSP from taking all memory.
+enum { MAX_LIGHTMAP_SIDE = 256, MAX_LUXELS = 1 << 24 };
+
+// A face with less has no place for a sample.
+#define LEAST_AREA 1e-4
+
+// Solves for the steps on the plane that each change one luxel coordinate by one.
+static void map_luxels(LitFace *face, const BspTexinfo *texinfo, Vec3 offset) {
+    const Vec3 normal = face->plane.normal;
+    double centre[2];
+    for (int i = 0; i < 2; i++) {
+        const float *axis = texinfo->axes[i];
+        face->axes[i] = vec3_scale(vec3(axis[0], axis[1], axis[2]), 1.0 / LUXEL_SIZE);
+        centre[i] = vec3_dot(face->axes[i], vec3_sub(face->centre, offset)) +
+                    (double)axis[3] / LUXEL_SIZE - face->extent.first[i];
+    }
+    const Vec3 s = face->axes[0], t = face->axes[1];
+    const double volume = vec3_dot(vec3_cross(s, t), normal);
+    // A texture projected edge-on has no such steps: all its luxels then lie at the centre.
+    if (fabs(volume) > 1e-6 * vec3_length(s) * vec3_length(t)) {
+        face->steps[0] = vec3_scale(vec3_cross(t, normal), 1 / volume);
+        face->steps[1] = vec3_scale(vec3_cross(normal, s), 1 / volume);
+    }
+    face->origin = face->centre;
+    face->origin = luxel_point(face, -centre[0], -centre[1]);
+}
+
+static const Entity *group_of(const Scene *scene, int face, int model) {
+    const SideFile *side = &scene->side;
+    const int group = face < side->face_groups.count ? side->face_groups.at[face] : -1;
+    return group >= 0 ? &side->groups.at[group] : scene->models[model].entity;
+}
+
+static void build_face(void *context, int index, Worker *worker) {
+    const Scene *scene = context;
+    const Bsp *bsp = &scene->bsp;
+    const BspFace *stored = &bsp->faces.at[index];
+    const BspTexinfo *texinfo = &bsp->texinfos.at[stored->texinfo];
+    LitFace *face = &scene->faces.at[index];
+    const Vec3 offset = scene->models[face->model].offset;
+
+    face->index = index;
+    face->winding =
+        winding_moved(&worker->arena, bsp_face_winding(&worker->scratch, bsp, stored), offset);
+    face->plane = plane_moved(bsp_face_plane(bsp, stored), offset);
+    face->bounds = winding_bounds(face->winding);
+    face->area = winding_area(face->winding);
+    face->centre =
+        face->area > LEAST_AREA ? winding_centroid(face->winding) : box_centre(face->bounds);
+    face->group = group_of(scene, index, face->model);
+    scene->materials[index] = PLAIN_MATERIAL;
+
+    const bool is_listed = texinfo->texture >= 0 && texinfo->texture < scene->textures.count;
+    face->texture_index = is_listed ? texinfo->texture : scene->textures.count;
+    face->texture =
+        is_listed ? &scene->textures.at[texinfo->texture] : bsp_face_texture(bsp, stored);
+    face->has_lightmap = !(texinfo->flags & TEX_SPECIAL) && face->area > LEAST_AREA;
+    if (face->has_lightmap) {
+        face->extent = bsp_face_extent(bsp, stored);
+        map_luxels(face, texinfo, offset);
+    }
+}
+
+static void check_sizes(const Scene *scene) {
+    Log *log = scene->run->log;
+    const Place place = place_in(scene->path, 0);
+    int total = 0;
+    for (int i = 0; i < scene->faces.count; i++) {
+        const LitFace *face = &scene->faces.at[i];
+        const int *size = face->extent.size;
+        if (face->has_lightmap &&
+            (min_int(size[0], size[1]) < 1 || max_int(size[0], size[1]) > MAX_LIGHTMAP_SIDE))
+            log_fatal(log, place,
+                      "the face of %s at " VEC3_FORMAT " needs a lightmap of %d by %d, and the "
+                      "limit is %d a side; enlarge its texture scale, or lower bsp's -subdivide",
+                      face->texture->name, VEC3_PARTS(face->centre), size[0], size[1],
+                      MAX_LIGHTMAP_SIDE);
+        total += luxel_count(face);
+        if (total > MAX_LUXELS)
+            log_fatal(log, place, "the lightmaps need more than %d luxels; enlarge texture scales",
+                      MAX_LUXELS);
+    }
+}
+
+void faces_build(Scene *scene) {
+    const Bsp *bsp = &scene->bsp;
+    ARRAY_NEW(scene->run->arena, &scene->faces, bsp->faces.count);
+    scene->materials = NEW_RAW(scene->run->arena, Material, bsp->faces.count);
+    for (int model = 1; model < bsp->models.count; model++)
+        for (int i = 0; i < bsp->models.at[model].face_count; i++)
+            scene->faces.at[bsp->models.at[model].first_face + i].model = model;
+    parallel_for(scene->run->worker, scene->faces.count, build_face, scene);
+    check_sizes(scene);
+}
+
+// A face this many units longer than a whole number of cells gets no more of them.
+#define OVERHANG 1.2
+
+// A corner this near a line of the grid is on it, so that no cut leaves a sliver.
+#define CUT_EPSILON 0.05
+
+// Four to a luxel, on the largest lightmap that GoldSrc loads. A longer face gets larger cells.
+enum { MAX_CELLS_A_SIDE = 64 };
+
+ChopGrid grid_over(const LitFace *face, double chop) {
+    const Vec3 normal = face->plane.normal;
+    Vec3 axes[2];
+    for (int i = 0; i < 2; i++)
+        axes[i] = vec3_unit(vec3_step(face->axes[i], normal, -vec3_dot(face->axes[i], normal)));
+    if (vec3_length(face->steps[0]) == 0)
+        vec3_basis(normal, &axes[0], &axes[1]);
+
+    ChopGrid grid = {0};
+    for (int i = 0; i < 2; i++) {
+        double low = 1e30, high = -1e30;
+        for (int corner = 0; corner < face->winding.count; corner++) {
+            const double along = vec3_dot(axes[i], face->winding.points[corner]);
+            low = min_double(low, along);
+            high = max_double(high, along);
+        }
+        const double cell = max_double(chop, (high - low) / MAX_CELLS_A_SIDE);
+        grid.is_coarsened |= cell > chop;
+        grid.size[i] = (int)clamp_double(ceil((high - low - OVERHANG) / cell), 1, MAX_CELLS_A_SIDE);
+        grid.axes[i] = vec3_narrow(vec3_scale(axes[i], 1 / cell));
+        grid.starts[i] = (float)(((low + high) / cell - grid.size[i]) / 2);
+    }
+    return grid;
+}
+
+// Where cell `line` starts, facing the later cells.
+static Plane grid_line(const ChopGrid *grid, int axis, int line) {
+    const Vec3 direction = vec3_widen(grid->axes[axis]);
+    const double cell = 1 / vec3_length(direction);
+    return (Plane){vec3_scale(direction, cell), ((double)grid->starts[axis] + line) * cell};
+}
+
+Winding grid_cell(Arena *arena, const ChopGrid *grid, Winding winding, int index) {
+    const int cell[2] = {index % grid->size[0], index / grid->size[0]};
+    for (int axis = 0; axis < 2; axis++) {
+        if (winding.count && cell[axis] > 0)
+            winding = winding_behind(arena, winding,
+                                     plane_flipped(grid_line(grid, axis, cell[axis])), CUT_EPSILON);
+        if (winding.count && cell[axis] + 1 < grid->size[axis])
+            winding =
+                winding_behind(arena, winding, grid_line(grid, axis, cell[axis] + 1), CUT_EPSILON);
+    }
+    return winding;
+}
+
+void cut_on_world_grid(Arena *arena, Winding winding, double grid, double least,
+                       FacePieces *pieces) {
+    const Box box = winding_bounds(winding);
+    for (int axis = 0; axis < 3; axis++) {
+        Plane plane = {.dist = grid * floor(box_centre(box).v[axis] / grid + 0.5)};
+        plane.normal.v[axis] = 1;
+        if (box.maxs.v[axis] - plane.dist < least || plane.dist - box.mins.v[axis] < least)
+            continue;
+        Winding front, back;
+        winding_split(arena, winding, plane, 0, &front, &back);
+        cut_on_world_grid(arena, front, grid, least, pieces);
+        cut_on_world_grid(arena, back, grid, least, pieces);
+        return;
+    }
+    const double area = winding_area(winding);
+    if (area > 0)
+        ARRAY_PUSH(arena, pieces, (FacePiece){winding_centroid(winding), area});
+}

@@ -1,0 +1,209 @@
+// A face's texture with its light painted in, and a palette chosen for it.
+#include "rad/halflife/halflife.h"
+
+// The lightmap byte that leaves a texel as it is, and the game's curve about it, as SDHLT has them.
+#define NEUTRAL_LIGHT 188.0
+#define LIGHT_GAMMA 1.05
+
+// A baked texel is clear unless more than this share of it is not.
+#define LEAST_COVER 0.4
+
+typedef struct {
+    uint8_t rgb[3];
+    bool is_clear;
+} BakedTexel;
+
+typedef struct {
+    BakedTexel *texels;
+    int count;
+    double means[3];
+    int axis;     // of the most variance
+    double error; // the sum of squares along it
+} ColourSet;
+
+static ColourSet set_of(BakedTexel *texels, int count) {
+    ColourSet set = {texels, count};
+    for (int axis = 0; axis < 3 && count; axis++) {
+        int64_t sum = 0, squares = 0;
+        for (int i = 0; i < count; i++) {
+            sum += texels[i].rgb[axis];
+            squares += texels[i].rgb[axis] * texels[i].rgb[axis];
+        }
+        set.means[axis] = (double)sum / count;
+        const double error = (double)squares - set.means[axis] * (double)sum;
+        if (error > set.error) {
+            set.error = error;
+            set.axis = axis;
+        }
+    }
+    return set;
+}
+
+// Keeps the lower part, and returns the upper.
+static ColourSet split(ColourSet *set) {
+    BakedTexel *texels = set->texels;
+    const int count = set->count;
+    int low = 0;
+    for (int i = 0; i < count; i++)
+        if (texels[i].rgb[set->axis] < set->means[set->axis]) {
+            const BakedTexel swapped = texels[low];
+            texels[low++] = texels[i];
+            texels[i] = swapped;
+        }
+    *set = set_of(texels, low);
+    return set_of(texels + low, count - low);
+}
+
+// Fills up to `most` entries from the texels that are not clear, and returns how many: at least 1.
+// It splits the set of colours with the most variance at its mean, until there are enough sets.
+static int palette_choose(Arena *scratch, const BakedTexel *texels, int count, int most,
+                          uint8_t (*palette)[3]) {
+    BakedTexel *opaque = NEW_RAW(scratch, BakedTexel, count);
+    int kept = 0;
+    for (int i = 0; i < count; i++)
+        if (!texels[i].is_clear)
+            opaque[kept++] = texels[i];
+    ColourSet *sets = NEW_RAW(scratch, ColourSet, most);
+    sets[0] = set_of(opaque, kept);
+    int size = 1;
+    for (; size < most; size++) {
+        ColourSet *worst = sets;
+        for (int i = 1; i < size; i++)
+            if (sets[i].error > worst->error)
+                worst = &sets[i];
+        if (worst->error < 0.25) // two texels that differ have at least a half
+            break;
+        sets[size] = split(worst);
+    }
+    for (int i = 0; i < size; i++)
+        for (int axis = 0; axis < 3; axis++)
+            palette[i][axis] = (uint8_t)round(sets[i].means[axis]);
+    return size;
+}
+
+static int palette_nearest(uint8_t (*palette)[3], int size, BakedTexel texel) {
+    int best = 0, least = 1 << 30;
+    for (int i = 0; i < size && least; i++) {
+        int distance = 0;
+        for (int axis = 0; axis < 3; axis++)
+            distance += (palette[i][axis] - texel.rgb[axis]) * (palette[i][axis] - texel.rgb[axis]);
+        if (distance < least) {
+            least = distance;
+            best = i;
+        }
+    }
+    return best;
+}
+
+typedef struct {
+    const LitFace *face;
+    const Lightmap *lightmap;
+    int resolution;
+    uint8_t colours[256][3]; // of the old texture
+    double gains[257];       // by lightmap byte, and one more to blend towards
+    Miptex texture;
+} Baker;
+
+Vec3 light_between(const uint8_t *rgb, const int size[2], double s, double t) {
+    s = clamp_double(s, 0, size[0] - 1);
+    t = clamp_double(t, 0, size[1] - 1);
+    Vec3 light = vec3(0, 0, 0);
+    for (int row = (int)t; row <= min_int((int)t + 1, size[1] - 1); row++)
+        for (int column = (int)s; column <= min_int((int)s + 1, size[0] - 1); column++) {
+            const uint8_t *luxel = rgb + 3 * (row * size[0] + column);
+            light = vec3_step(light, vec3(luxel[0], luxel[1], luxel[2]),
+                              (1 - fabs(s - column)) * (1 - fabs(t - row)));
+        }
+    return light;
+}
+
+static int wrap(int value, int size) {
+    return (value % size + size) % size;
+}
+
+// The lit mean of a square of the face's texture, from texel (s, t).
+static BakedTexel bake_texel(const Baker *baker, int s, int t, int side) {
+    const LitFace *face = baker->face;
+    const Miptex *texture = face->texture;
+    Vec3 sum = vec3(0, 0, 0);
+    int covered = 0;
+    for (int row = t; row < t + side; row++)
+        for (int column = s; column < s + side; column++) {
+            const int index = texture->mips[0][wrap(row, texture->height) * texture->width +
+                                               wrap(column, texture->width)];
+            if (index == CLEAR_TEXEL && texture_has_holes(texture))
+                continue;
+            const uint8_t *rgb = baker->colours[index];
+            sum = vec3_add(sum, vec3(rgb[0], rgb[1], rgb[2]));
+            covered++;
+        }
+    BakedTexel texel = {.is_clear = covered <= LEAST_COVER * side * side};
+    const Lightmap *lightmap = baker->lightmap;
+    if (texel.is_clear || !lightmap->count || lightmap->maps[0].style != 0)
+        return texel;
+    const Vec3 light = light_between(lightmap->maps[0].rgb, face->extent.size,
+                                     (s + side / 2.0) / LUXEL_SIZE - face->extent.first[0],
+                                     (t + side / 2.0) / LUXEL_SIZE - face->extent.first[1]);
+    for (int i = 0; i < 3; i++) {
+        const double *gains = baker->gains + (int)light.v[i];
+        const double gain = gains[0] + (gains[1] - gains[0]) * (light.v[i] - floor(light.v[i]));
+        texel.rgb[i] = (uint8_t)round(min_double(sum.v[i] / covered * gain, 255));
+    }
+    return texel;
+}
+
+// The texture tiles, and is larger than the face: so it shows the face in the middle of one tile's
+// worth of texels, wherever those fall. A coarse one is shifted to centre its texels on luxels.
+static BakedTexel *bake_mip(Arena *arena, const Baker *baker, int level) {
+    const LitFace *face = baker->face;
+    const int size[2] = {baker->texture.width >> level, baker->texture.height >> level};
+    const int side = baker->resolution << level, shift = baker->resolution / 2;
+    int first[2];
+    for (int i = 0; i < 2; i++) {
+        const double middle =
+            LUXEL_SIZE * (face->extent.first[i] + (face->extent.size[i] - 1) / 2.0);
+        first[i] = (int)floor((middle + shift) / side) - size[i] / 2;
+    }
+    BakedTexel *texels = NEW(arena, BakedTexel, size[0] * size[1]);
+    for (int t = first[1]; t < first[1] + size[1]; t++)
+        for (int s = first[0]; s < first[0] + size[0]; s++)
+            texels[wrap(t, size[1]) * size[0] + wrap(s, size[0])] =
+                bake_texel(baker, s * side - shift, t * side - shift, side);
+    return texels;
+}
+
+// A power of two, with room round the face so that the game's filter does not wrap.
+static int baked_size(int luxels, int resolution) {
+    const int texels = (luxels - 1) * LUXEL_SIZE + max_int(LUXEL_SIZE, 4 * resolution);
+    int size = 16;
+    while (size * resolution < texels)
+        size *= 2;
+    return size;
+}
+
+Miptex bake_texture(Worker *worker, const LitFace *face, const Lightmap *lightmap, int resolution) {
+    Baker baker = {face, lightmap, resolution};
+    miptex_colours(face->texture, baker.colours);
+    for (int i = 0; i < COUNT_OF(baker.gains); i++)
+        baker.gains[i] = pow_portable(i / NEUTRAL_LIGHT, LIGHT_GAMMA);
+    Miptex *texture = &baker.texture;
+    texture->width = baked_size(face->extent.size[0], resolution);
+    texture->height = baked_size(face->extent.size[1], resolution);
+
+    uint8_t(*palette)[3] = arena_alloc(&worker->arena, 256, sizeof *palette);
+    palette[CLEAR_TEXEL][2] = 255; // blue, as editors show holes
+    texture->palette = palette[0];
+    for (int level = 0, colours = 0; level < COUNT_OF(texture->mips); level++) {
+        const int count = (texture->width * texture->height) >> (2 * level);
+        const BakedTexel *texels = bake_mip(&worker->scratch, &baker, level);
+        if (level == 0)
+            colours = palette_choose(&worker->scratch, texels, count, CLEAR_TEXEL, palette);
+        uint8_t *pixels = NEW_RAW(&worker->arena, uint8_t, count);
+        for (int i = 0; i < count; i++)
+            pixels[i] =
+                (uint8_t)(texels[i].is_clear ? CLEAR_TEXEL
+                                             : palette_nearest(palette, colours, texels[i]));
+        texture->mips[level] = pixels;
+    }
+    return *texture;
+}

@@ -1,0 +1,161 @@
+// zhlt_embedlightmap. The game draws see-through entities without their lightmaps, so each of
+// their faces can get a texture of its own with the light painted in.
+#include "common/base/bitset.h"
+#include "rad/halflife/halflife.h"
+
+#include <string.h>
+
+// A name is "__rad" or "{_rad", the first texinfo in five digits, and five letters of a hash.
+// SDHLT keeps the texinfo in the same place, so either can relight the other's BSP.
+enum { NUMBER_AT = 5, HASH_AT = 10, NAME_LENGTH = 15, HASH_COUNT = 26 * 26 * 26 * 26 * 26 };
+
+// The texinfo that an embedded texture stands in for, or -1 for any other texture.
+static int original_texinfo(const char *name) {
+    if (strlen(name) != NAME_LENGTH || !text_starts_alike(name + 1, "_rad"))
+        return -1;
+    int number = 0;
+    for (int i = NUMBER_AT; i < HASH_AT; i++) {
+        if (!char_is_digit(name[i]))
+            return -1;
+        number = number * 10 + name[i] - '0';
+    }
+    return number;
+}
+
+static void rewrite_texture_lump(Scene *scene) {
+    scene->bsp.texture_lump = texture_lump_write(scene->run->arena, &scene->bsp.textures);
+}
+
+void remove_embedded_lightmaps(Scene *scene) {
+    Bsp *bsp = &scene->bsp;
+    int used_texinfos = 0, used_textures = 0, restored = 0;
+    for (BspFace *face = bsp->faces.at; face < bsp->faces.at + bsp->faces.count; face++) {
+        const int original = original_texinfo(bsp_face_texture(bsp, face)->name);
+        if (original >= 0 && original < face->texinfo) {
+            face->texinfo = original;
+            memset(face->styles, NO_STYLE, sizeof face->styles); // the extent may have changed
+            restored++;
+        }
+        used_texinfos = max_int(used_texinfos, face->texinfo + 1);
+    }
+    if (!restored)
+        return;
+    // What was added for those faces lies at the end of each lump.
+    for (; bsp->texinfos.count > used_texinfos; bsp->texinfos.count--) {
+        const BspFace user = {.texinfo = bsp->texinfos.count - 1};
+        if (original_texinfo(bsp_face_texture(bsp, &user)->name) < 0)
+            break;
+    }
+    for (int i = 0; i < bsp->texinfos.count; i++)
+        used_textures = max_int(used_textures, bsp->texinfos.at[i].texture + 1);
+    while (bsp->textures.count > used_textures &&
+           original_texinfo(bsp->textures.at[bsp->textures.count - 1].name) >= 0)
+        bsp->textures.count--;
+    scene->textures.count = bsp->textures.count;
+    rewrite_texture_lump(scene);
+}
+
+// One face's new texture.
+typedef struct {
+    int face;
+    int resolution; // old texels to a new one, each way
+    Miptex texture;
+} Baking;
+
+typedef struct {
+    const Scene *scene;
+    const Lightmap *lightmaps;
+    ARRAY(Baking) bakings;
+} Bakery;
+
+// Engines keep textures by name, even from map to map. So a name follows from the pixels, and no
+// two in one map are the same. `taken` has a bit for each hash.
+static void name_texture(Miptex *texture, int texinfo, bool has_holes, uint64_t *taken) {
+    uint64_t hash = hash_bytes(0, texture->mips[0], (size_t)texture->width * texture->height);
+    hash = hash_bytes(hash, texture->palette, 3 * 256);
+    int letters = (int)(hash % HASH_COUNT);
+    while (bitset_has(taken, letters))
+        letters = (letters + 1) % HASH_COUNT;
+    bitset_add(taken, letters);
+    snprintf(texture->name, sizeof texture->name, "%c_rad%05u", has_holes ? '{' : '_',
+             (unsigned)texinfo % 100000);
+    for (int i = HASH_AT; i < NAME_LENGTH; i++, letters /= 26)
+        texture->name[i] = (char)('a' + letters % 26);
+}
+
+static void bake(void *context, int index, Worker *worker) {
+    const Bakery *bakery = context;
+    Baking *baking = &bakery->bakings.at[index];
+    const LitFace *face = &bakery->scene->faces.at[baking->face];
+    baking->texture =
+        bake_texture(worker, face, &bakery->lightmaps[baking->face], baking->resolution);
+}
+
+// A coarser texture has a coarser lightmap, which the game shows if the render mode has one.
+static void resample(Scene *scene, const Baking *baking, Lightmap *lightmap) {
+    LitFace *face = &scene->faces.at[baking->face];
+    const LightmapExtent old = face->extent;
+    face->extent = bsp_face_extent(&scene->bsp, &scene->bsp.faces.at[baking->face]);
+    const LightmapExtent coarse = face->extent;
+    for (StyleMap *map = lightmap->maps; map < lightmap->maps + lightmap->count; map++) {
+        uint8_t *rgb = NEW_RAW(scene->run->arena, uint8_t, 3 * luxel_count(face));
+        for (int i = 0; i < luxel_count(face); i++) {
+            const int s = i % coarse.size[0] + coarse.first[0],
+                      t = i / coarse.size[0] + coarse.first[1];
+            const Vec3 light =
+                light_between(map->rgb, old.size, s * baking->resolution - old.first[0],
+                              t * baking->resolution - old.first[1]);
+            for (int channel = 0; channel < 3; channel++)
+                rgb[3 * i + channel] = (uint8_t)round(light.v[channel]);
+        }
+        map->rgb = rgb;
+    }
+}
+
+static void attach(Scene *scene, const Baking *baking, Lightmap *lightmap) {
+    Arena *arena = scene->run->arena;
+    Bsp *bsp = &scene->bsp;
+    BspFace *face = &bsp->faces.at[baking->face];
+    BspTexinfo texinfo = bsp->texinfos.at[face->texinfo];
+    texinfo.texture = ARRAY_PUSH(arena, &bsp->textures, baking->texture);
+    for (int axis = 0; axis < 2 && baking->resolution > 1; axis++) {
+        for (int i = 0; i < 4; i++)
+            texinfo.axes[axis][i] /= (float)baking->resolution;
+        texinfo.axes[axis][3] += 0.5f;
+    }
+    face->texinfo = ARRAY_PUSH(arena, &bsp->texinfos, texinfo);
+    if (baking->resolution > 1)
+        resample(scene, baking, lightmap);
+}
+
+void embed_lightmaps(Scene *scene, Lightmap *lightmaps) {
+    Run *run = scene->run;
+    Bakery bakery = {scene, lightmaps};
+    for (int i = 0; i < scene->faces.count; i++) {
+        const LitFace *face = &scene->faces.at[i];
+        const int resolution = scene->models[face->model].embed_resolution;
+        if (resolution && face->has_lightmap && face->texture->mips[0])
+            ARRAY_PUSH(run->arena, &bakery.bakings, (Baking){i, resolution});
+    }
+    if (!bakery.bakings.count)
+        return;
+    run_pass(run, "embedded lightmaps");
+    run_each(run, bakery.bakings.count, bake, &bakery);
+
+    Miptexes textures = {0}; // the faces point into the old list, so it must not move
+    for (int i = 0; i < scene->textures.count; i++)
+        ARRAY_PUSH(run->arena, &textures, scene->textures.at[i]);
+    const size_t before = scene->bsp.texture_lump.size;
+    uint64_t *taken = NEW(run->arena, uint64_t, bitset_words(HASH_COUNT));
+    for (int i = 0; i < bakery.bakings.count; i++) {
+        Baking *baking = &bakery.bakings.at[i];
+        name_texture(&baking->texture, scene->bsp.faces.at[baking->face].texinfo,
+                     texture_has_holes(scene->faces.at[baking->face].texture), taken);
+        attach(scene, baking, &lightmaps[baking->face]);
+        ARRAY_PUSH(run->arena, &textures, baking->texture);
+    }
+    scene->textures = textures;
+    rewrite_texture_lump(scene);
+    log_info(run->log, "%d lightmaps embedded, in %d KB of textures", bakery.bakings.count,
+             (int)((scene->bsp.texture_lump.size - before) / 1024));
+}

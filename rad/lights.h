@@ -1,0 +1,243 @@
+// Everything that gives light, which of it can reach some samples, and how much does.
+#pragma once
+
+#include "rad/samples.h"
+
+typedef enum {
+    LIGHT_POINT,
+    LIGHT_SPOT,
+    LIGHT_SUN,     // parallel light from the sky; a penumbra or a dome is many faint ones
+    LIGHT_AREA,    // a convex piece of a face
+    LIGHT_CLUSTER, // two area lights or clusters of one plane, which from afar are one
+    LIGHT_EMITTER, // a point that stands for a piece of a face
+} LightKind;
+
+// How a point or a spot fades, with x for `fade` times the distance. The first six are Quake's
+// values of `delay`.
+typedef enum {
+    FALLOFF_LINEAR,      // level - x
+    FALLOFF_INVERSE,     // level * FALLOFF_UNIT / x
+    FALLOFF_SQUARE,      // level * (FALLOFF_UNIT / x)^2
+    FALLOFF_NONE,        // level
+    FALLOFF_FLAT,        // level, whatever the angle or the cone
+    FALLOFF_SOFT_SQUARE, // level * (FALLOFF_UNIT / (x + FALLOFF_UNIT))^2
+    FALLOFF_PHYSICAL,    // the cosines at both ends over the distance squared, and no level
+} Falloff;
+
+#define FALLOFF_UNIT 128.0f  // the distance at which an inverse light has its own level
+#define GRAZING_COSINE 0.01f // a sun or an emitter this little behind a face still reaches it
+#define ENDLESS 1e18f        // a range or a ray's reach; its square still fits a float
+
+// A texture that a light shines through. A point's place on it, from -1 to 1 each way, is its
+// distance along `right` and `up` over that along `forward`.
+typedef struct {
+    Vec3f forward, right, up;
+    const Miptex *texture;
+    uint8_t colours[256][3];
+} Projection;
+
+// In place of a light's leaf: it shines wherever sky is seen; or everywhere.
+enum { SKY_LEAVES = -1, ALL_LEAVES = -2 };
+
+// A sample that it reaches gets `colour` times a weight, which direct.simd.c finds.
+typedef struct {
+    LightKind kind;
+    Falloff falloff;
+    LightEffect effect;
+    int style;
+    Vec3f colour; // below 0 for a light that darkens
+    Vec3f origin;
+    Vec3f axis;                   // the way that it shines
+    float cone_inner, cone_outer; // cosines
+    float level;                  // never negative
+    float fade;                   // multiplies distances
+    float angle_share;            // how much of it goes by the cosine
+    float gate;                   // the weight at which it is too faint to count
+    bool bleeds;                  // it lights the backs of faces
+    bool shines_all_ways;         // of an emitter
+    uint32_t channels, shadow_channels;
+    int leaf;
+    DirtRule dirt;
+    const Projection *projection; // or null
+    const char *sky_texture;      // the only sky that a sun shines from, or null
+
+    // Of the kinds that lie on a face.
+    int face;
+    float near;    // within this, an area is no point and an emitter grows no brighter
+    float setback; // how much further off an emitter seems
+    float radius, area;
+    float gap;        // texels before it that stay unlit
+    Vec3f target;     // where shadow rays to an area end
+    int first, count; // a cluster's parts, among the set's lights
+    Winding winding;
+} Light;
+
+typedef ARRAY(Light) LightArray;
+
+// A white light of a kind that adds by the cosine, on the default channel.
+static inline Light light_of_kind(LightKind kind) {
+    return (Light){kind,
+                   FALLOFF_PHYSICAL,
+                   .colour = grey(1),
+                   .level = 1,
+                   .fade = 1,
+                   .angle_share = 1,
+                   .channels = DEFAULT_CHANNEL,
+                   .shadow_channels = DEFAULT_CHANNEL};
+}
+
+typedef struct LightIndex LightIndex;
+
+typedef struct {
+    LightArray lights;
+    Ints roots;              // the lights that are part of no cluster, in the order of the sums
+    bool is_radiosity;       // it is light that patches reflect, which tinted glass treats as such
+    const LightIndex *index; // see light_set_close; null for an empty set
+} LightSet;
+
+// The diffuse sky of one sun. What a patch receives is its mean over the cosine-weighted
+// directions, with 0 for those that meet no sky.
+typedef struct {
+    Vec3f to_sun;
+    Vec3f toward, away;
+    int style;
+    const uint64_t *pvs; // under -noskyfix, what the sun's leaf sees; otherwise null
+} SkyLight;
+
+struct Lights {
+    LightSet by_sample;
+    LightSet by_patch;            // fast or weak lights, which radiosity finds for whole patches
+    ARRAY(SkyLight) skies;        // that radiosity gathers
+    LightSet bounced;             // see bounce_face_emitters
+    int entity_count, area_count; // of light entities and of area lights, for messages
+};
+
+static inline Vec3f sky_colour(const SkyLight *sky, Vec3f direction) {
+    return vec3f_lerp(sky->toward, sky->away, (1 - vec3f_dot(sky->to_sun, direction)) / 2);
+}
+
+static inline void light_set_add(Arena *arena, LightSet *set, Light root) {
+    const int index = ARRAY_PUSH(arena, &set->lights, root);
+    ARRAY_PUSH(arena, &set->roots, index);
+}
+
+// lights.c
+
+// A stated limit, for the points and for the emitters of a set.
+enum { MAX_LIGHTS = 1 << 20 };
+
+// How a point or a spot is placed. With a radius it casts soft shadows.
+typedef struct {
+    double radius;
+    int copies; // that fill the radius; at least 1
+    bool leaves_walls;
+    bool has_target, fades_past_target;
+    Vec3 target; // that each copy aims at
+    Place place; // of its entity
+} LightPlacement;
+
+void lights_add_point(const Scene *scene, LightSet *set, Light light, Vec3 origin,
+                      const LightPlacement *placement);
+
+// Adds a sun whose light goes along `travel`, with a penumbra of `spread` degrees each way.
+void lights_add_sun(const Scene *scene, LightSet *set, Light sun, Vec3 travel, double spread);
+
+// Adds light from half the sky, as rings of suns. `up` is 1 or -1.
+void lights_add_dome(const Scene *scene, LightSet *set, Light sun, double up);
+
+// Adds a diffuse sky as suns all over the sphere, so that each sample gathers it for itself.
+void lights_add_sky(const Scene *scene, LightSet *set, Light sun, const SkyLight *sky);
+
+// texlights.c
+
+typedef struct {
+    Place place;
+    const char *texture;
+    const char *value; // the rest of the line, without its comment or any quotes
+} RadLine;
+
+typedef ARRAY(RadLine) RadLines;
+
+// The lines that are not blank. A file that is not text is fatal.
+RadLines rad_file_lines(Arena *arena, Log *log, const char *path);
+
+// The same for the file at a path, which must be there.
+RadLines rad_file_read(Scene *scene, const char *path);
+
+// Adds the area lights of every material that has a Texlight.
+void texlights_add(Scene *scene, Lights *lights);
+
+// A piece of a face as an area light of some radiance. False if it is all buried.
+bool area_light_of(const Scene *scene, int face, Winding winding, Vec3f radiance, Light *piece);
+
+// Groups area lights into clusters, and adds them. Reorders `pieces`.
+void light_set_add_areas(const Scene *scene, LightSet *set, LightArray pieces);
+
+// Shares an emitter's colour among points of its face. `chop` is for EMIT_FROM_GRID.
+void emitters_add(Arena *arena, Scene *scene, LightSet *set, Light emitter, EmitQuality quality,
+                  double chop);
+
+// cull.c
+
+// Indexes a set by leaf and by range. Call once it is whole.
+void light_set_close(Arena *arena, const Scene *scene, LightSet *set);
+
+typedef struct {
+    const LightSet *set;
+    Ints lights;      // among the set's
+    unsigned effects; // a bit for each LightEffect that any light of the set has
+} LightList;
+
+// The roots in range of the samples and in their PVS. In rising order, so that sums do not depend
+// on the PVS.
+LightList cull_lights(const Scene *scene, const LightSet *set, const Samples *samples);
+
+// direct.c
+
+// Brings the listed lights of one effect to the layers, which are by slot.
+void direct_light(const Scene *scene, LightList list, LightEffect effect, Samples *samples,
+                  Layers *layers);
+
+// The light that a set adds at each slot, in the samples' arena.
+Layers direct_light_of_set(const Scene *scene, const LightSet *set, Samples *samples);
+
+// Leaves the samples' `weights` and `lit` as one light gives them. False if none is lit.
+bool direct_trace(const Scene *scene, const Light *light, Samples *samples);
+
+// What is left of a filter's colour when bounced light passes it.
+static inline Vec3f transfer_of(const Scene *scene, Vec3f filter) {
+    return scene->options.coloured_transfers ? filter : grey(mean_of(filter));
+}
+
+static inline Vec3f bounce_tint(const Scene *scene, Vec3f tint) {
+    return scene->options.tinted_bounce ? transfer_of(scene, tint) : grey(1);
+}
+
+// The style of light after it has met something that is there only in `gate`, or -1 if it is lost:
+// a lightmap cannot hold the product of two styles.
+static inline int style_through(int style, int gate) {
+    return !gate || style == gate ? style : !style ? gate : -1;
+}
+
+// direct.simd.c
+
+// Sets `weights` to the share of a light's colour that each sample would get without shadows, and
+// `lit` to those where it is above the gate. Returns whether there is any. A sun tries only the
+// samples that are lit already.
+SIMD_DECLARE(bool, attenuate, (const Light *light, const Samples *samples));
+
+// Adds `colour` to the lit samples, times their weights and any `factors`.
+SIMD_DECLARE(void, accumulate,
+             (const Samples *samples, const float *factors, Vec3f colour, const Layer *layer));
+
+// minlight.c
+
+// Measures the light at the centre of each model that has an automatic minlight.
+void minlight_prepare(Scene *scene, const Lights *lights);
+
+// Raises a face's layers, which are by slot, to its floors.
+void minlight_apply(const Scene *scene, const Samples *samples, Layers *layers);
+
+// Scales the direct light by the option, and adds the ambient light and the face's own glow.
+// Radiosity reflects none of this.
+void ambient_add(const Scene *scene, const LitFace *face, Layers *layers);

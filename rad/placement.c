@@ -1,0 +1,399 @@
+// Places a face's samples. A lightmap overhangs its face, and leaks and seams both come from the
+// overhang: so a sample past an edge walks on over smooth neighbours, and where those end or enter
+// a wall it moves to the nearest point in the open. The open part of each face is found first, by
+// filtering it into the trees of all that could bury it.
+#include "rad/samples.h"
+
+// A sample keeps this far from walls, so that rounding never starts a ray behind one.
+#define WALL_CLEARANCE 0.1
+
+// A face may reach this far into a wall and still count as clear: it is rounding.
+#define TOUCH_EPSILON 0.04
+
+// A smaller open piece is a sliver from the splitting, with no room for a sample.
+#define LEAST_PIECE_AREA 0.05
+
+typedef struct {
+    const Bsp *bsp;
+    Arena *arena;
+    Vec3 offset; // of the model
+    Vec3 normal; // of the face
+    Windings open;
+    Ints *leaves; // or null
+} OpenSearch;
+
+// Adds the open parts of a winding, uncut if that is all of it, and returns whether it is.
+static bool add_open_parts(OpenSearch *search, int node, Winding winding) {
+    while (node >= 0) {
+        const BspNode *split = &search->bsp->nodes.at[node];
+        const Plane plane = plane_moved(bsp_plane(search->bsp, split->plane), search->offset);
+        const Side side = winding_side(winding, plane, TOUCH_EPSILON);
+        if (side == SIDE_BOTH) {
+            Winding front, back;
+            winding_split(search->arena, winding, plane, TOUCH_EPSILON, &front, &back);
+            const int before = search->open.count;
+            const bool front_open = add_open_parts(search, split->children[0], front);
+            if (!add_open_parts(search, split->children[1], back) || !front_open)
+                return false;
+            search->open.count = before;
+            ARRAY_PUSH(search->arena, &search->open, winding);
+            return true;
+        }
+        const bool behind =
+            side == SIDE_ON ? vec3_dot(plane.normal, search->normal) < 0 : side == SIDE_BACK;
+        node = split->children[behind];
+    }
+    if (contents_are_opaque(search->bsp->leaves.at[-1 - node].contents))
+        return false;
+    if (search->leaves)
+        ARRAY_PUSH(search->arena, search->leaves, -1 - node);
+    ARRAY_PUSH(search->arena, &search->open, winding);
+    return true;
+}
+
+// Cuts the blockers out of the open pieces, and lists those that took anything.
+static Ints cut_blockers(const Scene *scene, Ints all, const LitFace *face, OpenSearch *search) {
+
+    const Box reach = box_padded(face->bounds, scene->rules->samples.lift + 1);
+    Ints blockers = {0};
+    search->leaves = NULL;
+    for (int i = 0; i < all.count; i++) {
+        const int model = all.at[i];
+        if (!box_overlaps(reach, scene_model_bounds(scene, model)))
+            continue;
+        const Windings pieces = search->open;
+        search->open = (Windings){0};
+        search->offset = scene->models[model].offset;
+        bool untouched = true;
+        for (int piece = 0; piece < pieces.count; piece++)
+            untouched &=
+                add_open_parts(search, scene->bsp.models.at[model].heads[0], pieces.at[piece]);
+        if (!untouched)
+            ARRAY_PUSH(search->arena, &blockers, model);
+    }
+    return blockers;
+}
+
+static const EdgePlane *make_edge_planes(Arena *arena, const LitFace *face, double inset) {
+    const Winding winding = face->winding;
+    EdgePlane *edges = NEW_RAW(arena, EdgePlane, winding.count);
+    for (int i = 0; i < winding.count; i++) {
+        const Vec3 along = vec3_sub(winding.points[face_next(face, i)], winding.points[i]);
+        Plane plane = {vec3_unit(vec3_cross(along, face->plane.normal)), 1e30};
+        // Rounding tilts a short edge. Backed off to the outermost corner, it cuts nothing off.
+        for (int corner = 0; corner < winding.count; corner++)
+            plane.dist = min_double(plane.dist, vec3_dot(plane.normal, winding.points[corner]));
+        if (vec3_dot(plane.normal, plane.normal) == 0)
+            plane.dist = -1e30;
+        edges[i] = (EdgePlane){plane, min_double(inset, plane_distance(plane, face->centre))};
+    }
+    return edges;
+}
+
+static Ints keep_ints(Arena *arena, Ints ints) {
+    return (Ints){COPY(arena, int, ints.at, ints.count), ints.count, ints.count};
+}
+
+typedef struct {
+    Scene *scene;
+    Ints blockers; // the models besides the world that samples keep out of
+} OpenAreaJob;
+
+static void find_open_area(void *context, int index, Worker *worker) {
+    const OpenAreaJob *job = context;
+    const Scene *scene = job->scene;
+    LitFace *face = &scene->faces.at[index];
+    OpenArea *area = &face->open;
+    if (!face->has_lightmap)
+        return;
+    const double luxel = min_double(vec3_length(face->steps[0]), vec3_length(face->steps[1]));
+    area->inset = max_double(scene->rules->samples.inset * luxel, 2 * WALL_CLEARANCE);
+    area->edges = make_edge_planes(&worker->arena, face, area->inset);
+
+    const Winding lifted =
+        winding_moved(&worker->scratch, face->winding,
+                      vec3_scale(face->plane.normal, scene->rules->samples.lift));
+    Ints leaves = {0};
+    OpenSearch search = {&scene->bsp, &worker->scratch, .normal = face->plane.normal,
+                         .leaves = &leaves};
+    area->is_clear = add_open_parts(&search, scene->bsp.models.at[0].heads[0], lifted);
+    area->leaves = keep_ints(&worker->arena, leaves);
+    area->blockers = keep_ints(&worker->arena, cut_blockers(scene, job->blockers, face, &search));
+    area->is_clear &= !area->blockers.count;
+
+    area->pieces.at = NEW_RAW(&worker->arena, Winding, search.open.count);
+    for (int i = 0; i < search.open.count; i++)
+        if (area->is_clear || winding_area(search.open.at[i]) > LEAST_PIECE_AREA)
+            area->pieces.at[area->pieces.count++] = winding_copy(&worker->arena, search.open.at[i]);
+}
+
+void faces_find_open_areas(Scene *scene) {
+    OpenAreaJob job = {scene};
+    for (int model = 1; model < scene->bsp.models.count; model++)
+        if (scene->models[model].blocks_samples)
+            ARRAY_PUSH(scene->run->arena, &job.blockers, model);
+    parallel_for(scene->run->worker, scene->faces.count, find_open_area, &job);
+}
+
+static bool ball_is_open(const Bsp *bsp, int node, Vec3 centre, double radius) {
+    while (node >= 0) {
+        const BspNode *split = &bsp->nodes.at[node];
+        const double distance = plane_distance(bsp_plane(bsp, split->plane), centre);
+        if (fabs(distance) < radius &&
+            !ball_is_open(bsp, split->children[distance >= 0], centre, radius))
+            return false;
+        node = split->children[distance < 0];
+    }
+    return !contents_are_opaque(bsp->leaves.at[-1 - node].contents);
+}
+
+bool world_has_room(const Bsp *bsp, Vec3 centre, double radius) {
+    return ball_is_open(bsp, bsp->models.at[0].heads[0], centre, radius);
+}
+
+// Whether a lifted point of a face is clear of the world's walls and of the blockers.
+static bool area_holds(const Scene *scene, const OpenArea *area, Vec3 lifted) {
+
+    for (int i = 0; i < area->blockers.count; i++) {
+        const int model = area->blockers.at[i];
+        if (!ball_is_open(&scene->bsp, scene->bsp.models.at[model].heads[0],
+                          vec3_sub(lifted, scene->models[model].offset), WALL_CLEARANCE))
+            return false;
+    }
+    return world_has_room(&scene->bsp, lifted, WALL_CLEARANCE);
+}
+
+// A point in the open near a lifted one. The area has a piece.
+static Vec3 area_nearest(const OpenArea *area, Vec3 lifted) {
+    Winding best = area->pieces.at[0];
+    Vec3 nearest = best.points[0];
+    double least = 1e30;
+    for (int i = 0; i < area->pieces.count; i++) {
+        const Winding piece = area->pieces.at[i];
+        for (int from = piece.count - 1, to = 0; to < piece.count; from = to++) {
+            const Vec3 point = segment_nearest(piece.points[from], piece.points[to], lifted);
+            const Vec3 gap = vec3_sub(point, lifted);
+            if (vec3_dot(gap, gap) < least) {
+                least = vec3_dot(gap, gap);
+                nearest = point;
+                best = piece;
+            }
+        }
+    }
+    const Vec3 centre = winding_centroid(best);
+    const double share = area->inset / vec3_distance(nearest, centre);
+    return vec3_lerp(nearest, centre, clamp_double(share, 0, 1));
+}
+
+static Vec3 lift(const Scene *scene, int face, Vec3 point) {
+    return vec3_step(point, scene->faces.at[face].plane.normal, scene->rules->samples.lift);
+}
+
+bool face_is_open_at(const Scene *scene, int face, Vec3 point) {
+    const OpenArea *area = &scene->faces.at[face].open;
+    return area->is_clear || area_holds(scene, area, lift(scene, face, point));
+}
+
+bool face_lift(const Scene *scene, int face, Vec3 *point) {
+    const OpenArea *area = &scene->faces.at[face].open;
+    const bool open = face_is_open_at(scene, face, *point);
+    *point = lift(scene, face, *point);
+    if (!open && area->pieces.count)
+        *point = area_nearest(area, *point);
+    return open || area->pieces.count;
+}
+
+// Luxels often lie exactly on an edge. This far past it, they still count as on the face.
+#define EDGE_EPSILON 0.05
+
+// Off a corner, two edges are equally near. This breaks the tie against one with no neighbour.
+#define CREASE_PENALTY 1.001
+
+// A walk may come back to a face and still end. One that does so after this many edges is circling
+// the tip of a cone.
+enum { CIRCLING = 24 };
+
+// A point on the plane of a face.
+typedef struct {
+    int face;
+    Vec3 point;
+    SampleState state;
+} FacePoint;
+
+static Vec3 edge_nearest(const LitFace *face, int edge, Vec3 point) {
+    const Vec3 *corners = face->winding.points;
+    return segment_nearest(corners[edge], corners[face_next(face, edge)], point);
+}
+
+// How far a point is inside the face; negative if it is outside.
+static double depth_in(const LitFace *face, const OpenArea *area, Vec3 point) {
+    double depth = 1e30;
+    for (int edge = 0; edge < face->winding.count; edge++)
+        depth = min_double(depth, plane_distance(area->edges[edge].plane, point));
+    return depth;
+}
+
+// The nearest of the edges that a point is beyond, or -1.
+static int edge_passed(const LitFace *face, const OpenArea *area, Vec3 point) {
+    int best = -1;
+    double least = 1e30;
+    for (int edge = 0; edge < face->winding.count; edge++) {
+        if (plane_distance(area->edges[edge].plane, point) >= -EDGE_EPSILON)
+            continue;
+        const Vec3 gap = vec3_sub(edge_nearest(face, edge, point), point);
+        const double cost =
+            vec3_dot(gap, gap) * (face->neighbours[edge].face < 0 ? CREASE_PENALTY : 1);
+        if (cost < least) {
+            least = cost;
+            best = edge;
+        }
+    }
+    return best;
+}
+
+// Folds a point over one edge after another until it lies on a face. At an edge that has no
+// neighbour it stops.
+static FacePoint walk(Arena *arena, const Scene *scene, FacePoint at) {
+    Ints left = {0}; // the faces that it has been on
+    for (;;) {
+        const LitFace *face = &scene->faces.at[at.face];
+        const OpenArea *area = &scene->faces.at[at.face].open;
+        const int edge = edge_passed(face, area, at.point);
+        if (edge < 0)
+            return at;
+        const Neighbour across = face->neighbours[edge];
+        if (across.face < 0 ||
+            (left.count >= CIRCLING && ints_hold(left.at, left.count, across.face)))
+            return (FacePoint){at.face, edge_nearest(face, edge, at.point), SAMPLE_MOVED};
+        const Plane leaving = area->edges[edge].plane;
+        const Plane entering = scene->faces.at[across.face].open.edges[across.edge].plane;
+        const double beyond = -plane_distance(leaving, at.point);
+        at.point = vec3_step(at.point, vec3_add(leaving.normal, entering.normal), beyond);
+        ARRAY_PUSH(arena, &left, at.face);
+        at.face = across.face;
+    }
+}
+
+// A point on an edge belongs to the lower-numbered face, so that both treat it alike.
+static FacePoint yield_edge(const Scene *scene, FacePoint at) {
+    for (int edge = 0; edge < scene->faces.at[at.face].winding.count; edge++) {
+        const LitFace *face = &scene->faces.at[at.face];
+        const int across = face->neighbours[edge].face;
+        if (across >= 0 && across < at.face &&
+            plane_distance(scene->faces.at[at.face].open.edges[edge].plane, at.point) <
+                EDGE_EPSILON &&
+            vec3_distance(edge_nearest(face, edge, at.point), at.point) < EDGE_EPSILON) {
+            at.face = across;
+            edge = -1; // start again, on that face
+        }
+    }
+    return at;
+}
+
+// Steps back from the edges that have no neighbour, square to each: so two faces that meet at a
+// wall put the sample that they share at the same place.
+static Vec3 keep_off_edges(const LitFace *face, const OpenArea *area, Vec3 start) {
+    Vec3 point = start;
+    bool stepped = false;
+    for (int edge = 0; edge < face->winding.count; edge++) {
+        const EdgePlane *side = &area->edges[edge];
+        const double shortfall = side->inset - plane_distance(side->plane, point);
+        if (shortfall <= 0 || face->neighbours[edge].face >= 0)
+            continue;
+        const Vec3 gap = vec3_sub(edge_nearest(face, edge, point), point);
+        if (vec3_dot(gap, gap) < side->inset * side->inset) {
+            point = vec3_step(point, side->plane.normal, shortfall);
+            stepped = true;
+        }
+    }
+    if (!stepped || depth_in(face, area, point) >= -EDGE_EPSILON)
+        return point;
+    // In a sharp corner that leads off the face.
+    const double share = 2 * area->inset / vec3_distance(start, face->centre);
+    return vec3_lerp(start, face->centre, clamp_double(share, 0, 1));
+}
+
+// Whether a point of a clear face needs no test: only its corners, and its edges with faces that
+// are not clear, can touch a wall.
+static bool is_surely_open(const Scene *scene, int index, Vec3 point) {
+    const LitFace *face = &scene->faces.at[index];
+    const OpenArea *area = &scene->faces.at[index].open;
+    int touched = 0;
+    for (int edge = 0; edge < face->winding.count; edge++) {
+        if (plane_distance(area->edges[edge].plane, point) > WALL_CLEARANCE)
+            continue;
+        const int across = face->neighbours[edge].face;
+        if (touched++ || across < 0 || !scene->faces.at[across].open.is_clear)
+            return false;
+    }
+    return true;
+}
+
+// The nearest point in the open on a face, or on one beside it. Every face that has this sample
+// asks the same question, so they agree.
+static FacePoint dig_out(const Scene *scene, FacePoint at) {
+    const LitFace *face = &scene->faces.at[at.face];
+    FacePoint best = {at.face, at.point, SAMPLE_BURIED};
+    double least = 1e30;
+    // Edge -1 stands for the face itself.
+    for (int edge = -1; edge < face->winding.count; edge++) {
+        const int index = edge < 0 ? at.face : face->neighbours[edge].face;
+        if (index < 0 || !scene->faces.at[index].open.pieces.count ||
+            (edge >= 0 && vec3_distance(edge_nearest(face, edge, at.point), at.point) > least))
+            continue;
+        const OpenArea *area = &scene->faces.at[index].open;
+        const Vec3 point = area_nearest(area, at.point);
+        const double distance = vec3_distance(point, at.point);
+        if (distance < least - EDGE_EPSILON ||
+            (distance < least + EDGE_EPSILON && index < best.face)) {
+            const bool is_near = distance < area->inset + 2 * WALL_CLEARANCE;
+            best = (FacePoint){index, point, is_near ? at.state : SAMPLE_MOVED};
+            least = distance;
+        }
+    }
+    return best;
+}
+
+// Returns the at lifted.
+static FacePoint settle(const Scene *scene, FacePoint at) {
+    const LitFace *face = &scene->faces.at[at.face];
+    const OpenArea *area = &scene->faces.at[at.face].open;
+    const Vec3 point = keep_off_edges(face, area, at.point);
+    at.point = vec3_step(point, face->plane.normal, scene->rules->samples.lift);
+    const bool is_open = (area->is_clear && is_surely_open(scene, at.face, point)) ||
+                         (area->pieces.count && area_holds(scene, area, at.point));
+    return is_open ? at : dig_out(scene, at);
+}
+
+static FacePoint place(Arena *arena, const Scene *scene, int index, Vec3 point) {
+    const LitFace *face = &scene->faces.at[index];
+    const OpenArea *area = &scene->faces.at[index].open;
+    if (area->is_clear && depth_in(face, area, point) >= area->inset)
+        return (FacePoint){index, vec3_step(point, face->plane.normal, scene->rules->samples.lift)};
+    const FacePoint at = settle(
+        scene, yield_edge(scene, walk(arena, scene, (FacePoint){index, point, SAMPLE_IN_PLACE})));
+    if (at.state != SAMPLE_BURIED || !area->pieces.count)
+        return at;
+    return (FacePoint){index, area_nearest(area, at.point), SAMPLE_MOVED};
+}
+
+SampleGrid *grid_place(Arena *arena, const Scene *scene, const LitFace *face, int density,
+                       int margin) {
+    SampleGrid *grid = NEW_RAW(arena, SampleGrid, 1);
+    const double step = 1.0 / density;
+    *grid = (SampleGrid){face, density, margin, step * (0.5 - margin) - 0.5, step};
+    for (int axis = 0; axis < 2; axis++)
+        grid->size[axis] = face->extent.size[axis] * density + 2 * margin;
+    grid->count = grid->size[0] * grid->size[1];
+    grid->at = NEW_RAW(arena, GridPoint, grid->count);
+    grid->slots = NEW(arena, int, grid->count);
+    for (int t = 0, i = 0; t < grid->size[1]; t++)
+        for (int s = 0; s < grid->size[0]; s++, i++) {
+            const Vec3 point = luxel_point(face, grid->first + step * s, grid->first + step * t);
+            const FacePoint at = place(arena, scene, face->index, point);
+            grid->at[i] =
+                (GridPoint){vec3_narrow(at.point),
+                            face_normal_at(&scene->faces.at[at.face], at.point), at.face, at.state};
+        }
+    return grid;
+}

@@ -1,0 +1,237 @@
+// Packs points into tiles, finds what they have in common, and keeps the light on them by style.
+#include "rad/samples.h"
+
+#include "common/base/bitset.h"
+
+#include <string.h>
+
+// A point this near a plane is on it. Samples are floats, and vertices have been welded.
+#define FLAT_EPSILON 0.04f
+
+// A sample is dropped at this share of the coring, as in SDHLT.
+#define SAMPLE_CORING 0.1f
+
+// Dirt and bounced light have few sharp edges, and take at most this many samples each way to a
+// luxel. Under -extra4, 1 left marks along walls; with 2, a test room is within a third of a level
+// of 4.
+enum { DIFFUSE_DENSITY = 2 };
+
+Samples *samples_begin(Arena *arena, const Material *material, int most_tiles) {
+    const int size = most_tiles * TILE_POINTS;
+    float *normals = NEW_RAW(arena, float, 3 * size);
+    Samples *samples = NEW_RAW(arena, Samples, 1);
+    *samples =
+        (Samples){.arena = arena,
+                  .material = material ? material : COPY(arena, Material, &PLAIN_MATERIAL, 1),
+                  .model = ANY_MODEL,
+                  .tiles = NEW_RAW(arena, Tile, most_tiles),
+                  .tile_count = 1,
+                  .normals = {normals, normals + size, normals + 2 * size},
+                  .faces = NEW_RAW(arena, int, size),
+                  .occluded = NEW(arena, uint64_t, most_tiles)};
+    samples->tiles[0].count = 0;
+    return samples;
+}
+
+static const uint64_t *find_pvs(const Scene *scene, const Samples *samples) {
+    const Bsp *bsp = &scene->bsp;
+    if (scene->options.ignores_pvs || !bsp->visibility.size || !samples->leaves.count)
+        return NULL;
+    const int words = bitset_words(bsp->models.at[0].visleafs);
+    uint64_t *pvs = NEW_RAW(samples->arena, uint64_t, words);
+    uint64_t *row = NEW_RAW(samples->arena, uint64_t, words);
+    Ints seen = {0}; // offsets of rows, which neighbours and the leaves of a cluster share
+    for (int i = 0; i < samples->leaves.count; i++) {
+        const int leaf = samples->leaves.at[i];
+        if (!pvs_covers(scene, leaf))
+            return NULL;
+        if (!ints_add_once(samples->arena, &seen, bsp->leaves.at[leaf].vis_offset))
+            continue;
+        bsp_leaf_pvs(bsp, leaf, i ? row : pvs);
+        if (i)
+            bitset_unite(pvs, row, words);
+    }
+    return pvs;
+}
+
+static bool is_on_plane(const Samples *samples, int t) {
+    const Tile *tile = &samples->tiles[t];
+    for (int i = 0; i < tile->count; i++)
+        if (!vec3f_equal(sample_normal(samples, t * TILE_POINTS + i), samples->normal) ||
+            fabsf(vec3f_dot(samples->normal, tile_point(tile, i)) - samples->dist) >= FLAT_EPSILON)
+            return false;
+    return true;
+}
+
+void samples_close(const Scene *scene, Samples *samples) {
+    if (!samples->tiles[samples->tile_count - 1].count)
+        samples->tile_count--;
+    if (!samples->tile_count)
+        return;
+    const Vec3f first = sample_point(samples, 0);
+    samples->bounds = (Bounds){first, first};
+    samples->normal = sample_normal(samples, 0);
+    samples->dist = vec3f_dot(samples->normal, first);
+    samples->is_flat = true;
+    for (int t = 0; t < samples->tile_count; t++) {
+        Tile *tile = &samples->tiles[t];
+        tile_close(tile);
+        samples->bounds = bounds_union(samples->bounds, tile->bounds);
+        samples->is_flat = samples->is_flat && is_on_plane(samples, t);
+        for (int slot = t * TILE_POINTS + tile->count; slot % 8; slot++) // kernels read by eights
+            samples->normals[0][slot] = samples->normals[1][slot] = samples->normals[2][slot] = 0;
+    }
+    samples->pvs = find_pvs(scene, samples);
+    samples->weights = NEW_RAW(samples->arena, float, samples_size(samples));
+    samples->lit = NEW_RAW(samples->arena, uint64_t, samples->tile_count);
+    if (tracer_has_partial_casters(scene->tracer))
+        samples->transmissions = NEW_RAW(samples->arena, TileTransmission, samples->tile_count);
+}
+
+// Whether a point is buried, or lies more than a luxel from its place, its inset aside.
+static bool is_occluded(const Scene *scene, const SampleGrid *grid, int s, int t) {
+    const GridPoint *at = &grid->at[t * grid->size[0] + s];
+    if (at->state != SAMPLE_MOVED)
+        return at->state == SAMPLE_BURIED;
+    const SampleRules *rules = &scene->rules->samples;
+    const Vec3 point = vec3_step(vec3_widen(at->point), grid->face->plane.normal, -rules->lift);
+    const double across = luxel_coordinate(grid->face, 0, point) - (grid->first + grid->step * s);
+    const double down = luxel_coordinate(grid->face, 1, point) - (grid->first + grid->step * t);
+    const double slack = 1 + 2 * rules->inset;
+    return across * across + down * down > slack * slack;
+}
+
+// A face that is wholly buried lies in no open leaf, so it names the solid one.
+static void add_leaves(const Scene *scene, Samples *samples, Ints faces) {
+    for (int i = 0; i < faces.count; i++) {
+        const Ints leaves = scene->faces.at[faces.at[i]].open.leaves;
+        for (int j = 0; j < max_int(leaves.count, 1); j++)
+            ARRAY_PUSH(samples->arena, &samples->leaves, leaves.count ? leaves.at[j] : 0);
+    }
+}
+
+static int pieces_of(int length, int longest) {
+    return (length + longest - 1) / longest;
+}
+
+Samples *samples_of_grid(Arena *arena, const Scene *scene, SampleGrid *grid) {
+    // Tiles are square, or along a narrow face as long as they can be.
+    const int width = grid->size[0], height = grid->size[1];
+    const int columns = pieces_of(width, max_int(8, TILE_POINTS / height));
+    const int rows = pieces_of(height, TILE_POINTS / pieces_of(width, columns));
+    Samples *samples = samples_begin(arena, material_of(scene, grid->face->index), columns * rows);
+    samples->model = grid->face->model;
+    samples->grid = grid;
+    Ints faces = {0};
+    for (int tile = 0; tile < columns * rows; tile++) {
+        const int column = tile % columns, row = tile / columns;
+        const int left = width * column / columns, right = width * (column + 1) / columns;
+        samples_end_tile(samples);
+        for (int t = height * row / rows, end = height * (row + 1) / rows; t < end; t++)
+            for (int s = left, i = t * width + left; s < right; s++, i++) {
+                const GridPoint *at = &grid->at[i];
+                if (grid->slots[i] == NO_SLOT)
+                    continue;
+                const int slot = grid->slots[i] =
+                    samples_add(samples, at->point, at->normal, at->face);
+                if (is_occluded(scene, grid, s, t))
+                    bitset_add(samples->occluded, slot);
+                ints_add_once(arena, &faces, at->face);
+            }
+    }
+    add_leaves(scene, samples, faces);
+    samples_close(scene, samples);
+    return samples;
+}
+
+Samples *samples_of_point(Arena *arena, const Scene *scene, Vec3f point) {
+    Samples *samples = samples_begin(arena, NULL, 1);
+    for (int i = 0; i < 6; i++) {
+        Vec3f normal = vec3f(0, 0, 0);
+        normal.v[i / 2] = i % 2 ? 1 : -1;
+        samples_add(samples, point, normal, -1);
+    }
+    samples_close(scene, samples);
+    return samples;
+}
+
+Samples *samples_for_diffuse(const Scene *scene, Samples *fine) {
+    const SampleGrid *grid = fine->grid;
+    const bool has_emitters =
+        scene->rules->bounce == BOUNCE_FACE_EMITTERS && scene->options.bounces > 0;
+    if (grid->density <= DIFFUSE_DENSITY || scene->options.every_ray ||
+        (!scene->dirt_rays && !has_emitters))
+        return fine;
+    const int margin = pieces_of(grid->margin * DIFFUSE_DENSITY, grid->density);
+    return samples_of_grid(fine->arena, scene,
+                           grid_place(fine->arena, scene, grid->face, DIFFUSE_DENSITY, margin));
+}
+
+static int nearest_line(const SampleGrid *from, const SampleGrid *to, int axis, int line) {
+    const double at = (to->first + to->step * line - from->first) / from->step;
+    return clamp_int((int)(at + 0.5), 0, from->size[axis] - 1);
+}
+
+void samples_add_resampled(const Samples *from, const float *values, const Samples *to,
+                           float *results) {
+    const int width = to->grid->size[0];
+    int *columns = NEW_RAW(to->arena, int, width);
+    for (int s = 0; s < width; s++)
+        columns[s] = nearest_line(from->grid, to->grid, 0, s);
+    for (int t = 0; t < to->grid->size[1]; t++) {
+        const int *row =
+            from->grid->slots + nearest_line(from->grid, to->grid, 1, t) * from->grid->size[0];
+        const int *slots = to->grid->slots + t * width;
+        for (int s = 0; s < width; s++)
+            if (slots[s] != NO_SLOT)
+                results[slots[s]] += values[row[columns[s]]];
+    }
+}
+
+static int padded(int size) {
+    return (size + 7) & ~7;
+}
+
+Layer layer_new(Arena *arena, int style, int size) {
+    float *values = NEW_RAW(arena, float, 3 * padded(size));
+    return (Layer){style, {values, values + padded(size), values + 2 * padded(size)}};
+}
+
+Layer layers_get(Layers *layers, int style) {
+    for (int i = 0; i < layers->list.count; i++)
+        if (layers->list.at[i].style == style)
+            return layers->list.at[i];
+    const Layer layer = layer_new(layers->arena, style, layers->size);
+    memset(layer.rgb[0], 0, 3 * (size_t)padded(layers->size) * sizeof(float));
+    ARRAY_PUSH(layers->arena, &layers->list, layer);
+    return layer;
+}
+
+Layers layers_copy(Arena *arena, const Layers *layers) {
+    Layers copy = {arena, layers->size};
+    ARRAY_NEW(arena, &copy.list, layers->list.count);
+    for (int i = 0; i < layers->list.count; i++) {
+        const Layer from = layers->list.at[i];
+        copy.list.at[i] = layer_new(arena, from.style, layers->size);
+        memcpy(copy.list.at[i].rgb[0], from.rgb[0],
+               3 * (size_t)padded(layers->size) * sizeof(float));
+    }
+    return copy;
+}
+
+// This also takes away what negative lights leave below black.
+Layers layers_on_grid(const Scene *scene, const SampleGrid *grid, const Layers *by_slot) {
+    Layers layers = {by_slot->arena, grid->count};
+    for (int l = 0; l < by_slot->list.count; l++) {
+        const Layer from = by_slot->list.at[l],
+                    to = layer_new(layers.arena, from.style, grid->count);
+        const float least = SAMPLE_CORING * scene->corings[from.style];
+        for (int i = 0; i < grid->count; i++) {
+            const Vec3f light =
+                grid->slots[i] == NO_SLOT ? grey(0) : layer_at(from, grid->slots[i]);
+            layer_set(to, i, vec3f_greatest(light) > least ? light : grey(0));
+        }
+        ARRAY_PUSH(layers.arena, &layers.list, to);
+    }
+    return layers;
+}

@@ -1,0 +1,217 @@
+// Where light is measured: points placed on a face or given one by one, packed into tiles for the
+// tracer; the dirt on them; and the filter from a face's samples to its luxels.
+#pragma once
+
+#include "rad/scene.h"
+
+// placement.c
+
+// Whether a ball is clear of the world's solid and sky.
+bool world_has_room(const Bsp *bsp, Vec3 centre, double radius);
+
+// Finds what part of each face lies in the open. Needs faces_smooth.
+void faces_find_open_areas(Scene *scene);
+
+static inline bool face_is_clear(const Scene *scene, int face) {
+    return scene->faces.at[face].open.is_clear;
+}
+
+// Whether a point of a face is in the open once it is lifted.
+bool face_is_open_at(const Scene *scene, int face, Vec3 point);
+
+// Lifts a point of a face, and moves it into the open if it must. False if there is none.
+bool face_lift(const Scene *scene, int face, Vec3 *point);
+
+typedef enum {
+    SAMPLE_IN_PLACE, // on the face, or carried onto a smooth neighbour
+    SAMPLE_MOVED,    // its place was off the face or in a wall
+    SAMPLE_BURIED,   // no point of the face is in the open
+} SampleState;
+
+typedef struct {
+    Vec3f point;  // lifted
+    Vec3f normal; // smoothed
+    int face;     // that it came to lie on
+    SampleState state;
+} GridPoint;
+
+enum { NO_SLOT = -1 };
+
+// A lattice over a face: point (i, j) belongs at the luxel coordinates first + step * (i, j).
+typedef struct {
+    const LitFace *face;
+    int density, margin;
+    double first, step;
+    int size[2], count;
+    GridPoint *at; // row by row, s varying fastest
+    int *slots;    // of each among the Samples; NO_SLOT for one that no luxel uses
+} SampleGrid;
+
+// `density` points each way to a luxel, spread evenly over it, and `margin` more on every side.
+SampleGrid *grid_place(Arena *arena, const Scene *scene, const LitFace *face, int density,
+                       int margin);
+
+// samples.c
+
+// Points that lie close together, with or without a face. Point i of tile t is slot
+// t * TILE_POINTS + i of each array, and of a layer.
+typedef struct {
+    Arena *arena;             // a worker's scratch
+    const Material *material; // how they take light
+    int model;                // that they lie on, or ANY_MODEL
+    const SampleGrid *grid;   // that they came from, or null
+
+    Tile *tiles;
+    int tile_count;
+    float *normals[3];
+    int *faces;         // that each lies on, or -1
+    uint64_t *occluded; // for each tile, those that are buried or had to move more than a luxel
+    Ints leaves;        // that they can lie in, perhaps repeated; with none, no PVS is used
+
+    // Set by samples_close.
+    Bounds bounds;
+    bool is_flat; // all share the normal of the first, and its plane
+    Vec3f normal;
+    float dist;
+    const uint64_t *pvs; // what their leaves see; null for everything
+
+    // Set by dirt_measure, and null without dirt.
+    float *occlusion;
+    float *cleanness; // the share of light that the world's dirt rule leaves
+
+    // For one light at a time: the share of its colour that each sample gets, if it is `lit`.
+    float *weights;
+    uint64_t *lit;
+    TileTransmission *transmissions; // null if the map has no use for them
+} Samples;
+
+// Samples from any points: begin with room for so many tiles, add points and leaves, and close.
+// A null material is a plain one.
+Samples *samples_begin(Arena *arena, const Material *material, int most_tiles);
+void samples_close(const Scene *scene, Samples *samples);
+
+// Makes the next point begin a tile.
+static inline void samples_end_tile(Samples *samples) {
+    if (samples->tiles[samples->tile_count - 1].count)
+        samples->tiles[samples->tile_count++].count = 0;
+}
+
+// Returns the point's slot.
+static inline int samples_add(Samples *samples, Vec3f point, Vec3f normal, int face) {
+    if (samples->tiles[samples->tile_count - 1].count == TILE_POINTS)
+        samples_end_tile(samples);
+    Tile *tile = &samples->tiles[samples->tile_count - 1];
+    const int slot = (samples->tile_count - 1) * TILE_POINTS + tile->count;
+    tile_add(tile, point);
+    for (int axis = 0; axis < 3; axis++)
+        samples->normals[axis][slot] = normal.v[axis];
+    samples->faces[slot] = face;
+    return slot;
+}
+
+// The points of a grid that some luxel uses, closed. Fills the grid's slots.
+Samples *samples_of_grid(Arena *arena, const Scene *scene, SampleGrid *grid);
+
+// One point that looks each way along each axis, closed. Its slots are 0 to 5.
+Samples *samples_of_point(Arena *arena, const Scene *scene, Vec3f point);
+
+// Where a face's dirt and bounced light are measured: on fewer samples, or else on the same ones.
+Samples *samples_for_diffuse(const Scene *scene, Samples *fine);
+
+// Adds to each sample of `to` the value at the nearest one of `from`, which are of the same face.
+void samples_add_resampled(const Samples *from, const float *values, const Samples *to,
+                           float *results);
+
+static inline int samples_size(const Samples *samples) {
+    return samples->tile_count * TILE_POINTS;
+}
+
+static inline Vec3f sample_point(const Samples *samples, int slot) {
+    return tile_point(&samples->tiles[slot / TILE_POINTS], slot % TILE_POINTS);
+}
+
+static inline Vec3f sample_normal(const Samples *samples, int slot) {
+    return vec3f(samples->normals[0][slot], samples->normals[1][slot], samples->normals[2][slot]);
+}
+
+// From a point on a translucent face to its twin behind.
+static inline Vec3f step_behind(const Scene *scene, int face) {
+    const double depth = scene->options.depth + 2 * scene->rules->samples.lift;
+    return vec3_narrow(vec3_scale(scene->faces.at[face].plane.normal, -depth));
+}
+
+// Light by style. Start one as `Layers layers = {arena, size}`.
+typedef struct {
+    Arena *arena;
+    int size;
+    ARRAY(Layer) list; // in the order of first use
+} Layers;
+
+static inline Vec3f layer_at(Layer layer, int slot) {
+    return vec3f(layer.rgb[0][slot], layer.rgb[1][slot], layer.rgb[2][slot]);
+}
+
+static inline void layer_set(Layer layer, int slot, Vec3f light) {
+    for (int i = 0; i < 3; i++)
+        layer.rgb[i][slot] = light.v[i];
+}
+
+// A layer whose values are not set. Its arrays run on to a multiple of 8.
+Layer layer_new(Arena *arena, int style, int size);
+
+// The layer of a style, added black if there is none.
+Layer layers_get(Layers *layers, int style);
+Layers layers_copy(Arena *arena, const Layers *layers);
+
+// From the samples' slots to their grid's order, without the light that is too faint to keep.
+Layers layers_on_grid(const Scene *scene, const SampleGrid *grid, const Layers *by_slot);
+
+// dirt.c
+
+// How dirt darkens one light.
+typedef struct {
+    bool applies;
+    float scale, gain;           // 0 for the world's
+    float off_radius, on_radius; // it grows between these distances from the light, if they differ
+} DirtRule;
+
+// Sets scene->dirt_rays, if the options or any light ask for dirt.
+void dirt_prepare(Scene *scene, const Lights *lights);
+
+// Measures the dirt on `diffuse`, if it takes any, and hands it on to `samples`, which may be the
+// same.
+void dirt_measure(const Scene *scene, Samples *diffuse, Samples *samples);
+
+// The share of a light that its rule leaves at a sample.
+float dirt_cleanness(const RadOptions *options, DirtRule rule, float occlusion, float distance);
+
+// filter.c
+
+typedef struct {
+    int sample;
+    float weight;
+} Tap;
+
+typedef struct {
+    SampleGrid *grid;
+    const float *kernel; // the weights along one axis, over a luxel's samples and the margin
+    int width;           // how many they are
+
+    // If walls stop it, luxel i is the sum of taps[firsts[i]] up to taps[firsts[i + 1]].
+    const int *firsts;
+    const Tap *taps;
+} Filter;
+
+// Places the grid that a face's luxels need, weighs it, and marks the points that none uses.
+const Filter *filter_new(Arena *arena, const Scene *scene, const LitFace *face);
+
+// From a value at each point of the grid to one at each luxel.
+Layer filter_layer(Arena *arena, const Filter *filter, Layer sampled);
+Layers filter_layers(const Filter *filter, const Layers *sampled);
+
+// The point of the grid at the middle of a luxel.
+static inline int filter_centre(const Filter *filter, int s, int t) {
+    const SampleGrid *grid = filter->grid;
+    const int half = filter->width / 2;
+    return (t * grid->density + half) * grid->size[0] + s * grid->density + half;
+}

@@ -1,0 +1,219 @@
+// Neighbours across edges, and the normals that run smoothly over them.
+#include "rad/scene.h"
+
+// A right angle, within a float's rounding.
+#define RIGHT_ANGLE_COSINE 1e-5
+
+// At the tip of a spike the mean normal points along the face, and would leave it black. Further
+// than this from the face's own, about 75 degrees, it is not used.
+#define SPIKE_COSINE 0.25
+
+// Angles are typed in whole degrees and met exactly by cylinders, so rounding must not decide.
+#define COSINE_SLACK 1e-5
+
+// An edge is concave if one face's centre is further than this before the other's plane.
+#define CONCAVE_HEIGHT 0.1
+
+typedef struct {
+    Scene *scene;
+
+    // The edges that start at vertex v are leaving[firsts[v]] up to leaving[firsts[v + 1]].
+    int *firsts;
+    Neighbour *leaving;
+} Smoothing;
+
+static int vertex_of(const Scene *scene, int face, int corner) {
+    return bsp_face_vertex(&scene->bsp, &scene->bsp.faces.at[face], corner);
+}
+
+// By vertices rather than by the BSP's edges, which compilers do not always share.
+static void index_edges(Arena *arena, Smoothing *smoothing) {
+    const Scene *scene = smoothing->scene;
+    const int vertices = scene->bsp.vertices.count;
+    // Counted two places on, so that filling, which advances each start, leaves them in place.
+    int *firsts = smoothing->firsts = NEW(arena, int, vertices + 2);
+    for (int i = 0; i < scene->faces.count; i++)
+        for (int edge = 0; edge < scene->faces.at[i].winding.count; edge++)
+            firsts[vertex_of(scene, i, edge) + 2]++;
+    for (int v = 0; v < vertices; v++)
+        firsts[v + 2] += firsts[v + 1];
+    smoothing->leaving = NEW_RAW(arena, Neighbour, firsts[vertices + 1]);
+    for (int i = 0; i < scene->faces.count; i++)
+        for (int edge = 0; edge < scene->faces.at[i].winding.count; edge++)
+            smoothing->leaving[firsts[vertex_of(scene, i, edge) + 1]++] = (Neighbour){i, edge};
+}
+
+// Whether light is to run smoothly between two faces that meet at an angle of this cosine.
+static bool is_smooth(const Scene *scene, const LitFace *a, const LitFace *b, double cosine) {
+    const Material *one = material_of(scene, a->index), *other = material_of(scene, b->index);
+    const bool concave = plane_distance(a->plane, b->centre) > CONCAVE_HEIGHT;
+    double angle = concave ? min_float(one->concave_angle, other->concave_angle)
+                           : min_float(one->smooth_angle, other->smooth_angle);
+    if (one->smooth_group != other->smooth_group && scene->options.smooth_between >= 0)
+        angle = min_double(angle, scene->options.smooth_between);
+    return angle > 0 && cosine >= cos_degrees(min_double(angle, 180)) - COSINE_SLACK;
+}
+
+// Of the faces that run the other way along an edge, the one that bends least.
+static Neighbour neighbour_across(const Smoothing *smoothing, int index, int edge) {
+    const Scene *scene = smoothing->scene;
+    const LitFace *face = &scene->faces.at[index];
+    const int from = vertex_of(scene, index, edge);
+    const int to = vertex_of(scene, index, face_next(face, edge));
+    Neighbour best = {-1, -1};
+    double best_cosine = RIGHT_ANGLE_COSINE;
+    for (int i = smoothing->firsts[to]; i < smoothing->firsts[to + 1]; i++) {
+        const Neighbour candidate = smoothing->leaving[i];
+        const LitFace *other = &scene->faces.at[candidate.face];
+        if (other == face || !other->has_lightmap || other->model != face->model ||
+            material_of(scene, other->index)->family != material_of(scene, index)->family ||
+            vertex_of(scene, candidate.face, face_next(other, candidate.edge)) != from)
+            continue;
+        const double cosine = vec3_dot(face->plane.normal, other->plane.normal);
+        if (cosine > best_cosine &&
+            (cosine > FLAT_COSINE || is_smooth(scene, face, other, cosine))) {
+            best = candidate;
+            best_cosine = cosine;
+        }
+    }
+    return best;
+}
+
+static void find_neighbours(void *context, int index, Worker *worker) {
+    const Smoothing *smoothing = context;
+    LitFace *face = &smoothing->scene->faces.at[index];
+    Neighbour *neighbours = NEW_RAW(&worker->arena, Neighbour, face->winding.count);
+    for (int edge = 0; edge < face->winding.count; edge++)
+        neighbours[edge] =
+            face->has_lightmap ? neighbour_across(smoothing, index, edge) : (Neighbour){-1, -1};
+    face->neighbours = neighbours;
+}
+
+typedef struct {
+    const LitFace *face;
+    int corner;
+} FaceCorner;
+
+static int previous(const LitFace *face, int index) {
+    return (index ? index : face->winding.count) - 1;
+}
+
+// The same vertex as a corner of the next face round it; a null face where the fan ends.
+static FaceCorner turn(const Scene *scene, FaceCorner at, bool forwards) {
+    const Neighbour across =
+        at.face->neighbours[forwards ? at.corner : previous(at.face, at.corner)];
+    if (across.face < 0)
+        return (FaceCorner){NULL, 0};
+    const LitFace *other = &scene->faces.at[across.face];
+    return (FaceCorner){other, forwards ? face_next(other, across.edge) : across.edge};
+}
+
+// Lists the corners round a vertex that smooth edges join. A fan of a damaged BSP need not close,
+// but none has more corners than meet at its vertex.
+static int collect_fan(const Scene *scene, FaceCorner start, FaceCorner *fan, int most) {
+    int count = 0;
+    FaceCorner at = start;
+    do {
+        fan[count++] = at;
+        at = turn(scene, at, true);
+    } while (at.face && at.face != start.face && count < most);
+    if (!at.face)
+        for (at = turn(scene, start, false); at.face && count < most; at = turn(scene, at, false))
+            fan[count++] = at;
+    return count;
+}
+
+static double corner_angle(FaceCorner at) {
+    const Vec3 *points = at.face->winding.points;
+    const Vec3 back = vec3_sub(points[previous(at.face, at.corner)], points[at.corner]);
+    const Vec3 ahead = vec3_sub(points[face_next(at.face, at.corner)], points[at.corner]);
+    return acos_degrees(vec3_dot(vec3_unit(back), vec3_unit(ahead)));
+}
+
+static Vec3 corner_normal(const Smoothing *smoothing, Arena *scratch, FaceCorner corner) {
+    const int vertex = vertex_of(smoothing->scene, corner.face->index, corner.corner);
+    const int most = smoothing->firsts[vertex + 1] - smoothing->firsts[vertex];
+    FaceCorner *fan = NEW_RAW(scratch, FaceCorner, most);
+    const int count = collect_fan(smoothing->scene, corner, fan, most);
+    const Vec3 own = corner.face->plane.normal;
+    bool flat = true;
+    for (int i = 1; i < count; i++)
+        flat &= vec3_dot(fan[i].face->plane.normal, own) > FLAT_COSINE;
+    if (flat)
+        return own;
+    Vec3 sum = vec3(0, 0, 0);
+    for (int i = 0; i < count; i++)
+        sum = vec3_step(sum, fan[i].face->plane.normal, corner_angle(fan[i]));
+    sum = vec3_unit(sum);
+    return vec3_dot(sum, own) > SPIKE_COSINE ? sum : own;
+}
+
+static Vec3f edge_normal(const Smoothing *smoothing, const LitFace *face, const Vec3f *normals,
+                         int edge) {
+    if (smoothing->scene->rules->samples.normals == BLEND_CORNERS)
+        return vec3f_lerp(normals[2 * edge], normals[2 * face_next(face, edge)], 0.5f);
+    const int across = face->neighbours[edge].face;
+    const LitFace *other = across < 0 ? face : &smoothing->scene->faces.at[across];
+    return vec3_narrow(vec3_unit(vec3_add(face->plane.normal, other->plane.normal)));
+}
+
+static void find_normals(void *context, int index, Worker *worker) {
+    const Smoothing *smoothing = context;
+    LitFace *face = &smoothing->scene->faces.at[index];
+    const int count = face->winding.count;
+    Vec3f *normals = NEW_RAW(&worker->scratch, Vec3f, 2 * count + 1);
+    Vec3 sum = vec3(0, 0, 0);
+    bool flat = true;
+    for (int i = 0; i < count; i++) {
+        const Vec3 normal = corner_normal(smoothing, &worker->scratch, (FaceCorner){face, i});
+        normals[2 * i] = vec3_narrow(normal);
+        sum = vec3_add(sum, normal);
+        flat &= vec3_equal(normal, face->plane.normal);
+    }
+    if (flat)
+        return;
+    for (int i = 0; i < count; i++)
+        normals[2 * i + 1] = edge_normal(smoothing, face, normals, i);
+    normals[2 * count] = vec3_narrow(smoothing->scene->rules->samples.normals == BLEND_CORNERS
+                                         ? vec3_scale(sum, 1.0 / count)
+                                         : face->plane.normal);
+    face->normals = COPY(&worker->arena, Vec3f, normals, 2 * count + 1);
+}
+
+void faces_smooth(Scene *scene) {
+    Arena scratch = {0};
+    Smoothing smoothing = {scene};
+    index_edges(&scratch, &smoothing);
+    parallel_for(scene->run->worker, scene->faces.count, find_neighbours, &smoothing);
+    parallel_for(scene->run->worker, scene->faces.count, find_normals, &smoothing);
+    arena_free(&scratch);
+}
+
+// The face is a fan of triangles from its centre, two to an edge.
+Vec3f face_normal_at(const LitFace *face, Vec3 point) {
+    if (!face->normals)
+        return vec3_narrow(face->plane.normal);
+    const Vec3 *corners = face->winding.points;
+    const int count = face->winding.count;
+    const Vec3f centre = face->normals[2 * count];
+    // Its product with a spoke is twice the area between that spoke and the point.
+    const Vec3 sweep = vec3_cross(face->plane.normal, vec3_sub(point, face->centre));
+    for (int i = 0; i < count; i++) {
+        const int next = face_next(face, i);
+        const Vec3 from = vec3_sub(corners[i], face->centre);
+        const Vec3 to = vec3_sub(corners[next], face->centre);
+        const double share_to = vec3_dot(sweep, from), share_from = -vec3_dot(sweep, to);
+        if (share_to < 0 || share_from < 0)
+            continue;
+        const double area = vec3_dot(vec3_cross(to, from), face->plane.normal);
+        if (area < 1e-9)
+            continue;
+        const float of_corner = (float)(fabs(share_from - share_to) / area);
+        const float of_middle = (float)(2 * min_double(share_from, share_to) / area);
+        Vec3f normal = vec3f_scale(centre, 1 - of_corner - of_middle);
+        normal =
+            vec3f_step(normal, face->normals[2 * (share_from > share_to ? i : next)], of_corner);
+        return vec3f_unit(vec3f_step(normal, face->normals[2 * i + 1], of_middle));
+    }
+    return vec3f_unit(centre);
+}
