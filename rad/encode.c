@@ -74,26 +74,28 @@ static Vec3f jitter_at(const RadOptions *options, int face, int luxel) {
     return jitter;
 }
 
-// Truncates: a game that rounds does so in its curve. Returns the greatest byte.
-static int write_bytes(const Encoder *encoder, Layer shown, uint8_t *rgb) {
+// Truncates: a game that rounds does so in its curve.
+static void write_bytes(const Encoder *encoder, Layer shown, uint8_t *rgb) {
     const RadOptions *options = &encoder->scene->options;
     const bool jitters =
         shown.style == 0 && vec3_greatest(vec3_max(options->jitter, options->colour_jitter)) > 0;
     const bool clips_by_hue = encoder->scene->rules->clips_by_hue;
-    int peak = 0;
     for (int i = 0, luxels = luxel_count(encoder->face); i < luxels; i++) {
         Vec3f value = layer_at(shown, i);
         if (jitters)
             value = vec3f_add(value, jitter_at(options, encoder->face->index, i));
         if (clips_by_hue)
             value = colour_capped(value, 255);
-        for (int c = 0; c < 3; c++) {
-            const int byte = clamp_int((int)(value.v[c] + TRUNCATION_SLACK), 0, 255);
-            rgb[3 * i + c] = (uint8_t)byte;
-            peak = max_int(peak, byte);
-        }
+        for (int c = 0; c < 3; c++)
+            rgb[3 * i + c] = (uint8_t)clamp_float(value.v[c] + TRUNCATION_SLACK, 0, 255);
     }
-    return peak;
+}
+
+static bool has_byte_above(const uint8_t *rgb, int luxels, int level) {
+    for (int i = 0; i < 3 * luxels; i++)
+        if (rgb[i] > level)
+            return true;
+    return false;
 }
 
 static bool outranks(const StyleMap *a, const StyleMap *b) {
@@ -132,6 +134,7 @@ Lightmap encode_lightmap(Arena *arena, const Scene *scene, const LitFace *face, 
     }
     StyleMap *maps = NEW_RAW(encoder.scratch, StyleMap, layers->list.count);
     StyleMap *faint = NEW_RAW(encoder.scratch, StyleMap, layers->list.count);
+    const int luxels = luxel_count(face);
     int count = 0, faint_count = 0;
     for (int i = 0; i < layers->list.count; i++) {
         const Layer linear = layers->list.at[i];
@@ -142,16 +145,17 @@ Lightmap encode_lightmap(Arena *arena, const Scene *scene, const LitFace *face, 
             continue;
         if (filter)
             shown = filter_layer(encoder.scratch, filter, shown);
-        uint8_t *rgb = NEW_RAW(encoder.scratch, uint8_t, 3 * luxel_count(face));
-        const int peak = write_bytes(&encoder, shown, rgb);
-        if (rules->rank == RANK_BY_MEAN || peak > (linear.style ? UNMISSED_BYTE : 0))
+        uint8_t *rgb = NEW_RAW(encoder.scratch, uint8_t, 3 * luxels);
+        write_bytes(&encoder, shown, rgb);
+        if (rules->rank == RANK_BY_MEAN ||
+            has_byte_above(rgb, luxels, linear.style ? UNMISSED_BYTE : 0))
             maps[count++] = (StyleMap){linear.style, rank, rgb};
-        else if (peak)
+        else if (has_byte_above(rgb, luxels, 0))
             faint[faint_count++] = (StyleMap){linear.style, rank, rgb};
     }
     for (int i = 0; i < faint_count && count < MAX_FACE_STYLES; i++)
         maps[count++] = faint[i];
-    return keep_highest(arena, maps, count, luxel_count(face));
+    return keep_highest(arena, maps, count, luxels);
 }
 
 void encode_debug_view(const Scene *scene, const Samples *samples, Layers *layers) {

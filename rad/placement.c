@@ -2,6 +2,7 @@
 // overhang: so a sample past an edge walks on over smooth neighbours, and where those end or enter
 // a wall it moves to the nearest point in the open. The open part of each face is found first, by
 // filtering it into the trees of all that could bury it.
+#include "common/tree/tree.h"
 #include "rad/samples.h"
 
 // A sample keeps this far from walls, so that rounding never starts a ray behind one.
@@ -14,62 +15,67 @@
 #define LEAST_PIECE_AREA 0.05
 
 typedef struct {
-    const Bsp *bsp;
-    Arena *arena;
-    Vec3 offset; // of the model
-    Vec3 normal; // of the face
-    Windings open;
-    Ints *leaves; // or null
-} OpenSearch;
+    Scene *scene;
+    Tree *trees;   // for each model; only the world's and the blockers' are loaded
+    Ints blockers; // the models besides the world that samples keep out of
+} OpenAreaJob;
 
-// Adds the open parts of a winding, uncut if that is all of it, and returns whether it is.
-static bool add_open_parts(OpenSearch *search, int node, Winding winding) {
-    while (node >= 0) {
-        const BspNode *split = &search->bsp->nodes.at[node];
-        const Plane plane = plane_moved(bsp_plane(search->bsp, split->plane), search->offset);
-        const Side side = winding_side(winding, plane, TOUCH_EPSILON);
-        if (side == SIDE_BOTH) {
-            Winding front, back;
-            winding_split(search->arena, winding, plane, TOUCH_EPSILON, &front, &back);
-            const int before = search->open.count;
-            const bool front_open = add_open_parts(search, split->children[0], front);
-            if (!add_open_parts(search, split->children[1], back) || !front_open)
-                return false;
-            search->open.count = before;
-            ARRAY_PUSH(search->arena, &search->open, winding);
-            return true;
-        }
-        const bool behind =
-            side == SIDE_ON ? vec3_dot(plane.normal, search->normal) < 0 : side == SIDE_BACK;
-        node = split->children[behind];
-    }
-    if (contents_are_opaque(search->bsp->leaves.at[-1 - node].contents))
-        return false;
-    if (search->leaves)
-        ARRAY_PUSH(search->arena, search->leaves, -1 - node);
-    ARRAY_PUSH(search->arena, &search->open, winding);
-    return true;
+typedef struct {
+    Arena *arena;
+    Windings open;
+    Ints leaves; // that those lie in
+} OpenParts;
+
+// The verdict on a part is whether any of it is buried.
+static int keep_if_open(void *context, const Node *leaf, Winding part) {
+    OpenParts *parts = context;
+    if (contents_are_opaque(leaf->contents.value))
+        return true;
+    ARRAY_PUSH(parts->arena, &parts->leaves, leaf->number);
+    ARRAY_PUSH(parts->arena, &parts->open, part);
+    return false;
+}
+
+// Two halves that are wholly open become one again.
+static int join_if_open(void *context, Winding whole, const Winding halves[2],
+                        const int buried[2]) {
+    (void)halves;
+    OpenParts *parts = context;
+    if (buried[0] || buried[1])
+        return true;
+    parts->open.at[--parts->open.count - 1] = whole;
+    return false;
+}
+
+// Adds the parts of a face's winding that a tree leaves open, and returns whether it buries any.
+static bool add_open_parts(OpenParts *parts, Tree tree, const LitFace *face, Winding winding) {
+    const TreeFilter filter = {parts->arena, TOUCH_EPSILON, face->plane.normal,
+                               keep_if_open, parts,         join_if_open};
+    return tree_filter_winding(&filter, tree.root, winding);
 }
 
 // Cuts the blockers out of the open pieces, and lists those that took anything.
-static Ints cut_blockers(const Scene *scene, Ints all, const LitFace *face, OpenSearch *search) {
-
+static Ints cut_blockers(Arena *arena, const OpenAreaJob *job, const LitFace *face,
+                         Windings *pieces) {
+    const Scene *scene = job->scene;
     const Box reach = box_padded(face->bounds, scene->rules->samples.lift + 1);
     Ints blockers = {0};
-    search->leaves = NULL;
-    for (int i = 0; i < all.count; i++) {
-        const int model = all.at[i];
+    for (int i = 0; i < job->blockers.count; i++) {
+        const int model = job->blockers.at[i];
         if (!box_overlaps(reach, scene_model_bounds(scene, model)))
             continue;
-        const Windings pieces = search->open;
-        search->open = (Windings){0};
-        search->offset = scene->models[model].offset;
-        bool untouched = true;
-        for (int piece = 0; piece < pieces.count; piece++)
-            untouched &=
-                add_open_parts(search, scene->bsp.models.at[model].heads[0], pieces.at[piece]);
-        if (!untouched)
-            ARRAY_PUSH(search->arena, &blockers, model);
+        const Vec3 offset = scene->models[model].offset;
+        OpenParts parts = {arena};
+        bool buries = false;
+        for (int piece = 0; piece < pieces->count; piece++)
+            buries |= add_open_parts(&parts, job->trees[model], face,
+                                     winding_moved(arena, pieces->at[piece], vec3_neg(offset)));
+        if (!buries)
+            continue;
+        *pieces = parts.open;
+        for (int piece = 0; piece < pieces->count; piece++)
+            pieces->at[piece] = winding_moved(arena, pieces->at[piece], offset);
+        ARRAY_PUSH(arena, &blockers, model);
     }
     return blockers;
 }
@@ -94,11 +100,6 @@ static Ints keep_ints(Arena *arena, Ints ints) {
     return (Ints){COPY(arena, int, ints.at, ints.count), ints.count, ints.count};
 }
 
-typedef struct {
-    Scene *scene;
-    Ints blockers; // the models besides the world that samples keep out of
-} OpenAreaJob;
-
 static void find_open_area(void *context, int index, Worker *worker) {
     const OpenAreaJob *job = context;
     const Scene *scene = job->scene;
@@ -113,26 +114,29 @@ static void find_open_area(void *context, int index, Worker *worker) {
     const Winding lifted =
         winding_moved(&worker->scratch, face->winding,
                       vec3_scale(face->plane.normal, scene->rules->samples.lift));
-    Ints leaves = {0};
-    OpenSearch search = {&scene->bsp, &worker->scratch, .normal = face->plane.normal,
-                         .leaves = &leaves};
-    area->is_clear = add_open_parts(&search, scene->bsp.models.at[0].heads[0], lifted);
-    area->leaves = keep_ints(&worker->arena, leaves);
-    area->blockers = keep_ints(&worker->arena, cut_blockers(scene, job->blockers, face, &search));
-    area->is_clear &= !area->blockers.count;
+    OpenParts parts = {&worker->scratch};
+    const bool is_touched = add_open_parts(&parts, job->trees[0], face, lifted);
+    area->leaves = keep_ints(&worker->arena, parts.leaves);
+    area->blockers = keep_ints(&worker->arena, cut_blockers(parts.arena, job, face, &parts.open));
+    area->is_clear = !is_touched && !area->blockers.count;
 
-    area->pieces.at = NEW_RAW(&worker->arena, Winding, search.open.count);
-    for (int i = 0; i < search.open.count; i++)
-        if (area->is_clear || winding_area(search.open.at[i]) > LEAST_PIECE_AREA)
-            area->pieces.at[area->pieces.count++] = winding_copy(&worker->arena, search.open.at[i]);
+    area->pieces.at = NEW_RAW(&worker->arena, Winding, parts.open.count);
+    for (int i = 0; i < parts.open.count; i++)
+        if (area->is_clear || winding_area(parts.open.at[i]) > LEAST_PIECE_AREA)
+            area->pieces.at[area->pieces.count++] = winding_copy(&worker->arena, parts.open.at[i]);
 }
 
 void faces_find_open_areas(Scene *scene) {
-    OpenAreaJob job = {scene};
+    Arena scratch = {0};
+    OpenAreaJob job = {scene, NEW(&scratch, Tree, scene->bsp.models.count)};
+    job.trees[0] = tree_from_bsp(&scratch, &scene->bsp, 0);
     for (int model = 1; model < scene->bsp.models.count; model++)
-        if (scene->models[model].blocks_samples)
-            ARRAY_PUSH(scene->run->arena, &job.blockers, model);
+        if (scene->models[model].blocks_samples) {
+            job.trees[model] = tree_from_bsp(&scratch, &scene->bsp, model);
+            ARRAY_PUSH(&scratch, &job.blockers, model);
+        }
     parallel_for(scene->run->worker, scene->faces.count, find_open_area, &job);
+    arena_free(&scratch);
 }
 
 static bool ball_is_open(const Bsp *bsp, int node, Vec3 centre, double radius) {
@@ -153,7 +157,6 @@ bool world_has_room(const Bsp *bsp, Vec3 centre, double radius) {
 
 // Whether a lifted point of a face is clear of the world's walls and of the blockers.
 static bool area_holds(const Scene *scene, const OpenArea *area, Vec3 lifted) {
-
     for (int i = 0; i < area->blockers.count; i++) {
         const int model = area->blockers.at[i];
         if (!ball_is_open(&scene->bsp, scene->bsp.models.at[model].heads[0],
@@ -225,29 +228,27 @@ static Vec3 edge_nearest(const LitFace *face, int edge, Vec3 point) {
     return segment_nearest(corners[edge], corners[face_next(face, edge)], point);
 }
 
-// How far a point is inside the face; negative if it is outside.
-static double depth_in(const LitFace *face, const OpenArea *area, Vec3 point) {
-    double depth = 1e30;
+// Whether a point is at least `depth` inside a face, or for a negative one at most that far
+// outside.
+static bool is_inside(const LitFace *face, Vec3 point, double depth) {
     for (int edge = 0; edge < face->winding.count; edge++)
-        depth = min_double(depth, plane_distance(area->edges[edge].plane, point));
-    return depth;
+        if (plane_distance(face->open.edges[edge].plane, point) < depth)
+            return false;
+    return true;
+}
+
+static double crossing_cost(const LitFace *face, int edge, Vec3 point) {
+    const Vec3 gap = vec3_sub(edge_nearest(face, edge, point), point);
+    return vec3_dot(gap, gap) * (face->neighbours[edge].face < 0 ? CREASE_PENALTY : 1);
 }
 
 // The nearest of the edges that a point is beyond, or -1.
-static int edge_passed(const LitFace *face, const OpenArea *area, Vec3 point) {
+static int edge_passed(const LitFace *face, Vec3 point) {
     int best = -1;
-    double least = 1e30;
-    for (int edge = 0; edge < face->winding.count; edge++) {
-        if (plane_distance(area->edges[edge].plane, point) >= -EDGE_EPSILON)
-            continue;
-        const Vec3 gap = vec3_sub(edge_nearest(face, edge, point), point);
-        const double cost =
-            vec3_dot(gap, gap) * (face->neighbours[edge].face < 0 ? CREASE_PENALTY : 1);
-        if (cost < least) {
-            least = cost;
+    for (int edge = 0; edge < face->winding.count; edge++)
+        if (plane_distance(face->open.edges[edge].plane, point) < -EDGE_EPSILON &&
+            (best < 0 || crossing_cost(face, edge, point) < crossing_cost(face, best, point)))
             best = edge;
-        }
-    }
     return best;
 }
 
@@ -257,15 +258,14 @@ static FacePoint walk(Arena *arena, const Scene *scene, FacePoint at) {
     Ints left = {0}; // the faces that it has been on
     for (;;) {
         const LitFace *face = &scene->faces.at[at.face];
-        const OpenArea *area = &scene->faces.at[at.face].open;
-        const int edge = edge_passed(face, area, at.point);
+        const int edge = edge_passed(face, at.point);
         if (edge < 0)
             return at;
         const Neighbour across = face->neighbours[edge];
         if (across.face < 0 ||
             (left.count >= CIRCLING && ints_hold(left.at, left.count, across.face)))
             return (FacePoint){at.face, edge_nearest(face, edge, at.point), SAMPLE_MOVED};
-        const Plane leaving = area->edges[edge].plane;
+        const Plane leaving = face->open.edges[edge].plane;
         const Plane entering = scene->faces.at[across.face].open.edges[across.edge].plane;
         const double beyond = -plane_distance(leaving, at.point);
         at.point = vec3_step(at.point, vec3_add(leaving.normal, entering.normal), beyond);
@@ -280,8 +280,7 @@ static FacePoint yield_edge(const Scene *scene, FacePoint at) {
         const LitFace *face = &scene->faces.at[at.face];
         const int across = face->neighbours[edge].face;
         if (across >= 0 && across < at.face &&
-            plane_distance(scene->faces.at[at.face].open.edges[edge].plane, at.point) <
-                EDGE_EPSILON &&
+            plane_distance(face->open.edges[edge].plane, at.point) < EDGE_EPSILON &&
             vec3_distance(edge_nearest(face, edge, at.point), at.point) < EDGE_EPSILON) {
             at.face = across;
             edge = -1; // start again, on that face
@@ -306,7 +305,7 @@ static Vec3 keep_off_edges(const LitFace *face, const OpenArea *area, Vec3 start
             stepped = true;
         }
     }
-    if (!stepped || depth_in(face, area, point) >= -EDGE_EPSILON)
+    if (!stepped || is_inside(face, point, -EDGE_EPSILON))
         return point;
     // In a sharp corner that leads off the face.
     const double share = 2 * area->inset / vec3_distance(start, face->centre);
@@ -317,7 +316,7 @@ static Vec3 keep_off_edges(const LitFace *face, const OpenArea *area, Vec3 start
 // are not clear, can touch a wall.
 static bool is_surely_open(const Scene *scene, int index, Vec3 point) {
     const LitFace *face = &scene->faces.at[index];
-    const OpenArea *area = &scene->faces.at[index].open;
+    const OpenArea *area = &face->open;
     int touched = 0;
     for (int edge = 0; edge < face->winding.count; edge++) {
         if (plane_distance(area->edges[edge].plane, point) > WALL_CLEARANCE)
@@ -354,10 +353,10 @@ static FacePoint dig_out(const Scene *scene, FacePoint at) {
     return best;
 }
 
-// Returns the at lifted.
+// Returns the point lifted.
 static FacePoint settle(const Scene *scene, FacePoint at) {
     const LitFace *face = &scene->faces.at[at.face];
-    const OpenArea *area = &scene->faces.at[at.face].open;
+    const OpenArea *area = &face->open;
     const Vec3 point = keep_off_edges(face, area, at.point);
     at.point = vec3_step(point, face->plane.normal, scene->rules->samples.lift);
     const bool is_open = (area->is_clear && is_surely_open(scene, at.face, point)) ||
@@ -367,8 +366,8 @@ static FacePoint settle(const Scene *scene, FacePoint at) {
 
 static FacePoint place(Arena *arena, const Scene *scene, int index, Vec3 point) {
     const LitFace *face = &scene->faces.at[index];
-    const OpenArea *area = &scene->faces.at[index].open;
-    if (area->is_clear && depth_in(face, area, point) >= area->inset)
+    const OpenArea *area = &face->open;
+    if (area->is_clear && is_inside(face, point, area->inset))
         return (FacePoint){index, vec3_step(point, face->plane.normal, scene->rules->samples.lift)};
     const FacePoint at = settle(
         scene, yield_edge(scene, walk(arena, scene, (FacePoint){index, point, SAMPLE_IN_PLACE})));

@@ -63,7 +63,7 @@ static bool is_on_plane(const Samples *samples, int t) {
     return true;
 }
 
-void samples_close(const Scene *scene, Samples *samples) {
+static void close_tiles(const Scene *scene, Samples *samples, bool is_surely_flat) {
     if (!samples->tiles[samples->tile_count - 1].count)
         samples->tile_count--;
     if (!samples->tile_count)
@@ -77,7 +77,7 @@ void samples_close(const Scene *scene, Samples *samples) {
         Tile *tile = &samples->tiles[t];
         tile_close(tile);
         samples->bounds = bounds_union(samples->bounds, tile->bounds);
-        samples->is_flat = samples->is_flat && is_on_plane(samples, t);
+        samples->is_flat = is_surely_flat || (samples->is_flat && is_on_plane(samples, t));
         for (int slot = t * TILE_POINTS + tile->count; slot % 8; slot++) // kernels read by eights
             samples->normals[0][slot] = samples->normals[1][slot] = samples->normals[2][slot] = 0;
     }
@@ -86,6 +86,10 @@ void samples_close(const Scene *scene, Samples *samples) {
     samples->lit = NEW_RAW(samples->arena, uint64_t, samples->tile_count);
     if (tracer_has_partial_casters(scene->tracer))
         samples->transmissions = NEW_RAW(samples->arena, TileTransmission, samples->tile_count);
+}
+
+void samples_close(const Scene *scene, Samples *samples) {
+    close_tiles(scene, samples, false);
 }
 
 // Whether a point is buried, or lies more than a luxel from its place, its inset aside.
@@ -101,13 +105,21 @@ static bool is_occluded(const Scene *scene, const SampleGrid *grid, int s, int t
     return across * across + down * down > slack * slack;
 }
 
-// A face that is wholly buried lies in no open leaf, so it names the solid one.
-static void add_leaves(const Scene *scene, Samples *samples, Ints faces) {
+// Adds the leaves of the faces that the samples lie on, and returns whether those are flat and of
+// one plane.
+static bool add_leaves(const Scene *scene, Samples *samples, Ints faces) {
+    bool is_flat = true;
     for (int i = 0; i < faces.count; i++) {
-        const Ints leaves = scene->faces.at[faces.at[i]].open.leaves;
-        for (int j = 0; j < max_int(leaves.count, 1); j++)
-            ARRAY_PUSH(samples->arena, &samples->leaves, leaves.count ? leaves.at[j] : 0);
+        const LitFace *face = &scene->faces.at[faces.at[i]];
+        const Plane first = scene->faces.at[faces.at[0]].plane;
+        is_flat &= !face->normals && face->plane.dist == first.dist &&
+                   vec3_equal(face->plane.normal, first.normal);
+        for (int j = 0; j < face->open.leaves.count; j++)
+            ARRAY_PUSH(samples->arena, &samples->leaves, face->open.leaves.at[j]);
+        if (!face->open.leaves.count) // it is wholly buried
+            ARRAY_PUSH(samples->arena, &samples->leaves, 0);
     }
+    return is_flat;
 }
 
 static int pieces_of(int length, int longest) {
@@ -139,8 +151,7 @@ Samples *samples_of_grid(Arena *arena, const Scene *scene, SampleGrid *grid) {
                 ints_add_once(arena, &faces, at->face);
             }
     }
-    add_leaves(scene, samples, faces);
-    samples_close(scene, samples);
+    close_tiles(scene, samples, add_leaves(scene, samples, faces));
     return samples;
 }
 

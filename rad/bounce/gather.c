@@ -41,8 +41,9 @@ PatchLight light_of_sum(const StyleSum *sum, float factor) {
 
 typedef ARRAY(FilteredTransfer) FilteredTransfers;
 
-const Gatherer *gatherer_new(const Scene *scene, const Lights *lights, const Patches *patches) {
-    Gatherer *gatherer = NEW_RAW(scene->run->arena, Gatherer, 1);
+const PatchGatherer *gatherer_new(const Scene *scene, const Lights *lights,
+                                  const Patches *patches) {
+    PatchGatherer *gatherer = NEW_RAW(scene->run->arena, PatchGatherer, 1);
     gatherer->scene = scene;
     gatherer->lights = lights;
     gatherer->patches = patches;
@@ -80,7 +81,7 @@ static Sobol sequence_at(const Patch *patch, int first) {
 }
 
 // info_angularfade changes the power of the cosine that the rays are spread by.
-static void aim_rays(const Gatherer *gatherer, RayBatch cast, bool is_behind, Ray *rays) {
+static void aim_rays(const PatchGatherer *gatherer, RayBatch cast, bool is_behind, Ray *rays) {
     const Patch *patch = &gatherer->patches->at[cast.patch];
     const Material *material = material_of(gatherer->scene, patch->face);
     const Vec3f normal = is_behind ? vec3f_neg(patch->normal) : patch->normal;
@@ -105,22 +106,22 @@ static void aim_rays(const Gatherer *gatherer, RayBatch cast, bool is_behind, Ra
     }
 }
 
-static int patch_met(const Gatherer *gatherer, const Ray *ray, const RayHit *hit) {
+static int patch_met(const PatchGatherer *gatherer, const Ray *ray, const RayHit *hit) {
     if (hit->face < 0 || hit->behind)
         return -1;
     return patch_at(gatherer->patches, hit->face,
                     vec3f_step(ray->origin, ray->direction, hit->distance));
 }
 
-static bool is_pane(const Gatherer *gatherer, const RayHit *hit) {
+static bool is_pane(const PatchGatherer *gatherer, const RayHit *hit) {
     const Tracer *tracer = gatherer->scene->tracer;
     return hit->caster > 0 && !is_black(tracer_caster(tracer, hit->caster)->tint);
 }
 
 // Follows a ray through all that lets light pass. Each pane reflects, and filters what lies beyond
 // it, once for its whole entity.
-static void follow_ray(const Gatherer *gatherer, Arena *arena, Ray ray, RayHit hit, Vec3f share,
-                       FilteredTransfers *found) {
+static void follow_ray(const PatchGatherer *gatherer, Arena *arena, Ray ray, RayHit hit,
+                       Vec3f share, FilteredTransfers *found) {
     const Scene *scene = gatherer->scene;
     Ints passed = {0};
     Vec3f tint = grey(1);
@@ -147,7 +148,7 @@ static void follow_ray(const Gatherer *gatherer, Arena *arena, Ray ray, RayHit h
     }
 }
 
-static void look_behind(const Gatherer *gatherer, Arena *scratch, RayBatch cast, Vec3f share,
+static void look_behind(const PatchGatherer *gatherer, Arena *scratch, RayBatch cast, Vec3f share,
                         FilteredTransfers *found) {
     Ray *rays = NEW_RAW(scratch, Ray, cast.count);
     RayHit *hits = NEW_RAW(scratch, RayHit, cast.count);
@@ -160,7 +161,7 @@ static void look_behind(const Gatherer *gatherer, Arena *scratch, RayBatch cast,
         follow_ray(gatherer, scratch, rays[i], hits[i], share, found);
 }
 
-static Transfers transfers_of_hits(const Gatherer *gatherer, Arena *arena, Arena *scratch,
+static Transfers transfers_of_hits(const PatchGatherer *gatherer, Arena *arena, Arena *scratch,
                                    RayBatch cast, const Ray *rays, const RayHit *hits) {
     const Material *material = material_of(gatherer->scene, gatherer->patches->at[cast.patch].face);
     // What the faded cosine sums to over the hemisphere, against the plain one.
@@ -189,8 +190,8 @@ static Transfers transfers_of_hits(const Gatherer *gatherer, Arena *arena, Arena
     return seen;
 }
 
-void transfers_trace(const Gatherer *gatherer, Arena *arena, Arena *scratch, const RayBatch *casts,
-                     int count, Transfers *transfers) {
+void transfers_trace(const PatchGatherer *gatherer, Arena *arena, Arena *scratch,
+                     const RayBatch *casts, int count, Transfers *transfers) {
     const ArenaMark mark = arena_mark(scratch);
     int total = 0;
     for (int i = 0; i < count; i++)
@@ -207,7 +208,7 @@ void transfers_trace(const Gatherer *gatherer, Arena *arena, Arena *scratch, con
 }
 
 // What one ray brings from the sky. That is linear in the direction, so a mean one serves for many.
-static PatchLight sky_light(const Gatherer *gatherer, int patch, Vec3f direction) {
+static PatchLight sky_light(const PatchGatherer *gatherer, int patch, Vec3f direction) {
     const int leaf = gatherer->patches->at[patch].leaf;
     StyleSum sum;
     sum_clear(&sum);
@@ -219,19 +220,19 @@ static PatchLight sky_light(const Gatherer *gatherer, int patch, Vec3f direction
     return light_of_sum(&sum, 1);
 }
 
-static PatchLight mean_sky_light(const Gatherer *gatherer, int patch, const Transfers *seen) {
+static PatchLight mean_sky_light(const PatchGatherer *gatherer, int patch, const Transfers *seen) {
     return sky_light(gatherer, patch,
                      vec3f_scale(seen->sky_directions, 1 / (float)seen->sky_count));
 }
 
-static PatchLight filtered_light(const Gatherer *gatherer, int patch,
+static PatchLight filtered_light(const PatchGatherer *gatherer, int patch,
                                  const FilteredTransfer *transfer, const PatchLight *leaving) {
     return transfer->patch < 0 ? sky_light(gatherer, patch, transfer->direction)
            : leaving           ? leaving[transfer->patch]
                                : (PatchLight){0};
 }
 
-void transfers_sum(const Gatherer *gatherer, int patch, const Transfers *seen,
+void transfers_sum(const PatchGatherer *gatherer, int patch, const Transfers *seen,
                    const PatchLight *leaving, StyleSum *sum) {
     for (int i = 0; leaving && i < seen->plain_count; i++)
         sum_add_light(sum, &leaving[seen->plain[i]], 1);
@@ -251,7 +252,7 @@ static void add_squares(const PatchLight *light, float factor, float squares[2])
     squares[1] += factor * all * all;
 }
 
-void transfers_squares(const Gatherer *gatherer, int patch, const Transfers *seen,
+void transfers_squares(const PatchGatherer *gatherer, int patch, const Transfers *seen,
                        const PatchLight *leaving, float squares[2]) {
     squares[0] = squares[1] = 0;
     for (int i = 0; leaving && i < seen->plain_count; i++)

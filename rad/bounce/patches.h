@@ -109,7 +109,7 @@ typedef struct {
     int count;
     PatchGrid *grids; // for each face
 
-    // PatchBatch b is order[batches.at[b]] up to order[batches.at[b + 1]]: at most a tile of
+    // Batch b is order[batches.at[b]] up to order[batches.at[b + 1]]: at most a tile of
     // patches that lie close together, whatever their face.
     int *order;
     Ints batches;
@@ -177,20 +177,20 @@ typedef struct {
     const Lights *lights;
     const Patches *patches;
     float turns[TURN_STEPS][2]; // cosine and sine
-} Gatherer;
+} PatchGatherer;
 
-const Gatherer *gatherer_new(const Scene *scene, const Lights *lights, const Patches *patches);
+const PatchGatherer *gatherer_new(const Scene *scene, const Lights *lights, const Patches *patches);
 
 // Fills the transfers of each batch, with its lists in `arena`, which must not be `scratch`.
-void transfers_trace(const Gatherer *gatherer, Arena *arena, Arena *scratch, const RayBatch *casts,
-                     int count, Transfers *transfers);
+void transfers_trace(const PatchGatherer *gatherer, Arena *arena, Arena *scratch,
+                     const RayBatch *casts, int count, Transfers *transfers);
 
 // Adds the sum over the rays. With null `leaving`, that is the sky's light alone.
-void transfers_sum(const Gatherer *gatherer, int patch, const Transfers *seen,
+void transfers_sum(const PatchGatherer *gatherer, int patch, const Transfers *seen,
                    const PatchLight *leaving, StyleSum *sum);
 
 // The sum over the rays of their brightness squared: in style 0, then with every style on.
-void transfers_squares(const Gatherer *gatherer, int patch, const Transfers *seen,
+void transfers_squares(const PatchGatherer *gatherer, int patch, const Transfers *seen,
                        const PatchLight *leaving, float squares[2]);
 
 // interpolate.c
@@ -250,7 +250,7 @@ struct Radiosity {
     PatchLight *received; // the same, less what its luxels already have; at last, the result
 
     const LightSet *set; // whose light the patches are being given
-    const Gatherer *gatherer;
+    const PatchGatherer *gatherer;
     Transfers *transfers;
     PatchLight *leaving, *next; // null until there is a bounce
     Moments *moments;

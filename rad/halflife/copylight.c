@@ -87,7 +87,6 @@ static void copy_luxel(const Scene *scene, Lightmap *lightmaps, Luxel from, Luxe
 }
 
 void copy_model_lights(const Scene *scene, Lightmap *lightmaps) {
-
     for (int i = 0; i < scene->entities.count; i++) {
         const Entity *entity = &scene->entities.at[i];
         const Entity *source = key_target(scene->run->log, scene, entity, "zhlt_copylight");

@@ -122,7 +122,6 @@ static const char *diagnosis(const Scene *scene, const Lights *lights, const cha
 
 // Reports a black map, or what a lone BSP seems to have lost since it was last lit.
 static void check_relight(const Scene *scene, const Lights *lights, const Lightmap *lightmaps) {
-
     Run *run = scene->run;
     const Place place = place_in(scene->path, 0);
     bool is_dark = true;
