@@ -178,6 +178,13 @@ TEST(patches_and_pieces_take_their_size_from_flags_and_keys) {
     CHECK_HOLDS(SUCCEEDS("rad m -notexscale"), " 266 patches");
 }
 
+TEST(a_face_too_long_for_its_chop_is_reported) {
+    CHECK_HOLDS(light_sketch(LAMP, "-fast -chop 3").output, "a face is too long for patches");
+    CHECK_HOLDS(
+        light_sketch(LAMP "light_surface 0 0 64 _tex=white|_light=9|_chop=3", "-chop 999").output,
+        "a texlight is too long for pieces");
+}
+
 TEST(a_face_keeps_its_brightest_styles_and_warns_of_the_rest) {
     const Compiled lit =
         light_sketch("light 0 0 128 _light=50;light 0 0 128 _light=100|style=1;"

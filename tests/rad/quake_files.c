@@ -2,6 +2,8 @@
 #include "common/sys/file.h"
 #include "tests/support/probe.h"
 
+#include <string.h>
+
 #define LIT ((Flags){.rad = ""})
 
 static MapMaker *room_with_light(const char *keys) {
@@ -72,6 +74,16 @@ TEST(too_many_switchable_lights_is_an_error_at_the_line) {
     CHECK_HOLDS(output, "m.map:");
     CHECK_HOLDS(output, "no style is left for the switchable light \"lamp4\"");
     SUCCEEDS("rad m -compilerstyle_start 59");
+}
+
+TEST(a_limit_that_changes_the_light_is_reported) {
+    CHECK_HOLDS(compile(room_with_light("_deviance=4|_samples=5000"), LIT).output,
+                "_samples is 5000, and is taken as 4096");
+    // A black emitter casts no ray, however many points it has.
+    compile(room_with_light("_surface=white|_surface_radiosity=1|light=0"), LIT);
+    const char *notice = "too long for the grid of -emissivequality high";
+    CHECK_HOLDS(SUCCEEDS("rad m -emissivequality high -surflightsubdivision 1"), notice);
+    CHECK(!strstr(SUCCEEDS("rad m -emissivequality high"), notice));
 }
 
 TEST(a_lone_bsp_relights_unless_its_lights_are_gone) {

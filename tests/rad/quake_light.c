@@ -233,6 +233,13 @@ ROWS(shadows,
     {"shared channel", {{122}}, "_light_channel_mask=6", .class = "func_wall", .keys = "_object_channel_mask=2", ON_PLATE},
     {"shadow's channel", {{86}}, "_shadow_channel_mask=2", .class = "func_group"})
 
+ROWS(keys_without_their_underscore,
+    {"minlight_exclude", {{0}}, .world = "light=40", .class = "func_wall", .keys = "minlight_exclude2=white", ON_PLATE},
+    {"light_twosided", {{0}}, "", .class = "func_wall", .keys = "light_twosided=0", .texture = "*water", .at = {{0, 0, 64}}, .normal = {{0, 0, -1}}},
+    {"switchableshadow", {{86}}, "", .class = "func_wall", .keys = "switchableshadow=1", .style = 32},
+    {"switchableshadow_target", {{86}}, "", .class = "func_wall", .keys = "targetname=door",
+     .other = "targetname=lamp|switchableshadow_target=door", .style = 32})
+
 ROWS(dirt_and_bounce,
     {"dirt", {{56}}, EVEN, "_dirt=1", IN_CORNER},
     {"flag", {{56}}, EVEN, .flags = "-dirt", IN_CORNER},
