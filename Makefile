@@ -85,6 +85,7 @@ $(foreach set,$(SIMD),$(eval $(call simd_rule,$(set))))
 
 PREFIX ?= /usr/local
 INSTALLED_BIN = $(DESTDIR)$(PREFIX)/bin
+INSTALLED_STAND_INS = $(DESTDIR)$(PREFIX)/lib/brushwork
 INSTALLED_DATA = $(DESTDIR)$(PREFIX)/share/brushwork
 RELEASE := brushwork-$(shell sed -n 's/.*BRUSHWORK_VERSION "\(.*\)"/\1/p' common/version.h)
 
@@ -99,16 +100,21 @@ for folder in . common common/* $(PROGRAMS) $(PROGRAMS:%=%/*) maps tests tests/*
 done
 endef
 
+# The names of ericw-tools get a folder of their own, so that they replace no installed program.
 install: $(BINARIES) $(BUILD)/maps/wads
 	mkdir -p "$(INSTALLED_BIN)"
 	for program in $(PROGRAMS); do \
 		install -m 755 $(BUILD)/bin/$$program$(EXE) "$(INSTALLED_BIN)/$(PROGRAM_PREFIX)$$program$(EXE)" || exit; \
 	done
+	mkdir -p "$(INSTALLED_STAND_INS)"
+	for pair in qbsp=bsp vis=vis light=rad; do \
+		ln -sf "../../bin/$(PROGRAM_PREFIX)$${pair#*=}$(EXE)" "$(INSTALLED_STAND_INS)/$${pair%=*}$(EXE)" || exit; \
+	done
 	$(call copy_extras,$(INSTALLED_DATA))
 
 uninstall:
 	rm -f $(PROGRAMS:%="$(INSTALLED_BIN)/$(PROGRAM_PREFIX)%$(EXE)")
-	rm -rf "$(INSTALLED_DATA)"
+	rm -rf "$(INSTALLED_STAND_INS)" "$(INSTALLED_DATA)"
 
 dist:
 	rm -rf $(BUILD)/$(RELEASE)
@@ -125,6 +131,8 @@ windows: $(BUILD)/maps/wads
 	rm -rf $(WINDOWS_ZIP) $(WINDOWS_ZIP).zip
 	$(call copy_extras,$(WINDOWS_ZIP))
 	cp $(BUILD)/windows/bin/*.exe $(WINDOWS_ZIP)
+	cp $(WINDOWS_ZIP)/bsp.exe $(WINDOWS_ZIP)/qbsp.exe
+	cp $(WINDOWS_ZIP)/rad.exe $(WINDOWS_ZIP)/light.exe
 	mv $(WINDOWS_ZIP)/editors/compile.bat $(WINDOWS_ZIP)
 	cd $(BUILD) && zip -qr $(notdir $(WINDOWS_ZIP)).zip $(notdir $(WINDOWS_ZIP))
 

@@ -346,3 +346,15 @@ void check_limits(Run *run, const CsgFile *csg, const BspOptions *options, const
 // `portals` may be null.
 void write_files(Run *run, const CsgFile *csg, const BspOptions *options, const Bsp *bsp,
                  Ints face_groups, const PrtFile *portals);
+
+// standin.c
+
+typedef enum { CSG_BY_USER, CSG_BY_BSP, CSG_FAILED } CsgSource; // who has run csg
+
+// Sorts a command line's flags into bsp's and csg's.
+Command standin_parse(Run *run, const OptionSection *const *sections, Strings words);
+
+// Runs csg if bsp was given a source, unless the user has just done so. Call before run_open.
+CsgSource standin_start_csg(Run *run);
+
+CsgFile standin_load(Run *run, CsgSource source);

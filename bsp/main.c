@@ -119,19 +119,24 @@ static void hull_task(void *context, int index, Worker *worker) {
 
 static const Program program = {
     STAGE_BSP,
-    "Builds the BSP and its portal file from what csg wrote, and looks for leaks.",
+    "Builds the BSP and its portal file from what csg wrote, and looks for leaks. Given a .map, it "
+    "takes csg's flags too, and runs csg first.",
     bsp_sections,
-    true,
+    .takes_output_name = true,
+    .parse = standin_parse,
 };
 
 int main(int argc, char **argv) {
     Run *run = run_start(&program, argc, argv);
-    run_open(run, RUN_IN_PLACE);
+    const CsgSource source = standin_start_csg(run);
+    if (source == CSG_FAILED)
+        return run_abandon(run);
+    run_open(run, source == CSG_BY_BSP ? RUN_AFTER_CSG : RUN_IN_PLACE);
 
     run_pass(run, "read");
-    const char *path = run_input(run, ".csg");
-    const CsgFile csg =
-        csg_file_read(run->arena, run->log, path, log_read_file(run->log, run->arena, path));
+    const CsgFile csg = standin_load(run, source);
+    if (csg.only_entities)
+        return run_finish(run);
     run_set_target(run, csg.target);
     const BspOptions options = options_read(run, &csg);
     const Occupants occupants =

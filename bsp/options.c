@@ -136,11 +136,11 @@ static void check_options(Log *log, const BspOptions *options) {
 
 // The classes that may stand in the void, a name a line.
 static Strings read_void_classes(Run *run) {
-    const char *program_folder = platform_program_folder(run->arena);
+    const char *tools = program_folder(run->arena);
     const char *paths[] = {
         run_input(run, ".void"),
         "entities.void",
-        program_folder ? path_join(run->arena, program_folder, "entities.void") : NULL,
+        tools ? path_join(run->arena, tools, "entities.void") : NULL,
     };
     Strings classes = {0};
     for (int i = 0; i < COUNT_OF(paths); i++) {

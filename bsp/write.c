@@ -200,11 +200,13 @@ void write_files(Run *run, const CsgFile *csg, const BspOptions *options, const 
     const Bytes prt_bytes = portals ? prt_file_write(run->arena, portals, purpose) : (Bytes){0};
     run_checkpoint(run);
 
-    bsp_save(run->log, run_output(run, ".bsp"), bsp);
-    file_remove(run_output(run, ".lit"));
-    log_write_file(run->log, run_output(run, SIDE_FILE_EXTENSION), side_bytes);
-    if (portals)
-        log_write_file(run->log, run_output(run, ".prt"), prt_bytes);
-    else if (!options->keep_prt)
-        file_remove(run_output(run, ".prt"));
+    const Companion companions[] = {
+        {run_output(run, ".lit")},
+        {run_output(run, ".lux")},
+        {run_output(run, SIDE_FILE_EXTENSION), side_bytes},
+        {run_output(run, ".prt"), prt_bytes},
+    };
+    const bool keeps_prt = !portals && options->keep_prt;
+    bsp_save_with(run->log, run_output(run, ".bsp"), bsp, companions,
+                  COUNT_OF(companions) - keeps_prt);
 }

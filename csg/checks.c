@@ -51,7 +51,7 @@ static void note_stray(Strays *strays, Place place, Vec3 point) {
 
 static void report_strays(const CsgJob *job, Strays strays, const char *what) {
     const Engine *engine = job->engine;
-    if (!strays.count || engine->loads_wide_format)
+    if (!strays.count || engine->sends_wide_coordinates)
         return;
     const char *verb =
         strays.count > 1 ? text_print(job->arena, ", and %d more, lie", strays.count - 1) : " lies";

@@ -7,7 +7,7 @@
 
 const char *list_file_find(const CsgJob *job, const char *flag, const char *name) {
     Arena *arena = job->arena;
-    const char *folders[] = {path_folder(arena, job->stem), platform_program_folder(arena), "."};
+    const char *folders[] = {path_folder(arena, job->stem), program_folder(arena), "."};
     for (int i = 0; i < COUNT_OF(folders); i++) {
         const char *path = folders[i] ? file_find(arena, path_join(arena, folders[i], name)) : NULL;
         if (path)

@@ -80,6 +80,15 @@ static void show_progress(void *run, int done, int count) {
     run_progress(run, (double)done / count);
 }
 
+static void save_for_bsp(Run *run, const CsgOptions *options, CsgFile *file) {
+    file->target = run_target(run);
+    if (options->started_by == STARTED_BY_USER)
+        file->source_checksum = run_source_checksum(run);
+    else
+        file->problems = run->log->problems;
+    csg_file_save(run->log, run_output(run, ".csg"), file);
+}
+
 static void compile(Run *run, CsgJob *job, Map *map) {
     WadSources wads = wads_open(job, map);
     set_game(run, job, run->game ? run->game : wads_game(job, &wads), map);
@@ -92,7 +101,6 @@ static void compile(Run *run, CsgJob *job, Map *map) {
     run_pass(run, "texture");
     TextureSet textures = {job, &wads};
     CsgFile file = csg_assemble(map, &scene, clipped, &textures);
-    file.target = run_target(run);
 
     run_tally(run, "textures", textures.textures.count, 0);
     run_tally(run, "brushes", scene.brushes.count, 0);
@@ -103,10 +111,10 @@ static void compile(Run *run, CsgJob *job, Map *map) {
              text_counted(job->arena, scene.models.count, "model", "models"),
              (int)((file.texture_lump.size + 1023) / 1024));
     run_pass(run, "write");
-    csg_file_save(job->log, run_output(run, ".csg"), &file);
+    save_for_bsp(run, job->options, &file);
 }
 
-// -onlyents. The BSP is saved last, so any failure leaves the old one. The side file suits both.
+// -onlyents. It changes the BSP itself, and tells bsp so.
 static void update_entities(Run *run, CsgJob *job, Map *map) {
     const char *path = run_output(run, ".bsp"), *side_path = run_output(run, SIDE_FILE_EXTENSION);
     if (!file_exists(path))
@@ -120,9 +128,8 @@ static void update_entities(Run *run, CsgJob *job, Map *map) {
     run_pass(run, "write");
     const Bytes side_file = entities_replace(job, &scene, &bsp, path, side_path);
     run_checkpoint(run);
-    if (side_file.size)
-        log_write_file(job->log, side_path, side_file);
-    bsp_save(job->log, path, &bsp);
+    save_for_bsp(run, job->options, &(CsgFile){.only_entities = true});
+    bsp_save_with(job->log, path, &bsp, &(Companion){side_path, side_file}, side_file.size > 0);
     log_info(job->log, "%d entities written to %s", scene.entities.count, path);
 }
 
@@ -130,6 +137,7 @@ int main(int argc, char **argv) {
     Run *run = run_start(&csg_program, argc, argv);
     CsgOptions options = csg_options_read(run);
     run->common.keep_log |= options.only_entities;
+    run->blamed = options.started_by == STARTED_BY_USER ? STAGE_CSG : STAGE_BSP;
     run_open(run, RUN_IN_PLACE);
     file_remove(run_output(run, ".csg"));
 

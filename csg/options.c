@@ -28,6 +28,8 @@ static const Option shared_options[] = {
      .min = 0.001, .max = 1000},
     {"worldextent", "N", OPTION_INT, AT(world_extent),
      "the world's width for Half-Life, or half of it for Quake (all that fits)", .max = 1 << 30},
+    {"startedby", "user|bsp|qbsp", OPTION_CHOICE, AT(started_by),
+     "bsp gives this when it runs csg, and then answers for it", .initial = "user"},
     {"add", "FILE", OPTION_LIST, AT(added_maps), "append another map; may be repeated"},
     {0},
 };

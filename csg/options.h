@@ -9,7 +9,10 @@ typedef enum { CLIP_SMALLEST, CLIP_NORMALIZED, CLIP_SIMPLE, CLIP_PRECISE, CLIP_L
 
 typedef enum { OMIT_DETAIL, OMIT_WALL, OMIT_FENCE, OMIT_ILLUSIONARY, OMIT_COUNT } Omission;
 
+typedef enum { STARTED_BY_USER, STARTED_BY_BSP, STARTED_BY_QBSP } Starter;
+
 typedef struct {
+    int started_by; // a Starter
     bool only_entities;
     bool no_clip;
     double scale;

@@ -227,8 +227,10 @@ const Game *wads_game(const CsgJob *job, const WadSources *wads) {
     for (int id = 0; first && id < GAME_COUNT; id++)
         if (game_of_id((GameId)id)->wad_version == first->wad.version)
             return game_of_id((GameId)id);
-    log_notice(job->log, NOWHERE, "no WAD tells the game, so it is Half-Life; -game chooses");
-    return game_of_id(GAME_HALFLIFE);
+    const bool as_qbsp = job->options->started_by == STARTED_BY_QBSP;
+    const Game *game = game_of_id(as_qbsp ? GAME_QUAKE : GAME_HALFLIFE);
+    log_notice(job->log, NOWHERE, "no WAD tells the game, so it is %s; -game chooses", game->title);
+    return game;
 }
 
 WadSource *wads_find(const WadSources *wads, const char *name, const WadEntry **entry) {

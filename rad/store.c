@@ -134,22 +134,15 @@ static bool has_colour(Bytes colours) {
     return false;
 }
 
-// Writes x.lit, or removes an old one, which would no longer fit the BSP.
-static void save_lit(const Scene *scene, Bytes colours) {
-    Run *run = scene->run;
-
-    const bool only_lit = scene->options.only_lit;
-    if (!only_lit)
-        file_remove(run_output(run, ".lux"));
-    if (!only_lit && !scene->options.forces_lit && !has_colour(colours)) {
-        file_remove(run_output(run, ".lit"));
-        return;
-    }
-    Buffer lit = {.arena = run->arena};
+// x.lit, or nothing if the light is grey, so that an old one is removed.
+static Bytes lit_file(const Scene *scene, Bytes colours) {
+    if (!scene->options.only_lit && !scene->options.forces_lit && !has_colour(colours))
+        return (Bytes){0};
+    Buffer lit = {.arena = scene->run->arena};
     buffer_append(&lit, "QLIT", 4);
     buffer_i32(&lit, LIT_VERSION);
     buffer_append(&lit, colours.data, colours.size);
-    log_write_file(run->log, run_output(run, ".lit"), buffer_bytes(&lit));
+    return buffer_bytes(&lit);
 }
 
 void store_files(Scene *scene, Bytes colours) {
@@ -157,10 +150,15 @@ void store_files(Scene *scene, Bytes colours) {
     if (scene->entities_changed)
         scene->bsp.entities = entities_write(run->arena, &scene->entities);
     limits_chart(run, &scene->bsp);
+    ARRAY(Companion) files = {0};
+    if (colours.size && light_channels(scene) == 1) {
+        ARRAY_PUSH(run->arena, &files,
+                   (Companion){run_output(run, ".lit"), lit_file(scene, colours)});
+        if (!scene->options.only_lit)
+            ARRAY_PUSH(run->arena, &files, (Companion){run_output(run, ".lux")});
+    }
     run_checkpoint(run);
-    if (colours.size && light_channels(scene) == 1)
-        save_lit(scene, colours);
-    bsp_save(run->log, run_output(run, ".bsp"), &scene->bsp);
+    bsp_save_with(run->log, run_output(run, ".bsp"), &scene->bsp, files.at, files.count);
 }
 
 static double brightness_sum(const uint8_t *bytes, int luxels, int channels) {

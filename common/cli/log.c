@@ -221,6 +221,11 @@ void log_each(Log *log, Worker *worker, int count, Task task, void *context) {
     parallel_for_watched(worker, count, task, context, watch, log);
 }
 
+void log_adopt(Log *log, Problem problem) {
+    if (log->counts[problem.severity]++ < MAX_KEPT)
+        ARRAY_PUSH(&log->arena, &log->problems, problem);
+}
+
 void log_status(Log *log, const char *text) {
     if (!log->terminal)
         return;
@@ -254,11 +259,7 @@ Bytes log_read_file(Log *log, Arena *arena, const char *path) {
 }
 
 void log_write_file(Log *log, const char *path, Bytes contents) {
-    log_write_parts(log, path, &contents, 1);
-}
-
-void log_write_parts(Log *log, const char *path, const Bytes *parts, int count) {
-    log_check_write(log, path, file_write_parts(path, parts, count));
+    log_check_write(log, path, file_write(path, contents));
 }
 
 void log_check_write(Log *log, const char *path, const char *failure) {

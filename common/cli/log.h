@@ -32,6 +32,8 @@ typedef struct {
     const char *text;
 } Problem;
 
+typedef ARRAY(Problem) Problems;
+
 typedef struct Log Log;
 
 // A zeroed log keeps its problems and prints nothing; log_free releases it.
@@ -42,7 +44,7 @@ struct Log {
     bool verbose, quiet, colour;
     Monitor *lock;
 
-    ARRAY(Problem) problems;
+    Problems problems;
     int counts[3]; // by severity; past a few hundred, problems are counted but not kept
 
     // Ends the work after a fatal error, and does not return.
@@ -75,6 +77,9 @@ void log_problem(Log *log, Severity severity, Place place, const char *format, .
 void log_progress(Log *log, double fraction);
 void log_each(Log *log, Worker *worker, int count, Task task, void *context);
 
+// Counts and keeps a problem that another program has already printed.
+void log_adopt(Log *log, Problem problem);
+
 // Shows text on the terminal until the next message replaces it.
 void log_status(Log *log, const char *text);
 
@@ -88,7 +93,6 @@ const char *problem_text(Arena *arena, const Log *log, const Problem *problem); 
 // Reads or writes a whole file, or stops with the reason.
 Bytes log_read_file(Log *log, Arena *arena, const char *path);
 void log_write_file(Log *log, const char *path, Bytes contents);
-void log_write_parts(Log *log, const char *path, const Bytes *parts, int count);
 void log_check_write(Log *log, const char *path, const char *failure); // as file_write gives it
 
 // Columns that a line may fill. The window's last is left free, since some terminals wrap on it.

@@ -93,7 +93,7 @@ static Strings take_arguments(Arena *arena, Strings words, int *next, Arity arit
 }
 
 Command command_parse(Arena *arena, Log *log, const OptionSection *const *sections, Strings words) {
-    Command command = {.sections = sections};
+    Command command = {.sections = sections, .spellings = sections};
     for (int next = 0; next < words.count;) {
         const char *word = words.at[next++];
         if (word[0] != '-' || !word[1] || is_number(word)) {
@@ -118,7 +118,7 @@ Command command_parse(Arena *arena, Log *log, const OptionSection *const *sectio
 }
 
 const char *command_nearest(Arena *arena, const Command *command, const char *name) {
-    return nearest_name(arena, command->sections,
+    return nearest_name(arena, command->spellings,
                         text_copy_n(arena, name, strlen(name) < 64 ? strlen(name) : 64));
 }
 

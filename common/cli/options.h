@@ -77,8 +77,10 @@ typedef struct {
 
 // A command line sorted into flags and file names, before any flag is given its meaning.
 typedef struct {
-    const OptionSection *const *sections; // null ends the list
+    const OptionSection *const *sections;  // null ends the list
+    const OptionSection *const *spellings; // where a misspelt flag is sought
     ARRAY(Flag) flags;
+    ARRAY(Flag) passed_on; // to a program that this one starts
     Strings names;
     Strings unknown; // flags that no section has
 } Command;

@@ -1,5 +1,6 @@
 #include "common/cli/run.h"
 
+#include "common/base/hash.h"
 #include "common/cli/summary.h"
 #include "common/sys/file.h"
 #include "common/version.h"
@@ -34,6 +35,21 @@ const char *run_input(const Run *run, const char *extension) {
 
 const char *run_output(const Run *run, const char *extension) {
     return with_extension(run, run->common.output ? run->common.output : run->name, extension);
+}
+
+bool name_is_source(const char *name) {
+    return text_ends_alike(name, ".map");
+}
+
+uint64_t run_source_checksum(const Run *run) {
+    Arena arena = {0};
+    const char *path =
+        file_find(&arena, name_is_source(run->name) ? run->name : run_input(run, ".map"));
+    Bytes source;
+    const uint64_t checksum =
+        path && !file_read(&arena, path, &source) ? hash_bytes(0, source.data, source.size) | 1 : 0;
+    arena_free(&arena);
+    return checksum;
 }
 
 // Whether some stage's input of that name exists.
@@ -79,10 +95,27 @@ static const char *heading(Run *run, Stage stage) {
     return text_print(run->arena, "%s failed", stage_name(stage));
 }
 
+// csg also notes what it failed on, so that bsp can tell whether the map has been mended since.
+static const char *full_heading(Run *run, Stage stage) {
+    if (stage != STAGE_CSG)
+        return heading(run, stage);
+    return text_print(run->arena, "%s (source %08x)", heading(run, stage),
+                      (unsigned)(run_source_checksum(run) >> 32));
+}
+
+bool run_failed_in_csg(Run *run) {
+    Bytes record;
+    if (file_read(run->arena, record_path(run, run->stem), &record))
+        return false;
+    const Strings lines = text_split(run->arena, (const char *)record.data, "\r\n");
+    return lines.count && (text_equal(lines.at[0], heading(run, STAGE_CSG)) ||
+                           text_equal(lines.at[0], full_heading(run, STAGE_CSG)));
+}
+
 // The stage that a record's first line names, or STAGE_COUNT if another compiler wrote it.
 static Stage failed_stage(Run *run, Strings lines) {
     Stage stage = 0;
-    while (stage < STAGE_COUNT && !(lines.count && text_equal(lines.at[0], heading(run, stage))))
+    while (stage < STAGE_COUNT && !(lines.count && text_starts(lines.at[0], heading(run, stage))))
         stage++;
     return stage;
 }
@@ -121,13 +154,13 @@ static void failure_check(Run *run, const char *stem) {
 // A stage counts as failed from its start, so that a kill is remembered like any other failure.
 static void failure_presume(Run *run) {
     const char *text = text_print(run->arena, "%s\nit was stopped, or ran out of memory\n",
-                                  heading(run, run->program->stage));
+                                  heading(run, run->blamed));
     log_write_file(run->log, record_path(run, run->home), bytes_of_text(text));
 }
 
 static void failure_record(Run *run) {
     Buffer text = {.arena = run->arena};
-    buffer_print(&text, "%s\n", heading(run, run->program->stage));
+    buffer_print(&text, "%s\n", full_heading(run, run->blamed));
     for (int i = 0; i < run->log->problems.count; i++)
         if (run->log->problems.at[i].severity == SEVERITY_ERROR)
             buffer_print(&text, "%s\n",
@@ -267,7 +300,7 @@ static void choose_game(Run *run) {
 
 // SDHLT edits its command line by this file, and a mapper may have put us in that folder.
 static void notice_settings_file(Run *run) {
-    const char *folder = platform_program_folder(run->arena);
+    const char *folder = program_folder(run->arena);
     const char *path = folder ? path_join(run->arena, folder, "settings.txt") : NULL;
     if (path && file_exists(path))
         log_notice(run->log, place_in(path, 0),
@@ -281,7 +314,11 @@ static void show_progress(void *run, double fraction) {
 Run *run_start(const Program *program, int argc, char **argv) {
     Arena memory = {0};
     Run *run = NEW(&memory, Run, 1);
-    *run = (Run){.program = program, .memory = memory, .started = platform_seconds()};
+    *run = (Run){.program = program,
+                 .blamed = program->stage,
+                 .called = argc ? argv[0] : "",
+                 .memory = memory,
+                 .started = platform_seconds()};
     run->arena = run->extra_json.arena = &run->memory;
     const Strings words = platform_start(run->arena, argc, argv);
     run->log = &run->log_storage;
@@ -294,7 +331,9 @@ Run *run_start(const Program *program, int argc, char **argv) {
                       .on_progress = show_progress,
                       .progress_context = run};
 
-    run->command = command_parse(run->arena, run->log, all_sections(run), words);
+    const OptionSection *const *sections = all_sections(run);
+    run->command = program->parse ? program->parse(run, sections, words)
+                                  : command_parse(run->arena, run->log, sections, words);
     run_options(run, &common_section, &run->common);
     answer_help_and_version(run);
     heed_common(run);
@@ -358,13 +397,14 @@ static void open_log(Run *run, const char *path) {
 void run_open(Run *run, RunMode mode) {
     // A mistyped name leaves no litter.
     const bool logs = !run->common.no_log && names_a_map(run, run->name);
-    const char *home = mode == RUN_IN_PLACE ? path_stem(run->arena, run_output(run, ".err")) : NULL;
+    const bool in_place = mode == RUN_IN_PLACE || mode == RUN_AFTER_CSG;
+    const char *home = in_place ? path_stem(run->arena, run_output(run, ".err")) : NULL;
     if (run->common.log_file && !run->common.no_log)
         open_log(run, run->common.log_file);
     else if (logs && home)
         open_log(run, text_print(run->arena, "%s.log", home));
     if (logs && mode != RUN_INSPECT)
-        failure_check(run, run->stem);
+        failure_check(run, mode == RUN_AFTER_CSG ? home : run->stem);
     if (logs && home) {
         run->home = home;
         failure_presume(run);
@@ -425,6 +465,11 @@ void run_checkpoint(Run *run) {
     stop_on_problems(run);
     arena_reserve(run->arena);
     arena_reserve(&run->log->arena);
+}
+
+int run_abandon(Run *run) {
+    free_run(run);
+    return 1;
 }
 
 int run_finish(Run *run) {

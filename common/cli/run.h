@@ -18,11 +18,15 @@
 
 typedef enum { STAGE_CSG, STAGE_BSP, STAGE_VIS, STAGE_RAD, STAGE_COUNT } Stage;
 
+typedef struct Run Run;
+
 typedef struct {
     Stage stage;
     const char *summary;                  // a sentence for -help
     const OptionSection *const *sections; // null ends the list
     bool takes_output_name;               // a second file name means -o
+    // In place of command_parse, or null.
+    Command (*parse)(Run *run, const OptionSection *const *sections, Strings words);
 } Program;
 
 // The flags that every program takes.
@@ -56,6 +60,7 @@ const FlagEntry *flag_index_find(Stage stage, const char *name); // or null
 
 typedef enum {
     RUN_IN_PLACE,  // keeps x.log and x.err
+    RUN_AFTER_CSG, // the same, when the input too lies where the output goes
     RUN_ELSEWHERE, // writes nothing beside its input, but heeds an earlier stage's failure
     RUN_INSPECT,   // writes nothing beside its input, and heeds no failure
 } RunMode;
@@ -71,7 +76,7 @@ typedef struct {
     double limit; // 0 for none
 } Tally;
 
-typedef struct {
+struct Run {
     Arena *arena; // lasts the run; the main thread's
     Log *log;
     Worker *worker; // the main thread's
@@ -80,8 +85,10 @@ typedef struct {
     const Engine *engine; // null unless -limits has named one, here or to an earlier program
     CommonOptions common;
     Command command;
-    const char *name; // the map as typed
-    const char *stem; // the same without .map, .bsp, .csg or .prt
+    const char *called; // the program, as it was started
+    Stage blamed;       // in x.err: this program, or the one that started it
+    const char *name;   // the map as typed
+    const char *stem;   // the same without .map, .bsp, .csg or .prt
 
     // The rest is for common/cli alone.
     const Program *program;
@@ -94,7 +101,7 @@ typedef struct {
     Buffer extra_json;
     Arena memory;
     Log log_storage;
-} Run;
+};
 
 // Reads the command line and starts the threads. -help and -version end here.
 Run *run_start(const Program *program, int argc, char **argv);
@@ -136,6 +143,13 @@ CompiledMap run_load_map(Run *run, const char *path);
 const char *run_input(const Run *run, const char *extension);
 const char *run_output(const Run *run, const char *extension);
 
+// Whether a name is that of a file that a mapper saves.
+bool name_is_source(const char *name);
+// Of the bytes of the map's source; 0 if there is none.
+uint64_t run_source_checksum(const Run *run);
+// Whether x.err says that csg failed on the source as it now is.
+bool run_failed_in_csg(Run *run);
+
 // Starts a pass, which lasts until the next; its time is shown by -verbose and -json.
 void run_pass(Run *run, const char *name);
 
@@ -150,6 +164,9 @@ void run_json(Run *run, const char *key, const char *json);
 
 // Stops if there has been an error, or with -strict a warning. Call before writing results.
 void run_checkpoint(Run *run);
+
+// Ends a run whose failure a program that it started has reported. Returns the exit code.
+int run_abandon(Run *run);
 
 // Ends the run and frees it. Returns the exit code.
 int run_finish(Run *run);

@@ -1,6 +1,8 @@
 // Reading and writing a BSP: the formats, each lump's records, and the container that holds them.
 #include "common/format/bspfile.h"
 
+#include "common/sys/file.h"
+
 #include <string.h>
 
 enum { BSP_HEADER_SIZE = 4 + 8 * LUMP_COUNT, BSPX_NAME_SIZE = 24, BSPX_ENTRY_SIZE = 32 };
@@ -148,7 +150,9 @@ Bytes bsp_write_lump(Arena *arena, const Bsp *bsp, Lump lump) {
     for (int i = 0; i < records.count; i++)
         for (const char *field = fields; *field; to += field_size(*field++), from += 4)
             encode_field(*field, from, to);
-    return (Bytes){start, (size_t)(to - start)};
+    const Bytes bytes = {start, (size_t)(to - start)};
+    const BlankedLump *read = &bsp->origin.blanked[lump];
+    return read->in_file.size && bytes_equal(bytes, read->blanked) ? read->in_file : bytes;
 }
 
 // As QuakeSpasm reads them: a value is a node if there is such a node, which for up to 32767
@@ -232,8 +236,10 @@ static bool slot_names_classes(Bytes file, size_t slot) {
     return false;
 }
 
-static void read_bspx(Arena *arena, Log *log, const char *path, Bytes file, size_t start,
-                      Bsp *bsp) {
+typedef ARRAY(Bytes) Slices; // of a file
+
+static void read_bspx(Arena *arena, Log *log, const char *path, Bytes file, size_t start, Bsp *bsp,
+                      Slices *covered) {
     Reader reader = {file, (start + 3) / 4 * 4};
     if (!bytes_start_with(read_bytes(&reader, 4), "BSPX"))
         return;
@@ -246,9 +252,45 @@ static void read_bspx(Arena *arena, Log *log, const char *path, Bytes file, size
         if (!bytes_hold(file, offset, size) || total > file.size)
             damaged(log, path, "BSPX", "a part lies outside the file");
         bsp->bspx.at[i].data = bytes_slice(file, offset, size);
+        ARRAY_PUSH(arena, covered, bsp->bspx.at[i].data);
     }
     if (reader.failed)
         damaged(log, path, "BSPX", "its directory is cut short");
+    ARRAY_PUSH(arena, covered, bytes_slice(file, start, reader.offset - start));
+}
+
+static int by_start(const void *a, const void *b, const void *context) {
+    (void)context;
+    return COMPARE(((const Bytes *)a)->data, ((const Bytes *)b)->data);
+}
+
+static bool is_blank(Bytes bytes) {
+    for (size_t i = 0; i < bytes.size; i++)
+        if (bytes.data[i])
+            return false;
+    return true;
+}
+
+// Gathers what no lump covers. Up to three bytes after a lump only align the next.
+static void keep_outside_bytes(Arena *arena, Bytes file, Slices covered, BspOrigin *origin) {
+    sort_stable(arena, covered.at, covered.count, sizeof *covered.at, by_start, NULL);
+    Buffer trailer = {.arena = arena};
+    size_t end = BSP_HEADER_SIZE;
+    for (int i = 0; i < covered.count; i++) {
+        const size_t start = (size_t)(covered.at[i].data - file.data);
+        if (!covered.at[i].size)
+            continue;
+        const Bytes gap = bytes_slice(file, end, start > end ? start - end : 0);
+        if (end == BSP_HEADER_SIZE)
+            origin->preamble = gap;
+        else if (gap.size > 3 && !is_blank(gap))
+            buffer_append(&trailer, gap.data, gap.size);
+        end = start + covered.at[i].size > end ? start + covered.at[i].size : end;
+    }
+    while (end % 4 && end < file.size && !file.data[end])
+        end++;
+    buffer_append(&trailer, file.data + end, file.size - end);
+    origin->trailer = buffer_bytes(&trailer);
 }
 
 Bsp bsp_read(Arena *arena, Log *log, const char *path, Bytes bytes) {
@@ -257,28 +299,43 @@ Bsp bsp_read(Arena *arena, Log *log, const char *path, Bytes bytes) {
                      slot_names_classes(bytes, 12);
 
     size_t end = BSP_HEADER_SIZE;
+    Slices lumps = {0};
     for (Lump lump = 0; lump < LUMP_COUNT; lump++) {
         const uint8_t *slot = bytes.data + slot_of(&bsp, lump);
         const size_t size = load_u32(slot + 4), offset = load_u32(slot);
         if (size && !bytes_hold(bytes, (int64_t)offset, (int64_t)size))
             damaged(log, path, lump_name(lump), "it lies outside the file, which may be cut short");
-        if (!lump_decode(arena, &bsp, lump, bytes_slice(bytes, size ? offset : 0, size)))
+        ARRAY_PUSH(arena, &lumps, bytes_slice(bytes, size ? offset : 0, size));
+        if (!lump_decode(arena, &bsp, lump, lumps.at[lump]))
             damaged(log, path, lump_name(lump), "it is not a whole number of records");
         end = offset + size > end && offset + size <= bytes.size ? offset + size : end;
     }
     lumps_sign_children(&bsp);
-    read_bspx(arena, log, path, bytes, end, &bsp);
-
     const bool has_palettes = bsp.format->has_palettes;
     const char *fault = texture_lump_read(arena, bsp.texture_lump, has_palettes, &bsp.textures);
-    const Lump lump = fault ? LUMP_TEXTURES : bsp_validate(arena, &bsp, &fault);
-    if (lump != LUMP_COUNT)
-        damaged(log, path, lump_name(lump), fault);
+    bool blanked[LUMP_COUNT] = {false};
+    const Lump faulty = fault ? LUMP_TEXTURES : bsp_validate(arena, &bsp, blanked, &fault);
+    if (faulty != LUMP_COUNT)
+        damaged(log, path, lump_name(faulty), fault);
+    for (Lump lump = 0; lump < LUMP_COUNT; lump++) {
+        if (!blanked[lump])
+            continue;
+        log_verbose(log, "the %s lump holds garbage that engines pass over", lump_name(lump));
+        const Bytes now = bsp_write_lump(arena, &bsp, lump);
+        bsp.origin.blanked[lump] = (BlankedLump){lumps.at[lump], now};
+    }
+
+    read_bspx(arena, log, path, bytes, end, &bsp, &lumps);
+    keep_outside_bytes(arena, bytes, lumps, &bsp.origin);
     return bsp;
 }
 
 Bsp bsp_load(Arena *arena, Log *log, const char *path) {
-    return bsp_read(arena, log, path, log_read_file(log, arena, path));
+    const FileState state = platform_file_state(path);
+    Bsp bsp = bsp_read(arena, log, path, log_read_file(log, arena, path));
+    bsp.origin.path = platform_absolute_path(arena, path);
+    bsp.origin.state = state;
+    return bsp;
 }
 
 // A file as the pieces that it is made of, so that the large lumps are never copied.
@@ -317,10 +374,12 @@ static Pieces pieces_of(Arena *arena, const Bsp *bsp) {
     uint8_t *header = NEW(arena, uint8_t, BSP_HEADER_SIZE);
     memcpy(header, bsp->format->magic, 4);
     add_piece(arena, &file, (Bytes){header, BSP_HEADER_SIZE}, NULL);
+    add_piece(arena, &file, bsp->origin.preamble, NULL);
     for (Lump lump = 0; lump < LUMP_COUNT; lump++)
         add_piece(arena, &file, bsp_write_lump(arena, bsp, lump), header + slot_of(bsp, lump));
     if (bsp->bspx.count)
         add_bspx(arena, &file, bsp);
+    ARRAY_PUSH(arena, &file.parts, bsp->origin.trailer);
     return file;
 }
 
@@ -332,7 +391,21 @@ Bytes bsp_write(Arena *arena, const Bsp *bsp) {
     return buffer_bytes(&out);
 }
 
-void bsp_save(Log *log, const char *path, const Bsp *bsp) {
+// A new file takes the old one's place, which is safe, but which some things do not follow.
+static void tell_of_replacing(Log *log, const char *path, FileState old) {
+    const Place place = place_in(path, 0);
+    if (old.is_read_only)
+        log_notice(log, place, "the file is read-only; it was replaced all the same, and stays so");
+    if (old.names > 1)
+        log_notice(log, place,
+                   "the file's other hard links still hold the old map; link them again");
+    if (old.version && old.owner != platform_file_state(path).owner)
+        log_notice(log, place,
+                   "this user cannot give the new file the old one's owner or group; run chown");
+}
+
+void bsp_save_with(Log *log, const char *path, const Bsp *bsp, const Companion *companions,
+                   int count) {
     const Lump overflow = bsp_overflow(bsp, bsp->format);
     if (overflow != LUMP_COUNT)
         log_fatal(log, place_in(path, 0),
@@ -340,6 +413,40 @@ void bsp_save(Log *log, const char *path, const Bsp *bsp) {
                   lump_name(overflow), bsp->format->name);
     Arena arena = {0};
     const Pieces file = pieces_of(&arena, bsp);
-    log_write_parts(log, path, file.parts.at, file.parts.count);
+    Draft *drafts = NEW(&arena, Draft, count + 1);
+    // The BSP goes first, since a running game may hold it: then the old one keeps its companions.
+    const char *failure = draft_write_parts(&arena, path, file.parts.at, file.parts.count, drafts);
+    int written = 0;
+    for (; !failure && written < count; written++)
+        if (companions[written].contents.data)
+            failure = draft_write_parts(&arena, companions[written].path,
+                                        &companions[written].contents, 1, &drafts[written + 1]);
+
+    const FileState old = platform_file_state(path);
+    const bool overtaken = bsp->origin.path && old.version != bsp->origin.state.version &&
+                           text_equal(bsp->origin.path, platform_absolute_path(&arena, path));
+    if (!failure && !overtaken) {
+        written = 0;
+        failure = draft_commit(drafts[0]);
+    }
+    for (int i = 0; (failure || overtaken) && i <= count; i++)
+        draft_discard(drafts[i]);
+    log_check_write(log, written ? companions[written - 1].path : path, failure);
+    if (overtaken)
+        log_fatal(log, place_in(path, 0),
+                  "another program changed the file during this run, and its version stays; run "
+                  "this again once that has finished");
+
+    for (int i = 0; i < count; i++) {
+        if (companions[i].contents.data)
+            log_check_write(log, companions[i].path, draft_commit(drafts[i + 1]));
+        else
+            file_remove(companions[i].path);
+    }
+    tell_of_replacing(log, path, old);
     arena_free(&arena);
+}
+
+void bsp_save(Log *log, const char *path, const Bsp *bsp) {
+    bsp_save_with(log, path, bsp, NULL, 0);
 }

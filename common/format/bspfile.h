@@ -138,6 +138,21 @@ typedef struct {
     Bytes data;
 } BspxLump;
 
+// A lump that was read with garbage in it. The writer puts the garbage back, unless the lump has
+// changed since.
+typedef struct {
+    Bytes in_file, blanked;
+} BlankedLump;
+
+// What a file holds beyond the map, and how it was found: all that is needed to lose nothing.
+typedef struct {
+    Bytes preamble; // between the header and the first lump
+    Bytes trailer;  // all else that lies outside the lumps, such as an author's signature
+    BlankedLump blanked[LUMP_COUNT];
+    const char *path; // null unless it was loaded
+    FileState state;
+} BspOrigin;
+
 typedef struct {
     const Format *format;
     bool blue_shift; // the header's first two slots are swapped
@@ -160,6 +175,7 @@ typedef struct {
     ARRAY(BspxLump) bspx;
 
     Miptexes textures; // a view of texture_lump; the writer does not look at it
+    BspOrigin origin;
 } Bsp;
 
 // Checks every index, offset and run length, and that the trees are trees, so that later code
@@ -167,8 +183,9 @@ typedef struct {
 Bsp bsp_read(Arena *arena, Log *log, const char *path, Bytes bytes);
 Bsp bsp_load(Arena *arena, Log *log, const char *path);
 
-// What bsp_read checks of the records. Returns LUMP_COUNT, or the damaged lump and its fault.
-Lump bsp_validate(Arena *scratch, const Bsp *bsp, const char **fault);
+// What bsp_read checks of the records. Returns LUMP_COUNT, or the damaged lump and its fault. Notes
+// the lumps in which it has blanked garbage that engines pass over.
+Lump bsp_validate(Arena *scratch, Bsp *bsp, bool blanked[LUMP_COUNT], const char **fault);
 
 // The first lump that the format's fields are too narrow for, or LUMP_COUNT if all fit.
 Lump bsp_overflow(const Bsp *bsp, const Format *format);
@@ -176,6 +193,17 @@ Lump bsp_overflow(const Bsp *bsp, const Format *format);
 // The BSP must fit its format; bsp_save reports one that does not.
 Bytes bsp_write(Arena *arena, const Bsp *bsp);
 Bytes bsp_write_lump(Arena *arena, const Bsp *bsp, Lump lump);
+
+// A file that belongs with a BSP, such as its .lit. One with null data is outdated, and is removed.
+typedef struct {
+    const char *path;
+    Bytes contents;
+} Companion;
+
+// Writes all the files or, if one cannot be written, none. Refuses to put a BSP back over a file
+// that has changed since it was loaded.
+void bsp_save_with(Log *log, const char *path, const Bsp *bsp, const Companion *companions,
+                   int count);
 void bsp_save(Log *log, const char *path, const Bsp *bsp);
 
 const char *lump_name(Lump lump);

@@ -1,4 +1,7 @@
 // A BSP's invariants, as code. Each check returns null, or what is wrong with one record.
+//
+// Released maps hold garbage wherever no engine looks, since their compilers left memory as they
+// found it. That is blanked, so that later code may trust every record, and is no fault.
 #include "common/format/bspfile.h"
 
 enum {
@@ -8,15 +11,19 @@ enum {
     MAX_EDGE_SHARING = 4,
     MAX_MARK_SHARING = 64,
     LOWEST_CONTENTS = -64, // mods add contents of their own
+    // An engine that reads a lightmap this near its lump is still inside its own memory.
+    LIGHTMAP_OVERRUN = 4 << 20,
 };
 
 #define MAX_COORDINATE 1e7f
 
 typedef struct {
-    const Bsp *bsp;
-    int *node_owner;    // the model that reached each node, plus one
-    int *leaf_parents;  // in the world's tree
-    int *clip_height;   // 0 until visited, -1 while being visited
+    Bsp *bsp;
+    bool *blanked;          // for each lump
+    bool *used[LUMP_COUNT]; // which records an engine may reach; null if it loads them all
+    int *node_owner;        // the model that reached each node, plus one
+    int *leaf_parents;      // in the world's tree
+    int *clip_height;       // 0 until visited, -1 while being visited
     int64_t face_edges; // totals, since ranges that overlap could multiply the work of every pass
     int64_t leaf_marks;
 } Checker;
@@ -50,10 +57,15 @@ static const char *check_vertex(Checker *checker, int index) {
 }
 
 static const char *check_texinfo(Checker *checker, int index) {
-    const BspTexinfo *texinfo = &checker->bsp->texinfos.at[index];
-    for (int i = 0; i < 8; i++)
-        if (!(fabsf(texinfo->axes[i / 4][i % 4]) < 1e15f))
+    BspTexinfo *texinfo = &checker->bsp->texinfos.at[index];
+    for (int i = 0; i < 8; i++) {
+        if (fabsf(texinfo->axes[i / 4][i % 4]) < 1e15f)
+            continue;
+        if (!(texinfo->flags & TEX_SPECIAL)) // or else no extent is tested
             return "has an axis that is not finite";
+        texinfo->axes[i / 4][i % 4] = 0;
+        checker->blanked[LUMP_TEXINFO] = true;
+    }
     const int textures = checker->bsp->textures.count;
     return !textures || is_index(texinfo->texture, textures) ? NULL : "names no texture";
 }
@@ -74,7 +86,7 @@ static const char *check_surfedge(Checker *checker, int index) {
 
 static const char *check_face(Checker *checker, int index) {
     const Bsp *bsp = checker->bsp;
-    const BspFace *face = &bsp->faces.at[index];
+    BspFace *face = &bsp->faces.at[index];
     checker->face_edges += face->edge_count;
     if (!is_index(face->plane, bsp->planes.count))
         return "names no plane";
@@ -85,8 +97,13 @@ static const char *check_face(Checker *checker, int index) {
         checker->face_edges > MAX_EDGE_SHARING * (int64_t)bsp->surfedges.count)
         return "has edges outside the surfedges lump";
     const bool lit = bsp->lighting.size && face->light_offset != -1 && face->styles[0] != NO_STYLE;
-    if (lit && !bytes_hold(bsp->lighting, face->light_offset, 0))
+    if (!lit || bytes_hold(bsp->lighting, face->light_offset, 0))
+        return NULL;
+    if (face->light_offset < -LIGHTMAP_OVERRUN ||
+        face->light_offset > (int64_t)bsp->lighting.size + LIGHTMAP_OVERRUN)
         return "has its lightmap outside the lighting lump";
+    face->light_offset = -1;
+    checker->blanked[LUMP_FACES] = true;
     return NULL;
 }
 
@@ -97,16 +114,20 @@ static const char *check_mark(Checker *checker, int index) {
 
 static const char *check_leaf(Checker *checker, int index) {
     const Bsp *bsp = checker->bsp;
-    const BspLeaf *leaf = &bsp->leaves.at[index];
-    checker->leaf_marks += leaf->mark_count;
+    BspLeaf *leaf = &bsp->leaves.at[index];
     if (!is_contents(leaf->contents))
         return "has unknown contents";
     if (!is_range(leaf->first_mark, leaf->mark_count, bsp->marks.count) ||
-        checker->leaf_marks > MAX_MARK_SHARING * (int64_t)bsp->marks.count)
+        checker->leaf_marks + leaf->mark_count > MAX_MARK_SHARING * (int64_t)bsp->marks.count)
         return "has faces outside the marksurfaces lump";
+    checker->leaf_marks += leaf->mark_count;
     if (index && bsp->visibility.size && leaf->vis_offset != -1 &&
-        !bytes_hold(bsp->visibility, leaf->vis_offset, 0))
-        return "has its row outside the visibility lump";
+        !bytes_hold(bsp->visibility, leaf->vis_offset, 0)) {
+        if (index <= bsp->models.at[0].visleafs)
+            return "has its row outside the visibility lump";
+        leaf->vis_offset = -1; // no eye is ever in a leaf of a brush entity
+        checker->blanked[LUMP_LEAVES] = true;
+    }
     return isfinite(vec3f_dot(leaf->mins, leaf->maxs)) ? NULL : "has bounds that are not finite";
 }
 
@@ -137,7 +158,11 @@ static const char *check_clipnode(Checker *checker, int index) {
 
 static const char *check_model(Checker *checker, int index) {
     const Bsp *bsp = checker->bsp;
-    const BspModel *model = &bsp->models.at[index];
+    BspModel *model = &bsp->models.at[index];
+    if (!is_point(model->origin)) { // the entity's key gives it
+        model->origin = (Vec3f){{0, 0, 0}};
+        checker->blanked[LUMP_MODELS] = true;
+    }
     if (!is_index(model->heads[0], bsp->nodes.count) &&
         !(index && is_index(-1 - (int64_t)model->heads[0], bsp->leaves.count)))
         return "has a head node that does not exist";
@@ -150,9 +175,7 @@ static const char *check_model(Checker *checker, int index) {
         return "has faces outside the faces lump";
     if (!index && !is_index(model->visleafs, bsp->leaves.count))
         return "counts more leaves than there are";
-    return isfinite(vec3f_dot(model->mins, model->maxs)) && is_point(model->origin)
-               ? NULL
-               : "has bounds that are not finite";
+    return isfinite(vec3f_dot(model->mins, model->maxs)) ? NULL : "has bounds that are not finite";
 }
 
 static const char *check_subtree(Checker *checker, int model, int child, int depth) {
@@ -201,7 +224,8 @@ static const char *check_hull(Checker *checker, int index) {
     return clip_height(checker, index, 0) > MAX_TREE_DEPTH ? "leads to a cycle" : NULL;
 }
 
-// A run may pass the row's end, as in files from id's own tools, but not the lump's.
+// A run may pass the row's end, as in files from id's own tools. A row that passes the lump's
+// end tells nothing, so its leaf is taken to see all.
 static const char *check_row(Checker *checker, int leaf) {
     const Bsp *bsp = checker->bsp;
     const int visleafs = bsp->models.at[0].visleafs;
@@ -210,8 +234,13 @@ static const char *check_row(Checker *checker, int leaf) {
     size_t at = (size_t)bsp->leaves.at[leaf].vis_offset;
     for (int filled = 0; filled < (visleafs + 7) / 8;) {
         if (at >= bsp->visibility.size ||
-            (!bsp->visibility.data[at] && at + 1 == bsp->visibility.size))
-            return "runs past the end";
+            (!bsp->visibility.data[at] && at + 1 == bsp->visibility.size)) {
+            if (!filled)
+                return "runs past the end";
+            bsp->leaves.at[leaf].vis_offset = -1;
+            checker->blanked[LUMP_LEAVES] = true;
+            break;
+        }
         const int run = bsp->visibility.data[at++] ? 1 : bsp->visibility.data[at++];
         if (!run)
             return "has a run of no length";
@@ -220,7 +249,101 @@ static const char *check_row(Checker *checker, int leaf) {
     return NULL;
 }
 
-Lump bsp_validate(Arena *scratch, const Bsp *bsp, const char **fault) {
+// True if the record exists and was not yet known to be used.
+static bool reach(Checker *checker, Lump lump, int64_t index, int count) {
+    if (!is_index(index, count) || checker->used[lump][index])
+        return false;
+    return checker->used[lump][index] = true;
+}
+
+static void reach_nodes(Checker *checker, int child, int depth) {
+    const Bsp *bsp = checker->bsp;
+    if (child < 0 && child != -1) // leaf 0 is only ever known by its number
+        reach(checker, LUMP_LEAVES, -1 - (int64_t)child, bsp->leaves.count);
+    if (depth > MAX_TREE_DEPTH + 1 || !reach(checker, LUMP_NODES, child, bsp->nodes.count))
+        return;
+    reach(checker, LUMP_PLANES, bsp->nodes.at[child].plane, bsp->planes.count);
+    for (int side = 0; side < 2; side++)
+        reach_nodes(checker, bsp->nodes.at[child].children[side], depth + 1);
+}
+
+static void reach_clipnodes(Checker *checker, int child, int depth) {
+    const Bsp *bsp = checker->bsp;
+    if (depth > MAX_TREE_DEPTH + 1 || !reach(checker, LUMP_CLIPNODES, child, bsp->clipnodes.count))
+        return;
+    reach(checker, LUMP_PLANES, bsp->clipnodes.at[child].plane, bsp->planes.count);
+    for (int side = 0; side < 2; side++)
+        reach_clipnodes(checker, bsp->clipnodes.at[child].children[side], depth + 1);
+}
+
+static void reach_face(Checker *checker, const BspFace *face) {
+    const Bsp *bsp = checker->bsp;
+    reach(checker, LUMP_PLANES, face->plane, bsp->planes.count);
+    reach(checker, LUMP_TEXINFO, face->texinfo, bsp->texinfos.count);
+    for (int i = 0; i < min_int(face->edge_count, MAX_FACE_EDGES); i++) {
+        const int64_t surfedge = (int64_t)face->first_edge + i;
+        if (!reach(checker, LUMP_SURFEDGES, surfedge, bsp->surfedges.count))
+            continue;
+        const int64_t signed_edge = bsp->surfedges.at[surfedge];
+        const int64_t edge = signed_edge < 0 ? -signed_edge : signed_edge;
+        if (reach(checker, LUMP_EDGES, edge, bsp->edges.count))
+            for (int end = 0; end < 2; end++)
+                reach(checker, LUMP_VERTICES, bsp->edges.at[edge].vertices[end],
+                      bsp->vertices.count);
+    }
+}
+
+// Finds the records that an engine may reach from a face or a model, trusting no index.
+static void find_used(Checker *checker, Arena *scratch) {
+    const Bsp *bsp = checker->bsp;
+    checker->used[LUMP_PLANES] = NEW(scratch, bool, bsp->planes.count);
+    checker->used[LUMP_VERTICES] = NEW(scratch, bool, bsp->vertices.count);
+    checker->used[LUMP_TEXINFO] = NEW(scratch, bool, bsp->texinfos.count);
+    checker->used[LUMP_EDGES] = NEW(scratch, bool, bsp->edges.count);
+    checker->used[LUMP_SURFEDGES] = NEW(scratch, bool, bsp->surfedges.count);
+    checker->used[LUMP_LEAVES] = NEW(scratch, bool, bsp->leaves.count);
+    checker->used[LUMP_NODES] = NEW(scratch, bool, bsp->nodes.count);
+    checker->used[LUMP_CLIPNODES] = NEW(scratch, bool, bsp->clipnodes.count);
+    int64_t edges = 0;
+    for (int i = 0;
+         i < bsp->faces.count && edges <= MAX_EDGE_SHARING * (int64_t)bsp->surfedges.count; i++) {
+        reach_face(checker, &bsp->faces.at[i]);
+        edges += max_int(bsp->faces.at[i].edge_count, 0);
+    }
+    for (int i = 0; i < bsp->models.count; i++) {
+        reach_nodes(checker, bsp->models.at[i].heads[0], 0);
+        for (int hull = 1; hull < bsp->format->hull_count; hull++)
+            reach_clipnodes(checker, bsp->models.at[i].heads[hull], 0);
+    }
+}
+
+// Makes a record harmless, unless an engine may reach it.
+static bool blank_if_unused(Checker *checker, Arena *scratch, Lump lump, int index) {
+    if (!checker->used[LUMP_PLANES])
+        find_used(checker, scratch);
+    if (!checker->used[lump] || checker->used[lump][index])
+        return false;
+    const Bsp *bsp = checker->bsp;
+    if (lump == LUMP_PLANES)
+        bsp->planes.at[index] = (BspPlane){{{1, 0, 0}}};
+    else if (lump == LUMP_VERTICES)
+        bsp->vertices.at[index] = (Vec3f){{0, 0, 0}};
+    else if (lump == LUMP_TEXINFO)
+        bsp->texinfos.at[index] = (BspTexinfo){.flags = TEX_SPECIAL};
+    else if (lump == LUMP_EDGES)
+        bsp->edges.at[index] = (BspEdge){{0, 0}};
+    else if (lump == LUMP_SURFEDGES)
+        bsp->surfedges.at[index] = 0;
+    else if (lump == LUMP_LEAVES)
+        bsp->leaves.at[index] = (BspLeaf){CONTENTS_SOLID, -1};
+    else if (lump == LUMP_NODES)
+        bsp->nodes.at[index] = (BspNode){0, {-1, -1}};
+    else
+        bsp->clipnodes.at[index] = (BspClipnode){0, {CONTENTS_EMPTY, CONTENTS_EMPTY}};
+    return checker->blanked[lump] = true;
+}
+
+Lump bsp_validate(Arena *scratch, Bsp *bsp, bool blanked[LUMP_COUNT], const char **fault) {
     if (!bsp->models.count) {
         *fault = "it has no world";
         return LUMP_MODELS;
@@ -248,12 +371,19 @@ Lump bsp_validate(Arena *scratch, const Bsp *bsp, const char **fault) {
         {LUMP_VISIBILITY, bsp->leaves.count, "the row of leaf", check_row},
     };
     const ArenaMark mark = arena_mark(scratch);
-    Checker checker = {bsp, NEW(scratch, int, bsp->nodes.count),
+    Checker checker = {bsp,
+                       blanked,
+                       {NULL},
+                       NEW(scratch, int, bsp->nodes.count),
                        NEW(scratch, int, bsp->leaves.count),
                        NEW(scratch, int, bsp->clipnodes.count)};
     for (int k = 0; k < COUNT_OF(checks); k++) {
         for (int i = 0; i < checks[k].count; i++) {
             const char *what = checks[k].check(&checker, i);
+            const bool of_one_record =
+                checks[k].check != check_tree && checks[k].check != check_hull;
+            if (what && of_one_record && blank_if_unused(&checker, scratch, checks[k].lump, i))
+                what = checks[k].check(&checker, i);
             if (what) {
                 *fault = text_print(scratch, "%s %d %s", checks[k].record, i, what);
                 return checks[k].lump;

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define MAGIC "BWCSG\r\n\032"
-enum { VERSION = 2, ALIGNMENT = 8 };
+enum { VERSION = 3, ALIGNMENT = 8 };
 
 // No real map comes near this, and squares of it are still far from overflow.
 #define FARTHEST 1e7
@@ -111,11 +111,26 @@ static void write_faces(Writer *writer, const CsgFaces *faces) {
     }
 }
 
+static void write_problems(Buffer *out, Problems problems) {
+    buffer_i32(out, problems.count);
+    for (int i = 0; i < problems.count; i++) {
+        const Problem *problem = &problems.at[i];
+        buffer_u32(out, problem->severity == SEVERITY_WARNING);
+        place_pack(out, problem->place);
+        buffer_string(out, problem->text);
+    }
+}
+
 static void write_file(Writer *writer, const CsgFile *file) {
     Buffer *out = &writer->buffer;
     buffer_append(out, MAGIC, strlen(MAGIC));
     buffer_u32(out, VERSION);
+    buffer_u64(out, file->source_checksum);
+    buffer_u32(out, file->only_entities);
+    write_problems(out, file->problems);
     target_pack(out, file->target);
+    if (file->only_entities)
+        return;
     buffer_u32(out, file->wide_format);
     write_array(writer, file->hull_boxes, MAX_HULLS, sizeof(Box));
     entities_pack(out, &file->entities);
@@ -339,6 +354,27 @@ static void read_models(Loader *loader) {
     }
 }
 
+static void read_problems(Loader *loader) {
+    Problems *problems = &loader->file.problems;
+    ARRAY_NEW(loader->arena, problems, read_count(&loader->in, 6 * sizeof(int32_t)));
+    for (int i = 0; i < problems->count; i++) {
+        problems->at[i].severity = read_u32(&loader->in) ? SEVERITY_WARNING : SEVERITY_NOTICE;
+        problems->at[i].place = place_unpack(loader->arena, &loader->in);
+        problems->at[i].text = read_string(&loader->in, loader->arena);
+    }
+}
+
+uint64_t csg_file_source(Arena *arena, const char *path) {
+    enum { SIZE = sizeof MAGIC - 1 + sizeof(uint32_t) + sizeof(uint64_t) };
+    uint8_t *start = NEW(arena, uint8_t, SIZE);
+    FILE *file = file_exists(path) ? platform_open(path, "rb") : NULL;
+    if (!file)
+        return 0;
+    Reader in = {{start, fread(start, 1, SIZE, file)}, strlen(MAGIC)};
+    fclose(file);
+    return bytes_start_with(in.bytes, MAGIC) && read_u32(&in) == VERSION ? read_u64(&in) : 0;
+}
+
 CsgFile csg_file_read(Arena *arena, Log *log, const char *path, Bytes bytes) {
     if (!bytes_start_with(bytes, MAGIC))
         log_fatal(log, place_in(path, 0), "this is not a file that csg wrote; run csg again");
@@ -350,7 +386,13 @@ CsgFile csg_file_read(Arena *arena, Log *log, const char *path, Bytes bytes) {
     if (read_u32(in) != VERSION)
         log_fatal(log, place_in(path, 0), "another version of csg wrote this file; run csg again");
 
+    file->source_checksum = read_u64(in);
+    file->only_entities = read_u32(in) != 0;
+    read_problems(&loader);
     file->target = target_unpack(arena, in);
+    if (file->only_entities && !in->failed && in->offset == bytes.size)
+        return *file;
+    require(&loader, !file->only_entities);
     file->wide_format = read_u32(in) != 0;
     read_boxes(&loader, file->hull_boxes, MAX_HULLS);
     file->entities = entities_unpack(arena, in);

@@ -63,6 +63,11 @@ typedef struct {
 } CsgModel;
 
 typedef struct {
+    // Of the source, if the user ran csg; 0 if bsp did. It tells bsp whether to run csg again.
+    uint64_t source_checksum;
+    bool only_entities; // csg has changed the BSP itself, and all that follows is empty
+    Problems problems;  // csg's, if bsp ran it and so answers for them
+
     Target target;
     Box hull_boxes[MAX_HULLS]; // the game's, unless a hull file changed them
     bool wide_format;          // BSP2 was asked for
@@ -83,3 +88,6 @@ void csg_file_save(Log *log, const char *path, const CsgFile *file);
 
 // Checks every index and number. A damaged or stale file is fatal. The result points into `bytes`.
 CsgFile csg_file_read(Arena *arena, Log *log, const char *path, Bytes bytes);
+
+// A file's source_checksum alone; 0 if there is no such file.
+uint64_t csg_file_source(Arena *arena, const char *path);

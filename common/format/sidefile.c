@@ -3,15 +3,28 @@
 #include "common/format/bspquery.h"
 #include "common/sys/file.h"
 
-#define MAGIC "Brushwork source notes 2\n"
+#define MAGIC "Brushwork source notes 3\n"
+
+void place_pack(Buffer *out, Place place) {
+    buffer_string(out, place.file ? place.file : "");
+    buffer_i32(out, place.line);
+    buffer_i32(out, place.entity);
+    buffer_i32(out, place.brush);
+}
+
+Place place_unpack(Arena *arena, Reader *reader) {
+    const char *file = read_string(reader, arena);
+    Place place = place_in(*file ? file : NULL, read_i32(reader));
+    place.entity = read_i32(reader);
+    place.brush = read_i32(reader);
+    return place;
+}
 
 void entities_pack(Buffer *out, const Entities *entities) {
     buffer_i32(out, entities->count);
     for (int i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->at[i];
-        buffer_string(out, entity->place.file ? entity->place.file : "");
-        buffer_i32(out, entity->place.line);
-        buffer_i32(out, entity->place.entity);
+        place_pack(out, entity->place);
         buffer_i32(out, entity->pairs.count);
         for (int k = 0; k < entity->pairs.count; k++) {
             buffer_string(out, entity->pairs.at[k].key);
@@ -26,9 +39,7 @@ Entities entities_unpack(Arena *arena, Reader *reader) {
     ARRAY_NEW(arena, &entities, read_count(reader, 16));
     for (int i = 0; i < entities.count; i++) {
         Entity *entity = &entities.at[i];
-        const char *file = read_string(reader, arena);
-        entity->place = place_in(*file ? file : NULL, read_i32(reader));
-        entity->place.entity = read_i32(reader);
+        entity->place = place_unpack(arena, reader);
         ARRAY_NEW(arena, &entity->pairs, read_count(reader, 12));
         for (int k = 0; k < entity->pairs.count; k++) {
             entity->pairs.at[k].key = read_string(reader, arena);

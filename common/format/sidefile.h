@@ -26,5 +26,7 @@ Entities side_file_entities(Arena *arena, Log *log, const char *bsp_path, const 
                             const SideFile *side);
 
 // Entities with their places, for our own binary files.
+void place_pack(Buffer *out, Place place);
+Place place_unpack(Arena *arena, Reader *reader);
 void entities_pack(Buffer *out, const Entities *entities);
 Entities entities_unpack(Arena *arena, Reader *reader);

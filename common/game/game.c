@@ -1,20 +1,30 @@
 #include "common/game/game.h"
 
 // The limits are in the order of Limit. Model slots are shared with sprites and studio models, and
-// the first is empty.
+// the first is empty. Half-Life's weapons, items and player alone take over 80 slots, and Quake's
+// over 25; `game_models` adds a few monsters.
 // clang-format off
 static const Engine goldsrc = {"goldsrc", "GoldSrc",
-    { 511,   900, 32768, 65536, 32768, 32768, 32768, 32767,  8192, 32767,  256,  64,  64}};
+    { 511,   900, 32768, 65536, 32768, 32768, 32768, 32767,  8192, 32767,  256,  64,  64},
+    .game_models = 112};
 static const Engine hl25 = {"hl25", "GoldSrc since its 25th anniversary",
-    { 511,  1200, 32768, 65536, 32768, 32768, 32768, 32767,  8192, 32767,  256,  64,  64}};
+    { 511,  1200, 32768, 65536, 32768, 32768, 32768, 32767,  8192, 32767,  256,  64,  64},
+    .game_models = 112};
 static const Engine rehlds = {"rehlds", "ReHLDS",
-    { 511,   900, 32768, 65536, 32768, 32768, 32768, 32767, 32736, 32767,  512,  64,  64}};
+    { 511,   900, 32768, 65536, 32768, 32768, 32768, 32767, 32736, 32767,  512,  64,  64},
+    .game_models = 112};
 static const Engine xash3d = {"xash3d", "Xash3D",
-    {4095,  8192, 65536, 65536, 32768, 65536, 65536, 32767, 32767, 32767,    0, 255, 256}, true};
+    {2048,  8192, 65536, 65536, 32768, 65536, 65536, 32767, 32767, 32767, 2032, 255, 256},
+    .loads_wide_format = true, .sends_wide_coordinates = true};
+static const Engine sven = {"sven", "Sven Co-op",
+    {4095,  8192, 65535, 65535, 32767, 65535, 65535, 32767, 65535, 32767, 1024, 1024, 64},
+    .sends_wide_coordinates = true};
 static const Engine quake = {"quake", "the original Quake",
-    { 255,   600, 32768, 65536, 32768, 32768, 32768, 32767,  8192, 32767,  256,  64,  64}};
+    { 255,   600, 32768, 65536, 32768, 32768, 32768, 32767,  8192, 32767,  256,  64,  64},
+    .game_models = 40};
 static const Engine quakespasm = {"quakespasm", "QuakeSpasm",
-    {4095, 32000, 32768, 65536, 32768, 65536, 65536, 32767, 32766, 65520, 2000,   0,  64}, true};
+    {4095, 32000, 32768, 65536, 32768, 65536, 65536, 32767, 32766, 65520, 2000,   0,  64},
+    .loads_wide_format = true, .sends_wide_coordinates = true};
 // clang-format on
 
 #define HULL(half_width, bottom, top)               \
@@ -40,7 +50,7 @@ static const Game games[GAME_COUNT] = {
         .eye_height = 28,
         .fill = {.occupant_lift = 1, .origin_zero_leaks = true},
         .checks_map_crc = true,
-        .engines = (const Engine *const[]){&goldsrc, &hl25, &rehlds, &xash3d, NULL},
+        .engines = (const Engine *const[]){&goldsrc, &hl25, &rehlds, &xash3d, &sven, NULL},
     },
     {
         .id = GAME_QUAKE,

@@ -25,8 +25,11 @@ typedef enum {
 typedef struct {
     const char *name; // for -limits
     const char *title;
-    int limits[LIMIT_COUNT]; // 0 for none
-    bool loads_wide_format;  // and then counts no records
+    int limits[LIMIT_COUNT];     // 0 for none
+    bool loads_wide_format;      // and then counts no records
+    bool sends_wide_coordinates; // past the original +-4096
+    int game_models; // about how many model slots the game's own models and sprites take; 0 if the
+                     // limit leaves them room
 } Engine;
 
 // Whose compilers a game's maps are written for. It picks the tool textures, the entity keys, the

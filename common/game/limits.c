@@ -211,12 +211,18 @@ static const Engine *fallback_engine(const Run *run) {
     return run->engine ? NULL : run->game->common_port;
 }
 
-// The first of a game's engines that takes so many, or null.
-static const Engine *roomier_engine(const Game *game, Limit limit, int used) {
-    const Engine *const *engine = game->engines;
-    while (*engine && !engine_takes(*engine, limit, used, false))
-        engine++;
-    return *engine;
+// Offers the game's engines that take so many. If most players run a port that does, that is
+// advice enough.
+static void offer_engines(Buffer *text, const Game *game, Limit limit, int used) {
+    int offered = 0;
+    for (const Engine *const *engine = game->engines; *engine; engine++) {
+        if (!engine_takes(*engine, limit, used, false))
+            continue;
+        buffer_print(text, ", or %sfor %s with -limits %s", offered++ ? "" : "build ",
+                     (*engine)->title, (*engine)->name);
+        if (*engine == game->common_port)
+            break;
+    }
 }
 
 static bool stops_loading(const Run *run, Limit limit, int used) {
@@ -231,9 +237,7 @@ static void report(Run *run, const Engine *engine, Limit limit, int used, const 
     if (culprits && *culprits)
         buffer_print(&text, "the most are used by %s; ", culprits);
     buffer_print(&text, "%s", kinds[limit].remedy);
-    const Engine *roomier = roomier_engine(run->game, limit, used);
-    if (roomier)
-        buffer_print(&text, ", or build for %s with -limits %s", roomier->title, roomier->name);
+    offer_engines(&text, run->game, limit, used);
     log_problem(run->log, stops_loading(run, limit, used) ? SEVERITY_ERROR : SEVERITY_WARNING,
                 place_in(run->name, 0), "%s", buffer_text(&text));
 }
@@ -243,6 +247,13 @@ void limits_check_one(Run *run, Limit limit, int used, const char *culprits) {
     run_tally(run, kinds[limit].key, used, engine->limits[limit]);
     if (!engine_takes(engine, limit, used, false))
         report(run, engine, limit, used, culprits);
+    else if (limit == LIMIT_MODELS && !fallback_engine(run) &&
+             !engine_takes(engine, limit, used + engine->game_models, false))
+        log_warning(run->log, place_in(run->name, 0),
+                    "the map's %d brush models leave %d of %s's model slots, where the game needs "
+                    "about %d for its own models and sprites; the most are used by %s; %s",
+                    used, engine->limits[limit] - used, engine->title, engine->game_models,
+                    culprits, kinds[limit].remedy);
 }
 
 typedef struct {

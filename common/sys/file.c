@@ -48,25 +48,39 @@ static const char *write_all(const char *path, Producer produce, const void *con
     return fclose(file) != 0 && !failure ? last_error() : failure;
 }
 
-// A draft goes beside the file that a link leads to, and the link stays. Its name is fixed, so that
-// the next run replaces what a killed one left.
-static const char *draft_of(Arena *arena, const char *target) {
-    return text_print(arena, "%s.tmp", target);
-}
-
-const char *file_write_stream(const char *path, Producer produce, const void *context) {
+static const char *draft_write(Arena *arena, const char *path, Producer produce,
+                               const void *context, Draft *draft) {
+    *draft = (Draft){NULL};
     // Renaming over a device or a pipe would destroy it.
     if (platform_path_kind(path) == PATH_OTHER)
         return write_all(path, produce, context);
-
-    Arena arena = {0};
-    const char *target = platform_absolute_path(&arena, path), *draft = draft_of(&arena, target);
-    platform_remove(draft);
-    const char *failure = write_all(draft, produce, context);
-    if (!failure && !platform_replace(draft, target))
-        failure = last_error();
+    draft->target = platform_absolute_path(arena, path);
+    draft->path = text_print(arena, "%s.tmp", draft->target);
+    draft_discard(*draft);
+    const char *failure = write_all(draft->path, produce, context);
     if (failure)
-        platform_remove(draft);
+        draft_discard(*draft);
+    return failure;
+}
+
+const char *draft_commit(Draft draft) {
+    if (!draft.path || platform_replace(draft.path, draft.target))
+        return NULL;
+    const char *failure = last_error();
+    draft_discard(draft);
+    return failure;
+}
+
+void draft_discard(Draft draft) {
+    if (draft.path)
+        platform_remove(draft.path);
+}
+
+const char *file_write_stream(const char *path, Producer produce, const void *context) {
+    Arena arena = {0};
+    Draft draft;
+    const char *failure = draft_write(&arena, path, produce, context, &draft);
+    failure = failure ? failure : draft_commit(draft);
     arena_free(&arena);
     return failure;
 }
@@ -84,12 +98,13 @@ static bool write_parts(const void *context, FILE *file) {
     return true;
 }
 
-const char *file_write_parts(const char *path, const Bytes *parts, int count) {
-    return file_write_stream(path, write_parts, &(Parts){parts, count});
+const char *draft_write_parts(Arena *arena, const char *path, const Bytes *parts, int count,
+                              Draft *draft) {
+    return draft_write(arena, path, write_parts, &(Parts){parts, count}, draft);
 }
 
 const char *file_write(const char *path, Bytes contents) {
-    return file_write_parts(path, &contents, 1);
+    return file_write_stream(path, write_parts, &(Parts){&contents, 1});
 }
 
 const char *file_try_write(const char *path) {
@@ -97,10 +112,9 @@ const char *file_try_write(const char *path) {
     if (kind == PATH_FOLDER || kind == PATH_OTHER)
         return kind == PATH_FOLDER ? "It is a folder" : NULL;
     Arena arena = {0};
-    const char *draft = draft_of(&arena, platform_absolute_path(&arena, path));
-    platform_remove(draft);
-    const char *failure = write_all(draft, write_parts, &(Parts){0});
-    platform_remove(draft);
+    Draft draft;
+    const char *failure = draft_write_parts(&arena, path, NULL, 0, &draft);
+    draft_discard(draft);
     arena_free(&arena);
     return failure;
 }
@@ -138,6 +152,11 @@ const char *file_find(Arena *arena, const char *path) {
     for (int i = 0; found && i < parts.count; i++)
         found = find_in_folder(arena, found, parts.at[i]);
     return found && file_exists(found) ? found : NULL;
+}
+
+const char *program_folder(Arena *arena) {
+    const char *program = platform_program_path(arena);
+    return program ? path_folder(arena, program) : NULL;
 }
 
 const char *path_name(const char *path) {

@@ -12,11 +12,22 @@ enum { MAX_FILE_MEGABYTES = 256 };
 // A NUL follows the contents. Writing is atomic: readers find the old file or the new.
 const char *file_read(Arena *arena, const char *path, Bytes *contents);
 const char *file_write(const char *path, Bytes contents);
-const char *file_write_parts(const char *path, const Bytes *parts, int count);
 
 // The same for contents that are made as they are written. `produce` is false if a write failed.
 typedef bool (*Producer)(const void *context, FILE *file);
 const char *file_write_stream(const char *path, Producer produce, const void *context);
+
+// A write in two steps, for files that must change together. The draft goes beside the file that a
+// link leads to, and the link stays. Its name is fixed, so that the next run replaces what a killed
+// one left. Whatever fails leaves no draft.
+typedef struct {
+    const char *path, *target;
+} Draft;
+
+const char *draft_write_parts(Arena *arena, const char *path, const Bytes *parts, int count,
+                              Draft *draft);
+const char *draft_commit(Draft draft);
+void draft_discard(Draft draft);
 
 // Whether a write could start, leaving the file as it is. Returns as file_write does.
 const char *file_try_write(const char *path);
@@ -27,6 +38,8 @@ void file_remove(const char *path);
 // The file that `path` means when written on another system: backslashes for slashes, any
 // letter case. Null if there is none.
 const char *file_find(Arena *arena, const char *path);
+
+const char *program_folder(Arena *arena); // that holds the running program, or null
 
 const char *path_name(const char *path);                 // after the last slash
 const char *path_extension(const char *path);            // from the name's last dot, or ""

@@ -4,22 +4,35 @@
 
 #include "common/sys/platform.h"
 
+#include "common/base/hash.h"
 #include "common/sys/file.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 #if defined(__GLIBC__)
 #include <malloc.h>
 #endif
+
+#if defined(__APPLE__)
+#include <crt_externs.h>
+#include <mach-o/dyld.h>
+#define environ (*_NSGetEnviron())
+#define st_mtim st_mtimespec
+#endif
+
+enum { LONGEST_PATH = 4096, MOST_LINKS = 40 };
 
 Strings platform_start(Arena *arena, int argc, char **argv) {
     // A file size limit or a closed pipe should fail the write, not kill the run half done.
@@ -70,9 +83,28 @@ static const char *resolved(Arena *arena, const char *path) {
     return copy;
 }
 
-const char *platform_program_folder(Arena *arena) {
-    const char *program = resolved(arena, "/proc/self/exe");
-    return program ? path_folder(arena, program) : NULL;
+const char *platform_program_path(Arena *arena) {
+#if defined(__APPLE__)
+    char path[LONGEST_PATH];
+    return _NSGetExecutablePath(path, &(uint32_t){sizeof path}) ? NULL : resolved(arena, path);
+#else
+    return resolved(arena, "/proc/self/exe");
+#endif
+}
+
+int platform_run(Arena *arena, const char *program, Strings arguments) {
+    char **words = NEW(arena, char *, arguments.count + 2);
+    words[0] = text_copy(arena, program);
+    for (int i = 0; i < arguments.count; i++)
+        words[i + 1] = text_copy(arena, arguments.at[i]);
+    pid_t child;
+    int status;
+    if (posix_spawn(&child, program, NULL, NULL, words, environ) != 0)
+        return -1;
+    while (waitpid(child, &status, 0) < 0)
+        if (errno != EINTR)
+            return -1;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
 bool platform_is_terminal(void) {
@@ -92,9 +124,28 @@ PathKind platform_path_kind(const char *path) {
     return S_ISREG(status.st_mode) ? PATH_FILE : S_ISDIR(status.st_mode) ? PATH_FOLDER : PATH_OTHER;
 }
 
+FileState platform_file_state(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return (FileState){0};
+    const uint64_t time =
+        hash_join((uint64_t)status.st_mtim.tv_sec, (uint64_t)status.st_mtim.tv_nsec);
+    return (FileState){hash_join(hash_join(time, status.st_ino), (uint64_t)status.st_size) | 1,
+                       (uint64_t)status.st_uid << 32 | status.st_gid, (int)status.st_nlink,
+                       !(status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH))};
+}
+
 const char *platform_absolute_path(Arena *arena, const char *path) {
     const char *full = resolved(arena, path);
-    return full ? full : path;
+    if (full)
+        return full;
+    char target[LONGEST_PATH];
+    ssize_t length;
+    for (int i = 0; i < MOST_LINKS && (length = readlink(path, target, sizeof target)) > 0; i++)
+        path =
+            path_join(arena, path_folder(arena, path), text_copy_n(arena, target, (size_t)length));
+    const char *folder = resolved(arena, path_folder(arena, path));
+    return folder ? path_join(arena, folder, path_name(path)) : path;
 }
 
 Strings platform_list_folder(Arena *arena, const char *folder) {
@@ -114,8 +165,12 @@ FILE *platform_open(const char *path, const char *mode) {
 
 bool platform_replace(const char *from, const char *to) {
     struct stat old;
-    if (stat(to, &old) == 0)
-        chmod(from, old.st_mode & 0777);
+    if (stat(to, &old) == 0) {
+        // Only root may give a file away, but its owner may give it to any group of theirs.
+        const bool has_group = chown(from, (uid_t)-1, old.st_gid) == 0;
+        const bool has_user = chown(from, old.st_uid, (gid_t)-1) == 0;
+        chmod(from, old.st_mode & (has_group && has_user ? 07777 : 0777));
+    }
     return rename(from, to) == 0;
 }
 

@@ -5,6 +5,7 @@
 
 #include "common/sys/platform.h"
 
+#include "common/base/hash.h"
 #include "common/sys/file.h"
 
 #include <windows.h>
@@ -66,10 +67,46 @@ const char *platform_variable(Arena *arena, const char *name) {
     return value ? narrow(arena, value) : NULL;
 }
 
-const char *platform_program_folder(Arena *arena) {
+const char *platform_program_path(Arena *arena) {
     wchar_t *path = NEW_RAW(arena, wchar_t, LONGEST_PATH);
-    return GetModuleFileNameW(NULL, path, LONGEST_PATH) ? path_folder(arena, narrow(arena, path))
-                                                        : NULL;
+    return GetModuleFileNameW(NULL, path, LONGEST_PATH) ? narrow(arena, path) : NULL;
+}
+
+// So that CommandLineToArgvW gives the word back: backslashes count double only before a quote.
+static void append_quoted(Buffer *line, const char *word) {
+    buffer_u8(line, '"');
+    for (int backslashes = 0;; word++) {
+        const int escapes = *word == '"' ? backslashes + 1 : *word ? 0 : backslashes;
+        for (int i = 0; i < escapes; i++)
+            buffer_u8(line, '\\');
+        if (!*word)
+            break;
+        buffer_u8(line, (uint8_t)*word);
+        backslashes = *word == '\\' ? backslashes + 1 : 0;
+    }
+    buffer_print(line, "\" ");
+}
+
+int platform_run(Arena *arena, const char *program, Strings arguments) {
+    Buffer line = {.arena = arena};
+    append_quoted(&line, program);
+    for (int i = 0; i < arguments.count; i++)
+        append_quoted(&line, arguments.at[i]);
+    STARTUPINFOW start = {.cb = sizeof start,
+                          .dwFlags = STARTF_USESTDHANDLES,
+                          .hStdInput = GetStdHandle(STD_INPUT_HANDLE),
+                          .hStdOutput = GetStdHandle(STD_OUTPUT_HANDLE),
+                          .hStdError = GetStdHandle(STD_ERROR_HANDLE)};
+    PROCESS_INFORMATION child;
+    if (!CreateProcessW(wide(arena, program), wide(arena, buffer_text(&line)), NULL, NULL, TRUE, 0,
+                        NULL, NULL, &start, &child))
+        return -1;
+    DWORD code = 0;
+    WaitForSingleObject(child.hProcess, INFINITE);
+    const bool has_code = GetExitCodeProcess(child.hProcess, &code);
+    CloseHandle(child.hThread);
+    CloseHandle(child.hProcess);
+    return has_code && code <= UINT8_MAX ? (int)code : -1;
 }
 
 // A console counts only if it takes the escape codes of the bar and the colours.
@@ -96,6 +133,25 @@ PathKind platform_path_kind(const char *path) {
     if (attributes == INVALID_FILE_ATTRIBUTES)
         return PATH_MISSING;
     return attributes & FILE_ATTRIBUTE_DIRECTORY ? PATH_FOLDER : PATH_FILE;
+}
+
+FileState platform_file_state(const char *path) {
+    Arena arena = {0};
+    HANDLE file =
+        CreateFileW(wide(&arena, path), 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+                    NULL, OPEN_EXISTING, 0, NULL);
+    arena_free(&arena);
+    if (file == INVALID_HANDLE_VALUE) // NOLINT(performance-no-int-to-ptr)
+        return (FileState){0};
+    BY_HANDLE_FILE_INFORMATION about;
+    const bool known = GetFileInformationByHandle(file, &about);
+    CloseHandle(file);
+    if (!known)
+        return (FileState){0};
+    const uint64_t time =
+        hash_join(about.ftLastWriteTime.dwHighDateTime, about.ftLastWriteTime.dwLowDateTime);
+    return (FileState){hash_join(time, about.nFileSizeLow) | 1, 0, (int)about.nNumberOfLinks,
+                       (about.dwFileAttributes & FILE_ATTRIBUTE_READONLY) != 0};
 }
 
 const char *platform_absolute_path(Arena *arena, const char *path) {

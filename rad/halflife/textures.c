@@ -135,7 +135,7 @@ static bool take_light_alike(const TextureKeys *a, const TextureKeys *b) {
 // In the map's folder, the program's, then the working folder.
 static const char *find_nearby(const Scene *scene, const char *name) {
     Arena *arena = scene->run->arena;
-    const char *folders[] = {path_folder(arena, scene->path), platform_program_folder(arena), "."};
+    const char *folders[] = {path_folder(arena, scene->path), program_folder(arena), "."};
     const char *found = NULL;
     for (int i = 0; i < COUNT_OF(folders) && !found; i++)
         if (folders[i])

@@ -38,6 +38,7 @@ static Bytes essence(Built built) {
     const Bytes entities = entities_write(test_arena(), &built.file.entities);
     buffer_append(&out, entities.data, entities.size);
     built.file.entities.count = 0;
+    built.file.source_checksum = 0;
     for (int hull = 0; hull < MAX_HULLS; hull++)
         for (int i = 0; i < built.file.models.at[0].hulls[hull].brushes.count; i++)
             built.file.models.at[0].hulls[hull].brushes.at[i].place = NOWHERE;

@@ -112,3 +112,19 @@ TEST(the_engine_named_to_csg_carries_to_the_later_programs) {
     CHECK_HOLDS(SUCCEEDS("rm m.src && vis -chart m"), "limits of GoldSrc");
     CHECK_HOLDS(FAILS("bsp -game quake m"), "this map was built for Half-Life");
 }
+
+TEST(brush_models_must_leave_the_game_its_own_slots) {
+    CHECK(map_save(room_with_models(GAME_HALFLIFE, 420), "m"));
+    CHECK_HOLDS(SUCCEEDS("csg m"), "warning: the map's 421 brush models leave 90");
+    CHECK_LACKS(SUCCEEDS("csg -limits sven m"), "warning");
+}
+
+TEST(sven_co_op_takes_large_faces_far_from_the_origin) {
+    MapMaker *map = map_new(test_arena(), GAME_HALFLIFE);
+    map_room(map, box_of(19456, -544, 0, 20544, 544, 192), "white");
+    map_point(map, "info_player_start", vec3(20000, 0, 40), "");
+    CHECK(map_save(map, "m"));
+    CHECK_HOLDS(SUCCEEDS("csg m"), "beyond the +-4096");
+    CHECK_HOLDS(FAILS("bsp -subdivide 528 m"), "-limits sven");
+    CHECK_LACKS(SUCCEEDS("csg -limits sven m && bsp -subdivide 528 m"), "warning");
+}
