@@ -14,7 +14,7 @@ $(BUILD)/maps/%.bsp: maps/%.map $$(wildcard maps/$$*.rad) $(BUILD)/maps/wads $(B
 	$(call tool,csg) $(if $(filter $*,$(QUAKE_SAMPLES)),,-nowadtextures) $(@D)/$*
 	$(call tool,bsp) $(@D)/$*
 	$(call tool,vis) $(@D)/$*
-	$(call tool,rad) -extra -preview $(@D)/$*.png $(@D)/$*
+	$(call tool,rad) -extra $(SAMPLE_RAD_FLAGS) -preview $(@D)/$*.png $(@D)/$*
 
 # Stands for the four WADs. A cross build takes them from the build that NATIVE names.
 $(BUILD)/maps/wads: $(if $(NATIVE),$(NATIVE)/maps/wads,$(BUILD)/tools/textures)

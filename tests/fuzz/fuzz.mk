@@ -4,11 +4,12 @@ FUZZ_SECONDS ?= 60
 FUZZ_CC ?= clang
 FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 
-.PHONY: fuzz
+.PHONY: fuzz fuzzers
 fuzz: $(BINARIES) $(BUILD)/tests/fuzz_seeds
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) CFLAGS='$(FUZZ_FLAGS)' \
-		$(FUZZERS:%=$(BUILD)/fuzz/fuzzers/%)
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) CFLAGS='$(FUZZ_FLAGS)' fuzzers
 	sh tests/fuzz/run.sh "$(BUILD)" $(FUZZ_SECONDS) $(FUZZERS)
+
+fuzzers: $(FUZZERS:%=$(BUILD)/fuzzers/%)
 
 $(BUILD)/tests/fuzz_seeds: $(call objects,tests/fuzz/seeds.c tests/support/specimen.c \
 		tests/support/mapmaker.c tests/support/mdlmaker.c) $(COMMON)
