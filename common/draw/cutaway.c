@@ -204,46 +204,76 @@ static int index_at(Image image, int x, int y) {
     return clamp_int(y, 0, image.height - 1) * image.width + clamp_int(x, 0, image.width - 1);
 }
 
+enum { DEPTH_BORDER = 12, OCCLUSION_TAPS = 12, OCCLUSION_BLUR = 2 };
+
+typedef struct {
+    int step;    // to a neighbour, and backwards to the opposite one
+    float limit; // the most that a difference in depth counts
+} OcclusionTap;
+
 // How much of what surrounds a pixel stands before it. The depths on its two sides are taken
 // together, so that a flat surface counts for nothing however it slants.
-static float ambient_occlusion(Image image, const float *depths, int x, int y, double scale) {
-    static const int reaches[][2] = {{2, 0}, {0, 2},  {3, 3},   {3, -3}, {6, 1},  {-1, 6},
-                                     {7, 5}, {5, -7}, {11, -2}, {2, 11}, {8, 12}, {12, -8}};
-    const float own = depths[index_at(image, x, y)];
+static float ambient_occlusion(const float *depth, const OcclusionTap *taps) {
     float sum = 0;
-    for (int i = 0; i < COUNT_OF(reaches); i++) {
-        const int dx = reaches[i][0], dy = reaches[i][1];
-        const float limit = (float)(2 * sqrt(dx * dx + dy * dy) / scale);
-        const float one = min_float(depths[index_at(image, x + dx, y + dy)] - own, limit);
-        const float other = min_float(depths[index_at(image, x - dx, y - dy)] - own, limit);
-        sum += clamp_float(-(one + other) / limit - 0.05f, 0, 1);
+    for (const OcclusionTap *tap = taps; tap < taps + OCCLUSION_TAPS; tap++) {
+        const float one = min_float(depth[tap->step] - *depth, tap->limit);
+        const float other = min_float(depth[-tap->step] - *depth, tap->limit);
+        if (one + other < 0)
+            sum += clamp_float(-(one + other) / tap->limit - 0.05f, 0, 1);
     }
-    return sum / COUNT_OF(reaches);
+    return sum / OCCLUSION_TAPS;
 }
 
-// Soft shadows in corners and under edges tell one storey from the next. Each pixel's is smoothed
-// with those of its neighbours at about its depth.
-static void add_shadows(Arena *arena, Image image, const float *depths, double scale) {
-    enum { BLUR = 2 };
-    const int pixels = image.width * image.height;
-    float *shadows = NEW(arena, float, pixels);
-    for (int i = 0; i < pixels; i++)
-        if (depths[i] < HUGE_VALF)
-            shadows[i] = ambient_occlusion(image, depths, i % image.width, i / image.width, scale);
-    for (int i = 0; i < pixels; i++) {
-        const int x = i % image.width, y = i / image.width;
-        float sum = 0, count = 0;
-        for (int dy = -BLUR; dy <= BLUR && depths[i] < HUGE_VALF; dy++)
-            for (int dx = -BLUR; dx <= BLUR; dx++) {
-                const int near = index_at(image, x + dx, y + dy);
-                if (fabsf(depths[near] - depths[i]) * scale < 3 * BLUR) {
-                    sum += shadows[near];
-                    count++;
-                }
+// The mean occlusion of the neighbours that lie at about a pixel's depth.
+static float blurred_occlusion(Image image, const float *depths, const float *occlusion, int x,
+                               int y, double scale) {
+    const float own = depths[index_at(image, x, y)];
+    float sum = 0, count = 0;
+    for (int dy = -OCCLUSION_BLUR; dy <= OCCLUSION_BLUR; dy++)
+        for (int dx = -OCCLUSION_BLUR; dx <= OCCLUSION_BLUR; dx++) {
+            const int near = index_at(image, x + dx, y + dy);
+            if (fabsf(depths[near] - own) * scale < 3 * OCCLUSION_BLUR) {
+                sum += occlusion[near];
+                count++;
             }
-        if (sum > 0)
-            image_blend(image, x, y, (Colour){.a = 0.5f * sum / count});
+        }
+    return sum > 0 ? sum / count : 0;
+}
+
+// Soft shadows in corners and under edges tell one storey from the next.
+static void add_shadows(Arena *arena, Image image, const float *depths, double scale) {
+    static const int offsets[OCCLUSION_TAPS][2] = {{2, 0},   {0, 2},  {3, 3},  {3, -3},
+                                                   {6, 1},   {-1, 6}, {7, 5},  {5, -7},
+                                                   {11, -2}, {2, 11}, {8, 12}, {12, -8}};
+    const int width = image.width + 2 * DEPTH_BORDER, height = image.height + 2 * DEPTH_BORDER;
+    OcclusionTap taps[OCCLUSION_TAPS];
+    for (int i = 0; i < OCCLUSION_TAPS; i++) {
+        const int dx = offsets[i][0], dy = offsets[i][1];
+        taps[i] = (OcclusionTap){dy * width + dx, (float)(2 * sqrt(dx * dx + dy * dy) / scale)};
     }
+    // The edges are repeated so far out that no tap needs a test.
+    float *bordered = NEW_RAW(arena, float, width *height);
+    for (int y = 0; y < height; y++)
+        for (int x = 0; x < width; x++)
+            bordered[y * width + x] = depths[index_at(image, x - DEPTH_BORDER, y - DEPTH_BORDER)];
+
+    float *occlusion = NEW(arena, float, image.width *image.height);
+    bool *is_near_shadow = NEW(arena, bool, image.width *image.height);
+    for (int y = 0, i = 0; y < image.height; y++)
+        for (int x = 0; x < image.width; x++, i++) {
+            if (depths[i] < HUGE_VALF)
+                occlusion[i] = ambient_occlusion(
+                    &bordered[(y + DEPTH_BORDER) * width + x + DEPTH_BORDER], taps);
+            for (int dy = -OCCLUSION_BLUR; dy <= OCCLUSION_BLUR && occlusion[i] > 0; dy++)
+                for (int dx = -OCCLUSION_BLUR; dx <= OCCLUSION_BLUR; dx++)
+                    is_near_shadow[index_at(image, x + dx, y + dy)] = true;
+        }
+    for (int y = 0, i = 0; y < image.height; y++)
+        for (int x = 0; x < image.width; x++, i++)
+            if (is_near_shadow[i] && depths[i] < HUGE_VALF)
+                image_blend(
+                    image, x, y,
+                    (Colour){.a = 0.5f * blurred_occlusion(image, depths, occlusion, x, y, scale)});
 }
 
 const float *cutaway_draw(Arena *arena, Worker *worker, Image image, const Camera *camera,

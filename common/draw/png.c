@@ -280,8 +280,17 @@ static int predict(PngFilter filter, int left, int up, int corner) {
 // up once that reaches `limit`.
 static int filter_row(PngFilter filter, const uint8_t *row, const uint8_t *above, size_t size,
                       int limit, uint8_t *out) {
+    enum { FLAT_BYTES = 64 };
     int total = 0;
     for (size_t i = 0; i < size && total < limit; i++) {
+        // Every filter but the first predicts an even patch of colour exactly.
+        if (i % FLAT_BYTES == 3 && i + FLAT_BYTES <= size && filter != FILTER_NONE &&
+            !memcmp(row + i - 3, row + i, FLAT_BYTES) &&
+            !memcmp(row + i - 3, above + i - 3, FLAT_BYTES + 3)) {
+            memset(out + i, 0, FLAT_BYTES);
+            i += FLAT_BYTES - 1;
+            continue;
+        }
         const int left = i < 3 ? 0 : row[i - 3], corner = i < 3 ? 0 : above[i - 3];
         out[i] = (uint8_t)(row[i] - predict(filter, left, above[i], corner));
         total += min_int(out[i], 256 - out[i]);

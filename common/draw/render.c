@@ -4,6 +4,8 @@
 // those, lays the see-through polygons on top from far to near, and averages.
 #include "common/draw/draw.h"
 
+#include <string.h>
+
 enum { BAND_ROWS = 8, NOTHING = -1 };
 static const double NEAR_PLANE = 0.25;
 
@@ -236,6 +238,31 @@ static Colour mean_colour(const RenderBand *band, int x, int y) {
     return colour_dimmed(sum, 1 / (float)(samples * samples));
 }
 
+// Without a shader, most pixels of a row need no colouring: one polygon, or none, fills the pixel,
+// the one before it and the samples around both, and nothing see-through lies on top.
+static void find_repeats(const RenderBand *band, int y, bool *repeats) {
+    const int samples = band->frame->style.samples, width = band->width;
+    const int *top = band->polygons + sample_index(band, 0, y * samples - 1);
+    for (int x = 1, run = 0; x < width; x++) {
+        bool is_alike = top[x] == top[x - 1];
+        for (int k = 1; k < samples + 2; k++)
+            is_alike &= top[k * width + x] == top[x];
+        run = is_alike ? run + 1 : 0;
+        if (run >= 2 * samples + 2 && x % samples == 0)
+            repeats[x / samples - 1] = true;
+    }
+    for (int i = 0; i < band->frame->blended.count; i++) {
+        const ScreenPolygon *over = &band->frame->blended.at[i];
+        for (int row = y * samples; row < (y + 1) * samples; row++) {
+            int span[2] = {0, 0};
+            if (row + 1 > over->top && row < over->bottom)
+                find_span(over, row, width, span);
+            for (int x = span[0]; span[0] < span[1] && x < min_int(span[1] + samples, width); x++)
+                repeats[x / samples] = false;
+        }
+    }
+}
+
 static void draw_band(void *context, int index, Worker *worker) {
     const RenderFrame *frame = context;
     const int samples = frame->style.samples;
@@ -252,20 +279,32 @@ static void draw_band(void *context, int index, Worker *worker) {
     }
 
     rasterise(&band, frame->solid);
-    for (int y = band.top + 1; y < band.bottom - 1; y++)
-        for (int x = 0; x < band.width; x++)
-            band.colours[sample_index(&band, x, y)] = solid_colour(&band, x, y);
+    const int width = frame->image.width;
+    bool *repeats = NEW(&worker->scratch, bool, BAND_ROWS *width);
+    for (int y = first; y < last; y++) {
+        bool *row = repeats + (y - first) * width;
+        if (!frame->style.shader)
+            find_repeats(&band, y, row);
+        for (int x = 0; x < width; x++)
+            for (int k = 0; k < samples * samples && !row[x]; k++) {
+                const int across = x * samples + k % samples, down = y * samples + k / samples;
+                band.colours[sample_index(&band, across, down)] = solid_colour(&band, across, down);
+            }
+    }
     rasterise(&band, frame->blended);
     for (int y = first; y < last; y++)
-        for (int x = 0; x < frame->image.width; x++) {
-            image_blend(frame->image, x, y, mean_colour(&band, x, y));
+        for (int x = 0; x < width; x++) {
             const int middle =
                 sample_index(&band, x * samples + samples / 2, y * samples + samples / 2);
+            const bool is_solid = band.polygons[middle] != NOTHING;
+            uint8_t *pixel = frame->image.pixels + y * frame->image.stride + 3 * x;
+            if (!repeats[(y - first) * width + x])
+                image_blend(frame->image, x, y, mean_colour(&band, x, y));
+            else if (is_solid)
+                memcpy(pixel, pixel - 3, 3);
             if (frame->style.depths)
-                frame->style.depths[y * frame->image.width + x] =
-                    band.polygons[middle] == NOTHING
-                        ? HUGE_VALF
-                        : (float)depth_of(&frame->camera, band.nearness[middle]);
+                frame->style.depths[y * width + x] =
+                    is_solid ? (float)depth_of(&frame->camera, band.nearness[middle]) : HUGE_VALF;
         }
 }
 
