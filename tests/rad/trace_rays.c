@@ -294,7 +294,9 @@ TEST(a_polygon_too_far_away_to_trace_is_reported) {
     Occluders occluders = with_casters();
     add_disc(&occluders, vec3(0, 0, 2e7), vec3(0, 0, 1), 50, 4);
     Log log = {0};
-    tracer_build(test_arena(), pool_start(test_arena(), 1), &log, simd_best(), &occluders);
+    Worker *worker = pool_start(test_arena(), 1);
+    tracer_build(test_arena(), worker, &log, simd_best(), &occluders);
+    pool_stop(worker);
     CHECK_EQUAL(log.problems.count, 1);
     CHECK_HOLDS(log.problems.at[0].text, "cast no shadow");
     log_free(&log);
