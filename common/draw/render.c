@@ -243,13 +243,14 @@ static Colour mean_colour(const RenderBand *band, int x, int y) {
 static void find_repeats(const RenderBand *band, int y, bool *repeats) {
     const int samples = band->frame->style.samples, width = band->width;
     const int *top = band->polygons + sample_index(band, 0, y * samples - 1);
-    for (int x = 1, run = 0; x < width; x++) {
-        bool is_alike = top[x] == top[x - 1];
-        for (int k = 1; k < samples + 2; k++)
-            is_alike &= top[k * width + x] == top[x];
-        run = is_alike ? run + 1 : 0;
-        if (run >= 2 * samples + 2 && x % samples == 0)
-            repeats[x / samples - 1] = true;
+    for (int pixel = 0, x = 1, run = 0; pixel + 1 < band->frame->image.width; pixel++) {
+        for (; x <= (pixel + 1) * samples; x++) {
+            bool is_alike = top[x] == top[x - 1];
+            for (int k = 1; k < samples + 2; k++)
+                is_alike &= top[k * width + x] == top[x];
+            run = is_alike ? run + 1 : 0;
+        }
+        repeats[pixel] = run >= 2 * samples + 2;
     }
     for (int i = 0; i < band->frame->blended.count; i++) {
         const ScreenPolygon *over = &band->frame->blended.at[i];

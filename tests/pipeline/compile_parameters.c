@@ -45,10 +45,10 @@ static bool are_alike(const Compiled *a, const Compiled *b) {
 typedef struct {
     const char *keys;
     Flags flags;
-} Case;
+} KeyCase;
 
 // `plain` runs the programs that the cases are about.
-static void check_cases(Flags plain, const Case *cases, int count) {
+static void check_cases(Flags plain, const KeyCase *cases, int count) {
     write_side_files();
     const Compiled by_default = compile(hall(NULL), plain);
     const Compiled unchanged = compile(hall(PLAIN), plain);
@@ -65,7 +65,7 @@ static void check_cases(Flags plain, const Case *cases, int count) {
 }
 
 TEST(the_keys_of_csg_and_bsp) {
-    static const Case cases[] = {
+    static const KeyCase cases[] = {
         {"cliptype=0", {"-cliptype smallest"}},
         {"cliptype=1", {"-cliptype normalized"}},
         {"cliptype=3", {"-cliptype precise"}},
@@ -82,7 +82,7 @@ TEST(the_keys_of_csg_and_bsp) {
 }
 
 TEST(the_keys_of_rad) {
-    static const Case cases[] = {
+    static const KeyCase cases[] = {
         {"hlrad=2", {.rad = "-extra -bounce 1"}},
         {"bounce=2", {.rad = "-bounce 2"}},
         {"ambient=0.1 0 0", {.rad = "-bounce 1 -ambient 0.1 0 0"}},
