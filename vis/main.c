@@ -46,19 +46,20 @@ static Bsp make_pvs(Run *run, const CompiledMap *map, const Portals *portals,
 
     run_pass(run, "rows");
     Bsp revised = store_rows(worker, log, &map->bsp, &graph, &found);
+    if (portals->lone && map->bsp.visibility.size && !portals->clears_liquids)
+        revised = keep_old_pvs(worker, log, map, &revised);
     store_ambient_levels(run->arena, log, map, portals, found.sees, options, &revised);
     summarise(run, portals, &found, &revised);
     return revised;
 }
 
-static void revise(Run *run, const CompiledMap *map, VisOptions options) {
+static Saving revise(Run *run, const CompiledMap *map, VisOptions options) {
     const Portals portals = find_portals(run, map, (Liquids)options.liquids);
     // The author's settings were for the author's compile, not for whoever has only the BSP.
     if (!portals.lone)
         run_compile_parameters(run, &map->entities, &vis_section, &options);
     Bsp revised = make_pvs(run, map, &portals, &options);
-    if (portals.lone)
-        report_change(run, map, &revised);
+    const Saving saving = portals.lone ? report_change(run, &options, map, &revised) : (Saving){0};
 
     run_pass(run, "write");
     const bool released = portals.lone || map->bsp.visibility.size || map->bsp.lighting.size;
@@ -66,28 +67,33 @@ static void revise(Run *run, const CompiledMap *map, VisOptions options) {
     limits_chart(run, &revised);
     run_checkpoint(run);
     bsp_save(run->log, run_output(run, ".bsp"), &revised);
+    return saving;
 }
 
-static void inspect(Run *run, const CompiledMap *map, VisOptions options) {
-    Bsp revised;
+static Saving inspect(Run *run, const CompiledMap *map, VisOptions options) {
+    Trials trials;
     if (options.report) {
         const Portals portals = find_portals(run, map, (Liquids)options.liquids);
         options.quality = QUALITY_FULL;
-        revised = make_pvs(run, map, &portals, &options);
+        trials.full = make_pvs(run, map, &portals, &options);
     }
-    report_inspect(run, &options, map, options.report ? &revised : NULL);
+    const Saving saving = report_inspect(run, &options, map, options.report ? &trials : NULL);
     limits_chart(run, &map->bsp);
+    return saving;
 }
 
 int main(int argc, char **argv) {
     Run *run = run_start(&vis_program, argc, argv);
     const VisOptions options = options_read(run);
-    run_open(run, options.inspects     ? RUN_INSPECT
-                  : run->common.output ? RUN_ELSEWHERE
-                                       : RUN_IN_PLACE);
-
-    run_pass(run, "read");
-    const CompiledMap map = run_load_map(run, run_input(run, ".bsp"));
-    (options.inspects ? inspect : revise)(run, &map, options);
+    const MapWork work = options.inspects ? inspect : revise;
+    const bool in_place = !run->common.output && !run->maps.count;
+    run_open(run, options.inspects ? RUN_INSPECT : in_place ? RUN_IN_PLACE : RUN_ELSEWHERE);
+    if (run->maps.count) {
+        report_each_map(run, &options, work);
+    } else {
+        run_pass(run, "read");
+        const CompiledMap map = run_load_map(run, run_input(run, ".bsp"));
+        work(run, &map, options);
+    }
     return run_finish(run);
 }

@@ -82,7 +82,7 @@ static const OptionSection *const sections[] = {&vis_section, &report_section, &
 
 const Program vis_program = {
     STAGE_VIS, "Finds what each leaf of a BSP can see, from its portal file or from the BSP alone.",
-    sections, false};
+    sections, .flags_for_several = "report|maxfaces|heatmap"};
 
 // A run that inspects writes no BSP, which whoever gives one of these flags does not expect. The
 // full vis that -report tries out heeds the second lot.
@@ -116,6 +116,8 @@ VisOptions options_read(Run *run) {
     if (options.heatmap && text_ends_alike(options.heatmap, ".bsp"))
         log_error(run->log, NOWHERE, "-heatmap would overwrite %s; give it a .png file's name",
                   options.heatmap);
+    if (run->maps.count && !isnan(options.at.x))
+        log_error(run->log, NOWHERE, "-at asks about a point of one map; name just that map");
     options.inspects =
         options.report || options.max_faces >= 0 || options.heatmap || !isnan(options.at.x);
     if (options.inspects)

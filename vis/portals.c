@@ -18,6 +18,7 @@ typedef struct {
     Liquids liquids;
     Clusters clusters;
     int opaque_surfaces, clear_surfaces; // counts of the portals between unlike contents
+    bool clears_liquids;
     PrtFile file;
 } PortalMerger;
 
@@ -40,7 +41,7 @@ static void keep_portal(void *context, Worker *worker, const TreePortal *found) 
 
 // Whether the old PVS of one leaf holds another. The reader has checked the compressed row.
 static bool saw_before(const Bsp *bsp, int from, int to) {
-    if (bsp->leaves.at[from].vis_offset < 0)
+    if (!bsp->visibility.size || bsp->leaves.at[from].vis_offset < 0)
         return true;
     const uint8_t *at = bsp->visibility.data + bsp->leaves.at[from].vis_offset;
     int bytes_to_pass = (to - 1) / 8;
@@ -61,9 +62,10 @@ static bool passes_sight(PortalMerger *merger, const TreePortal *portal) {
         return false;
     if (front == back || front == CONTENTS_SOLID || back == CONTENTS_SOLID)
         return true;
-    const bool clear = merger->liquids == LIQUIDS_AS_BEFORE
-                           ? saw_before(bsp, a, b) && saw_before(bsp, b, a)
-                           : merger->liquids == LIQUIDS_CLEAR;
+    const bool was_clear = saw_before(bsp, a, b) && saw_before(bsp, b, a);
+    const bool clear =
+        merger->liquids == LIQUIDS_AS_BEFORE ? was_clear : merger->liquids == LIQUIDS_CLEAR;
+    merger->clears_liquids |= clear && !was_clear;
     merger->clear_surfaces += clear;
     merger->opaque_surfaces += !clear;
     return clear;
@@ -185,5 +187,5 @@ Portals portals_from_tree(Worker *worker, Log *log, const CompiledMap *map, cons
         log_warning(log, place_in(map->path, 0),
                     "the map leaks, so its PVS is safe but takes in the void; only sealing the "
                     "map's source can tighten it");
-    return (Portals){merger.file, outside, !known};
+    return (Portals){merger.file, outside, !known, merger.clears_liquids};
 }

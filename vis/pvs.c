@@ -130,6 +130,17 @@ static Bytes join_rows(Arena *arena, const Bytes *rows, int count, BspLeaf *leav
     return buffer_bytes(&lump);
 }
 
+static Bsp with_rows(Arena *arena, const Bsp *bsp, const Bytes *rows) {
+    Bsp revised = *bsp;
+    revised.leaves.at = COPY(arena, BspLeaf, bsp->leaves.at, bsp->leaves.count);
+    revised.visibility = join_rows(arena, rows, bsp->models.at[0].visleafs, revised.leaves.at + 1);
+    // The other leaves have no row, but some compilers give them an offset.
+    for (int leaf = 0; leaf < bsp->leaves.count; leaf++)
+        if (revised.leaves.at[leaf].vis_offset >= (int64_t)revised.visibility.size)
+            revised.leaves.at[leaf].vis_offset = -1;
+    return revised;
+}
+
 Bsp store_rows(Worker *worker, Log *log, const Bsp *bsp, const PortalGraph *graph,
                const Visibility *visibility) {
     Arena *arena = &worker->arena;
@@ -148,14 +159,28 @@ Bsp store_rows(Worker *worker, Log *log, const Bsp *bsp, const PortalGraph *grap
                    "over %d MB",
                    MOST_BYTES_BY_LEAF >> 20);
 
-    Bsp revised = *bsp;
-    revised.leaves.at = COPY(arena, BspLeaf, bsp->leaves.at, bsp->leaves.count);
-    revised.visibility = join_rows(arena, packer.rows, count, revised.leaves.at + 1);
-    // The other leaves have no row, but some compilers give them an offset.
-    for (int leaf = 0; leaf < bsp->leaves.count; leaf++)
-        if (revised.leaves.at[leaf].vis_offset >= (int64_t)revised.visibility.size)
-            revised.leaves.at[leaf].vis_offset = -1;
-    return revised;
+    return with_rows(arena, bsp, packer.rows);
+}
+
+typedef struct {
+    RowMaker make;
+    const void *context;
+    int leaf_count;
+    Bytes *rows;
+} LeafPacker;
+
+static void pack_leaf(void *context, int leaf, Worker *worker) {
+    const LeafPacker *packer = context;
+    uint64_t *row = NEW(&worker->scratch, uint64_t, bitset_words(packer->leaf_count));
+    packer->make(packer->context, leaf, row, &worker->scratch);
+    packer->rows[leaf] = compress_row(worker, row, packer->leaf_count);
+}
+
+Bsp store_leaf_rows(Worker *worker, const Bsp *bsp, RowMaker make, const void *context) {
+    const int count = bsp->models.at[0].visleafs;
+    LeafPacker packer = {make, context, count, NEW(&worker->arena, Bytes, count)};
+    parallel_for(worker, count, pack_leaf, &packer);
+    return with_rows(&worker->arena, bsp, packer.rows);
 }
 
 enum { FULL_VOLUME = 255 };

@@ -60,7 +60,7 @@ typedef struct {
 Clusters find_clusters(Arena *arena, Log *log, const Bsp *bsp, Tree tree,
                        const TreePortals *portals, const int *known, bool part_liquids);
 
-// From the portals to the PVS (pvs.c, overrides.c, crc.c).
+// From the portals to the PVS (overrides.c, pvs.c, oldpvs.c, crc.c).
 
 // Changes what the flow found, as a leak, -maxdistance and the map's entities ask.
 void apply_overrides(Worker *worker, Log *log, const CompiledMap *map, const Portals *portals,
@@ -70,6 +70,13 @@ void apply_overrides(Worker *worker, Log *log, const CompiledMap *map, const Por
 // A copy of the map's BSP with a new visibility lump and leaves. Equal rows are stored once.
 Bsp store_rows(Worker *worker, Log *log, const Bsp *bsp, const PortalGraph *graph,
                const Visibility *visibility);
+
+// The same from a function that fills the zeroed row of each visleaf, counted from 0.
+typedef void (*RowMaker)(const void *context, int leaf, uint64_t *row, Arena *scratch);
+Bsp store_leaf_rows(Worker *worker, const Bsp *bsp, RowMaker make, const void *context);
+
+// `revised` without what the map's old PVS hid, unless that hid clear lines of sight.
+Bsp keep_old_pvs(Worker *worker, Log *log, const CompiledMap *map, const Bsp *revised);
 
 // Gives each of `revised`'s leaves the sounds of the sky and the liquids that it sees.
 void store_ambient_levels(Arena *arena, Log *log, const CompiledMap *map, const Portals *portals,

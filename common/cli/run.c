@@ -67,6 +67,10 @@ static void choose_names(Run *run) {
         // The values of an unknown flag look like names, and the failure belongs to the real one.
         for (int i = 0; i < names.count && !names_a_map(run, run->name); i++)
             run->name = names.at[i];
+    } else if (run_list_maps(run)) {
+        run->name = run->stem =
+            names.count > 1 ? text_print(run->arena, "%d maps", run->maps.count) : run->name;
+        return;
     } else if (names.count == 2 && run->program->takes_output_name && !run->common.output) {
         run->common.output = names.at[1];
     } else if (names.count > 1) {

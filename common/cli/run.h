@@ -27,6 +27,8 @@ typedef struct {
     bool takes_output_name;               // a second file name means -o
     // In place of command_parse, or null.
     Command (*parse)(Run *run, const OptionSection *const *sections, Strings words);
+    // "a|b": with one of these flags it takes several BSPs, or folders of them. It may be null.
+    const char *flags_for_several;
 } Program;
 
 // The flags that every program takes.
@@ -89,6 +91,7 @@ struct Run {
     Stage blamed;       // in x.err: this program, or the one that started it
     const char *name;   // the map as typed
     const char *stem;   // the same without .map, .bsp, .csg or .prt
+    Strings maps;       // only if several BSPs were named, or a folder of them
 
     // The rest is for common/cli alone.
     const Program *program;
@@ -149,6 +152,23 @@ bool name_is_source(const char *name);
 uint64_t run_source_checksum(const Run *run);
 // Whether x.err says that csg failed on the source as it now is.
 bool run_failed_in_csg(Run *run);
+
+// Several BSPs (several.c). run_start lists them; false if the command line names just one.
+bool run_list_maps(Run *run);
+
+// Makes the folder that a flag names, or stops.
+void run_need_folder(Run *run, const char *flag, const char *folder);
+
+typedef void (*NestedWork)(Run *run, void *context);
+
+typedef struct {
+    bool succeeded;
+    const char *json; // what -json would hold for that map alone
+} NestedResult;
+
+// Does the work for one of `outer->maps` in a run of its own, of which only the problems are
+// printed. A fatal error ends just that run, so no task of the work may raise one.
+NestedResult run_nested(Run *outer, int index, RunMode mode, NestedWork work, void *context);
 
 // Starts a pass, which lasts until the next; its time is shown by -verbose and -json.
 void run_pass(Run *run, const char *name);

@@ -40,7 +40,7 @@ static bool covers(const Polygon *polygon, double x, double y) {
 }
 
 void sample_from_above(Arena *arena, const Polygon *polygon, double spacing, Points *points) {
-    const double offset = 7, world = 1 << 20; // an odd offset misses the edges of brushes
+    const double offset = FLOOR_SAMPLE_OFFSET, world = 1 << 20;
     const Box bounds = box_intersection(winding_bounds(polygon->winding),
                                         box_padded((Box){vec3(0, 0, 0), vec3(0, 0, 0)}, world));
     if (box_is_empty(bounds))

@@ -176,6 +176,8 @@ typedef ARRAY(Vec3) Points;
 // Of the squares that floors are sampled in: 16 units, or more where that would give millions.
 double floor_spacing(Polygons polygons);
 
+enum { FLOOR_SAMPLE_OFFSET = 7 }; // of the point in its square; an odd one misses brushes' edges
+
 // Appends the point of each square that lies on a polygon, which is not upright.
 void sample_from_above(Arena *arena, const Polygon *polygon, double spacing, Points *points);
 

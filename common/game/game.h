@@ -62,6 +62,9 @@ typedef struct {
     int hull_count;
     Box hulls[MAX_HULLS]; // the mover's box about its origin; hull 0 is a point
     double eye_height;    // above the origin of a standing player
+    int crouch_hull;      // the player's smallest
+    double jump_height;   // of his feet, with a crouch in the air if the game has one
+    double push_scale;    // from a trigger_push's "speed" to his
     GameFill fill;
 
     bool sees_through_liquids; // by default, in vis

@@ -39,6 +39,7 @@ Strings platform_list_folder(Arena *arena, const char *folder); // in no fixed o
 FILE *platform_open(const char *path, const char *mode);
 // Renames `from` over `to`, keeping the owner and permissions that `to` had. Sets errno on failure.
 bool platform_replace(const char *from, const char *to);
+bool platform_make_folder(const char *path);
 void platform_remove(const char *path);
 
 // Trees are walked by recursion, and some platforms give a thread very little by default.

@@ -174,6 +174,10 @@ bool platform_replace(const char *from, const char *to) {
     return rename(from, to) == 0;
 }
 
+bool platform_make_folder(const char *path) {
+    return !mkdir(path, 0777);
+}
+
 void platform_remove(const char *path) {
     unlink(path);
 }

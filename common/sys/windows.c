@@ -196,6 +196,13 @@ bool platform_replace(const char *from, const char *to) {
     return moved;
 }
 
+bool platform_make_folder(const char *path) {
+    Arena arena = {0};
+    const bool made = CreateDirectoryW(wide(&arena, path), NULL);
+    arena_free(&arena);
+    return made;
+}
+
 void platform_remove(const char *path) {
     Arena arena = {0};
     DeleteFileW(wide(&arena, path));

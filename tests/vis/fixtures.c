@@ -2,6 +2,9 @@
 
 #include "common/base/bitset.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 // Well over the width of a graze, which vis may count as blocked.
 #define CLEARANCE 0.1
 
@@ -160,4 +163,14 @@ int check_clear_lines(const Bsp *bsp, int lines) {
         }
     }
     return bitset_count(joined, size);
+}
+
+double json_find(const char *path, const char *keys) {
+    const char *at = slurp_text(path);
+    const Strings names = text_split(test_arena(), keys, " ");
+    for (int i = 0; i < names.count; i++) {
+        CHECK((at = strstr(at, text_print(test_arena(), "\"%s\":", names.at[i]))));
+        at = strchr(at, ':') + 1;
+    }
+    return strtod(at, NULL);
 }

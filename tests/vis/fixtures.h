@@ -32,6 +32,9 @@ MapMaker *cluttered_hall(GameId game, uint64_t seed, int boxes);
 Bsp load_bsp(const char *path);
 void save_bsp(const char *path, const Bsp *bsp);
 
+// The number after the last of some keys in a JSON file, which come in this order.
+double json_find(const char *path, const char *keys);
+
 // How many bits the PVS has set, over all leaves.
 int pvs_size(const Bsp *bsp);
 // Of two BSPs with the same leaves.

@@ -2,10 +2,7 @@
 #include "common/draw/draw.h"
 #include "common/sys/file.h"
 #include "tests/support/picture.h"
-#include "tests/support/probe.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "tests/vis/fixtures.h"
 
 // Five rooms in a row, 256 apart, whose doors are at alternate ends so that each sees only so far.
 // There is a medkit in every room, and a light and a trigger, which are never sent.
@@ -23,17 +20,6 @@ static MapMaker *row_of_rooms(GameId game) {
     map_entity(map, "trigger_once", "");
     map_box(map, box_of(16, 16, 0, 64, 64, 64), "white");
     return map;
-}
-
-// The number after the last of some keys, which come in this order.
-static double json_find(const char *path, const char *keys) {
-    const char *at = slurp_text(path);
-    const Strings names = text_split(test_arena(), keys, " ");
-    for (int i = 0; i < names.count; i++) {
-        CHECK((at = strstr(at, text_print(test_arena(), "\"%s\":", names.at[i]))));
-        at = strchr(at, ':') + 1;
-    }
-    return strtod(at, NULL);
 }
 
 static int faces_seen(const Bsp *bsp, Vec3 eye) {
@@ -75,6 +61,31 @@ TEST(the_report_agrees_with_a_count_at_every_standing_place) {
         CHECK_EQUAL(json_find("r.json", "cost faces worst"), worst);
         CHECK(!file_exists("m.err"));
     }
+}
+
+TEST(the_share_of_players_sent_agrees_with_a_count) {
+    const Bsp bsp = compile(row_of_rooms(GAME_HALFLIFE), (Flags){.vis = ""}).bsp;
+    Random random = {1};
+    int pairs = 0, sent = 0;
+    while (pairs < 4000) {
+        Vec3 at[2];
+        for (int k = 0; k < 2; k++)
+            at[k] =
+                vec3(7 + 16 * random_below(&random, 79), 7 + 16 * random_below(&random, 32), 37);
+        if (bsp_contents_at(&bsp, 0, 1, at[0]) == CONTENTS_SOLID ||
+            bsp_contents_at(&bsp, 0, 1, at[1]) == CONTENTS_SOLID)
+            continue;
+        bool is_sent = false;
+        for (int i = 0; i < 16; i++) // from a corner of the eye's box to one of the body's
+            is_sent |=
+                pvs_holds(&bsp, vec3_add(at[0], vec3(i & 1 ? 8 : -8, i & 2 ? 8 : -8, 28)),
+                          vec3_add(at[1], vec3(i & 4 ? 15.9 : -15.9, i & 8 ? 15.9 : -15.9, 0)));
+        pairs++;
+        sent += is_sent;
+    }
+    CHECK(sent < 0.9 * pairs);
+    CHECK_HOLDS(SUCCEEDS("vis -maxfaces 9999 -json r.json m.bsp"), "players");
+    CHECK_NEAR(json_find("r.json", "cost players_sent_percent"), 100.0 * sent / pairs, 3);
 }
 
 TEST(the_saving_that_is_promised_is_what_vis_gives) {

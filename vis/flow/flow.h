@@ -13,8 +13,9 @@ typedef enum { QUALITY_FAST, QUALITY_NORMAL, QUALITY_FULL } Quality;
 
 typedef struct {
     PrtFile file;
-    Ints outside; // the clusters that are open to the void, if the map leaks
-    bool lone;    // no portal file belongs to the BSP
+    Ints outside;        // the clusters that are open to the void, if the map leaks
+    bool lone;           // no portal file belongs to the BSP
+    bool clears_liquids; // sight passes a surface that the old PVS did not see through
 } Portals;
 
 // The graph (graph.c): clusters and their portals, arranged for the flow.

@@ -5,6 +5,9 @@
 // share a row of the PVS cost exactly the same, and are kept further apart still.
 enum { ROOM_APART = 256, LEAST_APART = 32, SAME_ROW_FACTOR = 4 };
 
+// Every pair of these is tried, which puts the share sent within about 2% of itself.
+enum { MOST_PLAYERS = 1024 };
+
 typedef struct {
     const Bsp *bsp;
     const PlayArea *area;
@@ -73,12 +76,12 @@ static LeafCost *measure_leaves(Arena *arena, Worker *worker, const Bsp *bsp, co
 
 static Distribution distribution_of(Arena *arena, const PlayArea *area, const LeafCost *by_leaf,
                                     bool of_faces) {
-    const int count = area->viewpoints.count;
+    const int count = area->reached.count;
     if (!count)
         return (Distribution){0};
     uint64_t *values = NEW_RAW(arena, uint64_t, count), sum = 0;
     for (int i = 0; i < count; i++) {
-        const LeafCost here = by_leaf[area->viewpoints.at[i].leaf];
+        const LeafCost here = by_leaf[area->reached.at[i].leaf];
         values[i] = (uint64_t)(of_faces ? here.faces : here.entities);
         sum += values[i];
     }
@@ -131,19 +134,75 @@ static void find_worst(Arena *arena, const Bsp *bsp, Viewpoints viewpoints, doub
     }
 }
 
-MapCost cost_measure(Arena *arena, Worker *worker, const Bsp *bsp, const PlayArea *area,
+typedef struct {
+    Vec3 eye;
+    Ints body; // the leaves that it touches
+    int sent;  // of the others, to this one
+} SamplePlayer;
+
+typedef struct {
+    const Bsp *bsp;
+    SamplePlayer *at;
+    int count;
+} SamplePlayers;
+
+// A server sends a player each other one who touches a leaf of his fat PVS.
+static void count_sent(void *context, int index, Worker *worker) {
+    const SamplePlayers *players = context;
+    SamplePlayer *player = &players->at[index];
+    const int words = bitset_words(players->bsp->models.at[0].visleafs);
+    uint64_t *fat = NEW(&worker->scratch, uint64_t, words),
+             *row = NEW_RAW(&worker->scratch, uint64_t, words);
+    const Ints near = bsp_leaves_in_box(&worker->scratch, players->bsp,
+                                        box_padded((Box){player->eye, player->eye}, FAT_PVS_REACH));
+    for (int i = 0; i < near.count; i++) {
+        bsp_leaf_pvs(players->bsp, near.at[i], row);
+        bitset_unite(fat, row, words);
+    }
+    int sent = 0;
+    for (int other = 0; other < players->count; other++) {
+        const Ints body = players->at[other].body;
+        bool is_sent = false;
+        for (int i = 0; i < body.count; i++)
+            is_sent |= bitset_has(fat, body.at[i] - 1);
+        sent += is_sent && other != index;
+    }
+    player->sent = sent;
+}
+
+static double percent_of_players_sent(Arena *arena, Worker *worker, const Bsp *bsp,
+                                      const PlayArea *area) {
+    const int places = area->reached.count, count = min_int(places, MOST_PLAYERS);
+    SamplePlayers players = {bsp, NEW(arena, SamplePlayer, count), count};
+    for (int i = 0; i < count; i++) {
+        const Vec3 eye = area->reached.at[(int64_t)i * places / count].eye;
+        const Box body = box_moved(area->game->hulls[PLAYER_HULL],
+                                   vec3(eye.x, eye.y, eye.z - area->game->eye_height));
+        players.at[i] = (SamplePlayer){eye, bsp_leaves_in_box(arena, bsp, box_padded(body, 1))};
+    }
+    parallel_for(worker, count, count_sent, &players);
+    int64_t sent = 0;
+    for (int i = 0; i < count; i++)
+        sent += players.at[i].sent;
+    return count > 1 ? 100.0 * (double)sent / count / (count - 1) : 0;
+}
+
+MapCost cost_measure(Arena *arena, Worker *worker, const Bsp *bsp, const PlayArea *of_map,
                      bool every_leaf) {
+    const PlayArea area = play_area_in(arena, of_map, bsp);
     bool *stood_in = NEW(arena, bool, bsp->leaves.count);
-    for (int i = 0; i < area->viewpoints.count; i++)
-        stood_in[area->viewpoints.at[i].leaf] = true;
-    MapCost cost = {measure_leaves(arena, worker, bsp, area, every_leaf ? NULL : stood_in)};
-    cost.faces = distribution_of(arena, area, cost.by_leaf, true);
-    cost.entities = distribution_of(arena, area, cost.by_leaf, false);
+    for (int i = 0; i < area.reached.count; i++)
+        stood_in[area.reached.at[i].leaf] = true;
+    LeafCost *by_leaf = measure_leaves(arena, worker, bsp, &area, every_leaf ? NULL : stood_in);
+    const Figures figures = {distribution_of(arena, &area, by_leaf, true),
+                             distribution_of(arena, &area, by_leaf, false),
+                             percent_of_players_sent(arena, worker, bsp, &area)};
+    MapCost cost = {bsp, figures, by_leaf, area.reached};
     // Neighbouring leaves cost much the same, and ten of them would tell no more than one.
     // A small map has to make do with nearer ones, and in the end with some below the mean.
     for (int apart = ROOM_APART; apart >= LEAST_APART; apart /= 2) {
-        const double least = apart > LEAST_APART ? cost.faces.mean : 0;
-        find_worst(arena, bsp, area->viewpoints, apart, least, &cost);
+        const double least = apart > LEAST_APART ? figures.faces.mean : 0;
+        find_worst(arena, bsp, area.reached, apart, least, &cost);
         if (cost.worst.count == WORST_PLACES)
             break;
     }

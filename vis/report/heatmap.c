@@ -6,48 +6,39 @@
 
 #define CUT_EPSILON 0.01 // far under a pixel
 
-// The map without ceilings, sky, liquids or anything above `below`. Roofs are left as glass.
-static Polygons drawing_cut(Arena *arena, const Bsp *bsp, const PlayArea *area, double below) {
+// The map where players can go, without ceilings, sky, liquids or anything above `below`.
+static Polygons cut_open(Arena *arena, const Bsp *bsp, const PlayArea *area, double below) {
     const Scenery *scenery = &area->scenery;
-    const bool *is_roof = find_roofs(arena, area);
-    int *roof_votes = NEW(arena, int, scenery->faces.count);
-    Points footholds = {0};
-    for (int i = 0; i < area->viewpoints.count; i++) {
-        const Viewpoint *viewpoint = &area->viewpoints.at[i];
-        roof_votes[viewpoint->polygon] += is_roof[i] ? 1 : -1;
-        if (!is_roof[i] && viewpoint->floor.z <= below)
-            ARRAY_PUSH(arena, &footholds, viewpoint->floor);
-    }
-
-    Polygons solid = {0}, roofs = {0};
+    const Viewpoints places = area->reached;
+    Points floor_points = {0};
+    for (int i = 0; i < places.count; i++)
+        if (places.at[i].floor.z <= below)
+            ARRAY_PUSH(arena, &floor_points, places.at[i].floor);
+    Polygons solid = {0};
     for (int i = 0; i < scenery->faces.count; i++) {
         const char *texture =
             bsp_face_texture(bsp, &bsp->faces.at[scenery->faces.at[i].face])->name;
-        Polygons *list = roof_votes[i] > 0 ? &roofs : &solid;
         if (!game_texture_is_sky(texture) && !game_texture_is_liquid(area->game, texture))
-            ARRAY_PUSH(arena, list, scenery->polygons.at[i]);
+            ARRAY_PUSH(arena, &solid, scenery->polygons.at[i]);
     }
-    Polygons cut = cutaway_cut(arena, solid, footholds, area->spacing, below);
-    roofs = cutaway_cut(arena, roofs, (Points){0}, 0, below);
-    for (int i = 0; i < roofs.count; i++) {
-        roofs.at[i].blend = BLEND_ALPHA;
-        ARRAY_PUSH(arena, &cut, roofs.at[i]);
-    }
-    return cut;
+    return cutaway_cut(arena, solid, floor_points, area->spacing, below);
 }
 
-// Draws the cut map on the poster. No floor in `marked` is left hidden under another.
-static Camera drawing_paint(Worker *worker, const VisOptions *options, const Poster *poster,
-                            Polygons cut, Viewpoints marked) {
-    const ViewAngles view = isnan(options->yaw) ? cutaway_best_view(worker, cut, poster->drawing)
-                                                : (ViewAngles){options->yaw, options->pitch};
+static ViewAngles choose_view(Worker *worker, const VisOptions *options, Polygons cut,
+                              Image image) {
+    return isnan(options->yaw) ? cutaway_best_view(worker, cut, image)
+                               : (ViewAngles){options->yaw, options->pitch};
+}
+
+// No floor in `marked` is left hidden under another.
+static Camera draw_cut(Worker *worker, const Poster *poster, ViewAngles view, Polygons cut,
+                       Viewpoints marked, double below) {
     const Camera camera = cutaway_camera(cut, view, poster->drawing, POSTER_MARGIN);
     const float *depths = cutaway_draw(poster->arena, worker, poster->drawing, &camera, cut);
     for (int i = marked.count - 1; i >= 0; i--)
-        if (marked.at[i].floor.z <= options->below)
+        if (marked.at[i].floor.z <= below)
             cutaway_reveal(poster->arena, worker, poster->drawing, &camera, cut, depths,
                            marked.at[i].floor);
-    poster_axes(poster, &camera);
     return camera;
 }
 
@@ -72,14 +63,19 @@ static Colour heat_colour(double heat) {
                       (float)(place - stop));
 }
 
-static Colour faces_colour(const MapCost *cost, int faces) {
-    const int range = cost->faces.worst - cost->faces.least;
-    return heat_colour(range ? (double)(faces - cost->faces.least) / range : 0.5);
+// The faces in view at the two ends of the colours.
+typedef struct {
+    int least, range;
+} HeatScale;
+
+static double heat_of(HeatScale scale, int faces) {
+    return scale.range ? (double)(faces - scale.least) / scale.range : 0.5;
 }
 
 typedef struct {
     Arena *arena;
     const MapCost *cost;
+    HeatScale scale;
     Vec3 to_eye;
     Polygon floor;
     Polygons painted;
@@ -89,19 +85,20 @@ static int paint_part(void *context, const Node *leaf, Winding part) {
     FloorPainter *painter = context;
     Polygon floor = painter->floor;
     floor.winding = winding_moved(painter->arena, part, vec3_neg(painter->to_eye));
-    floor.colour = contents_are_opaque(leaf->contents.value)
-                       ? colour_of_hex(POSTER_WALL)
-                       : faces_colour(painter->cost, painter->cost->by_leaf[leaf->number].faces);
+    floor.colour =
+        contents_are_opaque(leaf->contents.value)
+            ? colour_of_hex(POSTER_WALL)
+            : heat_colour(heat_of(painter->scale, painter->cost->by_leaf[leaf->number].faces));
     ARRAY_PUSH(painter->arena, &painter->painted, floor);
     return 0;
 }
 
 // Cuts each floor where the eye above it passes from leaf to leaf, and colours the parts.
-static Polygons paint_floors(Worker *worker, const CompiledMap *map, const MapCost *cost,
+static Polygons paint_floors(Worker *worker, const Game *game, const MapCost *cost, HeatScale scale,
                              Polygons cut) {
     Arena *arena = &worker->arena;
-    const Tree tree = tree_from_bsp(arena, &map->bsp, 0);
-    FloorPainter painter = {arena, cost, vec3(0, 0, eye_above_floor(map->target.game) + 1)};
+    const Tree tree = tree_from_bsp(arena, cost->bsp, 0);
+    FloorPainter painter = {arena, cost, scale, vec3(0, 0, eye_above_floor(game) + 1)};
     const TreeFilter filter = {&worker->scratch, CUT_EPSILON, painter.to_eye, paint_part, &painter};
     for (int i = 0; i < cut.count; i++) {
         painter.floor = cut.at[i];
@@ -126,74 +123,136 @@ static void note_scale(Poster *poster, int least, int range, int width, int y) {
                   text_print(poster->arena, "%.0f", least + range * (quarter / 4.0)));
 }
 
-// The colour scale, under a histogram of how much floor has each colour.
-static void note_legend(Poster *poster, const PlayArea *area, const MapCost *cost) {
+// The colour scale, under a histogram of how much floor has each colour. Of two costs, the first's
+// bars are grey, beside the second's.
+static void note_legend(Poster *poster, HeatScale scale, const MapCost *costs, int count) {
     enum { BARS = 27, BAR_WIDTH = 12, TALLEST = 72, WIDTH = BARS * BAR_WIDTH };
-    const int least = cost->faces.least, range = cost->faces.worst - least;
-    int counts[BARS] = {0}, most = 1;
-    for (int i = 0; i < area->viewpoints.count; i++) {
-        const int64_t above = cost->by_leaf[area->viewpoints.at[i].leaf].faces - least;
-        const int bar = range ? min_int((int)(above * BARS / range), BARS - 1) : BARS / 2;
-        most = max_int(most, ++counts[bar]);
-    }
+    int counts[2][BARS] = {{0}}, most = 1;
+    for (int k = 0; k < count; k++)
+        for (int i = 0; i < costs[k].places.count; i++) {
+            const double heat = heat_of(scale, costs[k].by_leaf[costs[k].places.at[i].leaf].faces);
+            most = max_int(most, ++counts[k][min_int((int)(heat * BARS), BARS - 1)]);
+        }
 
     poster_heading(poster, "Faces in view");
-    const int base = (int)poster->line + 20 + TALLEST;
-    for (int i = 0; i < BARS; i++) {
-        const int height = (int)ceil((double)counts[i] * TALLEST / most);
-        draw_rectangle(poster->notes, POSTER_MARGIN + i * BAR_WIDTH + 1, base - height,
-                       BAR_WIDTH - 2, height, heat_colour((i + 0.5) / BARS));
-    }
+    const int base = (int)poster->line + 20 + TALLEST, width = (BAR_WIDTH - 2) / count;
+    for (int k = 0; k < count; k++)
+        for (int i = 0; i < BARS; i++) {
+            const int height = (int)ceil((double)counts[k][i] * TALLEST / most);
+            draw_rectangle(poster->notes, POSTER_MARGIN + i * BAR_WIDTH + 1 + k * width,
+                           base - height, width, height,
+                           k == count - 1 ? heat_colour((i + 0.5) / BARS)
+                                          : colour_of_hex(POSTER_WALL));
+        }
     for (int x = 0; x < WIDTH; x++)
         draw_rectangle(poster->notes, POSTER_MARGIN + x, base + 4, 1, 16,
-                       heat_colour(range ? x / (WIDTH - 1.0) : 0.5));
-    note_scale(poster, least, range, WIDTH, base + 42);
+                       heat_colour(scale.range ? x / (WIDTH - 1.0) : 0.5));
+    note_scale(poster, scale.least, scale.range, WIDTH, base + 42);
     poster->line = base + 40;
-    poster_row(poster, POSTER_FAINT_INK, 0, (const char *[3]){"bars show the share of the floor"});
+    poster_row(poster, POSTER_FAINT_INK, 0,
+               (const char *[3]){count == 1 ? "bars show the share of the floor"
+                                            : "share of the floor; grey is before"});
 }
 
-static void note_cost(Poster *poster, const MapCost *cost) {
-    poster_heading(poster, "Over the whole map");
+static const char *percent_text(Arena *arena, double percent) {
+    return text_print(arena, "%.0f%%", percent);
+}
+
+static void note_cost(Poster *poster, Figures figures) {
     poster_row(poster, POSTER_FAINT_INK, 0, (const char *[3]){NULL, "faces", "entities"});
-    note_figures(poster, "mean", 0, cost->faces.mean, cost->entities.mean);
-    note_figures(poster, "95th percentile", 0, cost->faces.p95, cost->entities.p95);
-    note_figures(poster, "worst", 0, cost->faces.worst, cost->entities.worst);
+    note_figures(poster, "mean", 0, figures.faces.mean, figures.entities.mean);
+    note_figures(poster, "95th percentile", 0, figures.faces.p95, figures.entities.p95);
+    note_figures(poster, "worst", 0, figures.faces.worst, figures.entities.worst);
+    poster_row(poster, POSTER_INK, 0,
+               (const char *[3]){"other players sent", NULL,
+                                 percent_text(poster->arena, figures.players_sent)});
 }
 
-static void note_worst(Poster *poster, const Camera *camera, const MapCost *cost, double below) {
+static void note_change(Poster *poster, Figures before, Figures after) {
+    poster_row(poster, POSTER_FAINT_INK, 0, (const char *[3]){NULL, "before", "after"});
+    note_figures(poster, "faces, mean", 0, before.faces.mean, after.faces.mean);
+    note_figures(poster, "95th percentile", 0, before.faces.p95, after.faces.p95);
+    note_figures(poster, "worst", 0, before.faces.worst, after.faces.worst);
+    note_figures(poster, "entities, mean", 0, before.entities.mean, after.entities.mean);
+    poster_row(poster, POSTER_INK, 0,
+               (const char *[3]){"other players sent",
+                                 percent_text(poster->arena, before.players_sent),
+                                 percent_text(poster->arena, after.players_sent)});
+}
+
+// Lists the first cost's worst places, and gives a pin for each that is not above the cut.
+static int note_worst(Poster *poster, const MapCost *costs, int count, double below, Pin *pins) {
     const double indent = 34;
     poster_heading(poster, "Worst places");
-    poster_row(poster, POSTER_FAINT_INK, indent, (const char *[3]){"x  y  z", "faces", "entities"});
-    Pin pins[WORST_PLACES];
+    poster_row(poster, POSTER_FAINT_INK, indent,
+               (const char *[3]){"x  y  z", count == 1 ? "faces" : "before",
+                                 count == 1 ? "entities" : "after"});
     int shown = 0;
-    for (int i = 0; i < cost->worst.count; i++) {
-        const Viewpoint *viewpoint = &cost->worst.at[i];
-        const LeafCost here = cost->by_leaf[viewpoint->leaf];
+    for (int i = 0; i < costs[0].worst.count; i++) {
+        const Viewpoint *viewpoint = &costs[0].worst.at[i];
+        const LeafCost here = costs[0].by_leaf[viewpoint->leaf];
+        const int second =
+            count == 1 ? here.entities
+                       : costs[1].by_leaf[bsp_leaf_at(costs[1].bsp, 0, viewpoint->eye)].faces;
         const bool is_shown = viewpoint->floor.z <= below;
         const Pin pin = {viewpoint->floor, text_print(poster->arena, "%d", i + 1),
                          colour_of_hex(is_shown ? POSTER_INK : POSTER_WALL)};
         note_figures(poster, coordinates_text(poster->arena, viewpoint->eye), indent, here.faces,
-                     here.entities);
+                     second);
         draw_badge(poster->notes, (Point){POSTER_MARGIN + 12, poster->line - 6}, pin.label,
                    pin.colour);
         if (is_shown)
             pins[shown++] = pin;
     }
-    poster_pins(poster, camera, pins, shown);
+    return shown;
+}
+
+// One of two panels, side by side or one above the other, whichever shows the map larger.
+static Image half_of(Image image, int index, Polygons cut, ViewAngles view) {
+    const Image beside =
+        image_part(image, index * (image.width / 2), 0, image.width / 2, image.height);
+    const Image above =
+        image_part(image, 0, index * (image.height / 2), image.width, image.height / 2);
+    return cutaway_camera(cut, view, beside, POSTER_MARGIN).scale >
+                   cutaway_camera(cut, view, above, POSTER_MARGIN).scale
+               ? beside
+               : above;
 }
 
 Image heatmap_of_cost(Worker *worker, const VisOptions *options, const CompiledMap *map,
-                      const PlayArea *area, const MapCost *cost) {
+                      const PlayArea *area, const MapCost *costs, int count) {
     Arena *arena = &worker->arena;
-    const Polygons painted =
-        paint_floors(worker, map, cost, drawing_cut(arena, &map->bsp, area, options->below));
+    const Figures first = costs[0].figures, last = costs[count - 1].figures;
+    const int least = min_int(first.faces.least, last.faces.least);
+    const HeatScale scale = {least, max_int(first.faces.worst, last.faces.worst) - least};
     Poster poster = poster_new(arena, path_name(map->path),
                                "Floors are coloured by how many faces the PVS holds for a player "
                                "who stands there");
-    const Camera camera = drawing_paint(worker, options, &poster, painted, cost->worst);
-    note_legend(&poster, area, cost);
-    note_cost(&poster, cost);
-    note_worst(&poster, &camera, cost, options->below);
+    note_legend(&poster, scale, costs, count);
+    poster_heading(&poster, "Where players can go");
+    if (count == 1)
+        note_cost(&poster, first);
+    else
+        note_change(&poster, first, last);
+    Pin pins[WORST_PLACES];
+    const int pin_count = note_worst(&poster, costs, count, options->below, pins);
+
+    const Polygons cut = cut_open(arena, &map->bsp, area, options->below);
+    const ViewAngles view = choose_view(worker, options, cut, poster.drawing);
+    for (int i = 0; i < count; i++) {
+        Poster panel = poster;
+        panel.drawing = count == 1 ? poster.drawing : half_of(poster.drawing, i, cut, view);
+        const Polygons painted = paint_floors(worker, area->game, &costs[i], scale, cut);
+        const Camera camera =
+            draw_cut(worker, &panel, view, painted, costs[0].worst, options->below);
+        poster_pins(&panel, &camera, pins, pin_count);
+        if (count > 1)
+            draw_text(panel.drawing, (Point){POSTER_MARGIN, 40},
+                      (TextStyle){18, colour_of_hex(POSTER_INK), .bold = true},
+                      i ? "After" : "Before");
+        if (i == count - 1)
+            poster_axes(&panel, &camera);
+    }
     return poster.page;
 }
 
@@ -246,7 +305,7 @@ static void dot_entities(const Poster *poster, const Camera *camera, const PlayA
                          const PointView *view, double below) {
     const double radius = 4.2, outlined_radius = 6; // in pixels
     BITSET_EACH(index, view->seen.sent, bitset_words(area->sent.count)) {
-        const Vec3 centre = area->sent.at[index].centre;
+        const Vec3 centre = box_centre(area->sent.at[index].box);
         if (centre.z > below)
             continue;
         const Point at = camera_project(camera, centre);
@@ -259,12 +318,15 @@ Image heatmap_of_point(Worker *worker, const VisOptions *options, const Compiled
                        const PlayArea *area, const PointView *view) {
     Arena *arena = &worker->arena;
     const Bsp *bsp = &map->bsp;
-    const Polygons cut = drawing_cut(arena, bsp, area, options->below);
+    const Polygons cut = cut_open(arena, bsp, area, options->below);
     const Polygons seen = colour_seen(arena, area, view, cut);
     Poster poster = poster_new(arena, path_name(map->path),
                                text_print(arena, "What the PVS holds for an eye at  %s",
                                           coordinates_text(arena, view->at)));
-    const Camera camera = drawing_paint(worker, options, &poster, cut, (Viewpoints){0});
+    const Camera camera =
+        draw_cut(worker, &poster, choose_view(worker, options, cut, poster.drawing), cut,
+                 (Viewpoints){0}, options->below);
+    poster_axes(&poster, &camera);
     cutaway_draw(arena, worker, poster.drawing, &camera, seen); // over what hides it
     dot_entities(&poster, &camera, area, view, options->below);
     poster_pins(&poster, &camera, &(Pin){view->at, "+", colour_of_hex(POSTER_INK)}, 1);

@@ -4,16 +4,11 @@
 #include "common/cli/summary.h"
 
 static void print_heading(Run *run, const PlayArea *area) {
-    log_info(run->log, "%-28s%21s%24s", "in view from standing places", "faces", "entities");
-    log_info(
-        run->log, "%-28s%7s%7s%7s%10s%7s%7s",
-        text_print(run->arena, "(%d, %.0f units apart)", area->viewpoints.count, area->spacing),
-        "mean", "95%", "worst", "mean", "95%", "worst");
-}
-
-static void print_cost(Run *run, const char *label, const MapCost *cost) {
-    log_info(run->log, "  %-26s%7.0f%7d%7d%10.1f%7d%7d", label, cost->faces.mean, cost->faces.p95,
-             cost->faces.worst, cost->entities.mean, cost->entities.p95, cost->entities.worst);
+    log_info(run->log, "%-28s%21s%22s%8s", "in view where players can go", "faces", "entities",
+             "players");
+    log_info(run->log, "%-28s%7s%7s%7s%8s%7s%7s%8s",
+             text_print(run->arena, "(%d places, %.0f apart)", area->reached.count, area->spacing),
+             "mean", "95%", "worst", "mean", "95%", "worst", "sent");
 }
 
 static const char *json_distribution(Arena *arena, Distribution values) {
@@ -21,11 +16,18 @@ static const char *json_distribution(Arena *arena, Distribution values) {
                       values.p95, values.worst);
 }
 
-static void record_cost(Run *run, const char *key, const PlayArea *area, const MapCost *cost) {
+// Prints a row of the table, and records it under `key`.
+static void tell_cost(Run *run, const char *label, const char *key, const MapCost *cost) {
+    const Distribution faces = cost->figures.faces, entities = cost->figures.entities;
+    log_info(run->log, "  %-26s%7.0f%7d%7d%8.1f%7d%7d%7.1f%%", label, faces.mean, faces.p95,
+             faces.worst, entities.mean, entities.p95, entities.worst, cost->figures.players_sent);
+
     Buffer json = {.arena = run->arena};
-    buffer_print(&json, "{\"places\": %d, \"faces\": %s, \"entities\": %s, \"worst_places\": [",
-                 area->viewpoints.count, json_distribution(run->arena, cost->faces),
-                 json_distribution(run->arena, cost->entities));
+    buffer_print(&json,
+                 "{\"places\": %d, \"faces\": %s, \"entities\": %s, \"players_sent_percent\": "
+                 "%.2f, \"worst_places\": [",
+                 cost->places.count, json_distribution(run->arena, faces),
+                 json_distribution(run->arena, entities), cost->figures.players_sent);
     for (int i = 0; i < cost->worst.count; i++) {
         const Viewpoint *viewpoint = &cost->worst.at[i];
         const LeafCost here = cost->by_leaf[viewpoint->leaf];
@@ -39,20 +41,30 @@ static void record_cost(Run *run, const char *key, const PlayArea *area, const M
     run_json(run, key, buffer_text(&json));
 }
 
-static double percent_saved(Distribution before, Distribution after) {
-    return before.mean > 0 ? 100 * (1 - after.mean / before.mean) : 0;
+static double percent_saved(double before, double after) {
+    return before > 0 ? 100 * (1 - after / before) : 0;
 }
 
-static void report_saving(Run *run, const char *lead, const MapCost *before, const MapCost *after) {
-    const double faces = percent_saved(before->faces, after->faces);
-    const double entities = percent_saved(before->entities, after->entities);
-    if (faces >= 0.5)
-        log_info(run->log, "%s %.0f%% of the faces and %.0f%% of the entities in view", lead, faces,
-                 round(entities) + 0.0); // which turns -0 into 0
+int whole_percent_saved(double before, double after) {
+    return (int)round(percent_saved(before, after));
+}
+
+static void tell_saving(Run *run, const char *lead, const char *key, Figures before,
+                        Figures after) {
+    const double faces = percent_saved(before.faces.mean, after.faces.mean);
+    const double entities = percent_saved(before.entities.mean, after.entities.mean);
+    const double players = percent_saved(before.players_sent, after.players_sent);
+    if (faces >= 0.5 || players >= 0.5)
+        log_info(run->log,
+                 "%s %d%% of the faces, %d%% of the entities and %d%% of the players sent", lead,
+                 (int)round(faces), (int)round(entities), (int)round(players));
+    else if (faces <= -0.5)
+        log_info(run->log, "%s nothing: %d%% more faces are in view", lead, (int)round(-faces));
     else
         log_info(run->log, "%s no faces to speak of", lead);
-    run_json(run, "saving_percent",
-             text_print(run->arena, "{\"faces\": %.2f, \"entities\": %.2f}", faces, entities));
+    run_json(run, key,
+             text_print(run->arena, "{\"faces\": %.2f, \"entities\": %.2f, \"players\": %.2f}",
+                        faces, entities, players));
 }
 
 static void print_worst(Run *run, const MapCost *cost) {
@@ -66,26 +78,13 @@ static void print_worst(Run *run, const MapCost *cost) {
     }
 }
 
-static void report_cost(Run *run, const PlayArea *area, const MapCost *cost, const Bsp *revised) {
-    print_heading(run, area);
-    print_cost(run, "now", cost);
-    record_cost(run, "cost", area, cost);
-    if (revised) {
-        const MapCost full = cost_measure(run->arena, run->worker, revised, area, false);
-        print_cost(run, "after a full vis", &full);
-        record_cost(run, "cost_after", area, &full);
-        report_saving(run, "a full vis would save", cost, &full);
-    }
-    print_worst(run, cost);
-}
-
 static void check_max_faces(Run *run, const MapCost *cost, int max_faces) {
-    run_tally(run, "faces_in_view", cost->faces.worst, max_faces);
-    if (cost->faces.worst > max_faces)
+    run_tally(run, "faces_in_view", cost->figures.faces.worst, max_faces);
+    if (cost->figures.faces.worst > max_faces)
         log_error(run->log, place_in(run_input(run, ".bsp"), 0),
                   "%d faces are in view from " VEC3_FORMAT ", more than -maxfaces %d; run a full "
                   "vis, or block the view from there",
-                  cost->faces.worst, VEC3_PARTS(cost->worst.at[0].eye), max_faces);
+                  cost->figures.faces.worst, VEC3_PARTS(cost->worst.at[0].eye), max_faces);
 }
 
 // The members of a bitset, each plus `first`, as a JSON array.
@@ -143,51 +142,71 @@ static void save_picture(Run *run, const char *path, Image picture) {
     log_info(run->log, "wrote %s", path);
 }
 
-void report_inspect(Run *run, const VisOptions *options, const CompiledMap *map,
-                    const Bsp *revised) {
-    const Bsp *bsp = &map->bsp;
+static void draw_costs(Run *run, const VisOptions *options, const CompiledMap *map,
+                       const PlayArea *area, const MapCost *costs, int count) {
+    if (!options->heatmap || !isnan(options->at.x))
+        return;
+    run_pass(run, "heat map");
+    save_picture(run, options->heatmap,
+                 heatmap_of_cost(run->worker, options, map, area, costs, count));
+}
+
+static Saving report_cost(Run *run, const VisOptions *options, const CompiledMap *map,
+                          const PlayArea *area, const Trials *trials) {
+    if (!area->reached.count)
+        log_warning(run->log, place_in(map->path, 0),
+                    "the map has no floor that a player can stand on; ask about a point with -at");
+    MapCost costs[2] = {cost_measure(run->arena, run->worker, &map->bsp, area, options->heatmap)};
+    const Figures now = costs[0].figures;
+    print_heading(run, area);
+    tell_cost(run, "now", "cost", &costs[0]);
+    if (trials) {
+        costs[1] = cost_measure(run->arena, run->worker, &trials->full, area, options->heatmap);
+        tell_cost(run, "after a full vis", "cost_after", &costs[1]);
+        tell_saving(run, "a full vis would save", "saving_percent", now, costs[1].figures);
+    }
+    print_worst(run, &costs[0]);
+    draw_costs(run, options, map, area, costs, trials ? 2 : 1);
+    if (options->max_faces >= 0)
+        check_max_faces(run, &costs[0], options->max_faces);
+    return (Saving){true, trials, now, costs[1].figures};
+}
+
+Saving report_inspect(Run *run, const VisOptions *options, const CompiledMap *map,
+                      const Trials *trials) {
     run_pass(run, "report");
     const PlayArea area = play_area_find(run->arena, run->log, map);
-    const bool has_point = !isnan(options->at.x), has_limit = options->max_faces >= 0;
-    if (!bsp->visibility.size)
+    const bool has_point = !isnan(options->at.x);
+    if (!map->bsp.visibility.size)
         log_notice(run->log, NOWHERE,
                    "the map has no PVS, so all of it is always in view; run vis");
 
-    if (options->report || has_limit || !has_point) {
-        if (!area.viewpoints.count)
-            log_warning(
-                run->log, place_in(map->path, 0),
-                "the map has no floor that a player can stand on; ask about a point with -at");
-        const MapCost cost = cost_measure(run->arena, run->worker, bsp, &area, options->heatmap);
-        report_cost(run, &area, &cost, revised);
-        if (options->heatmap && !has_point) {
-            run_pass(run, "heat map");
-            save_picture(run, options->heatmap,
-                         heatmap_of_cost(run->worker, options, map, &area, &cost));
-        }
-        if (has_limit)
-            check_max_faces(run, &cost, options->max_faces);
-    }
+    Saving saving = {0};
+    if (options->report || options->max_faces >= 0 || !has_point)
+        saving = report_cost(run, options, map, &area, trials);
     if (has_point) {
-        const PointView view = point_view_find(run->arena, bsp, &area, options->at);
-        report_point(run, bsp, &area, &view);
+        const PointView view = point_view_find(run->arena, &map->bsp, &area, options->at);
+        report_point(run, &map->bsp, &area, &view);
         if (options->heatmap) {
             run_pass(run, "heat map");
             save_picture(run, options->heatmap,
                          heatmap_of_point(run->worker, options, map, &area, &view));
         }
     }
+    return saving;
 }
 
-void report_change(Run *run, const CompiledMap *map, const Bsp *after) {
+Saving report_change(Run *run, const VisOptions *options, const CompiledMap *map,
+                     const Bsp *after) {
     run_pass(run, "cost");
     const PlayArea area = play_area_find(run->arena, run->log, map);
-    const MapCost old_cost = cost_measure(run->arena, run->worker, &map->bsp, &area, false);
-    const MapCost new_cost = cost_measure(run->arena, run->worker, after, &area, false);
+    const MapCost costs[2] = {
+        cost_measure(run->arena, run->worker, &map->bsp, &area, options->heatmap),
+        cost_measure(run->arena, run->worker, after, &area, options->heatmap)};
     print_heading(run, &area);
-    print_cost(run, "before", &old_cost);
-    print_cost(run, "after", &new_cost);
-    record_cost(run, "cost", &area, &old_cost);
-    record_cost(run, "cost_after", &area, &new_cost);
-    report_saving(run, "the new PVS saves", &old_cost, &new_cost);
+    tell_cost(run, "before", "cost", &costs[0]);
+    tell_cost(run, "after", "cost_after", &costs[1]);
+    tell_saving(run, "the new PVS saves", "saving_percent", costs[0].figures, costs[1].figures);
+    draw_costs(run, options, map, &area, costs, 2);
+    return (Saving){true, true, costs[0].figures, costs[1].figures};
 }

@@ -9,8 +9,6 @@ static const char *const modelled_classes[] = {
     "misc_fireball", "light_torch", "light_flame", "light_globe", NULL};
 static const char *const passable_classes[] = {"func_illusionary", "func_water", NULL};
 
-enum { PLAYER_HULL = 1 };
-
 // The game decides a point entity's size; most items and monsters are about a player's width.
 #define POINT_ENTITY_RADIUS 16
 
@@ -86,8 +84,7 @@ static SentEntities find_sent(Arena *arena, const PlayArea *area, const Bsp *bsp
     SentEntities sent = {0};
     for (int i = 0; i < area->entities.count; i++)
         if (!box_is_empty(boxes[i])) {
-            const SentEntity entity = {i, box_centre(boxes[i]),
-                                       bsp_leaves_in_box(arena, bsp, boxes[i])};
+            const SentEntity entity = {i, boxes[i], bsp_leaves_in_box(arena, bsp, boxes[i])};
             ARRAY_PUSH(arena, &sent, entity);
         }
     return sent;
@@ -99,92 +96,30 @@ PlayArea play_area_find(Arena *arena, Log *log, const CompiledMap *map) {
                      scenery_of_bsp(arena, log, bsp, &map->entities)};
     area.spacing = floor_spacing(area.scenery.polygons);
     area.viewpoints = sample_floors(arena, &area, bsp, true);
-    if (!area.viewpoints.count) // as in a map built without hulls
+    const bool has_hull = area.viewpoints.count > 0;
+    if (!has_hull)
         area.viewpoints = sample_floors(arena, &area, bsp, false);
     area.sent = find_sent(arena, &area, bsp);
+
+    const bool knows_reach = has_hull && mark_reachable(map, &area);
+    if (area.viewpoints.count && !knows_reach)
+        log_notice(log, place_in(map->path, 0),
+                   "where players can go cannot be told from the map's starts and hulls, so every "
+                   "floor counts");
+    for (int i = 0; i < area.viewpoints.count; i++) {
+        area.viewpoints.at[i].reachable |= !knows_reach;
+        if (area.viewpoints.at[i].reachable)
+            ARRAY_PUSH(arena, &area.reached, area.viewpoints.at[i]);
+    }
     return area;
 }
 
-static const double CLIMB = 48; // about what a player jumps
-
-// Much of a roof lies over walls, and over floor too near a wall to stand on.
-enum { HANGING_PERCENT = 40 };
-
-// Sets of viewpoints that are joined by walking.
-typedef struct {
-    Viewpoints viewpoints;
-    HashTable columns;
-    int *parents, *sizes;
-} Islands;
-
-static uint64_t column_hash(double x, double y) {
-    return hash_join(hash_u64((uint64_t)(int64_t)x), (uint64_t)(int64_t)y);
-}
-
-static bool next_in_column(const Islands *islands, HashProbe *probe, double x, double y) {
-    while (hash_next(probe)) {
-        const Vec3 floor = islands->viewpoints.at[probe->index].floor;
-        if (floor.x == x && floor.y == y)
-            return true;
-    }
-    return false;
-}
-
-static int island_of(const Islands *islands, int viewpoint) {
-    int *parents = islands->parents;
-    while (parents[viewpoint] != viewpoint)
-        viewpoint = parents[viewpoint] = parents[parents[viewpoint]];
-    return viewpoint;
-}
-
-static Islands find_islands(Arena *arena, Viewpoints viewpoints, double spacing) {
-    Islands islands = {
-        viewpoints, {0}, NEW(arena, int, viewpoints.count), NEW(arena, int, viewpoints.count)};
-    for (int i = 0; i < viewpoints.count; i++) {
-        islands.parents[i] = i;
-        hash_insert(arena, &islands.columns,
-                    column_hash(viewpoints.at[i].floor.x, viewpoints.at[i].floor.y), i);
-    }
-    // Two squares away as well as one, to step over a gap in a grating or a door's sill.
-    static const int steps[][2] = {{1, 0}, {0, 1}, {1, 1}, {1, -1}, {2, 0}, {0, 2}};
-    for (int i = 0; i < viewpoints.count; i++)
-        for (int k = 0; k < COUNT_OF(steps); k++) {
-            const Vec3 floor = viewpoints.at[i].floor;
-            const double x = floor.x + steps[k][0] * spacing, y = floor.y + steps[k][1] * spacing;
-            for (HashProbe probe = hash_probe(&islands.columns, column_hash(x, y));
-                 next_in_column(&islands, &probe, x, y);)
-                if (fabs(viewpoints.at[probe.index].floor.z - floor.z) <= CLIMB) {
-                    const int other = island_of(&islands, probe.index);
-                    islands.parents[island_of(&islands, i)] = other;
-                }
-        }
-    for (int i = 0; i < viewpoints.count; i++)
-        islands.sizes[island_of(&islands, i)]++;
-    return islands;
-}
-
-static bool hangs_over_larger(const Islands *islands, int viewpoint) {
-    const Vec3 floor = islands->viewpoints.at[viewpoint].floor;
-    const int size = islands->sizes[island_of(islands, viewpoint)];
-    for (HashProbe probe = hash_probe(&islands->columns, column_hash(floor.x, floor.y));
-         next_in_column(islands, &probe, floor.x, floor.y);)
-        if (islands->viewpoints.at[probe.index].floor.z < floor.z &&
-            islands->sizes[island_of(islands, probe.index)] > size)
-            return true;
-    return false;
-}
-
-const bool *find_roofs(Arena *arena, const PlayArea *area) {
-    const int count = area->viewpoints.count;
-    const Islands islands = find_islands(arena, area->viewpoints, area->spacing);
-    int *hanging = NEW(arena, int, count);
-    for (int i = 0; i < count; i++)
-        hanging[island_of(&islands, i)] += hangs_over_larger(&islands, i);
-    bool *is_roof = NEW(arena, bool, count);
-    for (int i = 0; i < count; i++) {
-        const int island = island_of(&islands, i);
-        is_roof[i] =
-            100 * (int64_t)hanging[island] > HANGING_PERCENT * (int64_t)islands.sizes[island];
-    }
-    return is_roof;
+PlayArea play_area_in(Arena *arena, const PlayArea *area, const Bsp *bsp) {
+    PlayArea moved = *area;
+    moved.reached.at = COPY(arena, Viewpoint, area->reached.at, area->reached.count);
+    for (int i = 0; i < moved.reached.count; i++)
+        moved.reached.at[i].leaf = bsp_leaf_at(bsp, 0, moved.reached.at[i].eye);
+    moved.viewpoints = moved.reached;
+    moved.sent = find_sent(arena, area, bsp);
+    return moved;
 }
