@@ -243,7 +243,8 @@ Marksurfaces find_marksurfaces(Arena *arena, Arena *scratch, Tree tree, TreeSize
 
 // merge.c
 
-NodeFaces merge_faces(Arena *arena, NodeFaces faces);
+// `size` is that of -subdivide, here and below.
+NodeFaces merge_faces(Arena *arena, NodeFaces faces, const CsgFile *csg, int size);
 
 // Leaves the results at the start of `windings`, and returns how many there are.
 int merge_windings(Arena *arena, Winding *windings, int count, Vec3 normal);
@@ -260,6 +261,15 @@ NodeFaces subdivide_faces(Arena *arena, NodeFaces faces, const CsgFile *csg, int
 
 // The most luxel steps that a lightmap may span under -subdivide, or 0 for any number.
 int subdivide_steps(int subdivide, const BspTexinfo *texinfo);
+
+bool lightmap_fits(Winding winding, const BspTexinfo *texinfo, int steps);
+
+// About how many luxels a polygon takes once it is subdivided, and a few more for each part.
+double lightmap_cost(Winding winding, const BspTexinfo *texinfo, int steps);
+
+// Appends the parts.
+void subdivide_winding(Arena *arena, Winding winding, const BspTexinfo *texinfo, int steps,
+                       Windings *parts);
 
 // tjunc.c
 
@@ -333,6 +343,12 @@ bool report_fill(Run *run, const CsgFile *csg, const BspOptions *options, const 
 Image leak_picture(Arena *arena, Worker *worker, const char *title, const CsgFile *csg,
                    const Leak *leak, int hull);
 
+// order.c
+
+// Renumbers each model's faces so that their lightmaps fill few of the engine's pages.
+// `face_groups` goes with them.
+void order_faces(Arena *scratch, Target target, Bsp *bsp, Ints face_groups);
+
 // write.c
 
 // The BSP has the game's format, which it may not fit. `face_groups` is for the side file.
@@ -341,7 +357,7 @@ Bsp assemble_bsp(Arena *arena, const Game *game, const CsgFile *csg, const Model
 
 // Sets the BSP's format and its view of the textures, and stops if an engine could not load it.
 void check_limits(Run *run, const CsgFile *csg, const BspOptions *options, const ModelHulls *models,
-                  Bsp *bsp);
+                  Bsp *bsp, Ints face_groups);
 
 // `portals` may be null.
 void write_files(Run *run, const CsgFile *csg, const BspOptions *options, const Bsp *bsp,

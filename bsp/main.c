@@ -46,7 +46,7 @@ static void finish_draw_hull(const BspBuild *build, Worker *worker, Arena *work,
 
     NodeFaces faces = place_faces(work, tree, open, &csg->planes);
     if (!options->no_merge)
-        faces = merge_faces(work, faces);
+        faces = merge_faces(work, faces, csg, options->subdivide);
     hull->oversized = find_oversized_face(faces, csg, options->subdivide);
     faces =
         hull->oversized ? (NodeFaces){0} : subdivide_faces(work, faces, csg, options->subdivide);
@@ -152,7 +152,7 @@ int main(int argc, char **argv) {
     run_pass(run, "assemble");
     Ints face_groups = {0};
     Bsp bsp = assemble_bsp(run->arena, run->game, &csg, models, &face_groups);
-    check_limits(run, &csg, &options, models, &bsp);
+    check_limits(run, &csg, &options, models, &bsp, face_groups);
 
     run_pass(run, "write");
     write_files(run, &csg, &options, &bsp, face_groups,

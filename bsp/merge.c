@@ -1,4 +1,5 @@
 // Merges faces that lie side by side on one node and look alike, so long as they stay convex.
+// Where two make an L, it then moves the border between them if that makes their lightmaps smaller.
 #include "bsp/bsp.h"
 
 // 1 if the corner at `b` is convex, -1 if it is a dent, and 0 if it is straight.
@@ -81,7 +82,92 @@ int merge_windings(Arena *arena, Winding *windings, int count, Vec3 normal) {
     return kept;
 }
 
-NodeFaces merge_faces(Arena *arena, NodeFaces faces) {
+// Faces that look alike. One that has been joined to another has no corners.
+typedef struct {
+    Arena *arena;
+    Winding *windings;
+    Vec3 normal;
+    const BspTexinfo *texinfo;
+    int steps;
+} AlikeFaces;
+
+static double cost_of_pair(const AlikeFaces *faces, Winding a, Winding b) {
+    return (a.count ? lightmap_cost(a, faces->texinfo, faces->steps) : 0) +
+           lightmap_cost(b, faces->texinfo, faces->steps);
+}
+
+// Gives a part of one polygon to another and leaves it the rest, if the two then cost less.
+static bool try_giving(const AlikeFaces *faces, Winding *from, Winding *to, Winding part,
+                       Winding rest) {
+    const Winding joined = join(faces->arena, part, *to, faces->normal);
+    if (!joined.count || cost_of_pair(faces, rest, joined) >= cost_of_pair(faces, *from, *to))
+        return false;
+    *from = rest;
+    *to = joined;
+    return true;
+}
+
+// Whether `point` lies on an edge, and well clear of its ends.
+static bool is_within_edge(Vec3 point, Vec3 start, Vec3 end, Vec3 normal) {
+    const double length = vec3_distance(start, end);
+    const double along = vec3_dot(vec3_sub(point, start), vec3_sub(end, start)) / length;
+    return along > 1 && along < length - 1 && !turn_at(start, point, end, normal);
+}
+
+// Two polygons make an L where they share a corner, and an edge of `to` runs from there along a
+// longer one of `from`. The other way to divide the L carries on the next edge of `to`.
+static bool move_border(const AlikeFaces *faces, Winding *from, Winding *to) {
+    const Winding a = *from, b = *to;
+    for (int i = 0; i < a.count; i++)
+        for (int k = 0; k < b.count; k++) {
+            if (!points_within(a.points[i], b.points[k], WELD))
+                continue;
+            if (try_giving(faces, from, to, a, (Winding){0}))
+                return true;
+            for (int way = -1; way <= 1; way += 2) {
+                const Vec3 dent = corner(b, (k + b.count - way) % b.count);
+                if (!is_within_edge(dent, a.points[i], corner(a, (i + a.count + way) % a.count),
+                                    faces->normal))
+                    continue;
+                const Vec3 edge = vec3_sub(corner(b, (k + b.count - 2 * way) % b.count), dent);
+                const Vec3 normal = vec3_unit(vec3_cross(edge, faces->normal));
+                const Plane border = {normal, vec3_dot(normal, dent)};
+                const int given = plane_distance(border, a.points[i]) < 0;
+                Winding parts[2];
+                if (winding_split(faces->arena, a, border, WELD, &parts[0], &parts[1]) ==
+                        SIDE_BOTH &&
+                    try_giving(faces, from, to, parts[given], parts[!given]))
+                    return true;
+            }
+        }
+    return false;
+}
+
+// Each move lowers the cost, so this ends. After one, the two polygons are tried with all again.
+static void move_borders(const AlikeFaces *faces, int count) {
+    Winding *windings = faces->windings;
+    Box *boxes = NEW_RAW(faces->arena, Box, count);
+    Ints waiting = {0};
+    for (int i = 0; i < count; i++) {
+        boxes[i] = box_padded(winding_bounds(windings[i]), WELD);
+        ARRAY_PUSH(faces->arena, &waiting, i);
+    }
+    for (int next = 0; next < waiting.count; next++) {
+        const int i = waiting.at[next];
+        for (int k = next < count ? i + 1 : 0; k < count; k++) {
+            if (k == i || !box_overlaps(boxes[i], boxes[k]) ||
+                !(move_border(faces, &windings[i], &windings[k]) ||
+                  move_border(faces, &windings[k], &windings[i])))
+                continue;
+            boxes[i] = boxes[k] = box_union(boxes[i], boxes[k]);
+            ARRAY_PUSH(faces->arena, &waiting, i);
+            ARRAY_PUSH(faces->arena, &waiting, k);
+            break;
+        }
+    }
+}
+
+NodeFaces merge_faces(Arena *arena, NodeFaces faces, const CsgFile *csg, int size) {
     Winding *alike = NEW_RAW(arena, Winding, faces.count);
     int kept = 0;
     for (int next = 0; next < faces.count;) {
@@ -90,9 +176,15 @@ NodeFaces merge_faces(Arena *arena, NodeFaces faces) {
         while (next < faces.count && !compare_faces(&face, &faces.at[next], NULL))
             alike[count++] = faces.at[next++].winding;
         count = merge_windings(arena, alike, count, face_normal(&face));
+        const BspTexinfo *texinfo = &csg->texinfos.at[face.source->texinfo];
+        if (count > 1 && !(texinfo->flags & TEX_SPECIAL))
+            move_borders(&(AlikeFaces){arena, alike, face_normal(&face), texinfo,
+                                       subdivide_steps(size, texinfo)},
+                         count);
         for (int i = 0; i < count; i++) {
             face.winding = alike[i];
-            faces.at[kept++] = face;
+            if (face.winding.count)
+                faces.at[kept++] = face;
         }
     }
     faces.count = kept;

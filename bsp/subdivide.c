@@ -1,6 +1,13 @@
-// Cuts lit faces until their lightmaps are small enough for the engine, with room to spare for
-// their corners to be welded afterwards.
+// Cuts lit faces until their lightmaps are small enough for the engine, wasting few luxels.
+//
+// A lightmap is the rectangle of luxel lines that encloses its face. The two parts of a face that
+// is cut on a line both store that line; cut anywhere else, they both store two.
 #include "bsp/bsp.h"
+
+#include "common/game/atlas.h"
+
+// A face is worth this many luxels: one more is made only where it saves more.
+enum { FACE_COST = 8 };
 
 int subdivide_steps(int subdivide, const BspTexinfo *texinfo) {
     return subdivide && !(texinfo->flags & TEX_SPECIAL) ? subdivide / LUXEL_SIZE + 1 : 0;
@@ -10,74 +17,162 @@ static Vec3 direction_of(const float axis[4]) {
     return vec3(axis[0], axis[1], axis[2]);
 }
 
-// Whether every engine gets the corners' texel coordinates exactly, even in single precision.
-// Welding never moves a corner that is on the grid.
-static bool is_exact(Winding winding, const float axis[4]) {
-    for (int i = 0; i < 4; i++)
-        if (axis[i] * 16.0 != floor(axis[i] * 16.0) || fabs((double)axis[i]) > (i < 3 ? 8 : 65536))
-            return false;
-    for (int i = 0; i < winding.count; i++)
-        if (!points_within(winding.points[i], nearest_on_grid(winding.points[i]), ROUNDING))
-            return false;
-    return true;
-}
-
 // The luxel lines that enclose a polygon on one axis.
 typedef struct {
     double first, last;
 } LuxelSpan;
 
-static LuxelSpan span_of(Winding winding, const float axis[4], int steps) {
-    const Vec3 direction = direction_of(axis);
-    double low = 1e300, high = -1e300;
+// Of the corners as they would be stored.
+static LuxelSpan span_of(Winding winding, const float axis[4]) {
+    float low = INFINITY, high = -INFINITY;
     for (int i = 0; i < winding.count; i++) {
-        const double texel = vec3_dot(direction, winding.points[i]) + axis[3];
-        low = min_double(low, texel);
-        high = max_double(high, texel);
+        const float texel = texel_coordinate(axis, vec3_narrow(winding.points[i]));
+        low = min_float(low, texel);
+        high = max_float(high, texel);
     }
-    // A corner may be welded, and then rounded to a float.
-    const Vec3 size = vec3_abs(direction);
-    double margin = min_double(1.5 * WELD * (size.x + size.y + size.z) + 0.05, LUXEL_SIZE);
-    if (high - low > (steps - 2) * LUXEL_SIZE && is_exact(winding, axis))
-        margin = -100 * ROUNDING;
-    return (LuxelSpan){floor((low - margin) / LUXEL_SIZE), ceil((high + margin) / LUXEL_SIZE)};
+    return (LuxelSpan){floorf(low / LUXEL_SIZE), ceilf(high / LUXEL_SIZE)};
 }
 
-// About how many parts `subdivide` would make, without making them.
-static double estimate_parts(Winding winding, const BspTexinfo *texinfo, int steps) {
-    if (!steps)
-        return 1;
-    double parts = 1;
-    for (int k = 0; k < 2; k++) {
-        const LuxelSpan span = span_of(winding, texinfo->axes[k], steps);
-        parts *= 1 + (span.last - span.first) / steps;
-    }
-    return parts;
-}
-
-// Cuts fall midway between luxel lines, where rounding cannot matter, so neighbours share a step.
-static void subdivide(Arena *arena, Winding winding, const BspTexinfo *texinfo, int steps,
-                      Windings *parts) {
+bool lightmap_fits(Winding winding, const BspTexinfo *texinfo, int steps) {
     for (int k = 0; steps && k < 2; k++) {
-        const float *axis = texinfo->axes[k];
-        const LuxelSpan span = span_of(winding, axis, steps);
-        const double shared = span.last - span.first - 1;
-        if (shared < steps)
+        const LuxelSpan span = span_of(winding, texinfo->axes[k]);
+        if (span.last - span.first > steps)
+            return false;
+    }
+    return true;
+}
+
+typedef struct {
+    double count, luxels;
+} LightmapEstimate;
+
+// About what subdividing would make of a polygon, without doing it.
+static LightmapEstimate estimate_lightmaps(Winding winding, const BspTexinfo *texinfo, int steps) {
+    LightmapEstimate estimate = {1, 1};
+    for (int k = 0; k < 2; k++) {
+        const LuxelSpan span = span_of(winding, texinfo->axes[k]);
+        const double width = span.last - span.first;
+        const double strips = steps && width > steps ? ceil(width / steps) : 1;
+        estimate.count *= strips;
+        estimate.luxels *= width + strips;
+    }
+    return estimate;
+}
+
+double lightmap_cost(Winding winding, const BspTexinfo *texinfo, int steps) {
+    const LightmapEstimate estimate = estimate_lightmaps(winding, texinfo, steps);
+    return estimate.luxels + FACE_COST * estimate.count;
+}
+
+// Whether the corners of a cut along this luxel line would be on it however an engine rounds. The
+// texture must run along an axis of the map, and reach the line at a coordinate that a float holds
+// and that welding will not move to the grid.
+static bool line_is_exact(const float axis[4], double line) {
+    const int along = normal_axis(direction_of(axis));
+    if (along == OBLIQUE)
+        return false;
+    const double texel = line * LUXEL_SIZE - axis[3], place = (float)(texel / axis[along]);
+    const double off_grid = fabs(place - floor(place + 0.5));
+    return place * axis[along] == texel && (float)texel == texel &&
+           (off_grid == 0 || off_grid > WELD);
+}
+
+// Cuts on the highest exact line of some, or else midway between the two highest, where rounding
+// cannot matter. The part with the lower texel coordinates comes first.
+static bool cut_among(Arena *arena, Winding winding, const float axis[4], LuxelSpan lines,
+                      Winding parts[2]) {
+    const int count = (int)(lines.last - lines.first) + 1;
+    int skipped = 0;
+    while (skipped < count && !line_is_exact(axis, lines.last - skipped))
+        skipped++;
+    const double texel = (lines.last - (skipped < count ? skipped : 0.5)) * LUXEL_SIZE;
+    const double length = vec3_length(direction_of(axis));
+    const Plane plane = {vec3(axis[0] / length, axis[1] / length, axis[2] / length),
+                         (texel - axis[3]) / length};
+    return winding_split(arena, winding, plane, ROUNDING, &parts[1], &parts[0]) == SIDE_BOTH;
+}
+
+typedef struct {
+    Arena *arena;
+    const BspTexinfo *texinfo;
+    int steps;
+    Windings *parts;
+} Subdivider;
+
+// A triangle or a slanting strip leaves much of its rectangle unused, and its parts may leave less.
+// Tries a cut at each quarter of its length.
+static void add_trimmed(const Subdivider *self, Winding winding) {
+    const BspTexinfo *texinfo = self->texinfo;
+    const float(*axes)[4] = texinfo->axes;
+    const LuxelSpan spans[2] = {span_of(winding, axes[0]), span_of(winding, axes[1])};
+    const double widths[2] = {spans[0].last - spans[0].first, spans[1].last - spans[1].first};
+    const Vec3 across = vec3_cross(direction_of(axes[0]), direction_of(axes[1]));
+    const double used =
+        fabs(vec3_dot(winding_area_vector(winding), across)) / (LUXEL_SIZE * LUXEL_SIZE);
+    const int k = widths[1] > widths[0];
+    double least = (widths[0] + 1) * (widths[1] + 1) + FACE_COST;
+    Winding best[2] = {0};
+    for (int quarter = 1; quarter < 4 && widths[0] * widths[1] - used > 3 * FACE_COST; quarter++) {
+        const double line = spans[k].first + ceil(widths[k] * quarter / 4);
+        Winding parts[2];
+        if (!cut_among(self->arena, winding, axes[k], (LuxelSpan){line - 1, line}, parts))
             continue;
-        const double count = ceil(shared / (steps - 1));
-        const double cut = span.first + ceil(shared * floor(count / 2) / count) + 0.5;
-        const double scale = 1 / vec3_length(direction_of(axis));
-        const Plane plane = {vec3_scale(direction_of(axis), scale),
-                             (cut * LUXEL_SIZE - axis[3]) * scale};
-        Winding front, back;
-        if (winding_split(arena, winding, plane, min_double(WELD, scale), &front, &back) ==
-            SIDE_BOTH) {
-            subdivide(arena, back, texinfo, steps, parts);
-            subdivide(arena, front, texinfo, steps, parts);
-            return;
+        const double cost =
+            lightmap_cost(parts[0], texinfo, 0) + lightmap_cost(parts[1], texinfo, 0);
+        if (cost < least) {
+            least = cost;
+            best[0] = parts[0];
+            best[1] = parts[1];
         }
     }
-    ARRAY_PUSH(arena, parts, winding);
+    if (best[0].count) {
+        add_trimmed(self, best[0]);
+        add_trimmed(self, best[1]);
+    } else {
+        ARRAY_PUSH(self->arena, self->parts, winding);
+    }
+}
+
+// Lightmaps 16 luxels high fill a page to the top, and those 17 high leave a fourteenth of it. The
+// lower are made where that takes no more strips, or where there are so many that nothing else
+// would fill the gaps.
+static int strip_steps(int steps, int k, double width) {
+    const bool is_free = ceil(width / (steps - 1)) == ceil(width / steps);
+    return steps - (k == 1 && steps == ATLAS_SIDE / 8 && (is_free || width > 3 * steps));
+}
+
+// Takes full strips off one end, across texture axis `k` and then across the next. Full lightmaps
+// and narrow remainders pack better than even parts do.
+static void add_strips(const Subdivider *self, Winding winding, int k) {
+    if (k == 2) {
+        add_trimmed(self, winding);
+        return;
+    }
+    const float *axis = self->texinfo->axes[k];
+    for (LuxelSpan span = span_of(winding, axis); span.last - span.first > self->steps;) {
+        // The remainder is no sliver, and the last cut may fall wherever both its parts fit.
+        const int steps = strip_steps(self->steps, k, span.last - span.first);
+        const double highest = min_double(span.first + steps, span.last - 2);
+        const LuxelSpan lines = {min_double(highest - 1, span.last - self->steps), highest};
+        Winding parts[2];
+        if (!cut_among(self->arena, winding, axis, lines, parts))
+            break;
+        add_strips(self, parts[0], k + 1);
+        winding = parts[1];
+        const double before = span.first;
+        span = span_of(winding, axis);
+        if (span.first <= before) // the texture is finer than a stored corner can tell
+            break;
+    }
+    add_strips(self, winding, k + 1);
+}
+
+void subdivide_winding(Arena *arena, Winding winding, const BspTexinfo *texinfo, int steps,
+                       Windings *parts) {
+    if (steps)
+        add_strips(&(Subdivider){arena, texinfo, steps, parts}, winding, 0);
+    else
+        ARRAY_PUSH(arena, parts, winding);
 }
 
 const CsgFace *find_oversized_face(NodeFaces faces, const CsgFile *csg, int size) {
@@ -86,7 +181,7 @@ const CsgFace *find_oversized_face(NodeFaces faces, const CsgFile *csg, int size
     for (int i = 0; i < faces.count; i++) {
         const BspTexinfo *texinfo = &csg->texinfos.at[faces.at[i].source->texinfo];
         const double parts =
-            estimate_parts(faces.at[i].winding, texinfo, subdivide_steps(size, texinfo));
+            estimate_lightmaps(faces.at[i].winding, texinfo, subdivide_steps(size, texinfo)).count;
         total += parts;
         if (parts > most) {
             most = parts;
@@ -104,7 +199,7 @@ NodeFaces subdivide_faces(Arena *arena, NodeFaces faces, const CsgFile *csg, int
         NodeFace face = faces.at[i];
         const BspTexinfo *texinfo = &csg->texinfos.at[face.source->texinfo];
         parts.count = 0;
-        subdivide(arena, face.winding, texinfo, subdivide_steps(size, texinfo), &parts);
+        subdivide_winding(arena, face.winding, texinfo, subdivide_steps(size, texinfo), &parts);
         for (int k = 0; k < parts.count; k++) {
             face.winding = parts.at[k];
             ARRAY_PUSH(arena, &result, face);

@@ -115,19 +115,42 @@ static void vertices_in_box(const VertexSet *vertices, Box box, Ints *found) {
     search_node(vertices, 0, &box, found);
 }
 
-static void weld_face(Arena *arena, VertexSet *vertices, FaceMesh *mesh, const NodeFace *face) {
-    VertexLoop loop = {face, mesh->corners.count, 0};
-    ARRAY_RESERVE(arena, &mesh->corners, face->winding.count);
+typedef struct {
+    VertexSet *vertices;
+    FaceMesh *mesh;
+    const NodeFace *face;
+    const BspTexinfo *texinfo;
+    int steps;
+} FaceWelder;
+
+enum { MOST_RECUTS = 3 };
+
+// Welding may move a corner over a luxel line. If the lightmap was full, the face is cut again.
+static void weld_face(const FaceWelder *welder, Winding winding, int recuts) {
+    Arena *arena = welder->vertices->arena;
+    FaceMesh *mesh = welder->mesh;
+    VertexLoop loop = {welder->face, mesh->corners.count, 0};
+    ARRAY_RESERVE(arena, &mesh->corners, winding.count);
     int *corners = mesh->corners.at + loop.first;
-    for (int i = 0; i < face->winding.count; i++) {
-        const int vertex = vertices_weld(vertices, face->winding.points[i]);
+    Vec3 *points = NEW_RAW(arena, Vec3, winding.count);
+    for (int i = 0; i < winding.count; i++) {
+        const int vertex = vertices_weld(welder->vertices, winding.points[i]);
+        points[loop.count] = welder->vertices->points.at[vertex];
         if (!ints_hold(corners, loop.count, vertex))
             corners[loop.count++] = vertex;
     }
-    if (loop.count >= 3) {
+    if (loop.count < 3)
+        return;
+    const Winding welded = {points, loop.count};
+    if (recuts == MOST_RECUTS || lightmap_fits(welded, welder->texinfo, welder->steps)) {
         mesh->corners.count += loop.count;
         ARRAY_PUSH(arena, &mesh->loops, loop);
+        return;
     }
+    Windings parts = {0};
+    subdivide_winding(arena, welded, welder->texinfo, welder->steps, &parts);
+    for (int i = 0; i < parts.count; i++)
+        weld_face(welder, parts.at[i], recuts + 1);
 }
 
 typedef struct {
@@ -141,7 +164,8 @@ typedef struct {
     Arena *arena;
     const VertexSet *vertices;
     const BspOptions *options;
-    Ints loop; // the face at hand
+    Ints loop;            // the face at hand
+    VertexPoints outline; // its corners and the vertices that it has taken, in no order
     Ints nearby;
     TJunctions junctions;
     Ints corners;
@@ -149,21 +173,13 @@ typedef struct {
 } JunctionMender;
 
 // A vertex lies a little off the edge that takes it, which must not push a full lightmap over.
-static bool still_fits(const JunctionMender *mender, const int *old, int count, int vertex,
-                       const BspTexinfo *texinfo) {
-    const int steps = subdivide_steps(mender->options->subdivide, texinfo);
-    for (int k = 0; steps && k < 2; k++) {
-        double low = 1e30, high = -1e30;
-        for (int i = -1; i < count + mender->loop.count; i++) {
-            const int corner = i < 0 ? vertex : i < count ? old[i] : mender->loop.at[i - count];
-            const Vec3f stored = vec3_narrow(mender->vertices->points.at[corner]);
-            low = min_double(low, texel_coordinate(texinfo->axes[k], stored));
-            high = max_double(high, texel_coordinate(texinfo->axes[k], stored));
-        }
-        if (ceil(high / LUXEL_SIZE) - floor(low / LUXEL_SIZE) > steps)
-            return false;
-    }
-    return true;
+static bool still_fits(JunctionMender *mender, int vertex, const BspTexinfo *texinfo) {
+    VertexPoints *outline = &mender->outline;
+    ARRAY_PUSH(mender->arena, outline, mender->vertices->points.at[vertex]);
+    const bool fits = lightmap_fits((Winding){outline->at, outline->count}, texinfo,
+                                    subdivide_steps(mender->options->subdivide, texinfo));
+    outline->count -= !fits;
+    return fits;
 }
 
 // Lists the vertices near a face, apart from its own.
@@ -204,7 +220,9 @@ static void find_junctions(JunctionMender *mender, Vec3 start, Vec3 end) {
 static void gather_loop(JunctionMender *mender, const int *old, int count,
                         const BspTexinfo *texinfo) {
     const Vec3 *points = mender->vertices->points.at;
-    mender->loop.count = 0;
+    mender->loop.count = mender->outline.count = 0;
+    for (int i = 0; i < count; i++)
+        ARRAY_PUSH(mender->arena, &mender->outline, points[old[i]]);
     if (mender->options->tjunc != TJUNC_NONE)
         find_nearby(mender, old, count);
     for (int i = 0; i < count; i++) {
@@ -214,7 +232,7 @@ static void gather_loop(JunctionMender *mender, const int *old, int count,
             find_junctions(mender, points[old[i]], points[old[i + 1 < count ? i + 1 : 0]]);
         for (int k = 0; k < mender->junctions.count; k++) {
             const int vertex = mender->junctions.at[k].vertex;
-            if (still_fits(mender, old, count, vertex, texinfo))
+            if (still_fits(mender, vertex, texinfo))
                 ARRAY_PUSH(mender->arena, &mender->loop, vertex);
         }
     }
@@ -282,8 +300,12 @@ FaceMesh fix_tjunctions(Arena *arena, NodeFaces faces, const CsgFile *csg,
     ARRAY_RESERVE(arena, &vertices.points, faces.count + faces.count / 2);
     ARRAY_RESERVE(arena, &mesh.corners, 5 * faces.count);
     ARRAY_RESERVE(arena, &mesh.loops, faces.count);
-    for (int i = 0; i < faces.count; i++)
-        weld_face(arena, &vertices, &mesh, &faces.at[i]);
+    for (int i = 0; i < faces.count; i++) {
+        const BspTexinfo *texinfo = &csg->texinfos.at[faces.at[i].source->texinfo];
+        const FaceWelder welder = {&vertices, &mesh, &faces.at[i], texinfo,
+                                   subdivide_steps(options->subdivide, texinfo)};
+        weld_face(&welder, faces.at[i].winding, 0);
+    }
     vertices_index(&vertices);
 
     JunctionMender mender = {.arena = arena, .vertices = &vertices, .options = options};

@@ -162,7 +162,7 @@ static const Format *choose_format(Run *run, const BspOptions *options, const Bs
 }
 
 void check_limits(Run *run, const CsgFile *csg, const BspOptions *options, const ModelHulls *models,
-                  Bsp *bsp) {
+                  Bsp *bsp, Ints face_groups) {
     const char *damage = texture_lump_read(run->arena, bsp->texture_lump,
                                            run->game->format->has_palettes, &bsp->textures);
     if (damage)
@@ -174,6 +174,7 @@ void check_limits(Run *run, const CsgFile *csg, const BspOptions *options, const
 
     bsp->format = choose_format(run, options, bsp);
     Arena *arena = run->arena;
+    order_faces(arena, run_target(run), bsp, face_groups);
     const PrtFile *portals = &models[WORLD].hulls[DRAW_HULL].portals;
     log_info(run->log, "%s, %s in %s, %s, %s",
              text_counted(arena, bsp->faces.count, "face", "faces"),

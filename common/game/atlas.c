@@ -4,15 +4,6 @@
 
 #include <string.h>
 
-enum { PAGE_SIDE = 128 };
-
-typedef struct {
-    uint8_t heights[PAGE_SIDE]; // filled so far, for each column
-    // For each width, the least height known not to fit. Pages only fill up, so most are passed
-    // over at a glance.
-    uint8_t refused[PAGE_SIDE];
-} Page;
-
 static bool has_lightmap(const Game *game, const Bsp *bsp, const BspFace *face) {
     const char *name = bsp_face_texture(bsp, face)->name;
     return !(bsp->texinfos.at[face->texinfo].flags & TEX_SPECIAL) && !game_texture_is_sky(name) &&
@@ -24,50 +15,74 @@ int64_t atlas_luxels(const Game *game, const Bsp *bsp, const BspFace *face) {
     return has_lightmap(game, bsp, face) ? (int64_t)extent.size[0] * extent.size[1] : 0;
 }
 
-// At the lowest spot, leftmost on ties. The engine never tries the last position in a row.
-static bool place(Page *page, int width, int height) {
-    if (height >= page->refused[width])
-        return false;
-    int lowest = PAGE_SIDE, best = 0;
-    for (int x = 0; x < PAGE_SIDE - width; x++) {
-        int rest = 0, column = width - 1;
-        while (column >= 0 && page->heights[x + column] < lowest)
-            rest = max_int(rest, page->heights[x + column--]);
-        if (column >= 0) {
-            x += column; // no spot that covers this column is lower
-        } else {
-            lowest = rest;
-            best = x;
-        }
+AtlasBlock atlas_block(const Game *game, const Bsp *bsp, const BspFace *face) {
+    if (!has_lightmap(game, bsp, face))
+        return (AtlasBlock){0};
+    const LightmapExtent extent = bsp_face_extent(bsp, face);
+    return (AtlasBlock){min_int(extent.size[0], ATLAS_SIDE - 1),
+                        min_int(extent.size[1], ATLAS_SIDE)};
+}
+
+// The height at which a block would rest at each column is the greatest of the `width` from there.
+// That is found for all columns at once, by doubling the reach, in loops that compilers vectorise.
+static void seek_lowest(AtlasPage *page, int width) {
+    uint8_t rests[2 * ATLAS_SIDE];
+    memcpy(rests, page->heights, ATLAS_SIDE);
+    memset(rests + ATLAS_SIDE - 1, UINT8_MAX, ATLAS_SIDE / 2 + 1);
+    for (int reach = 1; reach < width; reach *= 2) {
+        uint8_t further[ATLAS_SIDE];
+        memcpy(further, rests + min_int(reach, width - reach), ATLAS_SIDE);
+        for (int x = 0; x < ATLAS_SIDE; x++)
+            rests[x] = rests[x] > further[x] ? rests[x] : further[x];
     }
-    if (lowest + height > PAGE_SIDE) {
-        page->refused[width] = (uint8_t)(PAGE_SIDE - lowest + 1);
-        return false;
+    uint8_t lowest = UINT8_MAX;
+    for (int x = 0; x < ATLAS_SIDE; x++)
+        lowest = rests[x] < lowest ? rests[x] : lowest;
+    const uint8_t *leftmost = memchr(rests, lowest, ATLAS_SIDE);
+    page->lowest[width].x = (uint8_t)(leftmost - rests);
+    page->lowest[width].y = lowest;
+}
+
+static bool lowest_is_covered(const AtlasPage *page, int width) {
+    const uint8_t *heights = page->heights + page->lowest[width].x;
+    for (int x = 0; x < width; x++)
+        if (heights[x] > page->lowest[width].y)
+            return true;
+    return false;
+}
+
+AtlasSpot atlas_find(Atlas atlas, AtlasBlock block, int first_page) {
+    const int width = block.width, highest = ATLAS_SIDE - block.height;
+    for (int i = first_page; i < atlas.count; i++) {
+        AtlasPage *page = &atlas.pages[i];
+        if (page->lowest[width].y <= highest && lowest_is_covered(page, width))
+            seek_lowest(page, width);
+        if (page->lowest[width].y <= highest)
+            return (AtlasSpot){i, page->lowest[width].x, page->lowest[width].y};
     }
-    memset(page->heights + best, lowest + height, (size_t)width);
-    return true;
+    return (AtlasSpot){.page = atlas.count};
+}
+
+void atlas_put(Atlas atlas, AtlasBlock block, AtlasSpot spot) {
+    memset(atlas.pages[spot.page].heights + spot.x, spot.y + block.height, (size_t)block.width);
 }
 
 int atlas_pages(Arena *scratch, const Game *game, const Bsp *bsp, int most) {
     const ArenaMark mark = arena_mark(scratch);
-    Page *pages = NEW(scratch, Page, most);
+    const Atlas atlas = {NEW(scratch, AtlasPage, most), most};
     int used = 0;
     int64_t left_over = 0;
     for (int i = 0; i < bsp->faces.count; i++) {
-        if (!has_lightmap(game, bsp, &bsp->faces.at[i]))
+        const AtlasBlock block = atlas_block(game, bsp, &bsp->faces.at[i]);
+        if (!block.width)
             continue;
-        const LightmapExtent extent = bsp_face_extent(bsp, &bsp->faces.at[i]);
-        const int width = min_int(extent.size[0], PAGE_SIDE - 1);
-        const int height = min_int(extent.size[1], PAGE_SIDE);
-        int page = 0;
-        for (; page < most; page++) {
-            if (page == used)
-                memset(pages[used++].refused, UINT8_MAX, PAGE_SIDE);
-            if (place(&pages[page], width, height))
-                break;
-        }
-        left_over += page == most ? width * height : 0;
+        const AtlasSpot spot = atlas_find(atlas, block, 0);
+        used = max_int(used, min_int(spot.page + 1, most));
+        if (spot.page < most)
+            atlas_put(atlas, block, spot);
+        else
+            left_over += block.width * block.height;
     }
     arena_release(scratch, mark);
-    return used + (int)((left_over + PAGE_SIDE * PAGE_SIDE - 1) / (PAGE_SIDE * PAGE_SIDE));
+    return used + (int)((left_over + ATLAS_SIDE * ATLAS_SIDE - 1) / (ATLAS_SIDE * ATLAS_SIDE));
 }

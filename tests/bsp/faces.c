@@ -76,9 +76,10 @@ TEST(faces_are_cut_to_the_extent_asked_for) {
     CHECK_HOLDS(FAILS("bsp -subdivide 8 m"), "-subdivide 8 is too small");
 }
 
-TEST(a_full_lightmap_is_left_whole_only_where_rounding_cannot_spoil_it) {
+TEST(a_face_is_cut_only_if_it_passes_a_full_lightmap) {
     CHECK_EQUAL(compile(hall(GAME_HALFLIFE, 256), (Flags){0}).bsp.faces.count, 6);
-    CHECK(compile(hall(GAME_HALFLIFE, 255.97), (Flags){0}).bsp.faces.count > 6);
+    CHECK_EQUAL(compile(hall(GAME_HALFLIFE, 255.97), (Flags){0}).bsp.faces.count, 6);
+    CHECK(compile(hall(GAME_HALFLIFE, 256.03), (Flags){0}).bsp.faces.count > 6);
 }
 
 TEST(a_vanishing_texture_scale_is_refused_by_name) {

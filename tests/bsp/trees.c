@@ -228,7 +228,7 @@ TEST(the_wide_formats_are_written_on_request_or_at_need) {
     CHECK(compile(room, (Flags){.bsp = "-2psb"}).bsp.format == &format_2psb);
 
     MapMaker *map = map_new(test_arena(), GAME_QUAKE);
-    map_room(map, box_of(-4000, -4000, -3000, 4000, 4000, 3000), "white");
+    map_room(map, box_of(-4240, -4240, -4240, 4240, 4240, 4240), "white");
     map_point(map, "info_player_start", vec3(0, 0, 48), "");
     const Compiled large = compile(map, (Flags){.bsp = "-subdivide 64"});
     CHECK(large.bsp.format == &format_bsp2);

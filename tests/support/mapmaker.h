@@ -17,6 +17,7 @@ typedef struct {
     Arena *arena;
     Buffer world_keys, world_brushes, entities;
     bool in_entity;
+    double texture_scale; // of the brushes to come; 0 for 1
     Miptexes textures;
 } MapMaker;
 
