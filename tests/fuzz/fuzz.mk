@@ -17,10 +17,10 @@ $(BUILD)/tests/fuzz_seeds: $(call objects,tests/fuzz/seeds.c tests/support/speci
 	$(LINK)
 
 # The passes that each fuzzer reaches, beyond common/.
-FUZZED_map = $(call folder,csg/map)
+FUZZED_map = $(call passes,csg)
 FUZZED_rad = $(call passes,rad)
 FUZZED_mdl = $(call passes,rad)
-FUZZED_bsp = $(call folder,vis/report) $(call objects,rad/preview.c)
+FUZZED_bsp = $(call passes,vis) $(call objects,rad/preview.c)
 
 $(BUILD)/fuzzers/%: $(call objects,tests/fuzz/%.c tests/fuzz/harness.c) $$(FUZZED_$$*) $(COMMON)
 	@mkdir -p $(@D)
