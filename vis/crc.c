@@ -45,6 +45,8 @@ static void restore_crc(Arena *arena, const Bsp *original, Bsp *revised) {
 }
 
 static bool has_changed(const Bsp *original, const Bsp *revised) {
+    if (original->leaves.count != revised->leaves.count)
+        return true;
     for (int leaf = 0; leaf < original->leaves.count; leaf++)
         if (original->leaves.at[leaf].vis_offset != revised->leaves.at[leaf].vis_offset)
             return true;
@@ -54,14 +56,25 @@ static bool has_changed(const Bsp *original, const Bsp *revised) {
 void settle_crc(Arena *arena, Log *log, const CompiledMap *map, Bsp *revised, bool keep,
                 bool released) {
     const Bsp *original = &map->bsp;
+    const bool is_split = original->leaves.count != revised->leaves.count;
     if (!map->target.game->checks_map_crc) {
-        if (keep)
+        if (is_split && (released || keep))
+            log_notice(log, NOWHERE,
+                       "split leaves change QuakeWorld's checksum, which -keepcrc cannot keep, so "
+                       "its servers will refuse players who hold the old file; for QuakeWorld, "
+                       "give the map a new name");
+        else if (keep)
             log_notice(log, NOWHERE, "-keepcrc is not needed: %s does not check visibility",
                        map->target.game->title);
     } else if (keep) {
         if (has_changed(original, revised))
             restore_crc(arena, original, revised);
         log_info(log, "the map's CRC is unchanged");
+        if (is_split)
+            log_notice(log, NOWHERE,
+                       "players who hold the old file can join%s and are sent fewer entities, but "
+                       "they draw as many faces as before, and will not download this file",
+                       original->blue_shift ? ", except under Xash3D," : "");
     } else if (released && has_changed(original, revised)) {
         log_notice(log, NOWHERE,
                    "the map's CRC has changed, so a server will refuse players who hold the old "

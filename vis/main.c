@@ -1,6 +1,6 @@
 // vis: finds what each leaf of a BSP can see.
 #include "common/game/limits.h"
-#include "vis/report/report.h"
+#include "vis/tighten/tighten.h"
 
 #include <inttypes.h>
 
@@ -53,12 +53,33 @@ static Bsp make_pvs(Run *run, const CompiledMap *map, const Portals *portals,
     return revised;
 }
 
+static Bsp tighten(Run *run, const CompiledMap *map, const Portals *portals, const Bsp *plain,
+                   const VisOptions *options) {
+    run_pass(run, "tighten");
+    const Tightened result = tighten_map(run->worker, run->log, map, portals, plain, options);
+    log_info(run->log, "%d leaves added; %zu bytes of PVS", result.leaves_added,
+             result.bsp.visibility.size);
+    log_info(run->log, "hearing lost: %.2f%% of the pairs of places within earshot",
+             100 * result.hearing_lost);
+    if (result.limit)
+        log_notice(run->log, NOWHERE,
+                   "the engine has no room for more %s, so no more leaves are added", result.limit);
+    run_tally(run, "leaves_added", result.leaves_added, 0);
+    run_tally(run, "hearing_lost_percent", 100 * result.hearing_lost, 0);
+    run_tally(run, "visibility_bytes", (double)result.bsp.visibility.size, 0);
+    return result.bsp;
+}
+
 static Saving revise(Run *run, const CompiledMap *map, VisOptions options) {
     const Portals portals = find_portals(run, map, (Liquids)options.liquids);
     // The author's settings were for the author's compile, not for whoever has only the BSP.
     if (!portals.lone)
         run_compile_parameters(run, &map->entities, &vis_section, &options);
     Bsp revised = make_pvs(run, map, &portals, &options);
+    if (options.tighten)
+        revised = tighten(run, map, &portals, &revised, &options);
+    else
+        revised = keep_tightened(run->worker, run->log, map, &revised, &options);
     const Saving saving = portals.lone ? report_change(run, &options, map, &revised) : (Saving){0};
 
     run_pass(run, "write");
@@ -66,7 +87,9 @@ static Saving revise(Run *run, const CompiledMap *map, VisOptions options) {
     settle_crc(run->arena, run->log, map, &revised, options.keep_crc, released);
     limits_chart(run, &revised);
     run_checkpoint(run);
-    bsp_save(run->log, run_output(run, ".bsp"), &revised);
+    const bool outdates_portals = revised.leaves.count != map->bsp.leaves.count;
+    bsp_save_with(run->log, run_output(run, ".bsp"), &revised,
+                  &(Companion){run_output(run, ".prt")}, outdates_portals);
     return saving;
 }
 

@@ -49,6 +49,17 @@ static const Option vis_flags[] = {
     {0},
 };
 
+static const Option tighten_flags[] = {
+    {"tighten", "", OPTION_BOOL, AT(tighten),
+     "split the leaves that see too much, so that less is drawn and sent", 1},
+    {"addleaves", "N", OPTION_INT, AT(add_leaves),
+     "tighten, and add up to this many leaves (as many as pay)", .max = 1000000},
+    {"hearingloss", "PERCENT", OPTION_REAL, AT(hearing_loss),
+     "the most pairs of places within earshot that may stop hearing each other", .initial = "0.25",
+     .max = 100},
+    {0},
+};
+
 static const Option report_flags[] = {
     {"report", "", OPTION_BOOL, AT(report),
      "give the faces and entities in view, the worst places, and what a full vis would save", 1},
@@ -74,11 +85,12 @@ static const Option ambient_flags[] = {
 };
 
 const OptionSection vis_section = {"Both games", FOR_ALL_GAMES, vis_flags};
+static const OptionSection tighten_section = {"Splitting leaves", FOR_ALL_GAMES, tighten_flags};
 static const OptionSection report_section = {"Inspecting a BSP, which stays as it is",
                                              FOR_ALL_GAMES, report_flags};
 static const OptionSection ambient_section = {"Quake", FOR_QUAKE, ambient_flags};
-static const OptionSection *const sections[] = {&vis_section, &report_section, &ambient_section,
-                                                NULL};
+static const OptionSection *const sections[] = {&vis_section, &tighten_section, &report_section,
+                                                &ambient_section, NULL};
 
 const Program vis_program = {
     STAGE_VIS, "Finds what each leaf of a BSP can see, from its portal file or from the BSP alone.",
@@ -88,6 +100,7 @@ const Program vis_program = {
 // full vis that -report tries out heeds the second lot.
 static void refuse_idle_flags(Run *run, const VisOptions *options) {
     static const char *const for_writing = "o|fast|normal|level|keepcrc|noambient|noambientsky|"
+                                           "tighten|addleaves|hearingloss|"
                                            "noambientwater|noambientslime|noambientlava";
     static const char *const for_flow = "full|maxdistance|visdist|transwater|notranswater";
     const Strings names = text_split(
@@ -103,6 +116,7 @@ static void refuse_idle_flags(Run *run, const VisOptions *options) {
 
 VisOptions options_read(Run *run) {
     VisOptions options = {.simd = run->simd,
+                          .add_leaves = -1,
                           .max_faces = -1,
                           .at = vec3(NAN, NAN, NAN),
                           .yaw = NAN,
@@ -110,6 +124,9 @@ VisOptions options_read(Run *run) {
                           .below = HUGE_VAL};
     for (const OptionSection *const *section = sections; *section; section++)
         run_options(run, *section, &options);
+    options.tighten |= options.add_leaves >= 0;
+    if (!options.tighten && command_has(&run->command, "hearingloss"))
+        log_error(run->log, NOWHERE, "-hearingloss is for splitting leaves; add -tighten");
     if (!options.heatmap && (!isnan(options.yaw) || options.below < HUGE_VAL))
         log_error(run->log, NOWHERE,
                   "-view and -below are for the heat map; add -heatmap FILE.png");

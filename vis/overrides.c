@@ -11,7 +11,7 @@
 enum { MAX_ROUNDS = 256 };
 
 // The void has no end, so a line may pass between any two of its clusters by way of others.
-static void join_outside(Arena *arena, BitMatrix sees, Ints outside) {
+void join_outside(Arena *arena, BitMatrix sees, Ints outside) {
     if (!outside.count)
         return;
     uint64_t *shared = NEW(arena, uint64_t, sees.words);

@@ -23,7 +23,7 @@ typedef struct {
 } PortalMerger;
 
 // The model's bounds are not trusted to hold the faces, nor the faces to cover the walls.
-static Box world_reach(const Bsp *bsp) {
+Box world_reach(const Bsp *bsp) {
     const BspModel *world = &bsp->models.at[0];
     Box box = {vec3_widen(world->mins), vec3_widen(world->maxs)};
     for (int i = 0; i < bsp->vertices.count; i++)
@@ -181,9 +181,10 @@ Portals portals_from_tree(Worker *worker, Log *log, const CompiledMap *map, cons
             merge_portals(&merger, worker, by_node[node]);
     drop_cracks(arena, &merger.file);
 
-    tell_of_liquids(log, &merger);
+    if (log)
+        tell_of_liquids(log, &merger);
     const Ints outside = find_outside(arena, &merger, tree.bounds);
-    if (outside.count)
+    if (log && outside.count)
         log_warning(log, place_in(map->path, 0),
                     "the map leaks, so its PVS is safe but takes in the void; only sealing the "
                     "map's source can tighten it");

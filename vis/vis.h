@@ -20,6 +20,10 @@ typedef struct {
     bool silent, silenced[AMBIENT_COUNT];
     Simd simd;
 
+    bool tighten;
+    int add_leaves;      // or -1 for as many as pay
+    double hearing_loss; // the most allowed, in percent
+
     // These ask about a BSP, which is then left as it is.
     bool inspects; // any of them is given
     bool report;
@@ -42,9 +46,12 @@ VisOptions options_read(Run *run);
 const PrtFile *prt_file_load(Worker *worker, Log *log, const char *name, const Bsp *bsp);
 
 // `known` is a portal file's cluster for each visleaf, or null if there is none. LIQUIDS_AS_BEFORE
-// asks the BSP's old PVS, or without one the game.
+// asks the BSP's old PVS, or without one the game. With a null `log`, nothing is said.
 Portals portals_from_tree(Worker *worker, Log *log, const CompiledMap *map, const int *known,
                           Liquids liquids);
+
+// Well beyond the world: portals into the void end here.
+Box world_reach(const Bsp *bsp);
 
 typedef ARRAY(TreePortal) TreePortals;
 
@@ -61,6 +68,9 @@ Clusters find_clusters(Arena *arena, Log *log, const Bsp *bsp, Tree tree,
                        const TreePortals *portals, const int *known, bool part_liquids);
 
 // From the portals to the PVS (overrides.c, pvs.c, oldpvs.c, crc.c).
+
+// Lets each cluster that is open to the void see what any of them sees.
+void join_outside(Arena *arena, BitMatrix sees, Ints outside);
 
 // Changes what the flow found, as a leak, -maxdistance and the map's entities ask.
 void apply_overrides(Worker *worker, Log *log, const CompiledMap *map, const Portals *portals,

@@ -103,12 +103,13 @@ static uint64_t hash_point(uint64_t hash, Vec3f point) {
 
 uint64_t bsp_geometry_checksum(const Bsp *bsp) {
     uint64_t hash = 0;
-    for (int i = 0; i < bsp->planes.count; i++)
-        hash = hash_point(hash, vec3f_scale(bsp->planes.at[i].normal, bsp->planes.at[i].dist));
     for (int i = 0; i < bsp->vertices.count; i++)
         hash = hash_point(hash, bsp->vertices.at[i]);
-    for (int i = 0; i < bsp->faces.count; i++)
-        hash = hash_join(hash, (uint64_t)bsp->faces.at[i].plane << 32 |
-                                   (uint32_t)bsp->faces.at[i].first_edge);
+    for (int i = 0; i < bsp->faces.count; i++) {
+        const BspFace *face = &bsp->faces.at[i];
+        const BspPlane *plane = &bsp->planes.at[face->plane];
+        hash = hash_point(hash, vec3f_scale(plane->normal, plane->dist));
+        hash = hash_join(hash, (uint64_t)face->plane << 32 | (uint32_t)face->first_edge);
+    }
     return hash;
 }

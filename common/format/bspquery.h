@@ -49,5 +49,5 @@ Ints bsp_leaves_in_box(Arena *arena, const Bsp *bsp, Box box);
 // Fills a bitset of bitset_words(visleafs) words with a leaf's PVS. Bit i is leaf i + 1.
 void bsp_leaf_pvs(const Bsp *bsp, int leaf, uint64_t *row);
 
-// Of the planes, vertices and face shapes: vis, rad and new entities leave it as it is.
+// Of the vertices and the faces' shapes: vis, even with -tighten, rad and new entities leave it.
 uint64_t bsp_geometry_checksum(const Bsp *bsp);

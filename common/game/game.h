@@ -69,6 +69,7 @@ typedef struct {
 
     bool sees_through_liquids; // by default, in vis
     bool has_ambient_sounds;   // levels in each leaf
+    int entity_leaves;         // the most leaves that its servers link an entity to
     bool checks_map_crc;       // the server refuses a client whose visibility differs
 
     const Engine *const *engines; // its own first, then in the order of advice; null ends the list

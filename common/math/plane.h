@@ -21,6 +21,15 @@ static inline Plane plane_flipped(Plane plane) {
     return (Plane){vec3_neg(plane.normal), 0 - plane.dist};
 }
 
+// Whether a box reaches a plane's front. Touching counts.
+static inline bool box_is_before(Box box, Plane plane) {
+    return plane_distance(plane, box_support(box, plane.normal)) >= 0;
+}
+
+static inline bool box_straddles(Box box, Plane plane) {
+    return box_is_before(box, plane) && box_is_before(box, plane_flipped(plane));
+}
+
 // Sides 0 to 5 face out along -x, +x, -y, +y, -z and +z.
 static inline Plane box_side(Box box, int side) {
     const int axis = side / 2;

@@ -135,23 +135,30 @@ static const char *check_bsp(Arena *arena, const RandomMap *map, const Bsp *bsp)
     return fault;
 }
 
+static const char *check_after(Arena *arena, const RandomMap *map, const char *command) {
+    const Outcome outcome = shell("%s", command);
+    if (outcome.code)
+        return text_print(arena, "exit code %d: %s", outcome.code, outcome.output);
+    Log log = {.terminal = stdout};
+    const Bsp bsp = bsp_load(arena, &log, "m.bsp");
+    log_free(&log);
+    const char *fault = check_bsp(arena, map, &bsp);
+    return fault ? text_print(arena, "after %s, %s", command, fault) : NULL;
+}
+
 static bool holds(int seed) {
     Arena arena = {0};
-    Log log = {.terminal = stdout};
     const RandomMap map = random_map(&arena, (uint64_t)seed);
     CHECK(map_save(map.map, "m"));
-    const Outcome outcome = shell("csg -quiet m && bsp -quiet m && vis -quiet m");
-    const char *fault = text_print(&arena, "exit code %d: %s", outcome.code, outcome.output);
-    if (!outcome.code) {
-        const Bsp bsp = bsp_load(&arena, &log, "m.bsp");
-        fault = check_bsp(&arena, &map, &bsp);
-    }
+    const char *fault = check_after(&arena, &map, "csg -quiet m && bsp -quiet m && vis -quiet m");
+    // Cuts take longer than all the rest, so half of the maps get them, in both games.
+    if (!fault && seed % 4 < 2)
+        fault = check_after(&arena, &map, "vis -quiet -addleaves 60 m");
     if (fault) {
         printf("seed %d: %s\n", seed, fault);
         fflush(stdout);
         CHECK(map_save(map.map, text_print(&arena, "%d", seed)));
     }
-    log_free(&log);
     arena_free(&arena);
     return !fault;
 }

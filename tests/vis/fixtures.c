@@ -174,3 +174,15 @@ double json_find(const char *path, const char *keys) {
     }
     return strtod(at, NULL);
 }
+
+uint32_t engine_crc(const char *path, int skipped_slot) {
+    const Bytes file = slurp(path);
+    uint32_t crc = 0xffffffff;
+    for (int slot = 0; slot < 15; slot++) {
+        const uint8_t *lump = file.data + load_u32(file.data + 4 + 8 * slot);
+        const uint32_t size = slot == skipped_slot ? 0 : load_u32(file.data + 8 + 8 * slot);
+        for (uint32_t i = 0; i < 8 * size; i++)
+            crc = crc >> 1 ^ ((crc ^ (uint32_t)lump[i / 8] >> i % 8) & 1 ? 0xedb88320 : 0);
+    }
+    return crc;
+}

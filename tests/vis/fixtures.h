@@ -43,3 +43,6 @@ bool pvs_covers(const Bsp *outer, const Bsp *inner);
 // Follows random lines until each nears solid, and fails if the PVS parts the ends of one. Returns
 // how many pairs of leaves the lines joined.
 int check_clear_lines(const Bsp *bsp, int lines);
+
+// As the engine has it, from the file's bytes: every slot of the header but one.
+uint32_t engine_crc(const char *path, int skipped_slot);
