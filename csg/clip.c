@@ -2,6 +2,8 @@
 // it finds its neighbours in a tree of boxes, and has carve.c take them out of each of its faces.
 #include "csg/brush.h"
 
+#include <string.h>
+
 enum { MAX_BRUSH_PAIRS = 50000000 }; // counted from both sides, at the size of the largest hull
 
 // A tree of boxes, in depth-first order, so that a search needs no stack.
@@ -75,11 +77,141 @@ static void box_tree_find(Arena *arena, const BoxTree *tree, Box box, Ints *foun
     }
 }
 
+// The work grows with the pairs of brushes that meet, so a map with too many is refused.
+static void check_crowding(const CsgJob *job, const CsgScene *scene, const BoxTree *trees,
+                           const Box *boxes) {
+    Ints nearby = {0};
+    int64_t pairs = 0;
+    if ((int64_t)scene->brushes.count * scene->brushes.count <= MAX_BRUSH_PAIRS)
+        return;
+    for (int i = 0; i < scene->brushes.count; i++) {
+        const Brush *brush = &scene->brushes.at[i];
+        nearby.count = 0;
+        box_tree_find(job->arena, &trees[brush->model], boxes[i], &nearby);
+        pairs += nearby.count;
+        if (pairs > MAX_BRUSH_PAIRS)
+            log_fatal(job->log, brush->source->place,
+                      "brushes meet more than %d times, which is the limit, and this one meets %d "
+                      "others; look for brushes that were pasted onto themselves",
+                      MAX_BRUSH_PAIRS, nearby.count - 1);
+    }
+}
+
+// A tree for each model, of its brushes' `boxes`. An item counts from the model's first brush.
+static const BoxTree *build_model_trees(const CsgJob *job, Arena *arena, const CsgScene *scene,
+                                        const Box *boxes) {
+    BoxTree *trees = NEW(arena, BoxTree, scene->models.count);
+    for (int i = 0; i < scene->models.count; i++) {
+        const BrushModel *model = &scene->models.at[i];
+        trees[i] = box_tree_build(arena, boxes + model->first_brush, model->brush_count);
+    }
+    check_crowding(job, scene, trees, boxes);
+    return trees;
+}
+
+// A brush that lies within the bounds of so many others is in a heap. Ordinary maps have none.
+enum { HEAP_DEPTH = 8 };
+
+typedef struct {
+    const CsgScene *scene;
+    const BoxTree *trees;
+    bool *buried;
+} BuryPass;
+
+// Solid, grown on every side, and with no face that counts where it is buried.
+static bool is_plain_solid(const Brush *brush) {
+    return contents_as_stored(brush->contents) == CONTENTS_SOLID &&
+           !brush->props->keeps_inner_faces &&
+           !(brush->textured.flags & (SURF_UNEXPANDED | SURF_STEERS | BRUSH_UNEXPANDED));
+}
+
+// Whether the two do the same to any face that they cover, in every hull.
+static bool act_alike(const Brush *a, const Brush *b) {
+    const BrushProps *p = a->props, *q = b->props;
+    return a->contents == b->contents && a->hull_mask == b->hull_mask && a->detail == b->detail &&
+           p->clip_detail == q->clip_detail && p->chop_down == q->chop_down &&
+           p->priority == q->priority && !memcmp(p->shapes, q->shapes, sizeof p->shapes);
+}
+
+static bool is_behind(Winding points, Plane plane) {
+    for (int i = 0; i < points.count; i++)
+        if (plane_distance(plane, points.points[i]) > -CSG_EPSILON)
+            return false;
+    return true;
+}
+
+// Of two faces in one plane the later brush's is seen, so only a later brush buries what is flush.
+static bool buries(const Brush *outer, const Brush *inner, Winding corners) {
+    if (!is_plain_solid(outer) || !act_alike(outer, inner))
+        return false;
+    const BrushHull *own = &inner->hulls[0], *other = &outer->hulls[0];
+    for (int i = 0; i < other->count; i++)
+        if (ints_hold(own->planes, own->count, other->planes[i])
+                ? outer < inner
+                : !is_behind(corners, outer->sides.at[i].plane))
+            return false;
+    return true;
+}
+
+static Winding corners_of(Arena *arena, const CsgScene *scene, const Brush *brush) {
+    Polyhedron poly = polyhedron_of_hull(arena, scene, &brush->hulls[0]);
+    ARRAY(Vec3) corners = {0};
+    for (int i = 0; i < brush->hulls[0].count; i++) {
+        const Winding face = polyhedron_face(&poly, i).winding;
+        for (int k = 0; k < face.count; k++)
+            ARRAY_PUSH(arena, &corners, face.points[k]);
+    }
+    return (Winding){corners.at, corners.count};
+}
+
+// Walks the brushes whose bounds hold this one's, until enough have been seen and one buries it.
+static void bury_task(void *context, int index, Worker *worker) {
+    const BuryPass *pass = context;
+    const Brush *brush = &pass->scene->brushes.at[index];
+    const Brush *first = &pass->scene->brushes.at[pass->scene->models.at[brush->model].first_brush];
+    const BoxTree *tree = &pass->trees[brush->model];
+    const Box own = brush->hulls[0].bounds;
+    if (!brush->hulls[0].count || !is_plain_solid(brush))
+        return;
+    ARRAY(const Brush *) around = {0};
+    Winding corners = {0};
+    for (int i = 0, tried = 0; i < tree->count && !pass->buried[index];) {
+        const BoxNode *node = &tree->nodes[i];
+        const bool holds = box_holds(node->box, own.mins) && box_holds(node->box, own.maxs);
+        i = holds ? i + 1 : node->after;
+        if (!holds || node->item < 0 || first + node->item == brush)
+            continue;
+        ARRAY_PUSH(&worker->scratch, &around, first + node->item);
+        if (around.count == HEAP_DEPTH)
+            corners = corners_of(&worker->scratch, pass->scene, brush);
+        for (; corners.count && tried < around.count; tried++)
+            pass->buried[index] |= buries(around.at[tried], brush, corners);
+    }
+}
+
+void brushes_drop_buried(const CsgJob *job, CsgScene *scene) {
+    const int count = scene->brushes.count;
+    Arena *scratch = &job->worker->scratch;
+    const ArenaMark mark = arena_mark(scratch);
+    Box *bounds = NEW_RAW(scratch, Box, count);
+    for (int i = 0; i < count; i++) {
+        const BrushHull *hull = &scene->brushes.at[i].hulls[0];
+        bounds[i] = hull->count ? hull->bounds : box_empty();
+    }
+    BuryPass pass = {scene, build_model_trees(job, scratch, scene, bounds),
+                     NEW(scratch, bool, count)};
+    parallel_for(job->worker, count, bury_task, &pass);
+    for (int i = 0; i < count; i++)
+        if (pass.buried[i])
+            scene->brushes.at[i].hull_mask = 0;
+    arena_release(scratch, mark);
+}
+
 typedef struct {
     const CsgJob *job;
     const CsgScene *scene;
-    Box *reaches;   // of each brush, over all its hulls
-    BoxTree *trees; // of each model's reaches
+    Box *reaches;         // of each brush, over all its hulls
+    const BoxTree *trees; // of each model's reaches
     ClippedBrush *clipped;
 } ClipPass;
 
@@ -205,32 +337,11 @@ static void clip_task(void *context, int index, Worker *worker) {
     }
 }
 
-// The work grows with the pairs of brushes that meet, so a heap of them in one place is refused.
-static void check_crowding(const ClipPass *pass) {
-    const CsgScene *scene = pass->scene;
-    Ints nearby = {0};
-    int64_t pairs = 0;
-    if ((int64_t)scene->brushes.count * scene->brushes.count <= MAX_BRUSH_PAIRS)
-        return;
-    for (int i = 0; i < scene->brushes.count; i++) {
-        const Brush *brush = &scene->brushes.at[i];
-        nearby.count = 0;
-        box_tree_find(pass->job->arena, &pass->trees[brush->model], pass->reaches[i], &nearby);
-        pairs += nearby.count;
-        if (pairs > MAX_BRUSH_PAIRS)
-            log_fatal(pass->job->log, brush->source->place,
-                      "brushes meet more than %d times, which is the limit, and this one meets %d "
-                      "others; look for brushes that were pasted onto themselves",
-                      MAX_BRUSH_PAIRS, nearby.count - 1);
-    }
-}
-
 const ClippedBrush *brushes_clip(const CsgJob *job, const CsgScene *scene, LoopWatcher watcher,
                                  void *watcher_context) {
     const int count = scene->brushes.count;
     ClipPass pass = {job, scene, NEW_RAW(job->arena, Box, count),
-                     NEW(job->arena, BoxTree, scene->models.count),
-                     NEW(job->arena, ClippedBrush, count * MAX_HULLS)};
+                     .clipped = NEW(job->arena, ClippedBrush, count * MAX_HULLS)};
     for (int i = 0; i < count; i++) {
         const Brush *brush = &scene->brushes.at[i];
         pass.reaches[i] = box_empty();
@@ -238,12 +349,7 @@ const ClippedBrush *brushes_clip(const CsgJob *job, const CsgScene *scene, LoopW
             if (is_in_hull(brush, hull))
                 pass.reaches[i] = box_union(pass.reaches[i], brush->hulls[hull].bounds);
     }
-    for (int i = 0; i < scene->models.count; i++) {
-        const BrushModel *model = &scene->models.at[i];
-        pass.trees[i] =
-            box_tree_build(job->arena, pass.reaches + model->first_brush, model->brush_count);
-    }
-    check_crowding(&pass);
+    pass.trees = build_model_trees(job, job->arena, scene, pass.reaches);
     parallel_for_watched(job->worker, count, clip_task, &pass, watcher, watcher_context);
     return pass.clipped;
 }

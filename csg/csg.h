@@ -324,6 +324,10 @@ void brushes_expand(const CsgJob *job, CsgScene *scene);
 
 // clip.c
 
+// Takes out of every hull the brushes of a heap that lie wholly within another. They add nothing to
+// its surface, and clipping each of them by all the rest would take quadratic time.
+void brushes_drop_buried(const CsgJob *job, CsgScene *scene);
+
 // What one brush gives to one hull. A stored face's `texinfo` is still the number of its side.
 typedef struct {
     CsgBrush volume; // it has no sides if the brush fills nothing

@@ -95,6 +95,7 @@ static void compile(Run *run, CsgJob *job, Map *map) {
     CsgScene scene = build_scene(run, job, map, &wads);
 
     run_pass(run, "expand");
+    brushes_drop_buried(job, &scene);
     brushes_expand(job, &scene);
     run_pass(run, "clip");
     const ClippedBrush *clipped = brushes_clip(job, &scene, show_progress, run);

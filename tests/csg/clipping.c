@@ -309,3 +309,41 @@ TEST(a_visblocker_under_water_leaves_it_water) {
     CHECK_EQUAL(bsp_contents_at(&compiled.bsp, 0, 0, vec3(0, 0, 64)), CONTENTS_WATER);
     CHECK(!pvs_holds(&compiled.bsp, vec3(-64, 0, 64), vec3(64, 0, 64)));
 }
+
+// Each block is a group of its own. If their priorities `differ`, none stands in for another.
+static Built build_heap(bool differ) {
+    Random random = {1};
+    MapMaker *map = map_new(test_arena(), GAME_HALFLIFE);
+    for (int i = 0; i < 80; i++) {
+        const double turn = random_between(&random, 0, 90), half = random_between(&random, 16, 128);
+        Plane sides[6] = {{UP, 16 * (1 + random_below(&random, 4))}, {vec3_neg(UP), half}};
+        for (int k = 0; k < 4; k++)
+            sides[2 + k] =
+                (Plane){vec3(cos_degrees(turn + 90 * k), sin_degrees(turn + 90 * k), 0), half};
+        map_entity(map, "func_group",
+                   text_print(test_arena(), "zhlt_coplanarpriority=%d", differ ? i : 0));
+        map_brush(map, sides, 6, i % 2 ? "a" : "b");
+    }
+    return build(map, "");
+}
+
+static double area_of(const Built *built, int hull, const char *texture) {
+    const CsgFaces *faces = &built->file.models.at[0].hulls[hull].faces;
+    double area = 0;
+    for (int i = 0; i < faces->count; i++) {
+        const int texinfo = faces->at[i].texinfo;
+        if (hull ||
+            text_equal(built->textures.at[built->file.texinfos.at[texinfo].texture].name, texture))
+            area += winding_area(faces->at[i].winding);
+    }
+    return area;
+}
+
+TEST(a_heap_loses_its_buried_brushes_and_keeps_its_surface) {
+    const Built thinned = build_heap(false), whole = build_heap(true);
+    CHECK_EQUAL(whole.file.models.at[0].hulls[0].brushes.count, 80);
+    CHECK(thinned.file.models.at[0].hulls[0].brushes.count < 40);
+    for (int hull = 0; hull < MAX_HULLS; hull++)
+        CHECK_NEAR(area_of(&thinned, hull, "a"), area_of(&whole, hull, "a"), 2);
+    CHECK_NEAR(area_of(&thinned, 0, "b"), area_of(&whole, 0, "b"), 2);
+}
