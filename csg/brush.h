@@ -50,6 +50,25 @@ Polyhedron polyhedron_of_hull(Arena *scratch, const CsgScene *scene, const Brush
 // No polygon if the plane is redundant. Of two equal planes, the first has the face.
 PolyhedronFace polyhedron_face(Polyhedron *poly, int plane);
 
+// boxtree.c
+
+// A tree of boxes, in depth-first order, so that a search needs no stack.
+typedef struct {
+    Box box;
+    int after; // the next node that is not below this one
+    int item;  // -1 unless it is a leaf
+} BoxNode;
+
+typedef struct {
+    BoxNode *nodes;
+    int count;
+} BoxTree;
+
+// Empty boxes are left out.
+BoxTree box_tree_build(Arena *arena, const Box *boxes, int count);
+// Appends the index of each box that overlaps or touches `box`.
+void box_tree_find(Arena *arena, const BoxTree *tree, Box box, Ints *found);
+
 // contents.c
 
 // What one brush does to the part of another's face that it covers, in the order in which they are

@@ -1,6 +1,9 @@
 // Mistakes that leave a map buildable, but not as its mapper meant it.
 #include "csg/csg.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 static bool is_idle(const IdleKey *row, const KeyValue *pair) {
     double number;
     return name_matches(row->key, pair->key) && *pair->value &&
@@ -32,6 +35,87 @@ void idle_keys_report(const CsgJob *job, const Map *map) {
             log_warning(job->log, entity_place(keys, "classname"),
                         "%s is a class of another game's compiler, so %s drops it; use another",
                         entity_class(keys), job->game->title);
+    }
+}
+
+static bool is_target_key(const CsgJob *job, const char *key) {
+    const char *const *known = job->rules->target_keys;
+    while (*known && !text_equal(*known, key))
+        known++;
+    return *known;
+}
+
+// Mods find entities by keys of their own, so any that looks as if it might give a name counts.
+static bool gives_name(const CsgJob *job, const char *key) {
+    return (text_holds_alike(key, "name") || text_holds_alike(key, "target")) &&
+           !text_equal(key, "classname") && !text_starts(key, "_tb_") && !is_target_key(job, key);
+}
+
+// The name that a key refers to, or null. Half-Life's multi_manager has its targets as keys, with
+// their delays as values, and editors tell repeats apart by #1, #2.
+static const char *target_of(const CsgJob *job, const Entity *keys, const KeyValue *pair) {
+    static const char *const settings[] = {"wait",    "delay", "angle", "spawnflags", "mode",
+                                           "maxtime", "style", "_~",    "zhlt_~"};
+    double delay;
+    if (is_target_key(job, pair->key))
+        return pair->value;
+    if (!entity_is(keys, "multi_manager") || !parse_number(pair->value, &delay) ||
+        text_equal(pair->key, "targetname"))
+        return NULL;
+    for (int i = 0; i < COUNT_OF(settings); i++)
+        if (name_matches(settings[i], pair->key))
+            return NULL;
+    return text_copy_n(job->arena, pair->key, strcspn(pair->key, "#"));
+}
+
+// What the game makes for itself, and what mappers write for no target at all.
+static bool is_known_to_game(const char *name) {
+    return !*name || strchr("!*", *name) || text_equal(name, "player") || text_equal(name, "0") ||
+           text_alike(name, "null") || text_alike(name, "none") || text_alike(name, "dummy");
+}
+
+static const char *remedy_for(const CsgJob *job, Strings names, const char *target) {
+    enum { LONGEST_COMPARED = 64 };
+    const char *nearest = NULL;
+    int least = 1 + min_int(2, (int)strlen(target) / 2);
+    for (int i = 0; i < names.count && strlen(target) <= LONGEST_COMPARED; i++) {
+        const int longer = (int)strlen(names.at[i]) - (int)strlen(target);
+        const int distance = abs(longer) < least ? text_distance(names.at[i], target) : least;
+        if (distance < least) {
+            least = distance;
+            nearest = names.at[i];
+        }
+    }
+    return nearest ? text_print(job->arena, "did you mean \"%s\"?", nearest)
+                   : "correct the name, or remove the key";
+}
+
+// Lights and rotating entities are aimed by their targets, and have messages of their own.
+void targets_check(const CsgJob *job, const Map *map) {
+    enum { MOST_GUESSES = 50 }; // each compares a name with all the others
+    NameTable table = {0};
+    for (int e = 0; e < map->entities.count; e++) {
+        const Entity *keys = &map->entities.at[e].keys;
+        for (int i = 0; i < keys->pairs.count && !joins_world(job, keys); i++)
+            if (gives_name(job, keys->pairs.at[i].key))
+                name_table_find(job->arena, &table, keys->pairs.at[i].value);
+    }
+    const Strings names = table.names;
+    for (int e = 0, missing = 0; e < map->entities.count && !map->is_partial; e++) {
+        const Entity *keys = &map->entities.at[e].keys;
+        if (text_starts(entity_class(keys), "light") || text_starts(entity_class(keys), "rotate_"))
+            continue;
+        for (int i = 0; i < keys->pairs.count; i++) {
+            const char *target = target_of(job, keys, &keys->pairs.at[i]);
+            if (target && !is_known_to_game(target) &&
+                name_table_find(job->arena, &table, target) >= names.count)
+                log_warning(
+                    job->log, entity_place(keys, keys->pairs.at[i].key),
+                    "this %s names \"%s\" as its %s, but nothing is called that; %s",
+                    entity_class(keys), target,
+                    target == keys->pairs.at[i].value ? keys->pairs.at[i].key : "target",
+                    remedy_for(job, missing++ < MOST_GUESSES ? names : (Strings){0}, target));
+        }
     }
 }
 

@@ -6,77 +6,6 @@
 
 enum { MAX_BRUSH_PAIRS = 50000000 }; // counted from both sides, at the size of the largest hull
 
-// A tree of boxes, in depth-first order, so that a search needs no stack.
-typedef struct {
-    Box box;
-    int after; // the next node that is not below this one
-    int item;  // -1 unless it is a leaf
-} BoxNode;
-
-typedef struct {
-    BoxNode *nodes;
-    int count;
-} BoxTree;
-
-// Past this depth the boxes are halved by count, which bounds the recursion.
-enum { DEEPEST_CUT = 40 };
-
-// Moves the items in the lower half of their longest spread to the front, and counts them.
-static int partition_boxes(const Box *boxes, int *items, int count) {
-    Box centres = box_empty();
-    for (int i = 0; i < count; i++)
-        centres = box_with_point(centres, box_centre(boxes[items[i]]));
-    const int axis = vec3_major_axis(box_size(centres));
-    const double middle = box_centre(centres).v[axis];
-    int lower = 0;
-    for (int i = 0; i < count; i++) {
-        const int item = items[i];
-        if (boxes[item].mins.v[axis] + boxes[item].maxs.v[axis] < 2 * middle) {
-            items[i] = items[lower];
-            items[lower++] = item;
-        }
-    }
-    return lower;
-}
-
-static Box build_boxes(BoxTree *tree, const Box *boxes, int *items, int count, int depth) {
-    BoxNode *node = &tree->nodes[tree->count++];
-    *node = (BoxNode){boxes[items[0]], .item = count == 1 ? items[0] : -1};
-    if (count > 1) {
-        int lower = count > 2 && depth < DEEPEST_CUT ? partition_boxes(boxes, items, count) : 0;
-        if (lower == 0 || lower == count)
-            lower = count / 2;
-        const Box first = build_boxes(tree, boxes, items, lower, depth + 1);
-        node->box =
-            box_union(first, build_boxes(tree, boxes, items + lower, count - lower, depth + 1));
-    }
-    node->after = tree->count;
-    return node->box;
-}
-
-// Empty boxes are left out.
-static BoxTree box_tree_build(Arena *arena, const Box *boxes, int count) {
-    int *items = NEW_RAW(arena, int, count), used = 0;
-    for (int i = 0; i < count; i++)
-        if (!box_is_empty(boxes[i]))
-            items[used++] = i;
-    BoxTree tree = {NEW_RAW(arena, BoxNode, 2 * used)};
-    if (used)
-        build_boxes(&tree, boxes, items, used, 0);
-    return tree;
-}
-
-// Appends the index of each box that overlaps or touches `box`.
-static void box_tree_find(Arena *arena, const BoxTree *tree, Box box, Ints *found) {
-    for (int i = 0; i < tree->count;) {
-        const BoxNode *node = &tree->nodes[i];
-        const bool touches = box_overlaps(node->box, box);
-        if (touches && node->item >= 0)
-            ARRAY_PUSH(arena, found, node->item);
-        i = touches ? i + 1 : node->after;
-    }
-}
-
 // The work grows with the pairs of brushes that meet, so a map with too many is refused.
 static void check_crowding(const CsgJob *job, const CsgScene *scene, const BoxTree *trees,
                            const Box *boxes) {
@@ -337,8 +266,8 @@ static void clip_task(void *context, int index, Worker *worker) {
     }
 }
 
-const ClippedBrush *brushes_clip(const CsgJob *job, const CsgScene *scene, LoopWatcher watcher,
-                                 void *watcher_context) {
+ClippedBrush *brushes_clip(const CsgJob *job, const CsgScene *scene, LoopWatcher watcher,
+                           void *watcher_context) {
     const int count = scene->brushes.count;
     ClipPass pass = {job, scene, NEW_RAW(job->arena, Box, count),
                      .clipped = NEW(job->arena, ClippedBrush, count * MAX_HULLS)};

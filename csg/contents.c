@@ -1,6 +1,8 @@
 // What a brush is made of, as its textures say, and what it does to the faces that it covers.
 #include "csg/brush.h"
 
+#include <string.h>
+
 int contents_as_stored(int contents) {
     if (contents == CONTENTS_FENCE || contents == CONTENTS_DETAIL_WALL)
         return CONTENTS_SOLID;
@@ -64,7 +66,9 @@ const TextureRule *texture_rules_find(const CsgJob *job, const Map *map) {
             rule.face_kind = FACE_DRAWN;
         if (rule.contents == CONTENTS_SKY && options->lit_sky)
             rule.flags &= ~(unsigned)SURF_UNLIT;
-        if (rule.face_kind == FACE_DRAWN && suffix && text_ends_alike(map->textures.at[i], suffix))
+        if (rule.face_kind == FACE_DRAWN && suffix &&
+            text_ends_alike(map->textures.at[i], suffix) &&
+            strlen(map->textures.at[i]) <= MIPTEX_NAME_SIZE)
             rule.face_kind = FACE_UNLISTED;
         rule.name = map->textures.at[i];
         rules[i] = rule;

@@ -27,10 +27,15 @@ typedef struct {
     // These are set once the game is known.
     const Game *game;
     const Engine *engine; // whose limits apply
+    bool assumes_port;    // none was named, and most players run one that takes more
     const CsgRules *rules;
     Severity flaw; // of a broken brush: a warning where the game's usual compiler passes over it
     Box hulls[MAX_HULLS]; // the game's, or -hullfile's
     Strings invisible;    // -nullfile's classnames and targetnames
+
+    // Under -onlyents, the BSP as it was.
+    const Bsp *old_bsp;
+    Entities old_entities;
 } CsgJob;
 
 // Contents that a brush may have besides those that a BSP stores, which are negative.
@@ -145,7 +150,8 @@ typedef struct {
     ARRAY(Brush) brushes;        // model by model, each in file order
     const TextureRule *textures; // a row for each of the map's
     PlaneTable planes;
-    Strings switched_styles; // the names of those that count towards the engine's limit
+    Strings switch_names; // of switched lights
+    int style_count;      // one past the highest of their styles; 0 if rad is to check it
     bool needs_wide_format;
 } CsgScene;
 
@@ -165,6 +171,7 @@ struct CsgRules {
     const int *contents_order;          // each overrides those before it; 0 ends the list
     const char *const *world_classes;   // merged into the world; null ends the list
     const char *const *foreign_classes; // known only to other compilers; null ends the list
+    const char *const *target_keys;     // whose values name other entities; null ends the list
     const IdleKey *idle_keys;
 
     bool forgives_flaws;     // open brushes and mixed contents only warn
@@ -172,7 +179,7 @@ struct CsgRules {
     bool needs_whole_blocks; // the engine stops at a texture whose sides are not multiples of 16
     bool liquids_are_clear;  // a liquid hides nothing that is within it
     bool whole_origins;      // origins that csg writes are integers
-    bool rad_gives_styles;   // to switched lights, so new entities need another rad
+    bool rad_gives_styles;   // to switched lights
     bool has_hull_shapes;
     bool keeps_group_keys; // rad lights a merged entity's faces by its keys
     int extent_divisor;    // -worldextent over this is the reach from the origin
@@ -228,9 +235,15 @@ typedef ARRAY(WadSource) WadSources;
 
 // All that are listed, with the embedded ones first. One that cannot be opened has its `fault`.
 WadSources wads_open(const CsgJob *job, const Map *map);
-const Game *wads_game(const CsgJob *job, const WadSources *wads);
+// The game whose WADs they are, or else the one that the map names.
+const Game *wads_game(const CsgJob *job, const Map *map, const WadSources *wads);
 // The first WAD that has a texture, or null.
 WadSource *wads_find(const WadSources *wads, const char *name, const WadEntry **entry);
+
+// external.c
+
+// Gives each misc_external_map the brushes of the map that it names, and its real class.
+void external_maps_import(const CsgJob *job, Map *map);
 
 // contents.c
 
@@ -269,6 +282,8 @@ typedef struct {
     const HullShape *defaults[MAX_HULLS];
 } HullShapes;
 
+bool is_lighting_key(const KeyValue *pair); // one that rad may read from a group
+
 // Merges groups and detail into the world, numbers the models, and settles what each brush is.
 CsgScene models_gather(const CsgJob *job, const Map *map, const TextureRule *textures,
                        const HullShapes *shapes);
@@ -295,20 +310,24 @@ static inline Vec3 rounded(Vec3 point) {
     return vec3(round(point.x), round(point.y), round(point.z));
 }
 
-enum { FIRST_SWITCHED_STYLE = 32 }; // the games keep the lower ones for their flickers
-
-// The light styles that the game switches by name. The first gives each name a style, and writes
-// it into the entities. The second only counts them, for a game whose rad hands them out.
-void styles_assign(const CsgJob *job, CsgScene *scene);
-void styles_count(const CsgJob *job, CsgScene *scene);
-
 // Makes the entities what the entity lump will hold.
 void entities_finish(const CsgJob *job, CsgScene *scene);
+
+// styles.c
+
+enum { FIRST_SWITCHED_STYLE = 32 }; // the games keep the lower ones for their flickers
+
+// Gives each switched light a style, and writes it into the entities. Quake's rad does that itself,
+// so there they are only counted, except under -onlyents.
+void styles_assign_halflife(const CsgJob *job, CsgScene *scene);
+void styles_assign_quake(const CsgJob *job, CsgScene *scene);
 
 // checks.c
 
 // Tells of each row of the game's `idle_keys` once, and of each entity of its `foreign_classes`.
 void idle_keys_report(const CsgJob *job, const Map *map);
+// Warns of each target that is the name of no entity.
+void targets_check(const CsgJob *job, const Map *map);
 // Reports what lies further out than the format or the engine can place it.
 void coordinates_check(const CsgJob *job, const CsgScene *scene);
 
@@ -335,8 +354,15 @@ typedef struct {
 } ClippedBrush;
 
 // MAX_HULLS of them for each brush. This is the one long pass, so it tells of its progress.
-const ClippedBrush *brushes_clip(const CsgJob *job, const CsgScene *scene, LoopWatcher watcher,
-                                 void *watcher_context);
+ClippedBrush *brushes_clip(const CsgJob *job, const CsgScene *scene, LoopWatcher watcher,
+                           void *watcher_context);
+
+// scenery.c
+
+// -mergeentities. Call once the entities are placed.
+void scenery_merge(const CsgJob *job, Map *map);
+// -autonull: the world's sides that a func_wall wholly hides are no longer drawn.
+void scenery_null_hidden(const CsgJob *job, const CsgScene *scene, ClippedBrush *clipped);
 
 // textures.c
 
@@ -347,22 +373,33 @@ typedef struct {
     Miptexes textures;
     ARRAY(Place) places; // of the first face with each
     NameTable names;     // in lower case
+    Strings asked;       // the name of each as the map has it, which may be too long for a BSP
     Ints missing;
 } TextureSet;
 
-// Drops the folders that some editors put before a name, and what does not fit a WAD's 15 bytes.
-void texture_names_settle(Arena *arena, Map *map, const WadSources *wads);
+// Drops the folders that some editors put before a name.
+void texture_names_settle(Map *map, const WadSources *wads);
 int texture_set_find(TextureSet *set, const char *name, Place place);
 // Adds the other frames of animations, reports what is missing, and gives the world its wad key.
 void texture_set_finish(TextureSet *set, Entity *world);
+
+// loadable.c
+
+// Call once the set is whole. It may embed textures, and so change which WADs are used.
+void textures_make_loadable(const TextureSet *set);
 
 // assemble.c
 
 // Gathers the clipped brushes by model and hull, and numbers their texinfos and textures.
 CsgFile csg_assemble(const Map *map, CsgScene *scene, const ClippedBrush *clipped, TextureSet *set);
 
+// texchart.c
+
+void texture_chart_print(const CsgJob *job, const CsgFile *file, const Miptexes *textures);
+
 // onlyents.c
 
-// Replaces a finished BSP's entities by the scene's. Gives its new side file, if it had one.
+// Replaces a finished BSP's entities by the scene's. Gives the new side file, unless `side` is
+// null.
 Bytes entities_replace(const CsgJob *job, CsgScene *scene, Bsp *bsp, const char *path,
-                       const char *side_path);
+                       SideFile *side);

@@ -1,5 +1,4 @@
-// Makes the entities what the entity lump will hold: numbers and text that the engines can read,
-// and a style for each name of a switched light.
+// Makes the entities what the entity lump will hold: numbers and text that the engines can read.
 #include "csg/csg.h"
 
 #include <string.h>
@@ -14,10 +13,13 @@ static const char *number_text(Arena *arena, double value) {
     return text;
 }
 
+static const char *vector_text(Arena *arena, Vec3 vector) {
+    return text_print(arena, "%s %s %s", number_text(arena, vector.x), number_text(arena, vector.y),
+                      number_text(arena, vector.z));
+}
+
 void set_vector(Arena *arena, Entity *keys, const char *key, Vec3 vector) {
-    entity_set(arena, keys, key,
-               text_print(arena, "%s %s %s", number_text(arena, vector.x),
-                          number_text(arena, vector.y), number_text(arena, vector.z)));
+    entity_set(arena, keys, key, vector_text(arena, vector));
 }
 
 void set_given_bounds(Arena *arena, Entity *keys, Box box) {
@@ -27,81 +29,70 @@ void set_given_bounds(Arena *arena, Entity *keys, Box box) {
         text_print(arena, "%.0f %.0f %.0f %.0f %.0f %.0f", VEC3_PARTS(mins), VEC3_PARTS(maxs)));
 }
 
-// What "style" means on a brush entity, for the light of its textures.
-enum { STYLE_OWN = -1, STYLE_OWN_INVERTED = -2, STYLE_BY_NAME = -3 };
-
-// An empty name takes a style of its own each time.
-static int find_style(Arena *arena, NameTable *styles, const char *name) {
-    return FIRST_SWITCHED_STYLE +
-           (*name ? name_table_find(arena, styles, name) : ARRAY_PUSH(arena, &styles->names, name));
-}
-
-static const char *switch_name(const Entity *entity) {
-    const char *other = entity_value(entity, "zhlt_usestyle");
-    return !*other ? entity_value(entity, "targetname") : text_alike(other, "null") ? "" : other;
-}
-
-static void set_style(Arena *arena, Entity *entity, int style) {
-    entity_set(arena, entity, "style", text_print(arena, "%d", style));
-}
-
-static void assign_style(Arena *arena, NameTable *styles, Entity *entity) {
-    const bool is_light = text_starts_alike(entity_class(entity), "light");
-    const int asked = is_light ? STYLE_BY_NAME : entity_int(NULL, entity, "style", 0);
-    const char *name = switch_name(entity);
-    if (asked == STYLE_OWN || asked == STYLE_OWN_INVERTED)
-        set_style(arena, entity, find_style(arena, styles, "") * (asked == STYLE_OWN ? 1 : -1));
-    else if (asked && *name)
-        set_style(arena, entity, find_style(arena, styles, name));
-    else if (asked == STYLE_BY_NAME && !is_light)
-        set_style(arena, entity, 0);
-}
-
-void styles_assign(const CsgJob *job, CsgScene *scene) {
-    const Entities *entities = &scene->entities;
-    NameTable styles = {0};
-    for (int i = 1; i < entities->count; i++)
-        assign_style(job->arena, &styles, &entities->at[i]);
-    scene->switched_styles = styles.names;
-}
-
-void styles_count(const CsgJob *job, CsgScene *scene) {
-    const Entities *entities = &scene->entities;
-    NameTable styles = {0};
-    for (int i = 1; i < entities->count; i++) {
-        const Entity *light = &entities->at[i];
-        if (text_starts(entity_class(light), "light") && entity_has(light, "targetname"))
-            find_style(job->arena, &styles, entity_value(light, "targetname"));
-    }
-    // With either key the map chooses its own range of styles, which rad checks.
-    if (!entity_has(&entities->at[0], "_compilerstyle_start") &&
-        !entity_has(&entities->at[0], "_compilerstyle_max"))
-        scene->switched_styles = styles.names;
-}
-
-enum { LONGEST_TOKEN = 1023 }; // the engines' parser has a buffer of 1024 bytes
+// The engines copy these into buffers of fixed size, and not all of them look first.
+enum { LONGEST_KEY = 255, LONGEST_VALUE = 1023, LONGEST_ANGLE = 31, LONGEST_VECTOR = 127 };
+enum { LONGEST_PATH = 63 };
 
 static const char *make_token_safe(const CsgJob *job, Place place, const char *key,
-                                   const char *token) {
-    if (strlen(token) > LONGEST_TOKEN) {
+                                   const char *token, int longest) {
+    if (strlen(token) > (size_t)longest) {
         log_warning(job->log, place,
-                    "\"%.64s\" would crash the engine, and is cut to %d bytes; shorten it", key,
-                    LONGEST_TOKEN);
-        token = text_copy_n(job->arena, token, LONGEST_TOKEN);
+                    "\"%s\" would crash the engine, and is cut to %d bytes; shorten it", key,
+                    longest);
+        token = text_copy_n(job->arena, token, (size_t)longest);
     }
     if (*token == '}') {
         log_warning(job->log, place,
-                    "the engine would end the entity at the } that starts \"%.64s\", so it "
+                    "the engine would end the entity at the } that starts \"%s\", so it "
                     "becomes ); remove it",
                     key);
         token = text_print(job->arena, ")%s", token + 1);
     }
     if (strchr(token, '"'))
         log_warning(job->log, place,
-                    "the engine cannot read a quote within \"%.64s\", so it becomes an apostrophe; "
+                    "the engine cannot read a quote within \"%s\", so it becomes an apostrophe; "
                     "write one",
                     key);
     return token;
+}
+
+// Xash3D takes \" for a quote within the text, and so reads on. GoldSrc needs the text as it is,
+// but many of its maps are played on both.
+static const char *with_closing_quote(const CsgJob *job, Place place, const char *key,
+                                      const char *token) {
+    if (!text_ends_alike(token, "\\"))
+        return token;
+    if (job->engine->escapes_quotes) {
+        log_warning(job->log, place,
+                    "\"%s\" ends in a backslash, which would stop %s, so a space is put after it; "
+                    "remove the backslash",
+                    key, job->engine->title);
+        return text_print(job->arena, "%.*s ", LONGEST_VALUE - 1, token);
+    }
+    if (job->game->dialect == DIALECT_HALFLIFE)
+        log_warning(job->log, place,
+                    "\"%s\" ends in a backslash, which stops Xash3D; remove the backslash", key);
+    return token;
+}
+
+static const char *make_value_safe(const CsgJob *job, Place place, const Entity *entity,
+                                   KeyValue pair) {
+    static const char *const vectors[] = {"origin", "angles", "mangle", "mins", "maxs"};
+    static const char *const extensions[] = {".mdl", ".spr", ".bsp", ".wav"};
+    const size_t length = strlen(pair.value);
+    if (length > LONGEST_ANGLE && text_equal(pair.key, "angle"))
+        return number_text(job->arena, entity_number(job->log, entity, pair.key, 0));
+    for (int i = 0; i < COUNT_OF(vectors) && length > LONGEST_VECTOR; i++)
+        if (text_equal(pair.key, vectors[i]))
+            return vector_text(job->arena, entity_vec3(job->log, entity, pair.key, vec3(0, 0, 0)));
+    for (int i = 0; i < COUNT_OF(extensions) && length > LONGEST_PATH && *pair.key != '_'; i++)
+        if (text_ends_alike(pair.value, extensions[i]))
+            log_warning(job->log, place,
+                        "the path %s is longer than the %d bytes that the engine can load a file "
+                        "by; rename or move the file",
+                        pair.value, LONGEST_PATH);
+    return with_closing_quote(job, place, pair.key,
+                              make_token_safe(job, place, pair.key, pair.value, LONGEST_VALUE));
 }
 
 // An editor's list of whole paths is often too long for the engine, but it never gets there.
@@ -119,8 +110,9 @@ static void clean_pairs(const CsgJob *job, Entity *entity) {
         Place place = entity->place;
         place.line = pair.line ? pair.line : place.line;
         if (!is_rewritten(job, entity, pair.key))
-            pair.value = make_token_safe(job, place, pair.key, pair.value);
-        pair.key = make_token_safe(job, place, pair.key, pair.key);
+            pair.value = make_value_safe(job, place, entity, pair);
+        pair.key = with_closing_quote(job, place, pair.key,
+                                      make_token_safe(job, place, pair.key, pair.key, LONGEST_KEY));
         entity->pairs.at[kept++] = pair;
     }
     entity->pairs.count = kept;
@@ -139,6 +131,14 @@ static void check_entity(const CsgJob *job, const CsgScene *scene, const Entity 
     if (!entity_has(entity, "classname"))
         log_warning(job->log, entity->place,
                     "the entity has no classname, so the game drops it; give it one or delete it");
+    static const char *const movers[] = {
+        "func_wall", "func_door",     "func_door_rotating", "func_door_secret", "func_button",
+        "func_plat", "func_rotating", "func_breakable",     "func_pushable",    "func_water",
+        NULL};
+    if (!entity_has(entity, "model") && class_is_among(entity, movers))
+        log_warning(job->log, entity->place,
+                    "this %s has no brushes, which can stop the game; give it some, or delete it",
+                    entity_class(entity));
     // A decompiler leaves the number behind when it finds no brushes.
     if (entity_model(entity) >= scene->models.count)
         log_warning(job->log, entity_place(entity, "model"),

@@ -349,7 +349,7 @@ static void drop_empty_values(Entity *entity) {
 static void finish_entities(const CsgJob *job, CsgScene *scene) {
     Entities *entities = &scene->entities;
     models_reuse(job, entities);
-    styles_assign(job, scene);
+    styles_assign_halflife(job, scene);
     lights_rewrite(job, entities);
     entity_set(job->arena, &entities->at[0], "compiler", "Brushwork");
     for (int i = 0; i < entities->count; i++)
@@ -365,6 +365,9 @@ const CsgRules halflife_csg_rules = {
     .foreign_classes =
         (const char *const[]){"func_detail_wall", "func_detail_fence", "func_detail_illusionary",
                               "func_illusionary_visblocker", "misc_external_map", NULL},
+    .target_keys =
+        (const char *const[]){"target", "killtarget", "master", "TriggerTarget", "m_iszNewTarget",
+                              "LightningStart", "LightningEnd", "LaserTarget", "moveto", NULL},
     .idle_keys = idle_keys,
     .needs_whole_blocks = true,
     .whole_origins = true,

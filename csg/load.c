@@ -40,7 +40,7 @@ static const char *meant_key(Arena *arena, const char *key) {
 }
 
 static void warn_of_slip(Log *log, Place place, const char *typed, const char *meant) {
-    log_warning(log, place, "\"%.64s\" is taken for \"%.64s\"; write that", typed, meant);
+    log_warning(log, place, "\"%s\" is taken for \"%s\"; write that", typed, meant);
 }
 
 // Mends slips that have only one reading: stray spaces, and capitals in keys that the compiler

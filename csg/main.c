@@ -26,10 +26,12 @@ static const CsgRules *rules_of_game(const Game *game) {
     return &halflife_csg_rules;
 }
 
-static void set_game(Run *run, CsgJob *job, const Game *game, const Map *map) {
-    run_set_target(run, (Target){game});
+static void set_target(Run *run, CsgJob *job, Target target, const Map *map) {
+    const Game *game = target.game;
+    run_set_target(run, target);
     job->game = game;
     job->engine = target_engine(run_target(run));
+    job->assumes_port = !run->engine && game->common_port;
     job->rules = rules_of_game(game);
     job->flaw = job->rules->forgives_flaws ? SEVERITY_WARNING : SEVERITY_ERROR;
     memcpy(job->hulls, game->hulls, sizeof job->hulls);
@@ -42,10 +44,10 @@ static void set_game(Run *run, CsgJob *job, const Game *game, const Map *map) {
 // These counts are known now, so the mapper need not wait for the slow stages to hear of them.
 static void check_limits(Run *run, const CsgScene *scene) {
     const Entities *entities = &scene->entities;
-    const Strings styles = scene->switched_styles;
+    const Strings styles = scene->switch_names;
     const Bsp none = {0};
-    if (styles.count)
-        limits_check_one(run, LIMIT_STYLES, FIRST_SWITCHED_STYLE + styles.count,
+    if (scene->style_count)
+        limits_check_one(run, LIMIT_STYLES, scene->style_count,
                          text_print(run->arena, "%d names of switched lights, the last \"%s\"",
                                     styles.count, styles.at[styles.count - 1]));
     limits_check_one(run, LIMIT_MODELS, scene->models.count,
@@ -61,11 +63,14 @@ static CsgScene build_scene(Run *run, const CsgJob *job, Map *map, const WadSour
     if (job->rules->prepare_map)
         job->rules->prepare_map(job, map);
     idle_keys_report(job, map);
-    texture_names_settle(job->arena, map, wads);
+    targets_check(job, map);
+    texture_names_settle(map, wads);
     const TextureRule *textures = texture_rules_find(job, map);
     tool_brushes_apply(job, map, textures);
     const HullShapes shapes = hull_shapes_take(job, map);
     entities_place(job, map);
+    if (job->options->merges_entities)
+        scenery_merge(job, map);
 
     CsgScene scene = models_gather(job, map, textures, &shapes);
     brushes_weld(job, &scene);
@@ -91,20 +96,24 @@ static void save_for_bsp(Run *run, const CsgOptions *options, CsgFile *file) {
 
 static void compile(Run *run, CsgJob *job, Map *map) {
     WadSources wads = wads_open(job, map);
-    set_game(run, job, run->game ? run->game : wads_game(job, &wads), map);
+    set_target(run, job, (Target){run->game ? run->game : wads_game(job, map, &wads)}, map);
     CsgScene scene = build_scene(run, job, map, &wads);
 
     run_pass(run, "expand");
     brushes_drop_buried(job, &scene);
     brushes_expand(job, &scene);
     run_pass(run, "clip");
-    const ClippedBrush *clipped = brushes_clip(job, &scene, show_progress, run);
+    ClippedBrush *clipped = brushes_clip(job, &scene, show_progress, run);
+    if (job->options->nulls_hidden)
+        scenery_null_hidden(job, &scene, clipped);
     run_pass(run, "texture");
     TextureSet textures = {job, &wads};
     CsgFile file = csg_assemble(map, &scene, clipped, &textures);
 
     run_tally(run, "textures", textures.textures.count, 0);
     run_tally(run, "brushes", scene.brushes.count, 0);
+    if (job->options->charts_textures)
+        texture_chart_print(job, &file, &textures.textures);
     run_checkpoint(run);
     log_info(job->log, "%s: %s, %s, %s, %d kB of textures", job->game->title,
              text_counted(job->arena, scene.brushes.count, "brush", "brushes"),
@@ -123,11 +132,15 @@ static void update_entities(Run *run, CsgJob *job, Map *map) {
             job->log, place_in(path, 0),
             "there is no BSP whose entities could be replaced; compile once without -onlyents");
     Bsp bsp = bsp_load(job->arena, job->log, path);
-    set_game(run, job, game_of_format(bsp.format), map);
+    SideFile side;
+    const bool has_side = side_file_load(job->arena, side_path, &bsp, &side);
+    set_target(run, job, has_side ? side.target : (Target){game_of_format(bsp.format)}, map);
+    job->old_bsp = &bsp;
+    job->old_entities = entities_read(job->arena, job->log, path, bsp.entities);
     CsgScene scene = build_scene(run, job, map, &(WadSources){0});
 
     run_pass(run, "write");
-    const Bytes side_file = entities_replace(job, &scene, &bsp, path, side_path);
+    const Bytes side_file = entities_replace(job, &scene, &bsp, path, has_side ? &side : NULL);
     run_checkpoint(run);
     save_for_bsp(run, job->options, &(CsgFile){.only_entities = true});
     bsp_save_with(job->log, path, &bsp, &(Companion){side_path, side_file}, side_file.size > 0);

@@ -40,6 +40,7 @@ typedef struct {
     MapSide *sides;
     int side_count;
     Place place;
+    const Entity *lighting_keys; // if an external map gave it others than its entity's
 } MapBrush;
 
 typedef struct {
@@ -59,9 +60,11 @@ typedef struct {
 } NameTable;
 
 typedef struct {
-    MapEntities entities; // the world first
-    Strings textures;     // each name once, whatever its letter case
-    bool last_axis_wins;  // set before reading: see projection_standard
+    MapEntities entities;     // the world first
+    Strings textures;         // each name once, whatever its letter case
+    bool last_axis_wins;      // set before reading: see projection_standard
+    const char *game_comment; // in which the first text file names its game; or empty, or null
+    bool is_partial;          // a region brush has left some of it out
 
     // The readers' own.
     HashTable texture_lookup;

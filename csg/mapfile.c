@@ -74,8 +74,8 @@ static const char *read_quoted_value(Arena *arena, Scanner *in) {
 }
 
 static void refuse_line(Log *log, Scanner *in, Place place, const char *key, const char *fault) {
-    log_error(log, place, "the key \"%.64s\" %s; write it as \"key\" \"value\", in plain quotes",
-              key, fault);
+    log_error(log, place, "the key \"%s\" %s; write it as \"key\" \"value\", in plain quotes", key,
+              fault);
     scanner_skip_line(in);
 }
 
@@ -493,9 +493,27 @@ static _Noreturn void refuse_stray_text(const MapReader *reader, bool is_first) 
                        : "look above it for a } too many or a missing {");
 }
 
+// TrenchBroom starts a file with comments, of which one is "// Game: Quake".
+static const char *read_game_comment(Arena *arena, Scanner in) {
+    for (char next; (next = scanner_skip_blanks(&in)) == '\n' || text_starts(in.at, "//");) {
+        in.at += next == '\n' ? 1 : 2;
+        if (next == '\n')
+            continue;
+        scanner_skip_blanks(&in);
+        const char *start = in.at;
+        scanner_skip_line(&in);
+        if (text_starts_alike(start, "Game:"))
+            return text_copy_n(arena, start, (size_t)(in.at - start));
+    }
+    return "";
+}
+
 MapEntities map_file_read(Arena *arena, Log *log, Map *map, const char *path) {
     MapReader reader = {.arena = arena, .log = log, .map = map};
     open_file(&reader, place_in(path, 0), path);
+
+    if (!map->game_comment)
+        map->game_comment = read_game_comment(arena, reader.in);
 
     MapEntities entities = {0};
     while (peek(&reader)) {

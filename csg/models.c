@@ -117,9 +117,9 @@ typedef struct {
     NameTable group_names; // each group's keys, as one text
 } Gatherer;
 
-static bool is_lighting_key(const KeyValue *pair) {
-    static const char *const others[] = {"_tb_", "_chop", "_mirrorinside", "_noclipfaces",
-                                         "_hulls"};
+bool is_lighting_key(const KeyValue *pair) {
+    static const char *const others[] = {"_tb_",         "_chop",  "_mirrorinside",
+                                         "_noclipfaces", "_hulls", "_external_map"};
     for (int i = 0; i < COUNT_OF(others); i++)
         if (text_starts(pair->key, others[i]))
             return false;
@@ -142,6 +142,10 @@ static int find_group(Gatherer *gatherer, const Entity *keys) {
     }
     if (!name.size)
         return -1;
+    if (!joins_world(gatherer->job, keys)) { // then the group stands in for the whole entity
+        buffer_print(&name, "of entity %d", keys->place.entity);
+        group = *keys;
+    }
     const int index = name_table_find(arena, &gatherer->group_names, buffer_text(&name));
     if (index == gatherer->scene.groups.count) {
         entity_set(arena, &group, "classname", text_lower(arena, entity_class(keys)));
@@ -173,6 +177,7 @@ static void add_brushes(Gatherer *gatherer, const MapEntity *entity, bool merged
     const BrushProps *props = read_props(gatherer, &entity->keys, merged);
     const unsigned hulls = job->options->no_clip ? HULL_DRAWN : (1u << job->game->hull_count) - 1;
     for (int i = 0; i < entity->brushes.count && props->hull_mask; i++) {
+        const Entity *lighting_keys = entity->brushes.at[i].lighting_keys;
         Brush brush = {
             .source = &entity->brushes.at[i],
             .props = props,
@@ -180,7 +185,7 @@ static void add_brushes(Gatherer *gatherer, const MapEntity *entity, bool merged
             .model = scene->models.count - 1,
             .hull_mask = props->hull_mask,
             .detail = props->detail,
-            .group = props->group,
+            .group = lighting_keys ? find_group(gatherer, lighting_keys) : props->group,
         };
         brush.contents = brush.clip_contents = brush.textured.contents;
         job->rules->classify_brush(job, &brush);

@@ -31,6 +31,15 @@ static const Option shared_options[] = {
     {"startedby", "user|bsp|qbsp", OPTION_CHOICE, AT(started_by),
      "bsp gives this when it runs csg, and then answers for it", .initial = "user"},
     {"add", "FILE", OPTION_LIST, AT(added_maps), "append another map; may be repeated"},
+    {"mergeentities", "", OPTION_BOOL, AT(merges_entities),
+     "make one model of like func_walls and func_illusionaries that nothing names", 1},
+    {"mergesize", "UNITS", OPTION_REAL, AT(merge_size),
+     "the longest side of such a model, or 0 for any", .initial = "1024", .max = 1e6},
+    {"mergeblend", "", OPTION_BOOL, AT(merges_blended),
+     "merge translucent entities too, which may be drawn out of order", 1},
+    {"autonull", "", OPTION_BOOL, AT(nulls_hidden),
+     "drop the world's faces that an opaque func_wall hides for good", 1},
+    {"texchart", "", OPTION_BOOL, AT(charts_textures), "list what each texture costs the BSP", 1},
     {0},
 };
 
@@ -63,6 +72,9 @@ static const Option halflife_options[] = {
     {"nonullifytrigger", "", OPTION_BOOL, AT(draw_triggers), "keep AAATRIGGER faces", 1},
     {"nolightopt", "", OPTION_BOOL, AT(keep_light_names),
      "keep the names of lights that switch together", 1},
+    NOTICE("deterministic|nodeterministic", "", "the same map always gives the same bytes"),
+    NOTICE("noconvexfix", "", "a brush is always what its planes enclose"),
+    NOTICE("convexgap", "UNITS", "a brush is always what its planes enclose, and has no gaps"),
     NOTICE("notextconvert", "", "text always keeps its bytes"),
     NOTICE("tiny", "AREA", "no face is dropped for being small, as that leaves holes"),
     NOTICE("brushunion", "PERCENT", "brushes may overlap freely"),
@@ -130,6 +142,9 @@ CsgOptions csg_options_read(Run *run) {
     CsgOptions options = {0};
     for (const OptionSection *const *section = csg_program.sections; *section; section++)
         run_options(run, *section, &options);
+    if (!options.merges_entities && command_has(&run->command, "mergesize|mergeblend"))
+        log_notice(run->log, NOWHERE,
+                   "-mergesize and -mergeblend have no effect without -mergeentities");
     return options;
 }
 

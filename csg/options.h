@@ -19,6 +19,10 @@ typedef struct {
     int world_extent; // 0 for all that the format holds
     Strings wad_folders;
     Strings added_maps;
+    bool merges_entities, merges_blended;
+    double merge_size; // units; 0 for any
+    bool nulls_hidden;
+    bool charts_textures;
 
     bool embed_all;
     Strings embedded_wads; // parts of their paths

@@ -68,14 +68,12 @@ enum { LONGEST_NAME = MIPTEX_NAME_SIZE - 1, MAX_FRAMES = 10 };
 // What GoldSrc reads of the wad key.
 enum { LONGEST_WAD_KEY = 1022, MOST_WADS = 128 };
 
-void texture_names_settle(Arena *arena, Map *map, const WadSources *wads) {
+void texture_names_settle(Map *map, const WadSources *wads) {
     for (int i = 0; i < map->textures.count; i++) {
         const char *name = map->textures.at[i];
         const WadEntry *entry;
         if (!wads_find(wads, name, &entry) && *path_name(name))
             name = path_name(name);
-        if (strlen(name) > LONGEST_NAME && !wads_find(wads, name, &entry))
-            name = text_copy_n(arena, name, LONGEST_NAME);
         map->textures.at[i] = name;
     }
 }
@@ -112,7 +110,11 @@ static bool load_texture(const TextureSet *set, const char *name, Place place, M
     }
     texture->name[LONGEST_NAME] = '\0';
     if (texture->width % 16 || texture->height % 16)
-        log_problem(job->log, severity_of_bad_texture(job, job->rules->needs_whole_blocks), place,
+        log_problem(job->log,
+                    severity_of_bad_texture(
+                        job, job->rules->needs_whole_blocks ||
+                                 (!job->assumes_port && !job->engine->loads_wide_format)),
+                    place,
                     "the texture %s is %dx%d, which stops the original engine; "
                     "make its sides multiples of 16",
                     name, texture->width, texture->height);
@@ -126,12 +128,32 @@ static bool load_texture(const TextureSet *set, const char *name, Place place, M
     return true;
 }
 
+// `index` is that of the name's first 15 bytes, which may be in the set already.
+static void report_long_name(const TextureSet *set, const char *name, Place place, int index) {
+    Log *log = set->job->log;
+    if (index < set->textures.count && !text_alike(name, set->asked.at[index]))
+        log_warning(
+            log, place,
+            "a BSP holds only %d bytes of a texture's name, so %s is drawn as %s; rename it",
+            LONGEST_NAME, name, set->asked.at[index]);
+    else if (index == set->textures.count)
+        log_notice(log, place,
+                   "a BSP holds only %d bytes of a texture's name, so %s is stored as %.*s",
+                   LONGEST_NAME, name, LONGEST_NAME, name);
+}
+
 int texture_set_find(TextureSet *set, const char *name, Place place) {
     const CsgJob *job = set->job;
     const char *stored = text_lower(job->arena, text_print(job->arena, "%.*s", LONGEST_NAME, name));
     const int index = name_table_find(job->arena, &set->names, stored);
+    const WadEntry *entry;
+    if (strlen(name) > LONGEST_NAME)
+        report_long_name(set, name, place, index);
     if (index < set->textures.count)
         return index;
+    if (strlen(name) > LONGEST_NAME && !wads_find(set->wads, name, &entry) &&
+        wads_find(set->wads, stored, &entry))
+        name = stored;
 
     Miptex texture;
     if (!load_texture(set, name, place, &texture)) {
@@ -142,6 +164,7 @@ int texture_set_find(TextureSet *set, const char *name, Place place) {
         }
         ARRAY_PUSH(job->arena, &set->missing, set->textures.count);
     }
+    ARRAY_PUSH(job->arena, &set->asked, text_copy(job->arena, name));
     ARRAY_PUSH(job->arena, &set->places, place);
     return ARRAY_PUSH(job->arena, &set->textures, texture);
 }
@@ -193,7 +216,7 @@ static void report_wad(const TextureSet *set, const WadSource *source) {
     }
     log_error(job->log, source->place,
               "%s cannot be opened: %s; the map lacks the texture %s%s, so %s", source->name,
-              source->fault, set->textures.at[set->missing.at[0]].name,
+              source->fault, set->asked.at[set->missing.at[0]],
               missing > 1 ? text_print(job->arena, " and %d more", missing - 1) : "",
               source->wad.path ? "get a good copy of the WAD"
                                : "put the WAD beside the map or give -wadpath");
@@ -212,7 +235,7 @@ static void report_missing(const TextureSet *set) {
         log_warning(log, set->places.at[set->missing.at[i]],
                     "the texture %s is in no WAD, so a placeholder stands in; list its WAD, or "
                     "choose another",
-                    set->textures.at[set->missing.at[i]].name);
+                    set->asked.at[set->missing.at[i]]);
 }
 
 // The engine opens every WAD in the key, and looks for each by its bare name.
@@ -240,6 +263,7 @@ static void write_wad_key(const TextureSet *set, Entity *world) {
 
 void texture_set_finish(TextureSet *set, Entity *world) {
     add_sets(set);
+    textures_make_loadable(set);
     report_missing(set);
     if (!set->job->rules->embeds_textures)
         write_wad_key(set, world);

@@ -211,22 +211,51 @@ WadSources wads_open(const CsgJob *job, const Map *map) {
     return wads;
 }
 
-const Game *wads_game(const CsgJob *job, const WadSources *wads) {
+// Mods have names of their own, which often hold their game's: "Quake (Copper)", "LibreQuake". A
+// number after it makes another game.
+static const Game *game_of_comment(Arena *arena, const char *comment) {
+    Buffer letters = {.arena = arena};
+    for (const char *at = comment ? text_lower(arena, comment) : ""; *at; at++)
+        if (char_is_digit(*at) || (*at >= 'a' && *at <= 'z'))
+            buffer_u8(&letters, (uint8_t)*at);
+    for (GameId id = 0; id < GAME_COUNT; id++) {
+        const char *name = game_of_id(id)->name, *found = strstr(buffer_text(&letters), name);
+        const char *after = found ? found + strlen(name) : NULL;
+        if (after && !(*after > '1' && *after <= '9') && !text_starts(after, "ii"))
+            return game_of_id(id);
+    }
+    return NULL;
+}
+
+const Game *wads_game(const CsgJob *job, const Map *map, const WadSources *wads) {
+    const Game *named = game_of_comment(job->arena, map->game_comment);
     const WadSource *first = NULL;
     for (int i = 0; i < wads->count; i++) {
         const WadSource *source = &wads->at[i];
         if (source->fault)
             continue;
-        if (first && first->wad.version != source->wad.version)
+        if (named && source->wad.version == named->wad_version)
+            return named;
+        if (!named && first && first->wad.version != source->wad.version)
             log_fatal(job->log, source->place,
                       "%s is a WAD%c but %s is a WAD%c, so the game is in doubt; remove one, or "
                       "give -game halflife or -game quake",
                       first->name, first->wad.version, source->name, source->wad.version);
         first = first ? first : source;
     }
-    for (int id = 0; first && id < GAME_COUNT; id++)
-        if (game_of_id((GameId)id)->wad_version == first->wad.version)
-            return game_of_id((GameId)id);
+    for (GameId id = 0; first && id < GAME_COUNT; id++) {
+        const Game *game = game_of_id(id);
+        if (game->wad_version != first->wad.version)
+            continue;
+        if (named)
+            log_notice(job->log, first->place,
+                       "the map says that it is for %s, but its WADs are for %s, so that is the "
+                       "game; -game chooses",
+                       named->title, game->title);
+        return game;
+    }
+    if (named)
+        return named;
     const bool as_qbsp = job->options->started_by == STARTED_BY_QBSP;
     const Game *game = game_of_id(as_qbsp ? GAME_QUAKE : GAME_HALFLIFE);
     log_notice(job->log, NOWHERE, "no WAD tells the game, so it is %s; -game chooses", game->title);

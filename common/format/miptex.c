@@ -8,7 +8,18 @@ static size_t mip_size(const Miptex *texture, int level) {
     return (size_t)(texture->width >> level) * (size_t)(texture->height >> level);
 }
 
-const char *miptex_read(Bytes bytes, bool has_palette, Miptex *texture) {
+// It starts with its count of colours. That is trusted only where there is no room for 256, since
+// some tools leave it wrong. Null if it is cut short.
+static const uint8_t *read_palette(Arena *arena, Bytes bytes, int64_t at) {
+    if (bytes_hold(bytes, at + 2, PALETTE_SIZE))
+        return bytes.data + at + 2;
+    const int size = bytes_hold(bytes, at, 2) ? 3 * load_u16(bytes.data + at) : 0;
+    if (!size || !bytes_hold(bytes, at + 2, size))
+        return NULL;
+    return memcpy(NEW(arena, uint8_t, PALETTE_SIZE), bytes.data + at + 2, (size_t)size);
+}
+
+const char *miptex_read(Arena *arena, Bytes bytes, bool has_palette, Miptex *texture) {
     *texture = (Miptex){.width = 0};
     if (bytes.size < MIPTEX_HEADER_SIZE)
         return "a texture's header is cut short";
@@ -32,10 +43,10 @@ const char *miptex_read(Bytes bytes, bool has_palette, Miptex *texture) {
         mips[level] = bytes.data + offset;
         end = offset + size;
     }
-    if (has_palette && !bytes_hold(bytes, end + 2, PALETTE_SIZE))
+    texture->palette = has_palette ? read_palette(arena, bytes, end) : NULL;
+    if (has_palette && !texture->palette)
         return "a texture's palette is cut short";
     memcpy(texture->mips, mips, sizeof mips);
-    texture->palette = has_palette ? bytes.data + end + 2 : NULL;
     return NULL;
 }
 
@@ -94,7 +105,7 @@ const char *texture_lump_read(Arena *arena, Bytes lump, bool has_palettes, Mipte
         if (!bytes_hold(lump, offset, 0))
             return "a texture starts outside it";
         const Bytes rest = bytes_slice(lump, (size_t)offset, lump.size - (size_t)offset);
-        const char *fault = miptex_read(rest, has_palettes, &textures->at[i]);
+        const char *fault = miptex_read(arena, rest, has_palettes, &textures->at[i]);
         if (fault)
             return fault;
     }

@@ -16,7 +16,8 @@ typedef struct {
 typedef ARRAY(Miptex) Miptexes;
 
 // Reads the texture at the start of `bytes`, pointing into them. Returns null, or what is wrong.
-const char *miptex_read(Bytes bytes, bool has_palette, Miptex *texture);
+// A palette of fewer than 256 colours is filled up in `arena`.
+const char *miptex_read(Arena *arena, Bytes bytes, bool has_palette, Miptex *texture);
 
 // Without gaps, as the engines assume. A texture with no pixels is its header alone.
 void miptex_write(Buffer *out, const Miptex *texture);

@@ -72,13 +72,42 @@ const char *wad_read_texture(Arena *arena, const Wad *wad, const WadEntry *entry
         return "it cannot be opened";
     const Bytes bytes = read_range(arena, file, entry->offset, entry->size);
     fclose(file);
-    const char *fault = miptex_read(bytes, wad->version == '3', texture);
+    const char *fault = miptex_read(arena, bytes, wad->version == '3', texture);
     if (!fault && !texture->mips[0])
         return "a texture has no pixels";
     // Maps go by the directory's name, and tools that rename a texture often change only that.
     if (!text_alike(texture->name, entry->name))
         memcpy(texture->name, entry->name, sizeof texture->name);
     return fault;
+}
+
+static const char *find_quirk(Arena *scratch, FILE *file, const WadEntry *entry) {
+    Reader header = {read_range(scratch, file, entry->offset, MIPTEX_HEADER_SIZE)};
+    const Bytes field = read_bytes(&header, MIPTEX_NAME_SIZE);
+    const char *name = text_copy_n(scratch, (const char *)field.data, field.size);
+    const int64_t width = (uint16_t)read_u32(&header), height = (uint16_t)read_u32(&header);
+    int64_t end = MIPTEX_HEADER_SIZE;
+    for (int level = 0; level < 4; end += (width >> level) * (height >> level), level++)
+        if (read_u32(&header) != end)
+            return "there are gaps between its pixels";
+    const int colours = read_u16(&(Reader){read_range(scratch, file, entry->offset + end, 2)});
+    if (colours < 1 || colours > 256)
+        return "its count of colours is wrong";
+    const bool is_frame = strspn(name, "+-") || strspn(entry->name, "+-");
+    return is_frame && !text_alike(name, entry->name)
+               ? "it holds another name, which would break its animation"
+               : NULL;
+}
+
+const char *wad_entry_quirk(Arena *scratch, const Wad *wad, const WadEntry *entry) {
+    FILE *file = open_unbuffered(wad->path);
+    if (!file)
+        return NULL;
+    const ArenaMark mark = arena_mark(scratch);
+    const char *quirk = find_quirk(scratch, file, entry);
+    arena_release(scratch, mark);
+    fclose(file);
+    return quirk;
 }
 
 const WadEntry *wad_find(const Wad *wad, const char *name) {

@@ -22,6 +22,9 @@ typedef struct {
 const char *wad_open(Arena *arena, const char *path, Wad *wad);
 const char *wad_read_texture(Arena *arena, const Wad *wad, const WadEntry *entry, Miptex *texture);
 
+// What in a WAD3's texture would mislead GoldSrc, which reads it as it lies. Null if nothing would.
+const char *wad_entry_quirk(Arena *scratch, const Wad *wad, const WadEntry *entry);
+
 // The first texture of that name in any letter case, or null.
 const WadEntry *wad_find(const Wad *wad, const char *name);
 

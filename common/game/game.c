@@ -6,22 +6,22 @@
 // clang-format off
 static const Engine goldsrc = {"goldsrc", "GoldSrc",
     { 511,   900, 32768, 65536, 32768, 32768, 32768, 32767,  8192, 32767,  256,  64,  64},
-    .game_models = 112};
+    .game_models = 112, .texture_texels = 512 * 512};
 static const Engine hl25 = {"hl25", "GoldSrc since its 25th anniversary",
     { 511,  1200, 32768, 65536, 32768, 32768, 32768, 32767,  8192, 32767,  256,  64,  64},
-    .game_models = 112};
+    .game_models = 112, .texture_texels = 512 * 512};
 static const Engine rehlds = {"rehlds", "ReHLDS",
     { 511,   900, 32768, 65536, 32768, 32768, 32768, 32767, 32736, 32767,  512,  64,  64},
-    .game_models = 112};
+    .game_models = 112, .texture_texels = 512 * 512};
 static const Engine xash3d = {"xash3d", "Xash3D",
     {2048,  8192, 65536, 65536, 32768, 65536, 65536, 32767, 32767, 32767, 2032, 255, 256},
-    .loads_wide_format = true, .sends_wide_coordinates = true};
+    .loads_wide_format = true, .sends_wide_coordinates = true, .escapes_quotes = true};
 static const Engine sven = {"sven", "Sven Co-op",
     {4095,  8192, 65535, 65535, 32767, 65535, 65535, 32767, 65535, 32767, 1024, 1024, 64},
-    .sends_wide_coordinates = true};
+    .sends_wide_coordinates = true, .texture_texels = 1024 * 1024};
 static const Engine quake = {"quake", "the original Quake",
     { 255,   600, 32768, 65536, 32768, 32768, 32768, 32767,  8192, 32767,  256,  64,  64},
-    .game_models = 40};
+    .game_models = 40, .texture_texels = 640 * 480};
 static const Engine quakespasm = {"quakespasm", "QuakeSpasm",
     {4095, 32000, 32768, 65536, 32768, 65536, 65536, 32767, 32766, 65520, 2000,   0,  64},
     .loads_wide_format = true, .sends_wide_coordinates = true};

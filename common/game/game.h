@@ -30,6 +30,8 @@ typedef struct {
     bool sends_wide_coordinates; // past the original +-4096
     int game_models; // about how many model slots the game's own models and sprites take; 0 if the
                      // limit leaves them room
+    int texture_texels;  // the most in one texture; 0 for any
+    bool escapes_quotes; // it reads \" in the entity lump as a quote within the text
 } Engine;
 
 // Whose compilers a game's maps are written for. It picks the tool textures, the entity keys, the

@@ -217,8 +217,14 @@ void quake_read_faces(Scene *scene) {
     for (int i = 0; i < scene->faces.count; i++) {
         LitFace *face = &scene->faces.at[i];
         const bool is_grouped = face->group != scene->models[face->model].entity;
-        read_face(scene, face,
-                  is_grouped ? &of_groups[face->group - groups->at] : &of_models[face->model],
-                  reflectivities[face->texture_index]);
+        OwnerKeys owner = is_grouped && !face->model ? of_groups[face->group - groups->at]
+                                                     : of_models[face->model];
+        if (is_grouped &&
+            face->model) { // part of an external map: it casts shadow as its model does
+            const int caster = owner.material.caster;
+            owner.material = read_material(scene, (QuakeKeys){face->group}, false);
+            owner.material.caster = caster;
+        }
+        read_face(scene, face, &owner, reflectivities[face->texture_index]);
     }
 }

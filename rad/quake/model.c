@@ -19,10 +19,30 @@ static void set_key(Scene *scene, Entity *entity, const char *key, const char *v
     scene->entities_changed = true;
 }
 
+// Under -onlyents the lightmaps stay, and so must the styles that csg has carried over for them.
+// Counts from the first style; -1 for none.
+static int kept_index(const Scene *scene, const Entity *entity, const char *key) {
+    const RadOptions *options = &scene->options;
+    const int style = entity_int(NULL, entity, key, -1);
+    const bool is_kept = options->only_entities && scene->bsp.lighting.size &&
+                         style >= options->first_style && style < options->style_limit;
+    return is_kept ? style - options->first_style : -1;
+}
+
+static void reserve(NamedStyles *styles, const Entity *entity, const char *key) {
+    const int index = kept_index(styles->scene, entity, key);
+    while (styles->names.count <= index)
+        ARRAY_PUSH(styles->scene->run->arena, &styles->names, "");
+    if (index >= 0)
+        styles->names.at[index] = entity_value(entity, "targetname");
+}
+
 static void assign(NamedStyles *styles, Entity *entity, const char *key) {
     Run *run = styles->scene->run;
     const RadOptions *options = &styles->scene->options;
     const char *name = entity_value(entity, "targetname");
+    if (kept_index(styles->scene, entity, key) >= 0)
+        return;
     int index = name[0] ? 0 : styles->names.count;
     while (index < styles->names.count && !text_equal(styles->names.at[index], name))
         index++;
@@ -57,6 +77,11 @@ static void read_entities(Scene *scene) {
     const RadOptions *options = &scene->options;
     Run *run = scene->run;
     NamedStyles styles = {scene};
+    for (int i = 0; i < scene->entities.count; i++) {
+        if (entity_is_light(&scene->entities.at[i]))
+            reserve(&styles, &scene->entities.at[i], "style");
+        reserve(&styles, &scene->entities.at[i], "switchshadstyle");
+    }
     for (int i = 0; i < scene->entities.count; i++) {
         Entity *entity = &scene->entities.at[i];
         if (entity_is_light(entity) && entity_has(entity, "targetname"))

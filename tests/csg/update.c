@@ -65,3 +65,48 @@ TEST(every_failure_for_want_of_memory_leaves_the_old_bsp) {
         CHECK(kilobytes < 1 << 17 && bytes_equal(slurp("m.bsp"), old));
     CHECK(!bytes_equal(slurp("m.bsp"), old));
 }
+
+// A room with a named light for each letter, which also says where it hangs.
+static MapMaker *room_with_lights(GameId game, const char *names) {
+    MapMaker *map = standard_room(game, "white");
+    for (const char *name = names; *name; name++)
+        map_point(map, "light", vec3(16 * (*name - 'a'), 0, 128),
+                  text_print(test_arena(), "targetname=%c|_light=200", *name));
+    return map;
+}
+
+static int style_named(const char *name) {
+    const Compiled map = load_compiled("m.bsp");
+    return entity_int(NULL, entities_find(&map.entities, "targetname", name), "style", 0);
+}
+
+TEST(no_light_gets_the_lightmaps_of_another) {
+    for (GameId game = 0; game < GAME_COUNT; game++) {
+        compile(room_with_lights(game, "abc"), (Flags){.rad = "-bounce 0"});
+        CHECK(map_save(room_with_lights(game, "cb"), "m"));
+        CHECK_LACKS(SUCCEEDS("csg m -onlyents"), "notice");
+        CHECK(style_named("b") == 33 && style_named("c") == 34);
+
+        // The light of style 32 is gone from the entities by now, but not from the faces.
+        CHECK(map_save(room_with_lights(game, "dcb"), "m"));
+        CHECK_HOLDS(SUCCEEDS("csg m -onlyents"), "the lightmaps lack its light; run rad");
+        if (game == GAME_QUAKE)
+            SUCCEEDS("rad m -onlyents");
+        CHECK(style_named("b") == 33 && style_named("c") == 34 && style_named("d") == 35);
+    }
+}
+
+TEST(a_new_light_does_not_take_the_own_style_of_a_wall_of_its_name) {
+    for (int update = 0; update < 2; update++) {
+        MapMaker *map = room_with_lights(GAME_HALFLIFE, update ? "ab" : "b");
+        map_entity(map, "func_wall", "targetname=a|style=-2");
+        map_box(map, box_of(0, 0, 0, 8, 8, 8), "white");
+        if (!update)
+            compile(map, (Flags){.rad = "-bounce 0"});
+        CHECK(map_save(map, "m"));
+    }
+    SUCCEEDS("csg m -onlyents");
+    const Compiled map = load_compiled("m.bsp");
+    CHECK_TEXT(entity_value(entities_find(&map.entities, "model", "*1"), "style"), "-33");
+    CHECK(style_named("b") == 32 && style_named("a") == 34);
+}

@@ -176,7 +176,7 @@ TEST(a_missing_texture_gets_a_placeholder) {
         save_cube("brick LOST", "one.wad");
         const Built built = build_saved("");
         CHECK_HOLDS(built.output,
-                    "m.map:8: warning: entity 0, brush 0: the texture lost is in no WAD");
+                    "m.map:8: warning: entity 0, brush 0: the texture LOST is in no WAD");
         const Miptex *texture = texture_named(&built, "lost");
         CHECK(texture->mips[0][0] != texture->mips[0][16]);
     }

@@ -10,6 +10,7 @@ void fuzz_parser(Arena *arena, Log *log, Worker *worker, Bytes input) {
     for (int i = 0; i < wad.entries.count; i++) {
         Miptex texture;
         uint8_t colours[256][3];
+        wad_entry_quirk(arena, &wad, &wad.entries.at[i]);
         if (wad_read_texture(arena, &wad, wad_find(&wad, wad.entries.at[i].name), &texture))
             continue;
         miptex_colours(&texture, colours);
