@@ -11,10 +11,10 @@ enum { UNMISSED_BYTE = 2 };
 typedef struct {
     const Scene *scene;
     const LitFace *face;
+    const Material *material;
     Arena *scratch;
-    int size;             // of each layer
-    const Filter *filter; // or null
-    Layer steady, shown;  // under `stores_rise`, style 0 before and after the curve
+    int size;            // of each layer
+    Layer steady, shown; // under `stores_rise`, style 0 before and after the curve
 } Encoder;
 
 // Style 0 is always kept, and the others by their peak.
@@ -36,31 +36,42 @@ static float rank_by_mean(Layer shown, int size) {
     return peak < 3 ? -1 : total / (float)(3 * size);
 }
 
-// The curve of a layer, with a `base` under it if that has arrays.
-static Layer toned(const Encoder *encoder, Layer linear, Layer base) {
-    const Scene *scene = encoder->scene;
+static Vec3f lit_part(Layer linear, int i) {
+    return vec3f_max(layer_at(linear, i), grey(0));
+}
+
+static Layer toned(const Encoder *encoder, Layer linear) {
     const Layer shown = layer_new(encoder->scratch, linear.style, encoder->size);
-    for (int c = 0; c < 3; c++) {
-        for (int i = 0; i < encoder->size; i++)
-            shown.rgb[c][i] = max_float(linear.rgb[c][i], 0);
-        for (int i = 0; i < encoder->size && base.rgb[c]; i++)
-            shown.rgb[c][i] += max_float(base.rgb[c][i], 0);
-    }
-    scene->rules->tone(scene, material_of(scene, encoder->face->index), shown, encoder->size);
+    for (int i = 0; i < encoder->size; i++)
+        layer_set(shown, i, lit_part(linear, i));
+    encoder->scene->rules->tone(encoder->scene, encoder->material, shown, encoder->size);
     return shown;
 }
 
 // The engine adds styles after the curve. For their sum to be right, a style may store how far it
-// raises style 0.
+// raises style 0. Most of such a layer is black, so only the rest goes through the curve.
+static Layer rise_over_steady(const Encoder *encoder, Layer linear) {
+    const Layer sums = layer_new(encoder->scratch, linear.style, encoder->size);
+    const Layer rise = layer_new(encoder->scratch, linear.style, encoder->size);
+    int *places = NEW_RAW(encoder->scratch, int, encoder->size), count = 0;
+    for (int i = 0; i < encoder->size; i++) {
+        layer_set(rise, i, grey(0));
+        if (vec3f_greatest(layer_at(linear, i)) <= 0)
+            continue;
+        layer_set(sums, count, vec3f_add(lit_part(linear, i), lit_part(encoder->steady, i)));
+        places[count++] = i;
+    }
+    encoder->scene->rules->tone(encoder->scene, encoder->material, sums, count);
+    for (int i = 0; i < count; i++)
+        layer_set(rise, places[i],
+                  vec3f_sub(layer_at(sums, i), layer_at(encoder->shown, places[i])));
+    return rise;
+}
+
 static Layer shown_layer(const Encoder *encoder, Layer linear) {
     if (!encoder->scene->rules->styles.stores_rise)
-        return toned(encoder, linear, (Layer){0});
-    if (linear.style == 0)
-        return encoder->shown;
-    const Layer rise = toned(encoder, linear, encoder->steady);
-    for (int i = 0; i < encoder->size; i++)
-        layer_set(rise, i, vec3f_sub(layer_at(rise, i), layer_at(encoder->shown, i)));
-    return rise;
+        return toned(encoder, linear);
+    return linear.style ? rise_over_steady(encoder, linear) : encoder->shown;
 }
 
 static Vec3f jitter_at(const RadOptions *options, int face, int luxel) {
@@ -127,10 +138,10 @@ static Lightmap keep_highest(Arena *arena, const StyleMap *maps, int count, int 
 Lightmap encode_lightmap(Arena *arena, const Scene *scene, const LitFace *face, Layers *layers,
                          const Filter *filter) {
     const StyleRules *rules = &scene->rules->styles;
-    Encoder encoder = {scene, face, layers->arena, layers->size, filter};
+    Encoder encoder = {scene, face, material_of(scene, face->index), layers->arena, layers->size};
     if (rules->stores_rise) {
         encoder.steady = layers_get(layers, 0);
-        encoder.shown = toned(&encoder, encoder.steady, (Layer){0});
+        encoder.shown = toned(&encoder, encoder.steady);
     }
     StyleMap *maps = NEW_RAW(encoder.scratch, StyleMap, layers->list.count);
     StyleMap *faint = NEW_RAW(encoder.scratch, StyleMap, layers->list.count);
@@ -141,7 +152,7 @@ Lightmap encode_lightmap(Arena *arena, const Scene *scene, const LitFace *face, 
         Layer shown = shown_layer(&encoder, linear);
         const float rank = rules->rank == RANK_BY_MEAN ? rank_by_mean(shown, layers->size)
                                                        : rank_by_peak(linear, layers->size);
-        if (rank < 0)
+        if (rank <= 0) // it is too faint, or black
             continue;
         if (filter)
             shown = filter_layer(encoder.scratch, filter, shown);

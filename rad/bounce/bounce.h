@@ -18,7 +18,7 @@ void radiosity_solve(Radiosity *radiosity);
 
 // A copy of the light that was kept; and the step that adds the patches' light to it.
 Layers radiosity_kept_direct(const Radiosity *radiosity, Arena *arena, int face);
-void radiosity_interpolate(const Radiosity *radiosity, int face, Layers *luxels);
+void radiosity_interpolate(const Radiosity *radiosity, int face, Layers *layers);
 
 // Face emitters: finds what every face gives off, over all the bounces together.
 LightSet face_emitters_solve(Scene *scene, const Lights *lights);
