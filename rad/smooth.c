@@ -108,8 +108,8 @@ static FaceCorner turn(const Scene *scene, FaceCorner at, bool forwards) {
     return (FaceCorner){other, forwards ? face_next(other, across.edge) : across.edge};
 }
 
-// Lists the corners round a vertex that smooth edges join. A fan of a damaged BSP need not close,
-// but none has more corners than meet at its vertex.
+// Lists the corners round a vertex that smooth edges join. Where three faces share an edge, a fan
+// may circle without coming back to its start; but none has more corners than meet at its vertex.
 static int collect_fan(const Scene *scene, FaceCorner start, FaceCorner *fan, int most) {
     int count = 0;
     FaceCorner at = start;
