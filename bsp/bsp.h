@@ -19,13 +19,17 @@ typedef enum {
     FILL_OUTSIDE // only the void does
 } FillType;
 
+// The default becomes LEAKS_STOP, or LEAKS_EXPECTED for the model of an item.
+typedef enum { LEAKS_DEFAULT, LEAKS_STOP, LEAKS_ALLOWED, LEAKS_EXPECTED } LeakPolicy;
+
 enum { TJUNC_NONE, TJUNC_ROTATE };
 
 typedef struct {
     bool no_fill, fill_detail;
     int fill_type;
     Strings void_classes; // of entities that may stand in the void
-    bool allow_leaks, keep_prt;
+    int leak_policy;
+    bool all_leaks, keep_prt;
     double leak_spacing; // between the points of x.pts; 0 for its corners alone
 
     int max_node_size; // 0 for any
@@ -36,7 +40,7 @@ typedef struct {
     int max_edges; // 0 for any
     int tjunc;
 
-    bool no_clip, no_hull2, no_brink, no_clipnode_merge;
+    bool no_clip, no_hull2, no_hull3, no_brink, no_clipnode_merge;
 
     bool transwater, force_prt1;
     bool bsp2, bsp_2psb, allow_upgrade;
@@ -63,13 +67,19 @@ static inline Arena *node_arena(NodeArenas arenas, const Worker *worker) {
     return &arenas.arenas[worker->index * ARENA_STRIDE];
 }
 
+typedef struct {
+    Node *root;
+    Box bounds;  // holds every brush, with room to spare
+    double skin; // that each brush is grown by
+} SolidTree;
+
 // Unless `has_detail`, every brush counts as structure.
-Tree solid_tree_build(Worker *worker, NodeArenas arenas, const Planes *planes, const CsgHull *hull,
-                      bool has_detail);
+SolidTree solid_tree_build(Worker *worker, NodeArenas arenas, const Planes *planes,
+                           const CsgHull *hull, bool has_detail, double skin);
 
 // The first nodes of a solid tree box in all the rest. The leaf beyond each is the void.
 enum { OUTER_WALLS = 6 };
-const Node *outer_leaf(Tree solid, int wall);
+const Node *outer_leaf(SolidTree solid, int wall);
 
 // outside.c
 
@@ -99,29 +109,36 @@ typedef enum {
 } FillOutcome;
 
 // Changes the solid tree only if the outcome is FILL_DONE.
-FillOutcome fill_outside(Worker *worker, Tree solid, const FillRules *rules);
+FillOutcome fill_outside(Worker *worker, SolidTree solid, const FillRules *rules);
 
 typedef ARRAY(Node *) LeafList;
 
 // Numbers the leaves that do not seal, and lists them.
 LeafList number_open_leaves(Arena *arena, Node *root);
 
-// Appends the leaves that do not seal within `reach` of a point.
-void open_leaves_near(Arena *arena, Node *node, Vec3 point, double reach, LeafList *found);
+// Appends the leaves that do not seal in which an occupant counts.
+void find_occupied_leaves(Arena *arena, SolidTree solid, const FillRules *rules,
+                          const Occupant *occupant, LeafList *found);
 
-// leak.c
+// leak.c and holes.c
 
 typedef ARRAY(Vec3) LeakPath;
 
+double path_length(LeakPath path);
+
+// A hole, or an entity that is out in the open.
 typedef struct {
-    int entity;
+    int entity;      // the nearest to the hole
     LeakPath path;   // from the entity to a little way outside
     Vec3 hole;       // the narrowest place on the path
-    bool is_in_void; // the entity is out in the open, and there may be no hole at all
+    bool is_in_void; // the entity is, and there may be no hole at all
 } Leak;
 
-// For a solid tree whose fill has leaked: the shortest way out for any occupant that can leak.
-Leak leak_trace(Worker *worker, Tree solid, const FillRules *rules);
+typedef ARRAY(Leak) Leaks;
+
+// For a solid tree whose fill has leaked. The holes come first, from the nearest to an entity, and
+// then the entities in the void. There is at least one.
+Leaks trace_leaks(Worker *worker, SolidTree solid, const FillRules *rules);
 
 // openfaces.c
 
@@ -155,7 +172,7 @@ typedef struct {
 } HullFaces;
 
 // A brush entity may be drawn see-through, so with `is_entity` every stored face counts as open.
-HullFaces faces_in_open_space(Worker *worker, Arena *arena, Tree solid, const Planes *planes,
+HullFaces faces_in_open_space(Worker *worker, Arena *arena, SolidTree solid, const Planes *planes,
                               const CsgHull *hull, bool is_entity);
 
 // Gives a face a new winding, with its bounds and area.
@@ -187,7 +204,7 @@ Splitter splitter_choose(Arena *scratch, const SplitterRules *rules, SplitFaces 
 
 // Uses up the faces. The leaves that get their corners are the plain solid ones if `for_collision`,
 // and otherwise the rest.
-Tree partition(Worker *worker, NodeArenas arenas, Tree solid, SplitFaces faces,
+Tree partition(Worker *worker, NodeArenas arenas, SolidTree solid, SplitFaces faces,
                const SplitterRules *rules, bool for_collision);
 
 // Gives a drawn tree the root node and the stored leaf that engines need, if it lacks them.
@@ -232,14 +249,12 @@ NodeFaces place_faces(Arena *arena, Tree tree, OpenFaces open, const Planes *pla
 // Orders NodeFaces by node. Those that compare equal may be merged.
 int compare_faces(const void *a, const void *b, const void *context);
 
-typedef struct {
-    Ints leaves;     // for each face in turn, those that list it
-    Box *leaf_boxes; // by leaf, holding all that it lists
-} Marksurfaces;
+// marksurfaces.c
 
-// Gives each face its range of the leaves. Unless `keep_unseen`, removes the faces that have none.
-Marksurfaces find_marksurfaces(Arena *arena, Arena *scratch, Tree tree, TreeSize size,
-                               NodeFaces *faces, bool keep_unseen);
+// Finds the leaves that must list each face for it to be drawn, and gives the face its range of the
+// result. Unless `keep_unseen`, removes the faces that have none.
+Ints find_marksurfaces(Arena *arena, Worker *worker, Tree tree, TreeSize size, NodeFaces *faces,
+                       bool keep_unseen);
 
 // merge.c
 
@@ -305,7 +320,7 @@ typedef struct {
 
 // The records go in `arena`, and all else in `work`.
 DrawHull emit_draw_hull(Arena *arena, Arena *work, Tree tree, TreeSize size, const FaceMesh *mesh,
-                        Marksurfaces marks, bool share_edges);
+                        Ints marks, bool share_edges);
 
 // Clipnode i has plane i. Children come before their parents, so the root is the last.
 typedef struct {
@@ -326,7 +341,7 @@ typedef struct {
 
     // Of the world. After a leak that is not allowed, nothing else is set.
     FillOutcome fill;
-    Leak leak;
+    Leaks leaks; // if the fill is done all the same, the cracks that were closed for it
     PrtFile portals;
 } Hull;
 
@@ -340,8 +355,23 @@ typedef struct {
 // Returns whether vis can use the portals.
 bool report_fill(Run *run, const CsgFile *csg, const BspOptions *options, const Hull *world);
 
-Image leak_picture(Arena *arena, Worker *worker, const char *title, const CsgFile *csg,
-                   const Leak *leak, int hull);
+// Shows the first leak closely, and where the others are.
+Image leak_picture(Arena *arena, Worker *worker, const char *title, const CsgFile *csg, Leaks leaks,
+                   int hull);
+
+// starts.c
+
+bool is_player_start(const Entity *entity);
+
+// Warns of each player start where the player would be stuck.
+void check_player_starts(Arena *arena, Log *log, const Game *game, const Bsp *bsp,
+                         const Entities *entities);
+
+// extents.c
+
+// A face's texinfo, moved by a hair if that is needed for every engine to find the same size for
+// its lightmap. The lightmap gets no larger.
+BspTexinfo settle_extents(const Bsp *bsp, const BspFace *face, BspTexinfo texinfo);
 
 // order.c
 

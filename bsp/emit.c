@@ -32,7 +32,7 @@ TreeSize number_tree(Tree tree) {
     return size;
 }
 
-static void store_tree(Bsp *records, const Node *node) {
+static void store_tree(Bsp *records, const Node *node, Box *leaf_boxes) {
     if (!node_is_leaf(node)) {
         records->planes.at[node->number] = stored_plane(node->plane);
         BspNode *record = &records->nodes.at[node->number];
@@ -40,10 +40,11 @@ static void store_tree(Bsp *records, const Node *node) {
         for (int k = 0; k < 2; k++) {
             const Node *child = node->children[k];
             record->children[k] = node_is_leaf(child) ? -1 - child->number : child->number;
-            store_tree(records, child);
+            store_tree(records, child, leaf_boxes);
         }
     } else if (node->number) {
         records->leaves.at[node->number - 1] = (BspLeaf){node->contents.value, -1};
+        leaf_boxes[node->number] = winding_bounds((Winding){node->corners, node->corner_count});
     }
 }
 
@@ -158,16 +159,17 @@ static Box store_boxes(Bsp *records, const FaceMesh *mesh, const Box *leaf_boxes
 }
 
 DrawHull emit_draw_hull(Arena *arena, Arena *work, Tree tree, TreeSize size, const FaceMesh *mesh,
-                        Marksurfaces marks, bool share_edges) {
+                        Ints marks, bool share_edges) {
     DrawHull hull = {0};
     ARRAY_NEW(arena, &hull.records.planes, size.nodes);
     ARRAY_NEW(arena, &hull.records.nodes, size.nodes);
     ARRAY_NEW(arena, &hull.records.leaves, size.leaves);
-    store_tree(&hull.records, tree.root);
+    Box *leaf_boxes = NEW_RAW(work, Box, size.leaves + 1);
+    store_tree(&hull.records, tree.root, leaf_boxes);
     store_faces(arena, &hull, mesh);
     store_edges(arena, work, &hull.records, mesh, share_edges);
-    store_marksurfaces(arena, &hull.records, mesh->loops, marks.leaves);
-    store_boxes(&hull.records, mesh, marks.leaf_boxes, 0);
+    store_marksurfaces(arena, &hull.records, mesh->loops, marks);
+    store_boxes(&hull.records, mesh, leaf_boxes, 0);
     return hull;
 }
 

@@ -119,13 +119,17 @@ static void draw_close_up(Worker *worker, const Poster *poster, Polygons cut, Po
 }
 
 static void draw_overview(Worker *worker, Poster *poster, Polygons cut, ViewAngles view,
-                          const Leak *leak) {
-    poster_heading(poster, "The whole map");
+                          Leaks leaks) {
+    poster_heading(poster,
+                   leaks.count == 1
+                       ? "The whole map"
+                       : text_print(poster->arena, "The whole map, with %d leaks", leaks.count));
     const int side = poster->notes.width;
     const Image image = image_part(poster->notes, 0, (int)poster->line + 12, side, side);
     const Camera camera = cutaway_camera(cut, view, image, POSTER_MARGIN);
     cutaway_draw(poster->arena, worker, image, &camera, cut);
-    draw_path(image, &camera, leak, 2);
+    for (int i = leaks.count - 1; i >= 0; i--)
+        draw_path(image, &camera, &leaks.at[i], 2);
 }
 
 static void note_end(Poster *poster, const char *label, uint32_t colour, const char *what,
@@ -150,8 +154,9 @@ static void note_leak(Poster *poster, const Leak *leak, const Entity *entity, in
     poster_key(poster, GHOST, "brushes by the hole");
 }
 
-Image leak_picture(Arena *arena, Worker *worker, const char *title, const CsgFile *csg,
-                   const Leak *leak, int hull) {
+Image leak_picture(Arena *arena, Worker *worker, const char *title, const CsgFile *csg, Leaks leaks,
+                   int hull) {
+    const Leak *leak = &leaks.at[0];
     const Polygons world = world_polygons(arena, csg);
     const double spacing = floor_spacing(world);
     const Points floors = indoor_floors(arena, world, spacing);
@@ -168,6 +173,6 @@ Image leak_picture(Arena *arena, Worker *worker, const char *title, const CsgFil
     draw_close_up(worker, &poster, cut, by_hole, view, leak);
     note_leak(&poster, leak, &csg->entities.at[leak->entity], hull);
     draw_overview(worker, &poster, cutaway_cut(arena, world, floors, spacing, HUGE_VAL), view,
-                  leak);
+                  leaks);
     return poster.page;
 }

@@ -34,6 +34,27 @@ static SplitterRules splitter_rules(const BspBuild *build, bool for_vis) {
     };
 }
 
+// Fills the outside of one of the world's hulls, or finds its leaks. Returns the tree to go on
+// with.
+static SolidTree fill_world(const BspBuild *build, Worker *worker, NodeArenas nodes,
+                            SolidTree solid, int number, Hull *hull) {
+    const FillRules rules = fill_rules(build, number);
+    hull->fill = fill_outside(worker, solid, &rules);
+    if (hull->fill != FILL_LEAKED)
+        return solid;
+
+    // A thicker skin closes wider cracks, but also buries what lies in them, so it comes second.
+    const CsgHull *input = &build->csg->models.at[WORLD].hulls[number];
+    const SolidTree thick = solid_tree_build(worker, nodes, &build->csg->planes, input,
+                                             number == DRAW_HULL, THICK_SKIN);
+    const FillOutcome second = fill_outside(worker, thick, &rules);
+    hull->leaks = trace_leaks(worker, second == FILL_LEAKED ? thick : solid, &rules);
+    if (second != FILL_DONE)
+        return solid;
+    hull->fill = FILL_DONE;
+    return thick;
+}
+
 // The hull that is drawn: its portals, its faces and the leaves that list them.
 static void finish_draw_hull(const BspBuild *build, Worker *worker, Arena *work, int model,
                              Tree tree, OpenFaces open, Hull *hull) {
@@ -50,8 +71,7 @@ static void finish_draw_hull(const BspBuild *build, Worker *worker, Arena *work,
     hull->oversized = find_oversized_face(faces, csg, options->subdivide);
     faces =
         hull->oversized ? (NodeFaces){0} : subdivide_faces(work, faces, csg, options->subdivide);
-    const Marksurfaces marks =
-        find_marksurfaces(work, &worker->scratch, tree, size, &faces, model != WORLD);
+    const Ints marks = find_marksurfaces(work, worker, tree, size, &faces, model != WORLD);
     const FaceMesh mesh = fix_tjunctions(work, faces, csg, options);
     hull->draw =
         emit_draw_hull(&worker->arena, work, tree, size, &mesh, marks, !options->no_edge_reuse);
@@ -67,16 +87,10 @@ static Hull build_hull(const BspBuild *build, Worker *worker, NodeArenas solid_n
     Arena *work = node_arena(nodes, worker);
     Hull hull = {0};
 
-    const Tree solid = solid_tree_build(worker, solid_nodes, planes, input, for_vis);
-    if (model == WORLD && !options->no_fill) {
-        const FillRules rules = fill_rules(build, number);
-        const ArenaMark mark = arena_mark(&worker->scratch);
-        hull.fill = fill_outside(worker, solid, &rules);
-        if (hull.fill == FILL_LEAKED)
-            hull.leak = leak_trace(worker, solid, &rules);
-        arena_release(&worker->scratch, mark);
-    }
-    if (hull.fill == FILL_LEAKED && !options->allow_leaks)
+    SolidTree solid = solid_tree_build(worker, solid_nodes, planes, input, for_vis, SKIN);
+    if (model == WORLD && !options->no_fill)
+        solid = fill_world(build, worker, solid_nodes, solid, number, &hull);
+    if (hull.fill == FILL_LEAKED && options->leak_policy == LEAKS_STOP)
         return hull;
 
     const HullFaces faces = faces_in_open_space(worker, work, solid, planes, input, model != WORLD);
@@ -98,6 +112,7 @@ static Hull build_hull(const BspBuild *build, Worker *worker, NodeArenas solid_n
 static bool is_left_out(const BspBuild *build, int model, int number) {
     const BspOptions *options = build->options;
     return number != DRAW_HULL && (options->no_clip || (number == 2 && options->no_hull2) ||
+                                   (number == 3 && options->no_hull3) ||
                                    !build->csg->models.at[model].hulls[number].brushes.count);
 }
 
@@ -152,6 +167,7 @@ int main(int argc, char **argv) {
     run_pass(run, "assemble");
     Ints face_groups = {0};
     Bsp bsp = assemble_bsp(run->arena, run->game, &csg, models, &face_groups);
+    check_player_starts(run->arena, run->log, run->game, &bsp, &csg.entities);
     check_limits(run, &csg, &options, models, &bsp, face_groups);
 
     run_pass(run, "write");

@@ -42,8 +42,8 @@ static Vec3 inner_point(Winding winding) {
                      winding.points[winding.count / 2 + 1], 0.41);
 }
 
-static FaceFront front_of(Arena *scratch, Tree solid, Winding winding, Vec3 normal) {
-    const Vec3 lift = vec3_scale(normal, CLEAR_OF_SKIN);
+static FaceFront front_of(Arena *scratch, SolidTree solid, Winding winding, Vec3 normal) {
+    const Vec3 lift = vec3_scale(normal, solid.skin + CLEARANCE);
     FaceFront front = {0};
     if (note_leaf(&front, tree_leaf_at(solid.root, vec3_add(inner_point(winding), lift)), winding))
         return front;
@@ -54,8 +54,8 @@ static FaceFront front_of(Arena *scratch, Tree solid, Winding winding, Vec3 norm
     return front;
 }
 
-static bool has_sky_behind(Tree solid, Winding winding, Vec3 normal) {
-    const Vec3 behind = vec3_step(inner_point(winding), normal, -CLEAR_OF_SKIN);
+static bool has_sky_behind(SolidTree solid, Winding winding, Vec3 normal) {
+    const Vec3 behind = vec3_step(inner_point(winding), normal, -(solid.skin + CLEARANCE));
     return tree_leaf_at(solid.root, behind)->contents.value == CONTENTS_SKY;
 }
 
@@ -67,7 +67,7 @@ static bool has_sky(const CsgHull *hull) {
 }
 
 typedef struct {
-    Tree solid;
+    SolidTree solid;
     const Planes *planes;
     const CsgFaces *faces;
     bool has_sky;
@@ -110,7 +110,7 @@ static SplitFace split_face_of(const CsgFace *face, SplitKey key) {
     return split;
 }
 
-HullFaces faces_in_open_space(Worker *worker, Arena *arena, Tree solid, const Planes *planes,
+HullFaces faces_in_open_space(Worker *worker, Arena *arena, SolidTree solid, const Planes *planes,
                               const CsgHull *hull, bool is_entity) {
     Arena *scratch = &worker->scratch;
     const ArenaMark mark = arena_mark(scratch);

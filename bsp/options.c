@@ -21,10 +21,13 @@ static const char *set_tjunc(void *options, const char *const *words, int count)
 }
 
 static const Option tree_options[] = {
-    {"allowleaks", "", OPTION_BOOL, AT(allow_leaks),
-     "a leak is a warning, and the BSP is written unfilled", 1},
-    {"leaktest|leakonly", "", OPTION_BOOL, AT(allow_leaks),
-     "a leak is an error, and stops the work at once", 0, .initial = "on", .key = {"hlbsp", 2}},
+    {"allowleaks", "", OPTION_INT, AT(leak_policy),
+     "a leak is a warning, and the BSP is written unfilled", LEAKS_ALLOWED},
+    {"leaktest|leakonly", "", OPTION_INT, AT(leak_policy),
+     "a leak is an error, even in a Quake map with no player start", LEAKS_STOP,
+     .key = {"hlbsp", 2}},
+    {"allleaks", "", OPTION_BOOL, AT(all_leaks),
+     "put the path of every leak in the .pts and .lin files, not only the first", 1},
     {"leakdist", "N", OPTION_REAL, AT(leak_spacing),
      "units between the points of the .pts file; 0 for its corners alone", .initial = "2",
      .max = 65536},
@@ -46,6 +49,8 @@ static const Option tree_options[] = {
     {"noclip", "[0|1]", OPTION_BOOL, AT(no_clip), "leave out the collision hulls", 1,
      .key = {"nocliphull", KEY_ALWAYS}},
     {"nohull2", "", OPTION_BOOL, AT(no_hull2), "leave out hull 2, which large monsters use", 1},
+    {"nohull3", "", OPTION_BOOL, AT(no_hull3),
+     "leave out hull 3, which crouching players use in Half-Life", 1},
     {"nobrink", "", OPTION_BOOL, AT(no_brink),
      "add no clipnodes to keep players from snagging on edges", 1},
     {"noclipnodemerge", "", OPTION_BOOL, AT(no_clipnode_merge),
@@ -89,7 +94,7 @@ static const Option face_options[] = {
     NOTICE("nonulltex", "", "NULL faces are never stored"),
     NOTICE("nomergeacrossliquids", "", "faces are never merged across a liquid's surface"),
     NOTICE("fixupdetailfence", "[0|1]",
-           "faces behind a fence are always listed in the open leaves beside it"),
+           "faces within a fence are always listed in the open leaves around it"),
     {0},
 };
 
@@ -156,6 +161,15 @@ static Strings read_void_classes(Run *run) {
     return classes;
 }
 
+// Quake's ammunition and health boxes are maps too: a few brushes in the open, with lights round
+// them.
+static LeakPolicy default_leak_policy(const Game *game, const Entities *entities) {
+    for (int i = 0; i < entities->count; i++)
+        if (is_player_start(&entities->at[i]))
+            return LEAKS_STOP;
+    return game->fill.has_item_models ? LEAKS_EXPECTED : LEAKS_STOP;
+}
+
 BspOptions options_read(Run *run, const CsgFile *csg) {
     const Game *game = run->game;
     BspOptions options = {
@@ -168,6 +182,8 @@ BspOptions options_read(Run *run, const CsgFile *csg) {
     for (int i = 0; bsp_sections[i]; i++)
         run_options(run, bsp_sections[i], &options);
     run_compile_parameters(run, &csg->entities, &tree_section, &options);
+    if (options.leak_policy == LEAKS_DEFAULT)
+        options.leak_policy = (int)default_leak_policy(game, &csg->entities);
     if (options.subdivide == UNDECIDED)
         options.subdivide = options.software ? DEFAULT_SUBDIVIDE : HARDWARE_SUBDIVIDE;
     check_options(run->log, &options);

@@ -44,7 +44,7 @@ LeafList number_open_leaves(Arena *arena, Node *root) {
     return leaves;
 }
 
-void open_leaves_near(Arena *arena, Node *node, Vec3 point, double reach, LeafList *found) {
+static void open_leaves_near(Arena *arena, Node *node, Vec3 point, double reach, LeafList *found) {
     while (!node_is_leaf(node)) {
         const double height = plane_distance(node->plane, point);
         if (fabs(height) < reach)
@@ -53,6 +53,12 @@ void open_leaves_near(Arena *arena, Node *node, Vec3 point, double reach, LeafLi
     }
     if (!contents_seal(node->contents))
         ARRAY_PUSH(arena, found, node);
+}
+
+// A thicker skin must not swallow one that stands close to a wall.
+void find_occupied_leaves(Arena *arena, SolidTree solid, const FillRules *rules,
+                          const Occupant *occupant, LeafList *found) {
+    open_leaves_near(arena, solid.root, occupant->point, rules->reach + (solid.skin - SKIN), found);
 }
 
 // Sets of connected leaves, as a forest in which each leaf points towards its set's leader.
@@ -102,13 +108,13 @@ static void flow_through(void *context, Worker *worker, const TreePortal *portal
 }
 
 // False if an occupant that can leak is in the void.
-static bool place_occupants(Arena *scratch, Tree solid, const FillRules *rules, OutsideFlood *flood,
-                            int outside) {
+static bool place_occupants(Arena *scratch, SolidTree solid, const FillRules *rules,
+                            OutsideFlood *flood, int outside) {
     LeafList near = {0};
     for (int i = 0; i < rules->occupants.count; i++) {
         const Occupant *occupant = &rules->occupants.at[i];
         near.count = 0;
-        open_leaves_near(scratch, solid.root, occupant->point, rules->reach, &near);
+        find_occupied_leaves(scratch, solid, rules, occupant, &near);
         for (int k = 0; k < near.count; k++) {
             if (leader_of(&flood->rooms, near.at[k]->number) == outside) {
                 if (occupant->can_leak)
@@ -135,11 +141,11 @@ static void prune(Node *node) {
         *node = (Node){.contents = front->contents, .cluster = -1};
 }
 
-FillOutcome fill_outside(Worker *worker, Tree solid, const FillRules *rules) {
+static FillOutcome flood_and_fill(Worker *worker, SolidTree solid, const FillRules *rules) {
     Arena *scratch = &worker->scratch;
     const LeafList leaves = number_open_leaves(scratch, solid.root);
     OutsideFlood flood = {regions_new(scratch, leaves.count), regions_new(scratch, leaves.count)};
-    tree_portalise(worker, solid,
+    tree_portalise(worker, (Tree){solid.root, solid.bounds},
                    &(PortalSearch){BETWEEN_OPEN_LEAVES, PORTAL_EPSILON, .in_parallel = true,
                                    .visit = flow_through, .context = &flood});
 
@@ -163,4 +169,11 @@ FillOutcome fill_outside(Worker *worker, Tree solid, const FillRules *rules) {
     }
     prune(solid.root);
     return FILL_DONE;
+}
+
+FillOutcome fill_outside(Worker *worker, SolidTree solid, const FillRules *rules) {
+    const ArenaMark mark = arena_mark(&worker->scratch);
+    const FillOutcome outcome = flood_and_fill(worker, solid, rules);
+    arena_release(&worker->scratch, mark);
+    return outcome;
 }

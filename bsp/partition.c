@@ -8,7 +8,7 @@ enum { FORK_LIMIT = 200 }; // with fewer faces on a side, it is not worth a task
 
 typedef struct {
     NodeArenas arenas;
-    Tree solid;
+    SolidTree solid;
     const SplitterRules *rules;
     bool for_collision;
 } Partitioner;
@@ -40,12 +40,13 @@ static Node *join(const Partitioner *builder, Arena *arena, const Cell *cell, Pl
 // Copies the part of the solid tree that lies in the cell, and notes if any of it is open. A
 // collision hull gets the brushes without their skin, which would be a step to snag on, however
 // low.
+// The drawn hull keeps no more than the usual skin, which the placing of faces allows for.
 static Node *graft(const Partitioner *builder, Worker *worker, const Node *node, const Cell *cell,
                    bool *has_open) {
     Arena *arena = node_arena(builder->arenas, worker);
     while (!node_is_leaf(node)) {
         Plane plane = node->plane;
-        plane.dist -= builder->for_collision * node->outward * SKIN;
+        plane.dist -= node->outward * (builder->solid.skin - (builder->for_collision ? 0 : SKIN));
         const Side side = cell_side(cell, plane, SOLID_SLACK);
         if (side == SIDE_BOTH) {
             Cell parts[2];
@@ -205,7 +206,7 @@ static Node *build(const Partitioner *builder, Worker *worker, const Cell *cell,
     return node;
 }
 
-Tree partition(Worker *worker, NodeArenas arenas, Tree solid, SplitFaces faces,
+Tree partition(Worker *worker, NodeArenas arenas, SolidTree solid, SplitFaces faces,
                const SplitterRules *rules, bool for_collision) {
     const Partitioner builder = {arenas, solid, rules, for_collision};
     const Cell cell = cell_of_box(&worker->scratch, solid.bounds);

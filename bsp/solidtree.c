@@ -1,7 +1,7 @@
 // The solid tree: a quick tree of a hull's brushes that says what fills any point. Each brush is
-// grown by SKIN and carved out of the cells that it touches, so the tree is watertight whatever the
-// brushes' shapes. It decides what is sealed, which faces can be seen, and what fills each leaf of
-// the tree that the BSP gets.
+// grown by a skin and carved out of the cells that it touches, so the tree is watertight whatever
+// the brushes' shapes. It decides what is sealed, which faces can be seen, and what fills each leaf
+// of the tree that the BSP gets.
 #include "bsp/bsp.h"
 
 #include "common/tree/cell.h"
@@ -10,7 +10,7 @@
 
 #define WALL_MARGIN 16.0 // between the brushes and the walls, and again beyond the walls
 
-// A sharp edge grows far more than SKIN. The brush's bounds cut that off, at this distance.
+// A sharp edge grows far more than the skin. The brush's bounds cut that off, at this distance.
 #define TIP_MARGIN 0.25
 
 enum {
@@ -50,7 +50,7 @@ void node_arenas_free(NodeArenas arenas) {
 }
 
 static GrownBrush grow_brush(Arena *arena, const CsgBrush *brush, const Planes *planes,
-                             bool has_detail) {
+                             bool has_detail, double skin) {
     Plane *obliques = NEW_RAW(arena, Plane, brush->sides.count);
     GrownBrush grown = {.box = box_padded(brush->bounds, TIP_MARGIN),
                         .obliques = obliques,
@@ -58,7 +58,7 @@ static GrownBrush grow_brush(Arena *arena, const CsgBrush *brush, const Planes *
                         .structural = !has_detail || !brush->detail};
     for (int i = 0; i < brush->sides.count; i++) {
         Plane side = planes->at[brush->sides.at[i]];
-        side.dist += SKIN;
+        side.dist += skin;
         const int axis = vec3_major_axis(side.normal);
         if (normal_axis(side.normal) == OBLIQUE) {
             obliques[grown.oblique_count++] = side;
@@ -291,8 +291,8 @@ static Node *build_subtree(const SolidBuilder *self, const Cell *cell, GrownBrus
     return node;
 }
 
-Tree solid_tree_build(Worker *worker, NodeArenas arenas, const Planes *planes, const CsgHull *hull,
-                      bool has_detail) {
+SolidTree solid_tree_build(Worker *worker, NodeArenas arenas, const Planes *planes,
+                           const CsgHull *hull, bool has_detail, double skin) {
     Arena *scratch = &worker->scratch;
     const ArenaMark mark = arena_mark(scratch);
     GrownBrush *grown = NEW_RAW(scratch, GrownBrush, hull->brushes.count);
@@ -300,7 +300,7 @@ Tree solid_tree_build(Worker *worker, NodeArenas arenas, const Planes *planes, c
                                   hull->brushes.count};
     Box inner = box_empty();
     for (int i = 0; i < brushes.count; i++) {
-        grown[i] = grow_brush(scratch, &hull->brushes.at[i], planes, has_detail);
+        grown[i] = grow_brush(scratch, &hull->brushes.at[i], planes, has_detail, skin);
         brushes.at[i] = &grown[i];
         inner = box_union(inner, hull->brushes.at[i].bounds);
     }
@@ -319,10 +319,10 @@ Tree solid_tree_build(Worker *worker, NodeArenas arenas, const Planes *planes, c
         root = node_new(arena, plane, leaf_new(arena, EMPTY_LEAF), root);
     }
     arena_release(scratch, mark);
-    return (Tree){root, box_padded(inner, WALL_MARGIN)};
+    return (SolidTree){root, box_padded(inner, WALL_MARGIN), skin};
 }
 
-const Node *outer_leaf(Tree solid, int wall) {
+const Node *outer_leaf(SolidTree solid, int wall) {
     const Node *node = solid.root;
     for (int i = 0; i < wall; i++)
         node = node->children[!(i % 2)];

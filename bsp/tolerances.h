@@ -10,11 +10,15 @@
 // brushes off the grid. It exceeds ON_PLANE, so what the final tree rounds off lies in the skin.
 #define SKIN 0.025
 
+// A map that leaks is tried again with this much, which closes cracks of up to 0.2 as ericw-tools
+// does. It must stay under a quarter of FLAT_THICKNESS, so that a cell's core is clear of it.
+#define THICK_SKIN 0.11
+
 // It ignores a plane that cuts no more than this off a cell.
 #define SOLID_SLACK 0.002
 
-// A point this far before a brush's side is clear of its skin.
-#define CLEAR_OF_SKIN (SKIN + 2 * SOLID_SLACK)
+// A point this far beyond a brush's skin is clear of it.
+#define CLEARANCE (2 * SOLID_SLACK)
 
 // The final tree
 

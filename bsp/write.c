@@ -8,20 +8,23 @@ typedef struct {
     Arena *arena;
     const CsgFile *csg;
     Bsp bsp;
-    HashTable plane_lookup;
-    int *texinfo_numbers; // by csg's number: the BSP's plus one, or 0 while unused
+    HashTable plane_lookup, texinfo_lookup;
 } BspAssembly;
 
 static int add_plane(BspAssembly *assembly, BspPlane plane) {
     return stored_plane_number(assembly->arena, &assembly->plane_lookup, &assembly->bsp, plane);
 }
 
-static int add_texinfo(BspAssembly *assembly, int index) {
-    int *number = &assembly->texinfo_numbers[index];
-    if (!*number)
-        *number = 1 + ARRAY_PUSH(assembly->arena, &assembly->bsp.texinfos,
-                                 assembly->csg->texinfos.at[index]);
-    return *number - 1;
+static int add_texinfo(BspAssembly *assembly, BspTexinfo texinfo) {
+    const Bytes bytes = {(const uint8_t *)&texinfo, sizeof texinfo};
+    const uint64_t hash = hash_bytes(0, bytes.data, bytes.size);
+    for (HashProbe probe = hash_probe(&assembly->texinfo_lookup, hash); hash_next(&probe);)
+        if (bytes_equal(bytes, (Bytes){(const uint8_t *)&assembly->bsp.texinfos.at[probe.index],
+                                       bytes.size}))
+            return probe.index;
+    const int index = ARRAY_PUSH(assembly->arena, &assembly->bsp.texinfos, texinfo);
+    hash_insert(assembly->arena, &assembly->texinfo_lookup, hash, index);
+    return index;
 }
 
 // `before` is the BSP as it was before this model, for its counts.
@@ -54,7 +57,7 @@ static void add_faces(BspAssembly *assembly, const Bsp *part, const Bsp *before)
     for (int i = 0; i < part->faces.count; i++) {
         BspFace face = part->faces.at[i];
         face.plane = bsp->nodes.at[before->nodes.count + face.plane].plane;
-        face.texinfo = add_texinfo(assembly, face.texinfo);
+
         face.first_edge += before->surfedges.count;
         ARRAY_PUSH(arena, &bsp->faces, face);
     }
@@ -70,6 +73,11 @@ static void add_faces(BspAssembly *assembly, const Bsp *part, const Bsp *before)
     }
     for (int i = 0; i < part->vertices.count; i++)
         ARRAY_PUSH(arena, &bsp->vertices, part->vertices.at[i]);
+    for (int i = before->faces.count; i < bsp->faces.count; i++) {
+        BspFace *face = &bsp->faces.at[i];
+        face->texinfo = add_texinfo(
+            assembly, settle_extents(bsp, face, assembly->csg->texinfos.at[face->texinfo]));
+    }
 }
 
 static void add_model(BspAssembly *assembly, const Bsp *part, Box bounds) {
@@ -115,7 +123,7 @@ static void add_clip_hulls(BspAssembly *assembly, const ModelHulls *models, int 
 
 Bsp assemble_bsp(Arena *arena, const Game *game, const CsgFile *csg, const ModelHulls *models,
                  Ints *face_groups) {
-    BspAssembly assembly = {arena, csg, .texinfo_numbers = NEW(arena, int, csg->texinfos.count)};
+    BspAssembly assembly = {arena, csg};
     Bsp *bsp = &assembly.bsp;
     bsp->format = game->format;
     bsp->entities = entities_write(arena, &csg->entities);
@@ -146,18 +154,47 @@ static void report_oversized(Run *run, const CsgFile *csg, const Bsp *bsp, int m
               VEC3_PARTS(winding_centroid(face->winding)));
 }
 
+// What a map has too many of for the narrow format, or null. Engines read some of its fields as
+// signed, and so load less than the file can hold.
+static const char *too_many_for_narrow(Arena *arena, Target target, const Bsp *bsp) {
+    const Game *game = target.game;
+    const Lump overflow = bsp_overflow(bsp, game->format);
+    if (overflow != LUMP_COUNT)
+        return lump_name(overflow);
+    const Engine *engine = target.engine ? target.engine : game->common_port;
+    const struct {
+        Limit limit;
+        Lump lump;
+    } records[] = {
+        {LIMIT_PLANES, LUMP_PLANES},
+        {LIMIT_VERTICES, LUMP_VERTICES},
+        {LIMIT_TEXINFO, LUMP_TEXINFO},
+        {LIMIT_FACES, LUMP_FACES},
+        {LIMIT_MARKSURFACES, LUMP_MARKSURFACES},
+        {LIMIT_NODES, LUMP_NODES},
+        {LIMIT_LEAVES, LUMP_LEAVES},
+        {LIMIT_CLIPNODES, LUMP_CLIPNODES},
+    };
+    for (int i = 0; engine && engine->loads_wide_format && i < COUNT_OF(records); i++) {
+        const int used = limit_use(arena, game, bsp, &(Entities){0}, records[i].limit, 0);
+        if (!engine_takes(engine, records[i].limit, used, false))
+            return lump_name(records[i].lump);
+    }
+    return NULL;
+}
+
 static const Format *choose_format(Run *run, const BspOptions *options, const Bsp *bsp) {
     const Game *game = run->game;
     if (!game->has_wide_format)
         return game->format;
     if (options->bsp_2psb || options->bsp2)
         return options->bsp_2psb ? &format_2psb : &format_bsp2;
-    const Lump overflow = bsp_overflow(bsp, game->format);
-    if (overflow == LUMP_COUNT || !options->allow_upgrade)
+    const char *excess = too_many_for_narrow(run->arena, run_target(run), bsp);
+    if (!excess || !options->allow_upgrade)
         return game->format;
     log_notice(run->log, place_in(run->name, 0),
-               "the %s do not fit %s, so this is a BSP2 file, which needs a modern engine",
-               lump_name(overflow), game->format->name);
+               "the %s do not fit %s, so this is a BSP2 file, which needs a modern engine", excess,
+               game->format->name);
     return &format_bsp2;
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     const PrtFile *file;
     HashTable by_clusters;
     bool *misfits; // by portal
+    Box world;     // beyond it lies the void of an unfilled map, where portals end anywhere
 } PrtMatcher;
 
 static uint64_t hash_clusters(const PrtPortal *portal) {
@@ -89,7 +90,7 @@ static bool fits(const PrtMatcher *matcher, int index) {
             continue;
         const Vec3 out = vec3_unit(vec3_cross(normal, vec3_sub(to, from)));
         const Vec3 beyond = vec3_step(vec3_lerp(from, to, 0.5), out, PROBE_REACH);
-        if (clusters_touch(matcher, portal, beyond, normal))
+        if (box_holds(matcher->world, beyond) && clusters_touch(matcher, portal, beyond, normal))
             return is_in_pieces(matcher, index);
     }
     return true;
@@ -104,7 +105,10 @@ static void check_portal(void *context, int index, Worker *worker) {
 // Null, or the first thing found that the tree contradicts. The counts must agree already.
 static const char *find_mismatch(Worker *worker, const Bsp *bsp, const PrtFile *file) {
     const int count = file->portals.count;
-    PrtMatcher matcher = {bsp, file, .misfits = NEW(&worker->arena, bool, count)};
+    const BspModel *world = &bsp->models.at[0];
+    PrtMatcher matcher = {
+        bsp, file, .misfits = NEW(&worker->arena, bool, count),
+        .world = box_padded((Box){vec3_widen(world->mins), vec3_widen(world->maxs)}, 2)};
     for (int i = 0; i < count; i++)
         hash_insert(&worker->arena, &matcher.by_clusters, hash_clusters(&file->portals.at[i]), i);
     parallel_for(worker, count, check_portal, &matcher);

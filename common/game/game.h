@@ -45,6 +45,7 @@ typedef struct {
     bool origin_zero_leaks;     // an entity at 0 0 0 can start a leak
     bool fills_hull_pockets;    // by default, collision hulls are filled as hull 0 is
     bool fills_detail;          // the default of -filldetail
+    bool has_item_models;       // a map with no player start is one, and need not be sealed
 } GameFill;
 
 typedef enum { GAME_HALFLIFE, GAME_QUAKE, GAME_COUNT } GameId;
@@ -67,6 +68,7 @@ typedef struct {
     int crouch_hull;      // the player's smallest
     double jump_height;   // of his feet, with a crouch in the air if the game has one
     double push_scale;    // from a trigger_push's "speed" to his
+    Vec3 unstick_reach;   // how far the engine moves a stuck player, aside and up, to free them
     GameFill fill;
 
     bool sees_through_liquids; // by default, in vis

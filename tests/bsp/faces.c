@@ -205,6 +205,81 @@ TEST(a_face_behind_a_fence_is_drawn_and_one_behind_a_wall_is_not) {
     }
 }
 
+// Walks from front to back as the engines do, but only through the leaves along one line, which
+// are all that is sure to be in view. Returns whether one lists the face before its node is drawn.
+static bool is_drawn_along(const Bsp *bsp, const BspFace *face, Vec3 eye, Vec3 target) {
+    const int steps = (int)vec3_distance(eye, target) * 4;
+    for (int i = 0; i < steps; i++) {
+        const Vec3 point = vec3_lerp(eye, target, (double)i / steps);
+        if (bsp_contents_at(bsp, 0, 0, point) != CONTENTS_SOLID && is_listed_at(bsp, face, point))
+            return true;
+    }
+    return false;
+}
+
+TEST(a_face_within_a_fence_is_listed_by_an_open_leaf_on_every_line_to_it) {
+    MapMaker *map = standard_room(GAME_QUAKE, "white");
+    map_entity(map, "func_detail", "");
+    const Box crate = box_of(0, 0, 0, 32, 32, 32);
+    map_box(map, crate, "grey");
+    map_entity(map, "func_detail_fence", "");
+    map_box(map, box_of(-40, -24, 0, 64, 72, 80), "{bars");
+    map_box(map, box_of(64, -24, 0, 112, 16, 64), "{bars");
+    const Bsp bsp = compile(map, (Flags){0}).bsp;
+    Random random = {5};
+    int tried = 0;
+    for (int i = 0; i < 600; i++) {
+        const Plane side = box_side(crate, i % 5 + (i % 5 == 4));
+        const Vec3 inner = vec3(random_between(&random, 1, 31), random_between(&random, 1, 31),
+                                random_between(&random, 1, 31));
+        const Vec3 target = vec3_step(inner, side.normal, -plane_distance(side, inner));
+        const Vec3 eye = vec3(random_between(&random, -110, 110),
+                              random_between(&random, -110, 110), random_between(&random, 2, 190));
+        if (plane_distance(side, eye) < 1 || bsp_contents_at(&bsp, 0, 0, eye) == CONTENTS_SOLID)
+            continue;
+        const BspFace *face = face_at(&bsp, target, side.normal);
+        CHECK(face && is_drawn_along(&bsp, face, eye, target));
+        tried++;
+    }
+    CHECK(tried > 200);
+}
+
+// Crates with their textures fitted at awkward scales, so that each corner is all but on a line.
+TEST(extents_are_the_same_in_single_and_double_precision) {
+    MapMaker *map = hall(GAME_HALFLIFE, 1500);
+    map_world(map);
+    for (int i = 0; i < 24; i++) {
+        const double scale = 0.3 + 0.03 * i, x = 100.1 + 57.3 * i, end = x + 32 * scale;
+        map_text(map, text_print(test_arena(),
+                                 "{\n( 0 0 32 ) ( 0 1 32 ) ( 1 0 32 ) white %.9g 0 0 %g %g\n"
+                                 "( 0 0 0 ) ( 1 0 0 ) ( 0 1 0 ) white 0 0 0 1 1\n"
+                                 "( %.9g 0 0 ) ( %.9g 1 0 ) ( %.9g 0 1 ) white 0 0 0 1 1\n"
+                                 "( %.9g 0 0 ) ( %.9g 0 1 ) ( %.9g 1 0 ) white 0 0 0 1 1\n"
+                                 "( 0 99 0 ) ( 0 99 1 ) ( 1 99 0 ) white 0 0 0 1 1\n"
+                                 "( 0 120 0 ) ( 1 120 0 ) ( 0 120 1 ) white 0 0 0 1 1\n}\n",
+                                 -x / scale, scale, scale, x, x, x, end, end, end));
+    }
+    const Bsp bsp = compile(map, (Flags){0}).bsp;
+    for (int i = 0; i < bsp.faces.count; i++) {
+        const BspFace *face = &bsp.faces.at[i];
+        const LightmapExtent extent = bsp_face_extent(&bsp, face);
+        const float *axis = bsp.texinfos.at[face->texinfo].axes[0];
+        float low = 1e9f, high = -1e9f;
+        for (int k = 0; k < face->edge_count; k++) {
+            const Vec3f corner = bsp.vertices.at[bsp_face_vertex(&bsp, face, k)];
+            const float texel =
+                corner.x * axis[0] + corner.y * axis[1] + corner.z * axis[2] + axis[3];
+            low = min_float(low, texel);
+            high = max_float(high, texel);
+        }
+        CHECK_EQUAL(floorf(low / LUXEL_SIZE), extent.first[0]);
+        CHECK_EQUAL(ceilf(high / LUXEL_SIZE), extent.first[0] + extent.size[0] - 1);
+        if (bsp.vertices.at[bsp_face_vertex(&bsp, face, 0)].z == 32 &&
+            bsp_face_plane(&bsp, face).normal.z == 1)
+            CHECK(high - low > 33 || (low > -0.01f && high < 32.01f)); // the texture stays in place
+    }
+}
+
 TEST(a_face_in_the_open_is_drawn) {
     MapMaker *map = standard_room(GAME_QUAKE, "white");
     map_entity(map, "func_detail_illusionary", "");

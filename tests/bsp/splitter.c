@@ -30,7 +30,7 @@ static void build_world(Worker *worker, bool for_vis) {
     const Game *game = csg.target.game;
     const CsgHull *input = &csg.models.at[WORLD].hulls[DRAW_HULL];
     const NodeArenas nodes = node_arenas_new(worker);
-    const Tree solid = solid_tree_build(worker, nodes, &csg.planes, input, true);
+    const SolidTree solid = solid_tree_build(worker, nodes, &csg.planes, input, true, SKIN);
     const FillRules fill = {occupants_find(arena, &log, &csg.entities, &game->fill, (Strings){0})};
     CHECK_EQUAL(fill_outside(worker, solid, &fill), FILL_DONE);
     const HullFaces found = faces_in_open_space(worker, arena, solid, &csg.planes, input, false);
@@ -39,8 +39,7 @@ static void build_world(Worker *worker, bool for_vis) {
     const PrtFile portals = portalise_clusters(worker, tree, true);
     const TreeSize size = number_tree(tree);
     NodeFaces faces = place_faces(arena, tree, found.open, &csg.planes);
-    const Marksurfaces marks =
-        find_marksurfaces(arena, &worker->scratch, tree, size, &faces, false);
+    const Ints marks = find_marksurfaces(arena, worker, tree, size, &faces, false);
     const FaceMesh mesh = fix_tjunctions(arena, faces, &csg, &(BspOptions){0});
 
     ModelHulls world = {0};

@@ -191,6 +191,7 @@ TEST(hulls_can_be_left_out) {
     } cases[] = {
         {"", NULL, 0xe},
         {"-nohull2", NULL, 0xa},
+        {"-nohull3", NULL, 0x6},
         {"-noclip", NULL, 0},
         {"", "hlcsg=1|hlbsp=1|nocliphull=1", 0},
     };
@@ -234,4 +235,30 @@ TEST(the_wide_formats_are_written_on_request_or_at_need) {
     CHECK(large.bsp.format == &format_bsp2);
     CHECK_HOLDS(large.output, "so this is a BSP2 file");
     FAILS("bsp -subdivide 64 -noallowupgrade m");
+}
+
+// The file could hold these, but engines read a face's texinfo as signed.
+TEST(more_texinfos_than_engines_load_from_bsp29_make_a_bsp2) {
+    MapMaker *map = standard_room(GAME_QUAKE, "white");
+    map_entity(map, "func_wall", "");
+    for (int i = 0; i < 5500; i++) {
+        const int x = i % 20, y = i / 20 % 20, z = i / 400;
+        map_text(map, "{\n");
+        for (int side = 0; side < 6; side++) {
+            const Plane plane =
+                box_side(box_moved(box_of(0, 0, 0, 4, 4, 4), vec3(8 * x, 8 * y, 8 * z)), side);
+            const Winding square = winding_of_plane(test_arena(), plane, 8);
+            for (int k = 0; k < 3; k++)
+                map_text(map,
+                         text_print(test_arena(), "( %g %g %g ) ", VEC3_PARTS(square.points[k])));
+            map_text(map,
+                     text_print(test_arena(), "white 0 0 0 %.4f 1\n", 1 + (6 * i + side) * 1e-3));
+        }
+        map_text(map, "}\n");
+    }
+    const Compiled result = compile(map, (Flags){.csg = "-noclip"});
+    CHECK(result.bsp.texinfos.count > 32768);
+    CHECK_EQUAL(bsp_overflow(&result.bsp, &format_bsp29), LUMP_COUNT);
+    CHECK(result.bsp.format == &format_bsp2);
+    CHECK_HOLDS(result.output, "do not fit BSP 29");
 }
