@@ -53,11 +53,12 @@ static Bsp make_pvs(Run *run, const CompiledMap *map, const Portals *portals,
     return revised;
 }
 
-static Bsp tighten(Run *run, const CompiledMap *map, const Portals *portals, const Bsp *plain,
-                   const VisOptions *options) {
+static Tightened tighten(Run *run, const CompiledMap *map, const Portals *portals, const Bsp *plain,
+                         const VisOptions *options) {
     run_pass(run, "tighten");
     const Tightened result = tighten_map(run->worker, run->log, map, portals, plain, options);
-    log_info(run->log, "%d leaves added; %zu bytes of PVS", result.leaves_added,
+    log_info(run->log, "%d leaves %s; %zu bytes of PVS", result.leaves_added,
+             options->inspects ? "would be added by -tighten" : "added",
              result.bsp.visibility.size);
     log_info(run->log, "hearing lost: %.2f%% of the pairs of places within earshot",
              100 * result.hearing_lost);
@@ -66,8 +67,7 @@ static Bsp tighten(Run *run, const CompiledMap *map, const Portals *portals, con
                    "the engine has no room for more %s, so no more leaves are added", result.limit);
     run_tally(run, "leaves_added", result.leaves_added, 0);
     run_tally(run, "hearing_lost_percent", 100 * result.hearing_lost, 0);
-    run_tally(run, "visibility_bytes", (double)result.bsp.visibility.size, 0);
-    return result.bsp;
+    return result;
 }
 
 static Saving revise(Run *run, const CompiledMap *map, VisOptions options) {
@@ -75,12 +75,16 @@ static Saving revise(Run *run, const CompiledMap *map, VisOptions options) {
     // The author's settings were for the author's compile, not for whoever has only the BSP.
     if (!portals.lone)
         run_compile_parameters(run, &map->entities, &vis_section, &options);
-    Bsp revised = make_pvs(run, map, &portals, &options);
-    if (options.tighten)
-        revised = tighten(run, map, &portals, &revised, &options);
-    else
-        revised = keep_tightened(run->worker, run->log, map, &revised, &options);
-    const Saving saving = portals.lone ? report_change(run, &options, map, &revised) : (Saving){0};
+    const Bsp plain = make_pvs(run, map, &portals, &options);
+    const Tightened result =
+        options.tighten ? tighten(run, map, &portals, &plain, &options)
+                        : (Tightened){keep_tightened(run->worker, run->log, map, &plain, &options)};
+    Bsp revised = result.bsp;
+    run_tally(run, "visibility_bytes", (double)revised.visibility.size, 0);
+    Saving saving = {0};
+    if (portals.lone || options.tighten)
+        saving = report_change(run, &options, map, &revised);
+    saving.hearing_lost = 100 * result.hearing_lost;
 
     run_pass(run, "write");
     const bool released = portals.lone || map->bsp.visibility.size || map->bsp.lighting.size;
@@ -95,12 +99,17 @@ static Saving revise(Run *run, const CompiledMap *map, VisOptions options) {
 
 static Saving inspect(Run *run, const CompiledMap *map, VisOptions options) {
     Trials trials;
+    Tightened tightened = {0};
     if (options.report) {
         const Portals portals = find_portals(run, map, (Liquids)options.liquids);
-        options.quality = QUALITY_FULL;
-        trials.full = make_pvs(run, map, &portals, &options);
+        VisOptions full = options;
+        full.quality = QUALITY_FULL;
+        const Bsp plain = make_pvs(run, map, &portals, &full);
+        tightened = tighten(run, map, &portals, &plain, &options);
+        trials = (Trials){keep_tightened(run->worker, run->log, map, &plain, &full), tightened.bsp};
     }
-    const Saving saving = report_inspect(run, &options, map, options.report ? &trials : NULL);
+    Saving saving = report_inspect(run, &options, map, options.report ? &trials : NULL);
+    saving.hearing_lost = 100 * tightened.hearing_lost;
     limits_chart(run, &map->bsp);
     return saving;
 }

@@ -62,12 +62,15 @@ static const Option tighten_flags[] = {
 
 static const Option report_flags[] = {
     {"report", "", OPTION_BOOL, AT(report),
-     "give the faces and entities in view, the worst places, and what a full vis would save", 1},
+     "give what is drawn and sent, the worst places, and what -tighten would save; for a folder of "
+     "maps, one table",
+     1},
     {"maxfaces", "N", OPTION_INT, AT(max_faces), "fail if any place sees more faces (no limit)",
      .max = INT32_MAX},
     {"at", "X Y Z", OPTION_VEC3, AT(at), "give the leaf at a point, and what it sees"},
     {"heatmap", "FILE.png", OPTION_TEXT, AT(heatmap),
-     "draw the floors coloured by cost, or with -at what is seen from there"},
+     "draw the floors coloured by cost; with -report or -tighten, before and after; with -at, what "
+     "is seen from there"},
     {"view", "YAW PITCH", OPTION_CUSTOM, 0,
      "the way that the heat map looks (the diagonal that shows most)", .apply = apply_view},
     {"below", "Z", OPTION_REAL, AT(below),
@@ -94,15 +97,15 @@ static const OptionSection *const sections[] = {&vis_section, &tighten_section, 
 
 const Program vis_program = {
     STAGE_VIS, "Finds what each leaf of a BSP can see, from its portal file or from the BSP alone.",
-    sections, .flags_for_several = "report|maxfaces|heatmap"};
+    sections, .flags_for_several = "report|maxfaces|heatmap|tighten|addleaves"};
 
-// A run that inspects writes no BSP, which whoever gives one of these flags does not expect. The
-// full vis that -report tries out heeds the second lot.
+// A run that inspects writes no BSP, which whoever gives one of these flags does not expect. What
+// -report tries out heeds the second lot.
 static void refuse_idle_flags(Run *run, const VisOptions *options) {
     static const char *const for_writing = "o|fast|normal|level|keepcrc|noambient|noambientsky|"
-                                           "tighten|addleaves|hearingloss|"
                                            "noambientwater|noambientslime|noambientlava";
-    static const char *const for_flow = "full|maxdistance|visdist|transwater|notranswater";
+    static const char *const for_flow =
+        "full|maxdistance|visdist|transwater|notranswater|tighten|addleaves|hearingloss";
     const Strings names = text_split(
         run->arena, text_print(run->arena, "%s|%s", for_writing, options->report ? "" : for_flow),
         "|");
@@ -125,7 +128,7 @@ VisOptions options_read(Run *run) {
     for (const OptionSection *const *section = sections; *section; section++)
         run_options(run, *section, &options);
     options.tighten |= options.add_leaves >= 0;
-    if (!options.tighten && command_has(&run->command, "hearingloss"))
+    if (!options.tighten && !options.report && command_has(&run->command, "hearingloss"))
         log_error(run->log, NOWHERE, "-hearingloss is for splitting leaves; add -tighten");
     if (!options.heatmap && (!isnan(options.yaw) || options.below < HUGE_VAL))
         log_error(run->log, NOWHERE,
@@ -135,8 +138,8 @@ VisOptions options_read(Run *run) {
                   options.heatmap);
     if (run->maps.count && !isnan(options.at.x))
         log_error(run->log, NOWHERE, "-at asks about a point of one map; name just that map");
-    options.inspects =
-        options.report || options.max_faces >= 0 || options.heatmap || !isnan(options.at.x);
+    options.inspects = options.report || options.max_faces >= 0 ||
+                       (options.heatmap && !options.tighten) || !isnan(options.at.x);
     if (options.inspects)
         refuse_idle_flags(run, &options);
     return options;

@@ -59,6 +59,11 @@ static bool names_a_map(const Run *run, const char *name) {
            file_exists(with_extension(run, name, ".bsp"));
 }
 
+static bool takes_several(const Run *run) {
+    const char *flags = run->program->flags_for_several;
+    return flags && command_has(&run->command, flags);
+}
+
 // Sets the run's name, stem and output, or reports that there is not exactly one map.
 static void choose_names(Run *run) {
     const Strings names = run->command.names;
@@ -67,7 +72,7 @@ static void choose_names(Run *run) {
         // The values of an unknown flag look like names, and the failure belongs to the real one.
         for (int i = 0; i < names.count && !names_a_map(run, run->name); i++)
             run->name = names.at[i];
-    } else if (run_list_maps(run)) {
+    } else if (takes_several(run) && run_list_maps(run)) {
         run->name = run->stem =
             names.count > 1 ? text_print(run->arena, "%d maps", run->maps.count) : run->name;
         return;
@@ -81,6 +86,10 @@ static void choose_names(Run *run) {
         log_error(run->log, NOWHERE, "no map was given; run '%s MAP', or '%s -help'",
                   run->log->program, run->log->program);
     }
+    // A shell's pattern may match just one map, and `-o out/` must still do as for several.
+    if (run->common.output && !*path_name(run->common.output) && takes_several(run) &&
+        names_a_map(run, run->name))
+        platform_make_folder(run->common.output);
     if (run->common.output && platform_path_kind(run->common.output) == PATH_FOLDER)
         run->common.output = path_join(run->arena, run->common.output, path_name(run->name));
     run->stem = stem_of(run->arena, run->name);

@@ -62,10 +62,8 @@ static void add_maps_in(Run *run, const char *name) {
 
 bool run_list_maps(Run *run) {
     const Strings names = run->command.names;
-    const char *flags = run->program->flags_for_several;
-    if (!flags || !command_has(&run->command, flags) || !names.count ||
-        (names.count == 1 && !is_folder_of_maps(run->arena, names.at[0]) &&
-         !is_pattern(names.at[0])))
+    if (!names.count || (names.count == 1 && !is_folder_of_maps(run->arena, names.at[0]) &&
+                         !is_pattern(names.at[0])))
         return false;
     for (int i = 0; i < names.count; i++)
         if (is_folder_of_maps(run->arena, names.at[i]) || is_pattern(names.at[i]))

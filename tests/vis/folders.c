@@ -6,9 +6,9 @@
 
 // The costliest is "b rooms.bsp", then comes Hall.BSP, which is for Quake, and last a-lane.bsp.
 static void make_folder(void) {
-    compile(cluttered_hall(GAME_QUAKE, 1, 12), (Flags){.vis = ""});
+    compile(cluttered_hall(GAME_QUAKE, 1, 5), (Flags){.vis = ""});
     SUCCEEDS("mkdir maps maps/folder.bsp && cp m.bsp maps/Hall.BSP && cp m.map maps");
-    compile(grid_of_rooms(GAME_HALFLIFE, 1), (Flags){.vis = ""});
+    compile(grid_of_rooms(GAME_HALFLIFE, 1), (Flags){0});
     SUCCEEDS("cp m.bsp 'maps/b rooms.bsp'");
     compile(serpent(GAME_HALFLIFE), (Flags){.vis = ""});
     SUCCEEDS("cp m.bsp maps/a-lane.bsp && cp m.map maps/._lane.bsp");
@@ -24,15 +24,16 @@ static void check_order(const char *text, const char *heading) {
 TEST(a_folder_gives_one_table_with_the_costliest_first) {
     make_folder();
     const char *listing = SUCCEEDS("ls -a maps");
-    const char *output = SUCCEEDS("vis -report -json all.json maps/");
+    const char *output = SUCCEEDS("vis -report -addleaves 20 -json all.json maps/");
     CHECK_HOLDS(output, "[2/3] a-lane.bsp");
-    check_order(output, "it would save");
+    check_order(output, "-tighten saves");
     check_order(slurp_text("all.json"), "\"maps\": [");
     CHECK_TEXT(SUCCEEDS("ls -a maps"), listing);
 
-    SUCCEEDS("vis -report -json one.json 'maps/b rooms.bsp'");
+    SUCCEEDS("vis -report -addleaves 20 -json one.json 'maps/b rooms.bsp'");
     static const char *const keys[] = {"cost faces mean", "cost players_sent_percent",
-                                       "cost_after faces mean", "saving_percent players"};
+                                       "cost_tightened faces mean",
+                                       "tightened_saving_percent players"};
     for (int i = 0; i < COUNT_OF(keys); i++)
         CHECK_EQUAL(json_find("all.json", keys[i]), json_find("one.json", keys[i]));
 }
@@ -63,9 +64,44 @@ TEST(a_map_that_fails_is_named_and_stops_no_other) {
     check_order(output, "faces in view");
     CHECK_EQUAL(json_find("all.json", "maps_failed used"), 3);
 
-    output = FAILS("vis -maxfaces 100 maps/Hall.BSP maps/a-lane.bsp");
-    CHECK_HOLDS(output, "maps/Hall.BSP: error: ");
+    output = FAILS("vis -maxfaces 150 'maps/b rooms.bsp' maps/a-lane.bsp");
+    CHECK_HOLDS(output, "maps/b rooms.bsp: error: ");
     CHECK_LACKS(output, "a-lane.bsp: error: ");
+}
+
+TEST(a_folder_is_tightened_as_each_map_would_be) {
+    make_folder();
+    SUCCEEDS("head -c 3000 m.bsp > maps/a-cut.bsp && cp -R maps before");
+    const char *output = FAILS("vis -addleaves 10 -o out/ maps/");
+    CHECK_HOLDS(output, "failed: a-cut.bsp");
+    check_order(output, "saved hearing");
+    CHECK_TEXT(SUCCEEDS("diff -r maps before && LC_ALL=C ls out"),
+               "Hall.BSP\na-lane.bsp\nb rooms.bsp\n");
+    SUCCEEDS("vis -addleaves 10 -o one.bsp 'maps/b rooms.bsp' && cmp one.bsp 'out/b rooms.bsp'");
+    CHECK(load_bsp("one.bsp").leaves.count > load_bsp("maps/b rooms.bsp").leaves.count);
+
+    SUCCEEDS("rm maps/a-cut.bsp before/a-cut.bsp && vis -addleaves 10 maps && cmp one.bsp 'maps/b "
+             "rooms.bsp'");
+    CHECK_TEXT(SUCCEEDS("ls maps"), SUCCEEDS("ls before"));
+}
+
+TEST(no_map_is_written_over_another) {
+    compile(serpent(GAME_QUAKE), (Flags){0});
+    SUCCEEDS("mkdir a b && cp m.bsp a && cp m.bsp b");
+    CHECK_HOLDS(FAILS("vis -addleaves 1 -o out a b"), "b/m.bsp: error: a/m.bsp has the same name");
+    CHECK(file_exists("out/m.bsp"));
+    CHECK_HOLDS(FAILS("vis -tighten -o new.bsp a b"), "-o must name a folder");
+    CHECK_HOLDS(FAILS("vis -tighten -o m.map a b"), "-o must name a folder");
+    SUCCEEDS("vis -addleaves 1 -o lone/ a/*.bsp && test -f lone/m.bsp");
+}
+
+TEST(an_items_model_is_left_out) {
+    MapMaker *map = map_new(test_arena(), GAME_QUAKE);
+    map_box(map, box_of(0, 0, 0, 32, 32, 32), "white");
+    compile(map, (Flags){0});
+    CHECK_HOLDS(SUCCEEDS("mkdir maps && cp m.bsp maps/b_box.bsp && vis -tighten maps"),
+                "item's model");
+    SUCCEEDS("cmp m.bsp maps/b_box.bsp");
 }
 
 TEST(each_map_gets_its_own_heat_map) {

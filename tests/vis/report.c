@@ -103,6 +103,23 @@ TEST(the_saving_that_is_promised_is_what_vis_gives) {
     CHECK_HOLDS(SUCCEEDS("vis -report lone/m.bsp"), "no faces to speak of");
 }
 
+TEST(the_saving_that_is_promised_is_what_tightening_gives) {
+    compile(grid_of_rooms(GAME_QUAKE, 1), (Flags){.vis = "-full"});
+    CHECK_HOLDS(SUCCEEDS("cp m.bsp x.bsp && vis -report -full -addleaves 30 -json r.json x"),
+                "-tighten would save");
+    CHECK(json_find("r.json", "tightened_saving_percent players") > 3);
+    SUCCEEDS("cmp m.bsp x.bsp && vis -full -addleaves 30 -json v.json x && vis -maxfaces 9999 "
+             "-json x.json x");
+    static const char *const keys[] = {"faces mean", "faces worst", "players_sent_percent"};
+    for (int i = 0; i < COUNT_OF(keys); i++) {
+        const double promised =
+            json_find("r.json", text_print(test_arena(), "cost_tightened %s", keys[i]));
+        CHECK_EQUAL(json_find("v.json", text_print(test_arena(), "cost_after %s", keys[i])),
+                    promised);
+        CHECK_EQUAL(json_find("x.json", text_print(test_arena(), "cost %s", keys[i])), promised);
+    }
+}
+
 TEST(a_point_gives_its_leaf_contents_and_view) {
     const Bsp bsp = compile(row_of_rooms(GAME_HALFLIFE), (Flags){.vis = ""}).bsp;
     const Vec3 point = vec3(64, 256, 20);
@@ -136,6 +153,22 @@ TEST(the_heat_map_shows_floors_by_cost) {
     SUCCEEDS("vis -heatmap again.png -threads 7 m.bsp && cmp h.png again.png");
 }
 
+TEST(one_heat_map_shows_before_and_after_on_one_scale) {
+    compile(row_of_rooms(GAME_QUAKE), (Flags){0}); // with no PVS, so every floor is the costliest
+    static const char *const modes[] = {"-report", "-o new.bsp"};
+    for (int i = 0; i < COUNT_OF(modes); i++) {
+        const Image image =
+            drawing_of(text_print(test_arena(), "-view 90 -90 -addleaves 5 %s", modes[i]));
+        const int half = image.height / 2;
+        const Image before = image_part(image, 0, 0, image.width, half - 8),
+                    after = image_part(image, 0, half, image.width, half);
+        CHECK(count_pixels(before, HOTTEST) > 100000 && !count_pixels(before, COLDEST));
+        CHECK(count_pixels(after, COLDEST) > 100);
+        CHECK(count_pixels(after, HOTTEST) < count_pixels(before, HOTTEST) / 2);
+        CHECK_EQUAL(file_exists("new.bsp"), i);
+    }
+}
+
 TEST(the_heat_map_of_a_point_shows_what_it_sees) {
     compile(row_of_rooms(GAME_HALFLIFE), (Flags){.vis = ""});
     const Image image = drawing_of("-at 64 256 64 -view 90 -90");
@@ -149,7 +182,7 @@ TEST(neither_a_roof_nor_a_storey_above_the_cut_hides_the_floor) {
     map_box(map, box_of(-256, -256, 128, 256, 256, 144), "white");
     map_point(map, "info_player_start", vec3(0, 0, 40), "");
     compile(map, (Flags){0});
-    // With no PVS all floors cost the same, and the roof's glass has the colour of what it covers.
+    // With no PVS all floors cost the same. No player can reach the roof, so it is left out.
     const Image whole = drawing_of("-view 45 -45"), cut = drawing_of("-view 45 -45 -below 100");
     const uint32_t floor = pixel_of(cut, cut.width / 2 + 70, cut.height / 2);
     CHECK(floor >> 16 > 0xc0);

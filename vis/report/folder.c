@@ -52,9 +52,9 @@ static void print_row(Run *run, const FolderRow *row, int width) {
     buffer_print(&line, "%-*s%6.0f%6d%6d%9.1f%7.0f%%", width, row->name, before.faces.mean,
                  before.faces.p95, before.faces.worst, before.entities.mean, before.players_sent);
     if (row->saving.has_after)
-        buffer_print(&line, "%8.0f%7.0f%%%7d%%%7d%%", after.faces.mean, after.players_sent,
-                     whole_percent_saved(before.faces.mean, after.faces.mean),
-                     whole_percent_saved(before.players_sent, after.players_sent));
+        buffer_print(
+            &line, "%8d%%%7d%%%7.2f%%", whole_percent_saved(before.faces.mean, after.faces.mean),
+            whole_percent_saved(before.players_sent, after.players_sent), row->saving.hearing_lost);
     log_info(run->log, "%s", buffer_text(&line));
 }
 
@@ -66,12 +66,12 @@ static void print_table(Run *run, const FolderRow *rows, int count, const VisOpt
             width = max_int(width, (int)strlen(rows[i].name));
             has_after |= rows[i].saving.has_after;
         }
-    const char *after =
-        options->inspects ? "after a full vis   it would save" : "afterwards          saved";
-    log_info(run->log, "%*s%18s%9s%8s%*s", width, "", "faces in view", "entities", "players",
-             has_after ? 32 : 0, has_after ? after : "");
+    const char *saved =
+        options->inspects ? "   -tighten saves hearing" : "            saved hearing";
+    log_info(run->log, "%*s%18s%9s%8s%s", width, "", "faces in view", "entities", "players",
+             has_after ? saved : "");
     log_info(run->log, "%-*s%6s%6s%6s%9s%8s%s", width, "map", "mean", "95%", "worst", "mean",
-             "sent", has_after ? "   faces players   faces players" : "");
+             "sent", has_after ? "    faces players    lost" : "");
     for (int i = 0; i < count; i++)
         if (rows[i].saving.is_measured)
             print_row(run, &rows[i], width);

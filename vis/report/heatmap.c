@@ -249,7 +249,7 @@ Image heatmap_of_cost(Worker *worker, const VisOptions *options, const CompiledM
         if (count > 1)
             draw_text(panel.drawing, (Point){POSTER_MARGIN, 40},
                       (TextStyle){18, colour_of_hex(POSTER_INK), .bold = true},
-                      i ? "After" : "Before");
+                      i ? "Tightened" : "Before");
         if (i == count - 1)
             poster_axes(&panel, &camera);
     }

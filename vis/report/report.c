@@ -161,9 +161,13 @@ static Saving report_cost(Run *run, const VisOptions *options, const CompiledMap
     print_heading(run, area);
     tell_cost(run, "now", "cost", &costs[0]);
     if (trials) {
-        costs[1] = cost_measure(run->arena, run->worker, &trials->full, area, options->heatmap);
-        tell_cost(run, "after a full vis", "cost_after", &costs[1]);
-        tell_saving(run, "a full vis would save", "saving_percent", now, costs[1].figures);
+        const MapCost full = cost_measure(run->arena, run->worker, &trials->full, area, false);
+        costs[1] =
+            cost_measure(run->arena, run->worker, &trials->tightened, area, options->heatmap);
+        tell_cost(run, "after a full vis", "cost_after", &full);
+        tell_cost(run, "after -tighten", "cost_tightened", &costs[1]);
+        tell_saving(run, "a full vis would save", "saving_percent", now, full.figures);
+        tell_saving(run, "-tighten would save", "tightened_saving_percent", now, costs[1].figures);
     }
     print_worst(run, &costs[0]);
     draw_costs(run, options, map, area, costs, trials ? 2 : 1);

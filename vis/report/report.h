@@ -119,13 +119,14 @@ Image heatmap_of_point(Worker *worker, const VisOptions *options, const Compiled
 typedef struct {
     bool is_measured, has_after;
     Figures before, after;
+    double hearing_lost; // in percent, if it was tightened
 } Saving;
 
 int whole_percent_saved(double before, double after);
 
 // The map as -report has tried it out.
 typedef struct {
-    Bsp full;
+    Bsp full, tightened;
 } Trials;
 
 // Answers the flags. `trials` is null without -report.
