@@ -4,6 +4,9 @@
 // Stored bounds are whole units, and compilers round them either way.
 #define BOUNDS_SLACK 1.0
 
+// Welded corners lie this far off their planes.
+#define FACE_SLACK 0.05
+
 BspPlane stored_plane(Plane plane) {
     const Vec3f normal = vec3_narrow(vec3_add(plane.normal, vec3(0, 0, 0))); // no negative zeros
     return (BspPlane){normal, (float)plane.dist + 0.0f, plane_type(plane)};
@@ -76,37 +79,60 @@ Tree tree_from_bsp(Arena *arena, const Bsp *bsp, int model) {
                   .is_rounded = true};
 }
 
-static void find_cells(Arena *arena, Arena *scratch, const Node *node, Cell cell) {
+typedef struct {
+    Arena *arena, *scratch;
+    bool *in_fence;
+    bool has_fence;
+} CellFinder;
+
+static void find_cells(CellFinder *finder, const Node *node, Cell cell) {
     if (node_is_leaf(node)) {
         if (!node->number)
             return;
-        cell.corners = COPY(arena, Vec3, cell.corners, cell.corner_count);
-        cell.edges = COPY(arena, CellEdge, cell.edges, cell.edge_count);
+        cell.corners = COPY(finder->arena, Vec3, cell.corners, cell.corner_count);
+        cell.edges = COPY(finder->arena, CellEdge, cell.edges, cell.edge_count);
         node->stored->cell = cell;
+        node->stored->in_fence = finder->in_fence;
+        finder->has_fence |= node->contents.clear;
         return;
     }
     const Side side = cell_side(&cell, node->plane, 2 * ROUNDING);
     if (side != SIDE_BOTH) { // the other child has no volume
-        find_cells(arena, scratch, node->children[side == SIDE_BACK], cell);
+        find_cells(finder, node->children[side == SIDE_BACK], cell);
         return;
     }
-    const ArenaMark mark = arena_mark(scratch);
+    const ArenaMark mark = arena_mark(finder->scratch);
     Cell parts[2];
-    cell_split(scratch, &cell, node->plane, parts, NULL);
+    cell_split(finder->scratch, &cell, node->plane, parts, NULL);
     for (int k = 0; k < 2; k++)
-        find_cells(arena, scratch, node->children[k], parts[k]);
-    arena_release(scratch, mark);
+        find_cells(finder, node->children[k], parts[k]);
+    arena_release(finder->scratch, mark);
 }
 
-void tree_find_cells(Arena *arena, Tree tree) {
+static int is_fence(void *context, const Node *leaf, Winding part) {
+    (void)context;
+    (void)part;
+    return leaf->contents.clear;
+}
+
+void tree_find_cells(Arena *arena, const Bsp *bsp, Tree tree) {
     Arena scratch = {0};
-    find_cells(arena, &scratch, tree.root, cell_of_box(&scratch, tree.bounds));
+    CellFinder finder = {arena, &scratch, NEW(arena, bool, bsp->faces.count)};
+    find_cells(&finder, tree.root, cell_of_box(&scratch, tree.bounds));
+    for (int i = 0; finder.has_fence && i < bsp->faces.count; i++) {
+        const BspFace *face = &bsp->faces.at[i];
+        const TreeFilter filter = {&scratch, FACE_SLACK, bsp_face_plane(bsp, face).normal,
+                                   is_fence};
+        finder.in_fence[i] =
+            face->edge_count &&
+            tree_filter_winding(&filter, tree.root, bsp_face_winding(&scratch, bsp, face));
+    }
     arena_free(&scratch);
 }
 
-// A face goes to the sides that it has a part on, within the leaf's bounds. But a leaf may also
-// list a face that lies beyond its volume, such as one inside a fence, and grow its bounds to hold
-// it. Nothing says through which half that one is seen, so both list it.
+// A face goes to the sides that it has a part on, within the leaf's bounds. But a leaf also lists
+// the faces that are seen through it in a fence, and may list others beyond its volume and grow its
+// bounds to hold them. Nothing says through which half those are seen, so both list them.
 static void share_face(Arena *arena, const Bsp *bsp, const StoredLeaf *whole, int face, Plane plane,
                        double epsilon, StoredLeaf halves[2]) {
     const ArenaMark mark = arena_mark(arena);
@@ -115,7 +141,8 @@ static void share_face(Arena *arena, const Bsp *bsp, const StoredLeaf *whole, in
     const Box bounds = winding_bounds(part);
     const Box near = box_padded(whole->cell.bounds, 3 * BOUNDS_SLACK);
     const bool is_beyond = !box_holds(near, bounds.mins) || !box_holds(near, bounds.maxs);
-    const Side side = is_beyond ? SIDE_BOTH : winding_side(part, plane, epsilon);
+    const Side side =
+        is_beyond || whole->in_fence[face] ? SIDE_BOTH : winding_side(part, plane, epsilon);
     arena_release(arena, mark);
     for (int k = 0; k < 2; k++) {
         if (side != (k ? SIDE_FRONT : SIDE_BACK))
@@ -140,8 +167,10 @@ bool tree_split_leaf(Arena *arena, const Bsp *bsp, Node *leaf, Plane plane, doub
     StoredLeaf *halves = NEW(arena, StoredLeaf, 2);
     Node *children[2];
     for (int k = 0; k < 2; k++) {
-        halves[k] =
-            (StoredLeaf){{NEW_RAW(arena, int, whole->marks.count)}, parts[k].bounds, parts[k]};
+        halves[k] = (StoredLeaf){{NEW_RAW(arena, int, whole->marks.count)},
+                                 parts[k].bounds,
+                                 parts[k],
+                                 .in_fence = whole->in_fence};
         children[k] = COPY(arena, Node, leaf, 1);
         children[k]->stored = &halves[k];
     }

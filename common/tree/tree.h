@@ -44,6 +44,7 @@ typedef struct {
     Box bounds;     // that engines cull it by
     Cell cell;      // its volume, once tree_find_cells has run; one that has none has no corners
     int new_number; // in the BSP that tree_store last made
+    const bool *in_fence; // by face, from tree_find_cells: a part of it looks into a clear solid
 } StoredLeaf;
 
 typedef struct Node Node;
@@ -182,8 +183,8 @@ void tree_portalise(Worker *worker, Tree tree, const PortalSearch *search);
 // unit more: widen them for a file whose bounds cannot be trusted.
 Tree tree_from_bsp(Arena *arena, const Bsp *bsp, int model);
 
-// Gives each leaf of a loaded tree, except leaf 0, its cell.
-void tree_find_cells(Arena *arena, Tree tree);
+// Gives each leaf of a loaded tree, except leaf 0, its cell, and so readies it to be split.
+void tree_find_cells(Arena *arena, const Bsp *bsp, Tree tree);
 
 // Turns a leaf that has its cell into a node numbered -1, with two leaves that keep the old one's
 // number and share out its faces and volume. The plane is rounded as the file will hold it. Does

@@ -77,7 +77,7 @@ static void check_faces_are_listed(const Bsp *old, const Bsp *bsp, Random *rando
 TEST(splitting_leaves_keeps_the_contents_of_every_point) {
     const Bsp old = furnished_room(GAME_QUAKE);
     const Tree tree = tree_from_bsp(test_arena(), &old, 0);
-    tree_find_cells(test_arena(), tree);
+    tree_find_cells(test_arena(), &old, tree);
     Random random = {3};
     int added = 0;
     for (int i = 0; i < 60; i++) {
@@ -118,6 +118,20 @@ TEST(splitting_leaves_keeps_the_contents_of_every_point) {
     for (int i = 0; i < bsp.leaves.count; i++)
         most += old.leaves.at[origins.at[i]].mark_count;
     CHECK(bsp.marks.count < most * 3 / 4);
+}
+
+TEST(both_halves_of_a_leaf_list_a_face_within_a_fence) {
+    MapMaker *map = standard_room(GAME_QUAKE, "white");
+    map_entity(map, "func_detail_fence", "");
+    map_box(map, box_of(32, -112, 0, 112, 112, 192), "{bars");
+    const Bsp bsp = compile(map, (Flags){0}).bsp;
+    const Tree tree = tree_from_bsp(test_arena(), &bsp, 0);
+    tree_find_cells(test_arena(), &bsp, tree);
+    Node *room = leaf_holding(tree, vec3(0, 0, 96));
+    CHECK(tree_split_leaf(test_arena(), &bsp, room, plane_across(2, 96), 0.01));
+    const Ints upper = room->children[0]->stored->marks;
+    const BspFace *floor = face_at(&bsp, vec3(64, 0, 0), vec3(0, 0, 1));
+    CHECK(floor && ints_hold(upper.at, upper.count, (int)(floor - bsp.faces.at)));
 }
 
 typedef struct {

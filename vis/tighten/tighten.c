@@ -285,7 +285,7 @@ Tightened tighten_map(Worker *worker, Log *log, const CompiledMap *map, const Po
     if (!tightener.haunts.count) // then nothing tells a good cut from a bad one
         return (Tightened){*plain};
     tightener.tree.bounds = world_reach(plain);
-    tree_find_cells(arena, tightener.tree);
+    tree_find_cells(arena, plain, tightener.tree);
     Cutter cutter = {arena, plain, link_guard_new(arena, map, tightener.tree.root),
                      .spare_marks = tightener.room.marks};
     const char *limit = make_cuts(&tightener, &cutter);
