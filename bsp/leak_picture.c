@@ -147,7 +147,10 @@ static void note_leak(Poster *poster, const Leak *leak, const Entity *entity, in
     poster_heading(poster,
                    hull ? text_print(poster->arena, "The leak, in hull %d", hull) : "The leak");
     note_end(poster, "1", START,
-             text_print(poster->arena, "%s, line %d", entity_class(entity), entity->place.line),
+             entity->place.line ? text_print(poster->arena, "%s, line %d", entity_class(entity),
+                                             entity->place.line)
+                                : text_print(poster->arena, "%s, entity %d", entity_class(entity),
+                                             entity->place.entity),
              leak->path.at[0]);
     note_end(poster, "2", HOLE, "the hole", leak->hole);
     poster_key(poster, PATH, "the way out");

@@ -232,7 +232,8 @@ void check_limits(Run *run, const CsgFile *csg, const BspOptions *options, const
 // the others are ready, so that memory cannot run out between them.
 void write_files(Run *run, const CsgFile *csg, const BspOptions *options, const Bsp *bsp,
                  Ints face_groups, const PrtFile *portals) {
-    const SideFile side = {csg->wads, csg->entities, csg->groups, face_groups, run_target(run)};
+    const SideFile side = {csg->wads,   csg->entities,   csg->groups,
+                           face_groups, run_target(run), csg->folders};
     const Bytes side_bytes = side_file_write(run->arena, &side, bsp);
     const PrtPurpose purpose = options->force_prt1 ? PRT_FOR_EDITOR : PRT_FOR_VIS;
     const Bytes prt_bytes = portals ? prt_file_write(run->arena, portals, purpose) : (Bytes){0};

@@ -187,6 +187,9 @@ CsgFile csg_assemble(const Map *map, CsgScene *scene, const ClippedBrush *clippe
     for (int i = 0; i < wads->count; i++)
         if (!wads->at[i].fault)
             ARRAY_PUSH(arena, &file.wads, platform_absolute_path(arena, wads->at[i].wad.path));
+    for (int i = 0; i < job->search->folders.count; i++)
+        ARRAY_PUSH(arena, &file.folders, platform_absolute_path(arena, job->search->folders.at[i]));
+    ARRAY_PUSH(arena, &file.folders, platform_absolute_path(arena, job->search->map_folder));
     if (job->options->brush_list)
         ARRAY_PUSH(arena, &file.bspx, brush_list_lump(job, scene));
     return file;

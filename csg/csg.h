@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/format/csgfile.h"
-#include "common/format/wad.h"
+#include "common/texture/texture.h"
 #include "csg/map.h"
 #include "csg/options.h"
 
@@ -22,7 +22,8 @@ typedef struct {
     Log *log;
     Worker *worker; // the main thread's
     const CsgOptions *options;
-    const char *stem; // the map's path without its extension
+    const char *stem;      // the map's path without its extension
+    TextureSearch *search; // for loose images; it remembers the folders that it has listed
 
     // These are set once the game is known.
     const Game *game;
@@ -203,7 +204,9 @@ extern const CsgRules halflife_csg_rules, quake_csg_rules;
 
 // lists.c: the small text files that flags name
 
-// Beside the map, beside the program or in the working folder. Stops if there is none.
+// Beside the map, beside the program or in the working folder. The first gives null if there is
+// none, and the second stops.
+const char *list_file_seek(const CsgJob *job, const char *name);
 const char *list_file_find(const CsgJob *job, const char *flag, const char *name);
 // Finds and opens such a file, with a warning if it holds nothing.
 Scanner list_file_open(const CsgJob *job, const char *flag, const char *name);
@@ -233,8 +236,9 @@ typedef struct {
 
 typedef ARRAY(WadSource) WadSources;
 
-// All that are listed, with the embedded ones first. One that cannot be opened has its `fault`.
-WadSources wads_open(const CsgJob *job, const Map *map);
+// All that are listed, or for an editor's own file all that are at hand, with the embedded ones
+// first. One that cannot be opened has its `fault`. `game` is null unless a flag has named it.
+WadSources wads_open(const CsgJob *job, const Map *map, const Game *game);
 // The game whose WADs they are, or else the one that the map names.
 const Game *wads_game(const CsgJob *job, const Map *map, const WadSources *wads);
 // The first WAD that has a texture, or null.
@@ -364,12 +368,23 @@ void scenery_merge(const CsgJob *job, Map *map);
 // -autonull: the world's sides that a func_wall wholly hides are no longer drawn.
 void scenery_null_hidden(const CsgJob *job, const CsgScene *scene, ClippedBrush *clipped);
 
+// images.c
+
+TextureSearch *images_search(const CsgJob *job);
+const uint8_t *images_palette(const CsgJob *job, const WadSources *wads);
+
+// The name to store for a texture that is a loose image, or null if it is none.
+const char *image_name_settle(const CsgJob *job, const WadSources *wads, const char *name);
+// The texture of a loose image: in a palette of its own, or under -notex its size alone.
+bool image_texture(const CsgJob *job, const char *name, Miptex *texture);
+
 // textures.c
 
 // The textures that the BSP will hold, taken from the WADs as faces ask for them.
 typedef struct {
     const CsgJob *job;
     WadSources *wads;
+    const uint8_t *palette; // that Quake's textures share; null for the stand-in
     Miptexes textures;
     ARRAY(Place) places; // of the first face with each
     NameTable names;     // in lower case
@@ -378,7 +393,7 @@ typedef struct {
 } TextureSet;
 
 // Drops the folders that some editors put before a name.
-void texture_names_settle(Map *map, const WadSources *wads);
+void texture_names_settle(const CsgJob *job, Map *map, const WadSources *wads);
 int texture_set_find(TextureSet *set, const char *name, Place place);
 // Adds the other frames of animations, reports what is missing, and gives the world its wad key.
 void texture_set_finish(TextureSet *set, Entity *world);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-const char *list_file_find(const CsgJob *job, const char *flag, const char *name) {
+const char *list_file_seek(const CsgJob *job, const char *name) {
     Arena *arena = job->arena;
     const char *folders[] = {path_folder(arena, job->stem), program_folder(arena), "."};
     for (int i = 0; i < COUNT_OF(folders); i++) {
@@ -13,8 +13,15 @@ const char *list_file_find(const CsgJob *job, const char *flag, const char *name
         if (path)
             return path;
     }
-    log_fatal(job->log, NOWHERE, "%s, which -%s needs, is missing; put it beside the map", name,
-              flag);
+    return NULL;
+}
+
+const char *list_file_find(const CsgJob *job, const char *flag, const char *name) {
+    const char *path = list_file_seek(job, name);
+    if (!path)
+        log_fatal(job->log, NOWHERE, "%s, which -%s needs, is missing; put it beside the map", name,
+                  flag);
+    return path;
 }
 
 Scanner list_file_open(const CsgJob *job, const char *flag, const char *name) {

@@ -1,13 +1,25 @@
 // Joins the entities of one or more files into a map that starts with its one world.
+#include "common/cli/run.h"
 #include "common/sys/file.h"
+#include "csg/editors/editors.h"
 #include "csg/map.h"
 
 #include <string.h>
 
-const char *map_find_source(Arena *arena, const char *name, const char *stem) {
-    static const char *const endings[] = {".map", "", ".rmf", ".jmf", ".vmf", ".qkm"};
-    if (text_ends_alike(name, ".map") && file_exists(name))
-        return name;
+const char *map_find_source(Arena *arena, Log *log, const char *name, const char *stem) {
+    const char *named = name_is_source(name) ? file_find(arena, name) : NULL;
+    if (named || is_editor_file(name))
+        return named ? named : name;
+    const Strings sources = name_is_source(name) ? (Strings){0} : sources_find(arena, stem);
+    if (sources.count > 1 && !text_ends_alike(sources.at[0], ".map"))
+        log_fatal(log, NOWHERE, "the map may be %s or %s; give its name with the extension",
+                  sources.at[0], sources.at[1]);
+    if (sources.count && is_editor_file(sources.at[0]))
+        log_info(log, "reading %s", sources.at[0]);
+    if (sources.count)
+        return sources.at[0];
+
+    static const char *const endings[] = {"", ".vmf", ".qkm"};
     for (int i = 0; i < COUNT_OF(endings); i++) {
         const char *path = file_find(arena, text_print(arena, "%s%s", stem, endings[i]));
         if (path)
@@ -64,7 +76,8 @@ static void mend_spelling(Arena *arena, Log *log, Entity *entity) {
 }
 
 MapEntities map_read(Arena *arena, Log *log, Map *map, const char *path) {
-    const MapEntities entities = map_file_read(arena, log, map, path);
+    const MapEntities entities = is_editor_file(path) ? editor_file_read(arena, log, map, path)
+                                                      : map_file_read(arena, log, map, path);
     for (int i = 0; i < entities.count; i++)
         mend_spelling(arena, log, &entities.at[i].keys);
     return entities;
@@ -117,8 +130,10 @@ static void note_omitted_layer(Log *log, const Entity *keys) {
 
 void map_load(Arena *arena, Log *log, Map *map, const char *path) {
     MapEntities entities = map_read(arena, log, map, path);
-    if (!map->entities.count)
+    if (!map->entities.count) {
+        map->from_editor = is_editor_file(path);
         put_world_first(arena, log, &entities);
+    }
     const char *world_file = is_world(&entities.at[0]) ? entities.at[0].keys.place.file : NULL;
     for (int i = 0; i < entities.count; i++) {
         const MapEntity *entity = &entities.at[i];

@@ -8,7 +8,8 @@
 static Map read_map(Run *run, const CsgJob *job, CsgOptions *options) {
     run_pass(run, "read");
     Map map = {.last_axis_wins = !options->first_axis_wins};
-    map_load(job->arena, job->log, &map, map_find_source(job->arena, run->name, job->stem));
+    map_load(job->arena, job->log, &map,
+             map_find_source(job->arena, job->log, run->name, job->stem));
     for (int i = 0; i < options->added_maps.count; i++)
         map_load(job->arena, job->log, &map, list_file_find(job, "add", options->added_maps.at[i]));
     const Entities keys = map_keys(job->arena, &map);
@@ -64,7 +65,7 @@ static CsgScene build_scene(Run *run, const CsgJob *job, Map *map, const WadSour
         job->rules->prepare_map(job, map);
     idle_keys_report(job, map);
     targets_check(job, map);
-    texture_names_settle(map, wads);
+    texture_names_settle(job, map, wads);
     const TextureRule *textures = texture_rules_find(job, map);
     tool_brushes_apply(job, map, textures);
     const HullShapes shapes = hull_shapes_take(job, map);
@@ -95,7 +96,7 @@ static void save_for_bsp(Run *run, const CsgOptions *options, CsgFile *file) {
 }
 
 static void compile(Run *run, CsgJob *job, Map *map) {
-    WadSources wads = wads_open(job, map);
+    WadSources wads = wads_open(job, map, run->game);
     set_target(run, job, (Target){run->game ? run->game : wads_game(job, map, &wads)}, map);
     CsgScene scene = build_scene(run, job, map, &wads);
 
@@ -107,7 +108,7 @@ static void compile(Run *run, CsgJob *job, Map *map) {
     if (job->options->nulls_hidden)
         scenery_null_hidden(job, &scene, clipped);
     run_pass(run, "texture");
-    TextureSet textures = {job, &wads};
+    TextureSet textures = {job, &wads, images_palette(job, &wads)};
     CsgFile file = csg_assemble(map, &scene, clipped, &textures);
 
     run_tally(run, "textures", textures.textures.count, 0);
@@ -156,6 +157,7 @@ int main(int argc, char **argv) {
     file_remove(run_output(run, ".csg"));
 
     CsgJob job = {run->arena, run->log, run->worker, &options, run->stem};
+    job.search = images_search(&job);
     Map map = read_map(run, &job, &options);
     if (options.only_entities)
         update_entities(run, &job, &map);

@@ -65,6 +65,7 @@ typedef struct {
     bool last_axis_wins;      // set before reading: see projection_standard
     const char *game_comment; // in which the first text file names its game; or empty, or null
     bool is_partial;          // a region brush has left some of it out
+    bool from_editor;         // its first file is an .rmf or a .jmf, and so lists no WADs
 
     // The readers' own.
     HashTable texture_lookup;
@@ -91,8 +92,8 @@ static inline Vec3 side_direction(const MapSide *side) {
 // load.c
 
 // The file that a name on the command line means. Failing a .map, an editor's own file of that name
-// will do, since reading it tells the mapper to export.
-const char *map_find_source(Arena *arena, const char *name, const char *stem);
+// will do, even one that cannot be compiled, since reading it tells the mapper to export.
+const char *map_find_source(Arena *arena, Log *log, const char *name, const char *stem);
 
 // The entities of one file, which counts towards the map's limits and shares its textures.
 MapEntities map_read(Arena *arena, Log *log, Map *map, const char *path);

@@ -466,8 +466,8 @@ static const char *advice_for(Bytes text) {
         size_t offset;
         const char *magic, *advice;
     } formats[] = {
-        {4, "RMF", "this is Hammer's own file (.rmf); export it as a .map and compile that"},
-        {0, "JHMF", "this is J.A.C.K.'s own file (.jmf); export it as a .map and compile that"},
+        {4, "RMF", "this is Hammer's own file; give it the extension .rmf"},
+        {0, "JHMF", "this is J.A.C.K.'s own file; give it the extension .jmf"},
         {0, "QRK", "this is QuArK's own file (.qkm); export it as a .map and compile that"},
         {0, "QQRK", "this is QuArK's own file (.qrk); export it as a .map and compile that"},
         {0, "versioninfo",

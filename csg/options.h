@@ -36,7 +36,7 @@ typedef struct {
 
     bool wide_format;
     bool embed_none, blank_missing_textures;
-    Strings external_wad_folders, alias_files, rename_files;
+    Strings base_folders, external_wad_folders, alias_files, rename_files;
     bool lit_liquids, lit_sky, draw_skip;
     bool no_detail, omit[OMIT_COUNT];
     bool brush_list;

@@ -6,36 +6,25 @@
 #include <stdio.h>
 #include <string.h>
 
-// Quake's last 32 colours glow in the dark, and the very last is clear in a { texture.
-enum { PLAIN_COLOURS = 224, CLEAR = 255 };
-
-static uint8_t nearest_colour(uint8_t palette[256][3], const uint8_t *colour) {
-    int best = 0, least = INT32_MAX;
-    for (int i = 0; i < PLAIN_COLOURS; i++) {
-        int distance = 0;
-        for (int c = 0; c < 3; c++)
-            distance += (palette[i][c] - colour[c]) * (palette[i][c] - colour[c]);
-        if (distance < least) {
-            least = distance;
-            best = i;
-        }
-    }
-    return (uint8_t)best;
-}
+enum { CLEAR = OPAQUE_COLOURS };
 
 // Gives a texture from the other game's WAD a palette, or redraws it in the one that all share.
-static void convert_texture(Arena *arena, const Game *game, Miptex *texture) {
-    if (game->format->has_palettes == (texture->palette != NULL) || !texture->mips[0])
+static void convert_texture(const TextureSet *set, Miptex *texture) {
+    Arena *arena = set->job->arena;
+    if (set->job->game->format->has_palettes == (texture->palette != NULL) || !texture->mips[0])
         return;
     uint8_t shared[256][3];
-    miptex_colours(&(Miptex){0}, shared);
+    miptex_colours(&(Miptex){.palette = set->palette}, shared);
     if (!texture->palette) {
         texture->palette = arena_copy(arena, shared, 1, sizeof shared);
         return;
     }
     uint8_t indices[256];
-    for (int i = 0; i < 256; i++)
-        indices[i] = nearest_colour(shared, texture->palette + 3 * i);
+    for (int i = 0; i < 256; i++) {
+        const uint8_t *rgb = texture->palette + 3 * i;
+        indices[i] =
+            (uint8_t)palette_nearest(shared, PLAIN_COLOURS, (Texel){{rgb[0], rgb[1], rgb[2]}});
+    }
     if (texture->name[0] == '{')
         indices[CLEAR] = CLEAR;
     for (int level = 0; level < 4; level++) {
@@ -49,7 +38,8 @@ static void convert_texture(Arena *arena, const Game *game, Miptex *texture) {
 }
 
 // A chequerboard that cannot be overlooked.
-static Miptex placeholder_texture(Arena *arena, const Game *game, const char *name) {
+static Miptex placeholder_texture(const TextureSet *set, const char *name) {
+    Arena *arena = set->job->arena;
     static const uint8_t palette[256 * 3] = {48, 48, 48, 224, 96, 224};
     const bool is_sky = game_texture_is_sky(name); // Quake takes only this size for it
     Miptex texture = {.width = is_sky ? 256 : 64, .height = is_sky ? 128 : 64, .palette = palette};
@@ -59,7 +49,7 @@ static Miptex placeholder_texture(Arena *arena, const Game *game, const char *na
         pixels[i] = (uint8_t)((i % texture.width / 16 + i / texture.width / 16) % 2);
     texture.mips[0] = pixels;
     miptex_make_mips(arena, &texture);
-    convert_texture(arena, game, &texture);
+    convert_texture(set, &texture);
     return texture;
 }
 
@@ -68,9 +58,13 @@ enum { LONGEST_NAME = MIPTEX_NAME_SIZE - 1, MAX_FRAMES = 10 };
 // What GoldSrc reads of the wad key.
 enum { LONGEST_WAD_KEY = 1022, MOST_WADS = 128 };
 
-void texture_names_settle(Map *map, const WadSources *wads) {
+void texture_names_settle(const CsgJob *job, Map *map, const WadSources *wads) {
     for (int i = 0; i < map->textures.count; i++) {
-        const char *name = map->textures.at[i];
+        const char *name = map->textures.at[i], *loose = image_name_settle(job, wads, name);
+        if (loose) {
+            map->textures.at[i] = loose;
+            continue;
+        }
         const WadEntry *entry;
         if (!wads_find(wads, name, &entry) && *path_name(name))
             name = path_name(name);
@@ -91,12 +85,8 @@ static bool is_embedded(const CsgJob *job, const WadSource *source) {
            source->wad.version != job->game->wad_version;
 }
 
-static bool load_texture(const TextureSet *set, const char *name, Place place, Miptex *texture) {
-    const CsgJob *job = set->job;
-    const WadEntry *entry;
-    WadSource *source = wads_find(set->wads, name, &entry);
-    if (!source)
-        return false;
+static bool load_from_wad(const CsgJob *job, WadSource *source, const WadEntry *entry,
+                          const char *name, Miptex *texture) {
     // Of a texture that stays in its WAD only the name and size are kept.
     Arena *scratch = &job->worker->scratch;
     const ArenaMark mark = arena_mark(scratch);
@@ -108,6 +98,21 @@ static bool load_texture(const TextureSet *set, const char *name, Place place, M
                     "the texture %s cannot be read: %s; add it to the WAD again", name, fault);
         return false;
     }
+    if (!is_embedded(job, source)) {
+        memset(texture->mips, 0, sizeof texture->mips);
+        texture->palette = NULL;
+        source->used = true;
+    }
+    return true;
+}
+
+static bool load_texture(const TextureSet *set, const char *name, Place place, Miptex *texture) {
+    const CsgJob *job = set->job;
+    const WadEntry *entry;
+    WadSource *source = wads_find(set->wads, name, &entry);
+    if (source ? !load_from_wad(job, source, entry, name, texture)
+               : !image_texture(job, name, texture))
+        return false;
     texture->name[LONGEST_NAME] = '\0';
     if (texture->width % 16 || texture->height % 16)
         log_problem(job->log,
@@ -118,13 +123,7 @@ static bool load_texture(const TextureSet *set, const char *name, Place place, M
                     "the texture %s is %dx%d, which stops the original engine; "
                     "make its sides multiples of 16",
                     name, texture->width, texture->height);
-    if (is_embedded(job, source)) {
-        convert_texture(job->arena, job->game, texture);
-    } else {
-        memset(texture->mips, 0, sizeof texture->mips);
-        texture->palette = NULL;
-        source->used = true;
-    }
+    convert_texture(set, texture);
     return true;
 }
 
@@ -157,7 +156,7 @@ int texture_set_find(TextureSet *set, const char *name, Place place) {
 
     Miptex texture;
     if (!load_texture(set, name, place, &texture)) {
-        texture = placeholder_texture(job->arena, job->game, stored);
+        texture = placeholder_texture(set, stored);
         if (job->options->blank_missing_textures) {
             texture = (Miptex){0};
             memcpy(texture.name, stored, strlen(stored));
@@ -176,7 +175,7 @@ static void add_frames(TextureSet *set, Miptex member, Place place, char first) 
     for (int frame = count; frame < MAX_FRAMES; frame++) {
         const WadEntry *entry;
         member.name[1] = (char)(first + frame);
-        if (wads_find(set->wads, member.name, &entry))
+        if (wads_find(set->wads, member.name, &entry) || image_find(set->job->search, member.name))
             count = frame + 1;
     }
     for (int frame = 0; frame < count; frame++) {
@@ -233,9 +232,12 @@ static void report_missing(const TextureSet *set) {
     }
     for (int i = 0; i < set->missing.count && !explained; i++)
         log_warning(log, set->places.at[set->missing.at[i]],
-                    "the texture %s is in no WAD, so a placeholder stands in; list its WAD, or "
+                    "the texture %s is in no WAD, so a placeholder stands in; %s, or "
                     "choose another",
-                    set->asked.at[set->missing.at[i]]);
+                    set->asked.at[set->missing.at[i]],
+                    set->places.at[set->missing.at[i]].has_point
+                        ? "put its WAD beside the map or give -wadpath"
+                        : "list its WAD, give -path for its image");
 }
 
 // The engine opens every WAD in the key, and looks for each by its bare name.

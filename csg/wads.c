@@ -186,19 +186,132 @@ static int compare_embedding(const void *a, const void *b, const void *context) 
     return ((const WadSource *)b)->embedded - ((const WadSource *)a)->embedded;
 }
 
-WadSources wads_open(const CsgJob *job, const Map *map) {
-    Strings folders = {0};
-    for (int i = 0; i < job->options->wad_folders.count; i++)
-        ARRAY_PUSH(job->arena, &folders, job->options->wad_folders.at[i]);
-    for (int i = 0; i < job->options->external_wad_folders.count; i++)
-        ARRAY_PUSH(job->arena, &folders, job->options->external_wad_folders.at[i]);
-
-    WadSources wads = wads_listed(job, &map->entities.at[0].keys);
-    int opened = 0;
-    for (int i = 0; i < wads.count; i++) {
-        open_wad(job, folders, &wads.at[i]);
-        opened += !wads.at[i].fault;
+// With no flag to choose a block, wad.cfg counts if it is a plain list, has only one block, or has
+// one that is named after the map.
+static WadSources read_unasked_config(const CsgJob *job) {
+    const char *path = list_file_seek(job, "wad.cfg"), *chosen = NULL;
+    if (!path)
+        return (WadSources){0};
+    Scanner in = scanner_open(job->arena, job->log, path, SCAN_ALL_COMMENTS), ahead = in;
+    Strings names = {0};
+    while (scanner_skip_space(&ahead)) {
+        const char *name = scanner_word(job->arena, &ahead, "{");
+        if (!scanner_skip_space(&ahead) || !scanner_take(&ahead, '{'))
+            break;
+        ARRAY_PUSH(job->arena, &names, name);
+        chosen = text_alike(name, path_name(job->stem)) ? name : chosen;
+        read_paths(job, &ahead, &(WadSources){0});
+        scanner_take(&ahead, '}');
     }
+    if (!names.count)
+        return read_plain_list(job, &in);
+    if (chosen || names.count == 1)
+        return read_config(job, &in, chosen ? chosen : names.at[0]);
+    log_notice(
+        job->log, place_in(path, 0),
+        "none of these %d blocks is used; choose one with -wadconfig, or name it after the map",
+        names.count);
+    return (WadSources){0};
+}
+
+static int compare_names(const void *a, const void *b, const void *context) {
+    (void)context;
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void request_folder(const CsgJob *job, WadSources *wads, const char *folder) {
+    Arena *arena = job->arena;
+    const char *found = folder_find(arena, folder);
+    const Strings names = found ? platform_list_folder(arena, found) : (Strings){0};
+    sort_stable(arena, names.at, names.count, sizeof *names.at, compare_names, NULL);
+    for (int i = 0; i < names.count; i++)
+        if (text_ends_alike(names.at[i], ".wad"))
+            request(job, wads, path_join(arena, platform_absolute_path(arena, found), names.at[i]),
+                    NOWHERE, false);
+}
+
+// An editor's own file names no WADs, unless a key is left from a .map that it was made from. So
+// all that are at hand are opened.
+static WadSources wads_at_hand(const CsgJob *job, const Entity *world, Strings folders) {
+    WadSources wads = wads_listed(job, world);
+    for (int i = 0; i < folders.count; i++)
+        request_folder(job, &wads, folders.at[i]);
+    request_folder(job, &wads, path_folder(job->arena, job->stem));
+    for (int i = 0; i < wads.count; i++)
+        open_wad(job, folders, &wads.at[i]);
+    return wads;
+}
+
+static bool is_open_among(const CsgJob *job, const WadSources *wads, const WadSource *source) {
+    const char *path = platform_absolute_path(job->arena, source->wad.path);
+    for (int i = 0; i < wads->count; i++)
+        if (!wads->at[i].fault && text_alike(path_name(wads->at[i].wad.path), path_name(path)) &&
+            text_equal(platform_absolute_path(job->arena, wads->at[i].wad.path), path))
+            return true;
+    return false;
+}
+
+// How many of the map's textures are in some WAD of a version, and in none of `known`.
+static int count_supplied(const Map *map, const WadSources *wads, char version,
+                          const WadSources *known) {
+    int count = 0;
+    for (int t = 0; t < map->textures.count; t++) {
+        const char *name = path_name(map->textures.at[t]);
+        const WadEntry *entry = NULL;
+        if (wads_find(known, name, &entry))
+            continue;
+        for (int i = 0; i < wads->count && !entry; i++)
+            if (!wads->at[i].fault && wads->at[i].wad.version == version)
+                entry = wad_find(&wads->at[i].wad, name);
+        count += entry != NULL;
+    }
+    return count;
+}
+
+// A folder may hold the WADs of both games. Those of one are taken: the game that a flag names, or
+// whose WADs have more of the textures. Of the other, only those that have a texture still lacking
+// are; but a tie takes all, so that the doubt is reported.
+static void add_suitable(const CsgJob *job, const Map *map, const Game *game, WadSources found,
+                         WadSources *wads) {
+    const WadSources none = {0};
+    const int twos = count_supplied(map, &found, '2', &none);
+    const int threes = count_supplied(map, &found, '3', &none);
+    const char version = game ? game->wad_version : twos > threes ? '2' : '3';
+    const bool is_tie = !game && twos && twos == threes;
+    for (int pass = 0; pass < 2; pass++)
+        for (int i = 0; i < found.count; i++) {
+            WadSource *source = &found.at[i];
+            if (source->fault || (source->wad.version == version) != (pass == 0) ||
+                is_open_among(job, wads, source))
+                continue;
+            const WadSources alone = {source, 1};
+            if (pass == 0 || is_tie || count_supplied(map, &alone, source->wad.version, wads))
+                ARRAY_PUSH(job->arena, wads, *source);
+        }
+    for (int i = 0; i < found.count; i++)
+        if (found.at[i].fault && found.at[i].wad.path)
+            log_notice(job->log, place_in(found.at[i].wad.path, 0),
+                       "this WAD is passed over: %s; replace it if the map needs it",
+                       found.at[i].fault);
+}
+
+WadSources wads_open(const CsgJob *job, const Map *map, const Game *game) {
+    const CsgOptions *options = job->options;
+    Strings folders = {0};
+    strings_append(job->arena, &folders, options->wad_folders);
+    strings_append(job->arena, &folders, options->base_folders);
+    strings_append(job->arena, &folders, options->external_wad_folders);
+
+    const Entity *world = &map->entities.at[0].keys;
+    const bool gathers = map->from_editor && !options->wad_config && !options->wad_config_file;
+    WadSources wads = gathers ? read_unasked_config(job) : wads_listed(job, world);
+    for (int i = 0; i < wads.count; i++)
+        open_wad(job, folders, &wads.at[i]);
+    if (gathers)
+        add_suitable(job, map, game, wads_at_hand(job, world, folders), &wads);
+    int opened = 0;
+    for (int i = 0; i < wads.count; i++)
+        opened += !wads.at[i].fault;
     if (!opened) {
         WadSource namesake = {path_name(text_print(job->arena, "%s.wad", job->stem)), NOWHERE};
         open_wad(job, folders, &namesake);

@@ -123,8 +123,10 @@ static void light_and_save(Scene *scene) {
 }
 
 static const Option rad_flags[] = {
-    {"waddir|wadpath", "FOLDER", OPTION_LIST, offsetof(RadOptions, wad_folders),
-     "also seek WADs here; may be repeated"},
+    {"waddir|wadpath|path|gamedir", "FOLDER", OPTION_LIST, offsetof(RadOptions, wad_folders),
+     "also seek WADs, textures/NAME.png or .tga, and gfx/palette.lmp here; may be repeated"},
+    {"basedir", "FOLDER", OPTION_LIST, offsetof(RadOptions, base_folders),
+     "the same, for what those lack"},
     {"everyray", "", OPTION_BOOL, offsetof(RadOptions, every_ray),
      "take no short cuts: far slower, for checking a result", 1},
     {"allowdark", "", OPTION_BOOL, offsetof(RadOptions, allow_dark),

@@ -14,7 +14,7 @@ typedef enum { SHOW_LIGHT, SHOW_DIRT, SHOW_NORMALS, SHOW_BOUNCE } DebugView;
 typedef enum { EMIT_FROM_CENTRE, EMIT_FROM_CORNERS, EMIT_FROM_GRID } EmitQuality;
 
 typedef struct {
-    Strings wad_folders;
+    Strings wad_folders, base_folders;
     const char *lights_file; // one more .rad file, or null
     bool every_ray;  // the plain twin: no shaft, budget or interpolation stands in for a ray
     bool allow_dark; // write the result even if the map lacks what it needs to be lit

@@ -1,8 +1,8 @@
 // Loads the scene, and finds its textures' pixels.
 #include "rad/scene.h"
 
-#include "common/format/wad.h"
 #include "common/sys/file.h"
+#include "common/texture/texture.h"
 
 static void find_models(Scene *scene) {
     Run *run = scene->run;
@@ -49,48 +49,27 @@ Box scene_model_bounds(const Scene *scene, int model) {
     return box_moved(box, scene->models[model].offset);
 }
 
-static bool lacks_pixels(const Miptex *texture) {
-    return !texture->mips[0] && texture->name[0];
-}
-
-// Takes what it can from one WAD, which need not exist.
-static void search_wad(Scene *scene, const char *name) {
-    Run *run = scene->run;
-    const char *folder = path_folder(run->arena, scene->path);
-    const char *path = wad_locate(run->arena, name, folder, scene->options.wad_folders);
-    if (!path)
-        return;
-    Wad wad;
-    const char *problem = wad_open(run->arena, path, &wad);
-    for (int i = 0; i < scene->textures.count && !problem; i++) {
-        Miptex *texture = &scene->textures.at[i];
-        const WadEntry *entry = lacks_pixels(texture) ? wad_find(&wad, texture->name) : NULL;
-        Miptex found;
-        if (entry && !(problem = wad_read_texture(run->arena, &wad, entry, &found)))
-            *texture = found;
-    }
-    if (problem)
-        log_warning(run->log, place_in(path, 0), "%s; replace the WAD", problem);
-}
-
-static Strings textures_without_pixels(const Scene *scene) {
-    Strings names = {0};
-    for (int i = 0; i < scene->textures.count; i++)
-        if (lacks_pixels(&scene->textures.at[i]))
-            ARRAY_PUSH(scene->run->arena, &names, scene->textures.at[i].name);
-    return names;
+// This run's flags count more than the folders that csg was given.
+static void complete_textures(Scene *scene) {
+    Arena *arena = scene->run->arena;
+    TextureSearch search = {arena, scene->run->log, path_folder(arena, scene->path)};
+    strings_append(arena, &search.folders, scene->options.base_folders);
+    strings_append(arena, &search.folders, scene->side.folders);
+    strings_append(arena, &search.folders, scene->options.wad_folders);
+    Strings wads = {0};
+    strings_append(arena, &wads, scene->side.wads);
+    strings_append(arena, &wads, text_split(arena, entity_value(scene_world(scene), "wad"), ";"));
+    textures_complete(&search, scene->textures, scene->bsp.format->has_palettes, wads);
 }
 
 Strings scene_load_pixels(Scene *scene) {
-    const Strings listed =
-        text_split(scene->run->arena, entity_value(scene_world(scene), "wad"), ";");
-    const Strings lists[] = {scene->side.wads, listed};
-    Strings missing = textures_without_pixels(scene);
-    for (int list = 0; list < COUNT_OF(lists); list++)
-        for (int i = 0; i < lists[list].count && missing.count; i++) {
-            search_wad(scene, lists[list].at[i]);
-            missing = textures_without_pixels(scene);
-        }
+    if (!scene->has_pixels)
+        complete_textures(scene);
+    scene->has_pixels = true;
+    Strings missing = {0};
+    for (int i = 0; i < scene->textures.count; i++)
+        if (miptex_lacks_pixels(&scene->textures.at[i]))
+            ARRAY_PUSH(scene->run->arena, &missing, scene->textures.at[i].name);
     return missing;
 }
 

@@ -155,6 +155,7 @@ struct Scene {
     Entities entities;
     bool entities_changed; // set it, and the lump is written anew from `entities`
     Miptexes textures;     // as the BSP numbers them; see scene_load_pixels
+    bool has_pixels;       // that has been called
     LitModel *models;      // one for each of the BSP's
     ARRAY(LitFace) faces;  // the same; see faces_build
 
@@ -193,8 +194,8 @@ Scene *scene_load(Run *run, const RadOptions *options);
 // Where the model stands while it is lit.
 Box scene_model_bounds(const Scene *scene, int model);
 
-// Fetches from WADs the pixels of the textures that the BSP does not embed. Returns the names of
-// those that are still without.
+// Gives the textures their pixels from WADs and loose images, and the game's palette. Returns the
+// names of those that are still without.
 Strings scene_load_pixels(Scene *scene);
 
 // Reports something that the map needs to be lit as its author meant: an error, or with

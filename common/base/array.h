@@ -63,6 +63,11 @@ static inline int clamp_int(int value, int low, int high) {
     return min_int(max_int(value, low), high);
 }
 
+static inline void strings_append(Arena *arena, Strings *strings, Strings more) {
+    for (int i = 0; i < more.count; i++)
+        ARRAY_PUSH(arena, strings, more.at[i]);
+}
+
 // Short lists of indices, used as sets. The search starts at the end, since the item is most often
 // the one that was added last.
 static inline bool ints_hold(const int *items, int count, int item) {

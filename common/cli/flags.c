@@ -53,7 +53,7 @@ static const Option options[] = {
     NOTICE("texdata|lightdata", "KB", "buffers grow as needed"),
     NOTICE("console", "N", "the program uses the console that it is started from"),
     NOTICE("lang", "FILE", "messages are in English"),
-    NOTICE("gamedir|basedir|path", "FOLDER", "only csg reads the game's files"),
+    NOTICE("gamedir|basedir|path", "FOLDER", "only csg and rad read the game's files"),
     NOTICE("filepriority", "KIND", "archives are not searched"),
     NOTICE("defaultpaths|nodefaultpaths", "[N]", "archives are not searched"),
     NOTICE("tex_saturation_boost", "F", "textures keep their colours"),

@@ -50,6 +50,14 @@ const char *severity_name(Severity severity) {
     return names[severity];
 }
 
+const char *place_phrase(Arena *arena, Place place) {
+    if (place.has_point)
+        return text_print(arena, "at " VEC3_FORMAT, VEC3_PARTS(place.point));
+    if (place.line > 0)
+        return text_print(arena, "on line %d", place.line);
+    return text_print(arena, "that is entity %d", place.entity);
+}
+
 // Control codes and bytes that are not UTF-8 become \xNN.
 static void append_printable(Buffer *out, const char *text) {
     for (const char *const start = text; *text;) {
@@ -79,9 +87,13 @@ static const char *format_problem(Arena *arena, const Log *log, const Problem *p
     buffer_print(&out, ": %s%s:%s ", colour ? colours[problem->severity] : "",
                  severity_name(problem->severity), colour ? "\033[0m" : "");
     if (place.entity >= 0)
-        buffer_print(&out, "entity %d%s ", place.entity, place.brush >= 0 ? "," : ":");
+        buffer_print(&out, "entity %d%s", place.entity, place.brush >= 0 ? ", " : "");
     if (place.brush >= 0)
-        buffer_print(&out, "brush %d: ", place.brush);
+        buffer_print(&out, "brush %d", place.brush);
+    if (place.has_point)
+        buffer_print(&out, " at " VEC3_FORMAT, VEC3_PARTS(place.point));
+    if (place.entity >= 0 || place.brush >= 0)
+        buffer_print(&out, ": ");
     append_printable(&out, problem->text);
     return buffer_text(&out);
 }

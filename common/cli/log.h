@@ -7,6 +7,7 @@
 #pragma once
 
 #include "common/base/text.h"
+#include "common/math/vec3f.h"
 #include "common/sys/parallel.h"
 #include "common/sys/platform.h"
 
@@ -16,6 +17,8 @@ typedef struct {
     int line;
     int entity;
     int brush;
+    bool has_point; // an editor's own file has no lines, so its places are told by a point
+    Vec3f point;
 } Place;
 
 static inline Place place_in(const char *file, int line) {
@@ -23,6 +26,9 @@ static inline Place place_in(const char *file, int line) {
 }
 
 #define NOWHERE place_in(NULL, 0)
+
+// For the middle of a sentence: "on line 12", "at (0 0 64)", or failing those "that is entity 3".
+const char *place_phrase(Arena *arena, Place place);
 
 typedef enum { SEVERITY_NOTICE, SEVERITY_WARNING, SEVERITY_ERROR } Severity;
 

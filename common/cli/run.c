@@ -13,13 +13,33 @@ const char *stage_name(Stage stage) {
     return names[stage];
 }
 
+// What csg reads, in the order in which they are sought.
+static const char *const source_extensions[] = {".map", ".rmf", ".jmf"};
+
+bool name_is_source(const char *name) {
+    for (int i = 0; i < COUNT_OF(source_extensions); i++)
+        if (text_ends_alike(name, source_extensions[i]))
+            return true;
+    return false;
+}
+
 // Only our own extensions are dropped, so that a map may be called "dm_yard.v2".
 static const char *stem_of(Arena *arena, const char *name) {
-    static const char *const extensions[] = {".map", ".csg", ".bsp", ".prt"};
+    static const char *const extensions[] = {".csg", ".bsp", ".prt"};
     for (int i = 0; i < COUNT_OF(extensions); i++)
         if (text_ends_alike(name, extensions[i]))
             return path_stem(arena, name);
-    return name;
+    return name_is_source(name) ? path_stem(arena, name) : name;
+}
+
+Strings sources_find(Arena *arena, const char *stem) {
+    Strings found = {0};
+    for (int i = 0; i < COUNT_OF(source_extensions); i++) {
+        const char *path = file_find(arena, text_print(arena, "%s%s", stem, source_extensions[i]));
+        if (path)
+            ARRAY_PUSH(arena, &found, path);
+    }
+    return found;
 }
 
 // The name as typed if it has the extension, since that may be in capitals.
@@ -37,14 +57,12 @@ const char *run_output(const Run *run, const char *extension) {
     return with_extension(run, run->common.output ? run->common.output : run->name, extension);
 }
 
-bool name_is_source(const char *name) {
-    return text_ends_alike(name, ".map");
-}
-
 uint64_t run_source_checksum(const Run *run) {
     Arena arena = {0};
-    const char *path =
-        file_find(&arena, name_is_source(run->name) ? run->name : run_input(run, ".map"));
+    const Strings sources = sources_find(&arena, run->stem);
+    const char *path = name_is_source(run->name) ? file_find(&arena, run->name)
+                       : sources.count           ? sources.at[0]
+                                                 : NULL;
     Bytes source;
     const uint64_t checksum =
         path && !file_read(&arena, path, &source) ? hash_bytes(0, source.data, source.size) | 1 : 0;
@@ -54,7 +72,7 @@ uint64_t run_source_checksum(const Run *run) {
 
 // Whether some stage's input of that name exists.
 static bool names_a_map(const Run *run, const char *name) {
-    return file_find(run->arena, with_extension(run, name, ".map")) ||
+    return sources_find(run->arena, stem_of(run->arena, name)).count ||
            file_exists(with_extension(run, name, ".csg")) ||
            file_exists(with_extension(run, name, ".bsp"));
 }

@@ -90,7 +90,7 @@ struct Run {
     const char *called; // the program, as it was started
     Stage blamed;       // in x.err: this program, or the one that started it
     const char *name;   // the map as typed
-    const char *stem;   // the same without .map, .bsp, .csg or .prt
+    const char *stem;   // the same without .map, .rmf, .jmf, .bsp, .csg or .prt
     Strings maps;       // only if several BSPs were named, or a folder of them
 
     // The rest is for common/cli alone.
@@ -148,6 +148,7 @@ const char *run_output(const Run *run, const char *extension);
 
 // Whether a name is that of a file that a mapper saves.
 bool name_is_source(const char *name);
+Strings sources_find(Arena *arena, const char *stem); // of .map, .rmf and .jmf, those that exist
 // Of the bytes of the map's source; 0 if there is none.
 uint64_t run_source_checksum(const Run *run);
 // Whether x.err says that csg failed on the source as it now is.

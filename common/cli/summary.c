@@ -143,6 +143,8 @@ static void write_problems(Buffer *json, const Log *log) {
         number_member(json, ", ", "line", place.line, place.line > 0);
         number_member(json, ", ", "entity", place.entity, place.entity >= 0);
         number_member(json, ", ", "brush", place.brush, place.brush >= 0);
+        if (place.has_point)
+            buffer_print(json, ", \"point\": [%.6g, %.6g, %.6g]", VEC3_PARTS(place.point));
         text_member(json, ", ", "message", problem->text);
         buffer_u8(json, '}');
     }

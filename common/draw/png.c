@@ -1,5 +1,6 @@
 // Writes PNG files. Each row is filtered, and the whole is compressed by deflate: repeats are found
 // through hash chains, and each block has Huffman codes of its own.
+#include "common/format/png.h"
 #include "common/draw/draw.h"
 
 #include "common/base/hash.h"
@@ -254,28 +255,6 @@ void deflate(Arena *scratch, Bytes input, Buffer *out) {
     put_bits(&writer, 0, 7);
 }
 
-typedef enum { FILTER_NONE, FILTER_LEFT, FILTER_UP, FILTER_MEAN, FILTER_PAETH, FILTERS } PngFilter;
-
-static int predict(PngFilter filter, int left, int up, int corner) {
-    switch (filter) {
-    case FILTER_LEFT:
-        return left;
-    case FILTER_UP:
-        return up;
-    case FILTER_MEAN:
-        return (left + up) / 2;
-    case FILTER_PAETH: {
-        const int off_left = abs(up - corner), off_up = abs(left - corner);
-        const int off_corner = abs(left + up - 2 * corner);
-        return off_left <= off_up && off_left <= off_corner ? left
-               : off_up <= off_corner                       ? up
-                                                            : corner;
-    }
-    default:
-        return 0;
-    }
-}
-
 // Writes what the filter fails to predict of a row, and returns the sum of its sizes. It gives
 // up once that reaches `limit`.
 static int filter_row(PngFilter filter, const uint8_t *row, const uint8_t *above, size_t size,
@@ -292,7 +271,7 @@ static int filter_row(PngFilter filter, const uint8_t *row, const uint8_t *above
             continue;
         }
         const int left = i < 3 ? 0 : row[i - 3], corner = i < 3 ? 0 : above[i - 3];
-        out[i] = (uint8_t)(row[i] - predict(filter, left, above[i], corner));
+        out[i] = (uint8_t)(row[i] - png_predict(filter, left, above[i], corner));
         total += min_int(out[i], 256 - out[i]);
     }
     return total;
@@ -362,7 +341,7 @@ Bytes png_write(Arena *arena, Image image) {
     put_big_endian(&stream, adler32(rows));
     arena_free(&scratch);
 
-    buffer_append(&file, "\x89PNG\r\n\x1a\n", 8);
+    buffer_append(&file, PNG_MAGIC, 8);
     put_chunk(&file, "IHDR", buffer_bytes(&header));
     put_chunk(&file, "IDAT", buffer_bytes(&stream));
     put_chunk(&file, "IEND", bytes_of_text(""));

@@ -8,14 +8,15 @@
 #include <string.h>
 
 #define MAGIC "BWCSG\r\n\032"
-enum { VERSION = 3, ALIGNMENT = 8 };
+enum { VERSION = 4, ALIGNMENT = 8 };
 
 // No real map comes near this, and squares of it are still far from overflow.
 #define FARTHEST 1e7
 
 typedef struct {
     Box bounds;
-    int32_t side_count, contents, rank, detail, sight, file, line, entity, brush, unused;
+    int32_t side_count, contents, rank, detail, sight, file, line, entity, brush, has_point;
+    Vec3 point;
 } BrushRecord;
 
 typedef struct {
@@ -84,7 +85,9 @@ static void write_brushes(Writer *writer, const CsgBrushes *brushes) {
                                     place.file ? files.count - 1 : -1,
                                     place.line,
                                     place.entity,
-                                    place.brush};
+                                    place.brush,
+                                    place.has_point,
+                                    vec3_widen(place.point)};
         put(writer, &record, sizeof record);
         side_count += brush->sides.count;
     }
@@ -136,6 +139,7 @@ static void write_file(Writer *writer, const CsgFile *file) {
     entities_pack(out, &file->entities);
     entities_pack(out, &file->groups);
     write_strings(writer, file->wads);
+    write_strings(writer, file->folders);
     buffer_i32(out, file->bspx.count);
     for (int i = 0; i < file->bspx.count; i++) {
         buffer_string(out, file->bspx.at[i].name);
@@ -254,8 +258,9 @@ static CsgBrushes read_brushes(Loader *loader) {
     for (int i = 0, used = 0; i < count; used += records[i++].side_count) {
         const BrushRecord *r = &records[i];
         if (!require(loader, r->side_count >= 4 && r->side_count <= sides.count - used &&
-                                 is_box(r->bounds) && r->detail >= 0 && r->rank >= 0 &&
-                                 r->contents <= CONTENTS_EMPTY && r->contents >= CONTENTS_LADDER &&
+                                 is_box(r->bounds) && is_box((Box){r->point, r->point}) &&
+                                 r->detail >= 0 && r->rank >= 0 && r->contents <= CONTENTS_EMPTY &&
+                                 r->contents >= CONTENTS_LADDER &&
                                  is_index(r->sight, SIGHT_BLOCKED + 1) && r->file >= -1 &&
                                  r->file < files.count))
             break;
@@ -266,7 +271,8 @@ static CsgBrushes read_brushes(Loader *loader) {
             .rank = r->rank,
             .detail = r->detail,
             .sight = (CsgSight)r->sight,
-            .place = {r->file < 0 ? NULL : files.at[r->file], r->line, r->entity, r->brush},
+            .place = {r->file < 0 ? NULL : files.at[r->file], r->line, r->entity, r->brush,
+                      r->has_point != 0, vec3_narrow(r->point)},
         };
     }
     return brushes;
@@ -398,6 +404,7 @@ CsgFile csg_file_read(Arena *arena, Log *log, const char *path, Bytes bytes) {
     file->entities = entities_unpack(arena, in);
     file->groups = entities_unpack(arena, in);
     file->wads = read_strings(&loader);
+    file->folders = read_strings(&loader);
     read_bspx(&loader);
     file->texture_lump = read_lump(&loader);
     read_planes(&loader);

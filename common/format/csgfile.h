@@ -81,6 +81,7 @@ typedef struct {
     Entities entities; // as the entity lump will have them, placed in the .map
     Entities groups;   // entities merged into the world that have lighting keys
     Strings wads;      // where each was found
+    Strings folders;   // where images and the palette were sought; the last counts most
 } CsgFile;
 
 Bytes csg_file_write(Arena *arena, const CsgFile *file);

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { PALETTE_SIZE = 256 * 3 };
-
 static size_t mip_size(const Miptex *texture, int level) {
     return (size_t)(texture->width >> level) * (size_t)(texture->height >> level);
 }

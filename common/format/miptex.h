@@ -5,6 +5,7 @@
 #include "common/base/bytes.h"
 
 enum { MIPTEX_NAME_SIZE = 16, MIPTEX_HEADER_SIZE = 40, MAX_TEXTURE_SIDE = 8192 };
+enum { PALETTE_SIZE = 256 * 3 };
 
 typedef struct {
     char name[MIPTEX_NAME_SIZE + 1];
@@ -14,6 +15,11 @@ typedef struct {
 } Miptex;
 
 typedef ARRAY(Miptex) Miptexes;
+
+// It has a name, but its pixels are kept elsewhere.
+static inline bool miptex_lacks_pixels(const Miptex *texture) {
+    return !texture->mips[0] && texture->name[0];
+}
 
 // Reads the texture at the start of `bytes`, pointing into them. Returns null, or what is wrong.
 // A palette of fewer than 256 colours is filled up in `arena`.

@@ -3,13 +3,16 @@
 #include "common/format/bspquery.h"
 #include "common/sys/file.h"
 
-#define MAGIC "Brushwork source notes 3\n"
+#define MAGIC "Brushwork source notes 4\n"
 
 void place_pack(Buffer *out, Place place) {
     buffer_string(out, place.file ? place.file : "");
     buffer_i32(out, place.line);
     buffer_i32(out, place.entity);
     buffer_i32(out, place.brush);
+    buffer_u32(out, place.has_point);
+    for (int axis = 0; axis < 3 && place.has_point; axis++)
+        buffer_f32(out, place.point.v[axis]);
 }
 
 Place place_unpack(Arena *arena, Reader *reader) {
@@ -17,6 +20,11 @@ Place place_unpack(Arena *arena, Reader *reader) {
     Place place = place_in(*file ? file : NULL, read_i32(reader));
     place.entity = read_i32(reader);
     place.brush = read_i32(reader);
+    place.has_point = read_u32(reader) != 0;
+    for (int axis = 0; axis < 3 && place.has_point; axis++) {
+        place.point.v[axis] = read_f32(reader);
+        reader->failed |= !isfinite(place.point.v[axis]);
+    }
     return place;
 }
 
@@ -50,14 +58,27 @@ Entities entities_unpack(Arena *arena, Reader *reader) {
     return entities;
 }
 
+static void strings_pack(Buffer *out, Strings strings) {
+    buffer_i32(out, strings.count);
+    for (int i = 0; i < strings.count; i++)
+        buffer_string(out, strings.at[i]);
+}
+
+static Strings strings_unpack(Arena *arena, Reader *reader) {
+    Strings strings;
+    ARRAY_NEW(arena, &strings, read_count(reader, 4));
+    for (int i = 0; i < strings.count; i++)
+        strings.at[i] = read_string(reader, arena);
+    return strings;
+}
+
 Bytes side_file_write(Arena *arena, const SideFile *side, const Bsp *bsp) {
     Buffer out = {.arena = arena};
     buffer_print(&out, MAGIC);
     buffer_u64(&out, bsp_geometry_checksum(bsp));
     target_pack(&out, side->target);
-    buffer_i32(&out, side->wads.count);
-    for (int i = 0; i < side->wads.count; i++)
-        buffer_string(&out, side->wads.at[i]);
+    strings_pack(&out, side->wads);
+    strings_pack(&out, side->folders);
     entities_pack(&out, &side->entities);
     entities_pack(&out, &side->groups);
     for (int i = 0; i < bsp->faces.count; i++)
@@ -74,9 +95,8 @@ bool side_file_load(Arena *arena, const char *path, const Bsp *bsp, SideFile *si
 
     SideFile read = {.target = target_unpack(arena, &reader)};
     reader.failed |= !game_has_format(read.target.game, bsp->format);
-    ARRAY_NEW(arena, &read.wads, read_count(&reader, 4));
-    for (int i = 0; i < read.wads.count; i++)
-        read.wads.at[i] = read_string(&reader, arena);
+    read.wads = strings_unpack(arena, &reader);
+    read.folders = strings_unpack(arena, &reader);
     read.entities = entities_unpack(arena, &reader);
     read.groups = entities_unpack(arena, &reader);
     ARRAY_NEW(arena, &read.face_groups, bsp->faces.count);

@@ -13,6 +13,7 @@ typedef struct {
     Entities groups;   // entities whose brushes were merged into the world
     Ints face_groups;  // for each face of the BSP, an index into `groups`, or -1
     Target target;     // with a null game if there is no file
+    Strings folders;   // where csg sought images and the palette; the last counts most
 } SideFile;
 
 Bytes side_file_write(Arena *arena, const SideFile *side, const Bsp *bsp);

@@ -25,6 +25,11 @@ static FILE *open_unbuffered(const char *path) {
 }
 
 static void add_entry(Arena *arena, Wad *wad, const uint8_t *record) {
+    if (load_u32(record + 4) == PALETTE_SIZE && !record[NAME_AT + strlen("palette")] &&
+        text_alike((const char *)record + NAME_AT, "palette")) {
+        wad->palette_offset = load_u32(record);
+        return;
+    }
     // Tools disagree on the type byte, and decals have the same layout. Pictures and fonts do not,
     // nor does a WAD2's palette, which has the decals' type.
     const uint8_t type = record[TYPE_AT];
@@ -108,6 +113,15 @@ const char *wad_entry_quirk(Arena *scratch, const Wad *wad, const WadEntry *entr
     arena_release(scratch, mark);
     fclose(file);
     return quirk;
+}
+
+const uint8_t *wad_read_palette(Arena *arena, const Wad *wad) {
+    FILE *file = wad->palette_offset ? open_unbuffered(wad->path) : NULL;
+    if (!file)
+        return NULL;
+    const Bytes palette = read_range(arena, file, wad->palette_offset, PALETTE_SIZE);
+    fclose(file);
+    return palette.size ? palette.data : NULL;
 }
 
 const WadEntry *wad_find(const Wad *wad, const char *name) {

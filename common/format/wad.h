@@ -16,6 +16,7 @@ typedef struct {
     char version; // '2' or '3'
     ARRAY(WadEntry) entries;
     HashTable lookup;
+    uint32_t palette_offset; // of its PALETTE lump, or 0
 } Wad;
 
 // These return null, or what is wrong with the file.
@@ -24,6 +25,9 @@ const char *wad_read_texture(Arena *arena, const Wad *wad, const WadEntry *entry
 
 // What in a WAD3's texture would mislead GoldSrc, which reads it as it lies. Null if nothing would.
 const char *wad_entry_quirk(Arena *scratch, const Wad *wad, const WadEntry *entry);
+
+// The 256 RGB triples of a WAD2's PALETTE lump, or null.
+const uint8_t *wad_read_palette(Arena *arena, const Wad *wad);
 
 // The first texture of that name in any letter case, or null.
 const WadEntry *wad_find(const Wad *wad, const char *name);

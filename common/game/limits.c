@@ -148,10 +148,10 @@ static void share_by_model(Arena *arena, Shares *shares, const Bsp *bsp, const E
         int count = 0;
         for (int hull = clip; hull < (clip ? bsp->format->hull_count : 1); hull++)
             count += count_nodes(bsp, clip, bsp->models.at[model].heads[hull], counted);
-        const char *name =
-            count < total * OWN_SHARE
-                ? text_print(arena, "small %s entities", entity_class(entity))
-                : text_print(arena, "the %s on line %d", entity_class(entity), entity->place.line);
+        const char *name = count < total * OWN_SHARE
+                               ? text_print(arena, "small %s entities", entity_class(entity))
+                               : text_print(arena, "the %s %s", entity_class(entity),
+                                            place_phrase(arena, entity->place));
         shares_add(arena, shares, i ? name : "the world", count);
     }
 }

@@ -144,14 +144,22 @@ static bool is_slash(char c) {
     return c == '/' || c == '\\';
 }
 
-const char *file_find(Arena *arena, const char *path) {
-    if (file_exists(path))
+static const char *find_of_kind(Arena *arena, const char *path, PathKind kind) {
+    if (platform_path_kind(path) == kind)
         return path;
     const Strings parts = text_split(arena, path, "/\\");
     const char *found = is_slash(*path) ? "/" : ".";
     for (int i = 0; found && i < parts.count; i++)
         found = find_in_folder(arena, found, parts.at[i]);
-    return found && file_exists(found) ? found : NULL;
+    return found && platform_path_kind(found) == kind ? found : NULL;
+}
+
+const char *file_find(Arena *arena, const char *path) {
+    return find_of_kind(arena, path, PATH_FILE);
+}
+
+const char *folder_find(Arena *arena, const char *path) {
+    return find_of_kind(arena, path, PATH_FOLDER);
 }
 
 const char *program_folder(Arena *arena) {

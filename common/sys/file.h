@@ -38,6 +38,7 @@ void file_remove(const char *path);
 // The file that `path` means when written on another system: backslashes for slashes, any
 // letter case. Null if there is none.
 const char *file_find(Arena *arena, const char *path);
+const char *folder_find(Arena *arena, const char *path);
 
 const char *program_folder(Arena *arena); // that holds the running program, or null
 

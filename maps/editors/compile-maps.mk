@@ -5,6 +5,8 @@
 # Each map leaves a BSP, a preview, and each program's JSON. Names must hold no spaces.
 
 MAPS ?= .
+# The kinds of file to compile. Of two with one name, the earlier kind counts.
+KINDS ?= map rmf jmf
 WADS ?= $(wildcard $(MAPS)/*.wad $(MAPS)/*/*.wad)
 # What comes before a program's name: a folder and a slash, or its PROGRAM_PREFIX.
 TOOLS ?=
@@ -16,11 +18,12 @@ VIS_FLAGS ?=
 RAD_FLAGS ?= -extra
 
 .PHONY: all
-all: $(patsubst %.map,%.compiled,$(wildcard $(MAPS)/*.map))
+all: $(addsuffix .compiled,$(sort $(basename $(wildcard $(KINDS:%=$(MAPS)/*.%)))))
 
 # The BSP cannot be the target: it is already new when vis or rad fails.
 .SECONDEXPANSION:
-%.compiled: %.map $$(wildcard $$*.rad $(MAPS)/lights.rad) $(WADS)
+%.compiled: $$(firstword $$(wildcard $$(addprefix $$*.,$(KINDS)))) \
+		$$(wildcard $$*.rad $(MAPS)/lights.rad $(MAPS)/wad.cfg) $(WADS)
 	$(TOOLS)csg $(FLAGS) $(CSG_FLAGS) -json $*.csg.json $<
 	$(TOOLS)bsp $(FLAGS) $(BSP_FLAGS) -json $*.bsp.json $<
 	$(TOOLS)vis $(FLAGS) $(VIS_FLAGS) -json $*.vis.json $<

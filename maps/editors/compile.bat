@@ -1,5 +1,5 @@
 @echo off
-rem Drop one or more .map files on this file to compile them. Set flags here.
+rem Drop one or more .map, .rmf or .jmf files on this file to compile them. Set flags here.
 setlocal
 set CSG_FLAGS=
 set BSP_FLAGS=
@@ -9,7 +9,7 @@ set RAD_FLAGS=-extra
 set "TOOLS=%~dp0"
 set RESULT=0
 if not "%~1"=="" goto next
-echo Drop a .map file on compile.bat.
+echo Drop a .map, .rmf or .jmf file on compile.bat.
 set RESULT=1
 goto finish
 

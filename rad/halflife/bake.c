@@ -1,4 +1,5 @@
 // A face's texture with its light painted in, and a palette chosen for it.
+#include "common/texture/texture.h"
 #include "rad/halflife/halflife.h"
 
 // The lightmap byte that leaves a texel as it is, and the game's curve about it, as SDHLT has them.
@@ -7,93 +8,6 @@
 
 // A baked texel is clear unless more than this share of it is not.
 #define LEAST_COVER 0.4
-
-typedef struct {
-    uint8_t rgb[3];
-    bool is_clear;
-} BakedTexel;
-
-typedef struct {
-    BakedTexel *texels;
-    int count;
-    double means[3];
-    int axis;     // of the most variance
-    double error; // the sum of squares along it
-} ColourSet;
-
-static ColourSet set_of(BakedTexel *texels, int count) {
-    ColourSet set = {texels, count};
-    for (int axis = 0; axis < 3 && count; axis++) {
-        int64_t sum = 0, squares = 0;
-        for (int i = 0; i < count; i++) {
-            sum += texels[i].rgb[axis];
-            squares += texels[i].rgb[axis] * texels[i].rgb[axis];
-        }
-        set.means[axis] = (double)sum / count;
-        const double error = (double)squares - set.means[axis] * (double)sum;
-        if (error > set.error) {
-            set.error = error;
-            set.axis = axis;
-        }
-    }
-    return set;
-}
-
-// Keeps the lower part, and returns the upper.
-static ColourSet split(ColourSet *set) {
-    BakedTexel *texels = set->texels;
-    const int count = set->count;
-    int low = 0;
-    for (int i = 0; i < count; i++)
-        if (texels[i].rgb[set->axis] < set->means[set->axis]) {
-            const BakedTexel swapped = texels[low];
-            texels[low++] = texels[i];
-            texels[i] = swapped;
-        }
-    *set = set_of(texels, low);
-    return set_of(texels + low, count - low);
-}
-
-// Fills up to `most` entries from the texels that are not clear, and returns how many: at least 1.
-// It splits the set of colours with the most variance at its mean, until there are enough sets.
-static int palette_choose(Arena *scratch, const BakedTexel *texels, int count, int most,
-                          uint8_t (*palette)[3]) {
-    BakedTexel *opaque = NEW_RAW(scratch, BakedTexel, count);
-    int kept = 0;
-    for (int i = 0; i < count; i++)
-        if (!texels[i].is_clear)
-            opaque[kept++] = texels[i];
-    ColourSet *sets = NEW_RAW(scratch, ColourSet, most);
-    sets[0] = set_of(opaque, kept);
-    int size = 1;
-    for (; size < most; size++) {
-        ColourSet *worst = sets;
-        for (int i = 1; i < size; i++)
-            if (sets[i].error > worst->error)
-                worst = &sets[i];
-        if (worst->error < 0.25) // two texels that differ have at least a half
-            break;
-        sets[size] = split(worst);
-    }
-    for (int i = 0; i < size; i++)
-        for (int axis = 0; axis < 3; axis++)
-            palette[i][axis] = (uint8_t)round(sets[i].means[axis]);
-    return size;
-}
-
-static int palette_nearest(uint8_t (*palette)[3], int size, BakedTexel texel) {
-    int best = 0, least = 1 << 30;
-    for (int i = 0; i < size && least; i++) {
-        int distance = 0;
-        for (int axis = 0; axis < 3; axis++)
-            distance += (palette[i][axis] - texel.rgb[axis]) * (palette[i][axis] - texel.rgb[axis]);
-        if (distance < least) {
-            least = distance;
-            best = i;
-        }
-    }
-    return best;
-}
 
 typedef struct {
     const LitFace *face;
@@ -122,7 +36,7 @@ static int wrap(int value, int size) {
 }
 
 // The lit mean of a square of the face's texture, from texel (s, t).
-static BakedTexel bake_texel(const Baker *baker, int s, int t, int side) {
+static Texel bake_texel(const Baker *baker, int s, int t, int side) {
     const LitFace *face = baker->face;
     const Miptex *texture = face->texture;
     Vec3 sum = vec3(0, 0, 0);
@@ -137,7 +51,7 @@ static BakedTexel bake_texel(const Baker *baker, int s, int t, int side) {
             sum = vec3_add(sum, vec3(rgb[0], rgb[1], rgb[2]));
             covered++;
         }
-    BakedTexel texel = {.is_clear = covered <= LEAST_COVER * side * side};
+    Texel texel = {.is_clear = covered <= LEAST_COVER * side * side};
     const Lightmap *lightmap = baker->lightmap;
     if (texel.is_clear || !lightmap->count || lightmap->maps[0].style != 0)
         return texel;
@@ -154,7 +68,7 @@ static BakedTexel bake_texel(const Baker *baker, int s, int t, int side) {
 
 // The texture tiles, and is larger than the face: so it shows the face in the middle of one tile's
 // worth of texels, wherever those fall. A coarse one is shifted to centre its texels on luxels.
-static BakedTexel *bake_mip(Arena *arena, const Baker *baker, int level) {
+static Texel *bake_mip(Arena *arena, const Baker *baker, int level) {
     const LitFace *face = baker->face;
     const int size[2] = {baker->texture.width >> level, baker->texture.height >> level};
     const int side = baker->resolution << level, shift = baker->resolution / 2;
@@ -164,7 +78,7 @@ static BakedTexel *bake_mip(Arena *arena, const Baker *baker, int level) {
             LUXEL_SIZE * (face->extent.first[i] + (face->extent.size[i] - 1) / 2.0);
         first[i] = (int)floor((middle + shift) / side) - size[i] / 2;
     }
-    BakedTexel *texels = NEW(arena, BakedTexel, size[0] * size[1]);
+    Texel *texels = NEW(arena, Texel, size[0] * size[1]);
     for (int t = first[1]; t < first[1] + size[1]; t++)
         for (int s = first[0]; s < first[0] + size[0]; s++)
             texels[wrap(t, size[1]) * size[0] + wrap(s, size[0])] =
@@ -195,7 +109,7 @@ Miptex bake_texture(Worker *worker, const LitFace *face, const Lightmap *lightma
     texture->palette = palette[0];
     for (int level = 0, colours = 0; level < COUNT_OF(texture->mips); level++) {
         const int count = (texture->width * texture->height) >> (2 * level);
-        const BakedTexel *texels = bake_mip(&worker->scratch, &baker, level);
+        const Texel *texels = bake_mip(&worker->scratch, &baker, level);
         if (level == 0)
             colours = palette_choose(&worker->scratch, texels, count, CLEAR_TEXEL, palette);
         uint8_t *pixels = NEW_RAW(&worker->arena, uint8_t, count);

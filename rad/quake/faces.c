@@ -205,6 +205,12 @@ void quake_read_faces(Scene *scene) {
                    "there is no " SIDE_FILE_EXTENSION
                    " file for this BSP, so func_group and func_detail keys such as _phong and "
                    "_shadow are lost; to keep them, compile from the .map");
+    const Strings missing = scene_load_pixels(scene);
+    if (missing.count && scene->options.bounces > 0)
+        log_notice(run->log, place_in(scene->path, 0),
+                   "%s (%s in all) has no pixels in the BSP, a WAD or an image, so bounced light "
+                   "takes it as grey; give -path for its folder",
+                   missing.at[0], text_counted(run->arena, missing.count, "texture", "textures"));
     const Entities *groups = &scene->side.groups;
     OwnerKeys *of_models = NEW_RAW(run->arena, OwnerKeys, scene->bsp.models.count);
     OwnerKeys *of_groups = NEW_RAW(run->arena, OwnerKeys, groups->count);

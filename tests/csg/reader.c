@@ -273,10 +273,9 @@ TEST(mistakes_are_placed) {
     }
 }
 
-TEST(an_editors_file_is_found_in_place_of_the_map) {
-    spit_text("x.jmf", "JHMF");
-    CHECK_HOLDS(FAILS("csg x"), "x.jmf: error: this is J.A.C.K.'s own file");
-    CHECK_HOLDS(FAILS("csg x.jmf"), "export it");
+TEST(a_file_that_needs_exporting_is_found_in_place_of_the_map) {
+    spit_text("x.qkm", "QRK");
+    CHECK_HOLDS(FAILS("csg x"), "x.qkm: error: this is QuArK's own file");
 }
 
 TEST(one_run_reports_every_broken_brush) {
