@@ -1,5 +1,6 @@
 # make          the four programs, in build/bin
 # make maps     and the sample maps, in build/maps
+# make pictures redraws those of rad's manual
 # make test     and every test; ONLY=word runs those whose suite/file/name holds the word
 # make install  under PREFIX; also uninstall, dist and windows
 # make bench    see tests/bench; make fuzz, see tests/fuzz

@@ -16,6 +16,11 @@ $(BUILD)/maps/%.bsp: maps/%.map $$(wildcard maps/$$*.rad) $(BUILD)/maps/wads $(B
 	$(call tool,vis) $(@D)/$*
 	$(call tool,rad) -extra $(SAMPLE_RAD_FLAGS) -preview $(@D)/$*.png $(@D)/$*
 
+# Redraws the pictures in rad's manual; ONLY=word, those whose name holds the word.
+.PHONY: pictures
+pictures: $(BUILD)/maps/wads $(BINARIES)
+	sh rad/pictures/draw.sh "$(BUILD)" "$(ONLY)"
+
 # Stands for the four WADs. A cross build takes them from the build that NATIVE names.
 $(BUILD)/maps/wads: $(if $(NATIVE),$(NATIVE)/maps/wads,$(BUILD)/tools/textures)
 	@mkdir -p $(@D)

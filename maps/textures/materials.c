@@ -68,6 +68,12 @@ static Vec3f plain(const Look *look, int x, int y) {
         x, y, 0.035f);
 }
 
+// Without grain, so that a picture shows the light alone, and packs small.
+static Vec3f flat(const Look *look, int x, int y) {
+    (void)x, (void)y;
+    return look->main;
+}
+
 static Vec3f planks(const Look *look, int x, int y) {
     const float grain = 0.1f * noise(x, y, 1, 32) + 0.07f * noise(x, y, 4, 64);
     return vec3f_scale(blocks(look, x, y, 0, 0.02f), 1 + grain);
@@ -157,6 +163,8 @@ static const struct {
     {"~ember", QUAKE, glass, {RGB(255, 243, 147), RGB(219, 127, 59), 16, 16}},
     {"*water", QUAKE, ripples, {RGB(46, 66, 56), RGB(104, 124, 114), 16, 16}},
     {"sky_dusk", QUAKE, clouds, {RGB(62, 62, 92), RGB(139, 139, 203), 2 * SIDE, SIDE}},
+    {"chalk", HALFLIFE | QUAKE, flat, {RGB(171, 171, 171)}},
+    {"ochre", HALFLIFE | QUAKE, flat, {RGB(195, 75, 27)}},
 };
 
 Pictures paint_materials(Arena *arena, const Game *game) {
