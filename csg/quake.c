@@ -46,16 +46,12 @@ static const struct {
 };
 
 #define FIXED_LIGHTMAPS "lightmaps always have a sample every 16 texels"
-#define ON_THE_LIGHT "a surface takes that from the light that names it in _surface"
 
 static const IdleKey idle_keys[] = {
     {"_lmscale", FIXED_LIGHTMAPS, 1},
     {"_world_units_per_luxel", FIXED_LIGHTMAPS},
     {"_super_detail", "its faces cut the tree as other faces do"},
     {"_lightgrid_hint", "no light grid is written"},
-    {"_surflight_color", ON_THE_LIGHT},
-    {"_surflight_style", ON_THE_LIGHT},
-    {"_surflight_targetname", ON_THE_LIGHT},
     {"zhlt_~", "it is a key for Half-Life maps"},
     {0},
 };

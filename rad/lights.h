@@ -52,6 +52,7 @@ typedef struct {
     float level;                  // never negative
     float fade;                   // multiplies distances
     float angle_share;            // how much of it goes by the cosine
+    float bounce_scale;           // how much of it face emitters reflect
     float gate;                   // the weight at which it is too faint to count
     bool bleeds;                  // it lights the backs of faces
     bool shines_all_ways;         // of an emitter
@@ -82,6 +83,7 @@ static inline Light light_of_kind(LightKind kind) {
                    .level = 1,
                    .fade = 1,
                    .angle_share = 1,
+                   .bounce_scale = 1,
                    .channels = DEFAULT_CHANNEL,
                    .shadow_channels = DEFAULT_CHANNEL};
 }
@@ -148,6 +150,30 @@ void lights_add_dome(const Scene *scene, LightSet *set, Light sun, double up);
 // Adds a diffuse sky as suns all over the sphere, so that each sample gathers it for itself.
 void lights_add_sky(const Scene *scene, LightSet *set, Light sun, const SkyLight *sky);
 
+// surfaces.c
+
+#define LEAST_SURFACE_AREA 0.01
+
+// A convex polygon that shines as one, whatever the faces under it.
+typedef struct {
+    int face; // one of its region's, which all share their plane, texture and material
+    Winding winding;
+    Vec3 centre;
+    double area;
+} Surface;
+
+typedef struct {
+    int first, count;
+} SurfaceRange;
+
+typedef struct {
+    ARRAY(Surface) list;
+    SurfaceRange *of_face; // those of each face's whole region
+} Surfaces;
+
+// The surfaces of the wanted faces. Needs faces_smooth.
+Surfaces surfaces_find(Arena *arena, const Scene *scene, const bool *wanted);
+
 // texlights.c
 
 typedef struct {
@@ -173,9 +199,9 @@ bool area_light_of(const Scene *scene, int face, Winding winding, Vec3f radiance
 // Groups area lights into clusters, and adds them. Reorders `pieces`.
 void light_set_add_areas(const Scene *scene, LightSet *set, LightArray pieces);
 
-// Shares an emitter's colour among points of its face. `chop` is for EMIT_FROM_GRID.
-void emitters_add(Arena *arena, Scene *scene, LightSet *set, Light emitter, EmitQuality quality,
-                  double chop);
+// Shares an emitter's colour among points of a surface. `chop` is for EMIT_FROM_GRID.
+void emitters_add(Arena *arena, Scene *scene, LightSet *set, Light emitter, const Surface *surface,
+                  EmitQuality quality, double chop);
 
 // cull.c
 

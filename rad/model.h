@@ -22,6 +22,7 @@ typedef struct {
     double lift;  // units that samples stand off the face
     double inset; // luxels that they keep from an edge with no smooth neighbour
     NormalBlend normals;
+    bool smooths_past_square; // an angle over 90 degrees is obeyed
 } SampleRules;
 
 typedef enum {

@@ -22,14 +22,19 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
+    const Scene *scene;
     Windings open;
     Ints leaves; // that those lie in
 } OpenParts;
 
+static bool leaf_buries(const Scene *scene, int leaf) {
+    return contents_are_opaque(scene->bsp.leaves.at[leaf].contents) && !scene->is_fence[leaf];
+}
+
 // The verdict on a part is whether any of it is buried.
 static int keep_if_open(void *context, const Node *leaf, Winding part) {
     OpenParts *parts = context;
-    if (contents_are_opaque(leaf->contents.value))
+    if (leaf_buries(parts->scene, leaf->number))
         return true;
     ARRAY_PUSH(parts->arena, &parts->leaves, leaf->number);
     ARRAY_PUSH(parts->arena, &parts->open, part);
@@ -65,7 +70,7 @@ static Ints cut_blockers(Arena *arena, const OpenAreaJob *job, const LitFace *fa
         if (!box_overlaps(reach, scene_model_bounds(scene, model)))
             continue;
         const Vec3 offset = scene->models[model].offset;
-        OpenParts parts = {arena};
+        OpenParts parts = {arena, scene};
         bool buries = false;
         for (int piece = 0; piece < pieces->count; piece++)
             buries |= add_open_parts(&parts, job->trees[model], face,
@@ -114,7 +119,7 @@ static void find_open_area(void *context, int index, Worker *worker) {
     const Winding lifted =
         winding_moved(&worker->scratch, face->winding,
                       vec3_scale(face->plane.normal, scene->rules->samples.lift));
-    OpenParts parts = {&worker->scratch};
+    OpenParts parts = {&worker->scratch, scene};
     const bool is_touched = add_open_parts(&parts, job->trees[0], face, lifted);
     area->leaves = keep_ints(&worker->arena, parts.leaves);
     area->blockers = keep_ints(&worker->arena, cut_blockers(parts.arena, job, face, &parts.open));
@@ -126,8 +131,36 @@ static void find_open_area(void *context, int index, Worker *worker) {
             area->pieces.at[area->pieces.count++] = winding_copy(&worker->arena, parts.open.at[i]);
 }
 
+// A fence is solid, but what lies in it is seen, and so is lit. Its leaves are those solid ones,
+// other than the shared leaf 0, that touch a face with holes or another leaf of the fence.
+static const bool *find_fences(Arena *arena, Arena *scratch, const Scene *scene) {
+    const Bsp *bsp = &scene->bsp;
+    bool *is_fence = NEW(arena, bool, bsp->leaves.count);
+    Ints solid = {0};
+    for (int leaf = 1; leaf <= bsp->models.at[0].visleafs; leaf++)
+        if (bsp->leaves.at[leaf].contents == CONTENTS_SOLID)
+            ARRAY_PUSH(scratch, &solid, leaf);
+    ARRAY(Box) reached = {0};
+    for (int i = 0; solid.count && i < scene->faces.count; i++)
+        if (!scene->faces.at[i].model && texture_has_holes(scene->faces.at[i].texture))
+            ARRAY_PUSH(scratch, &reached, scene->faces.at[i].bounds);
+    for (int i = 0; i < reached.count; i++) {
+        for (int k = solid.count - 1; k >= 0; k--) {
+            const BspLeaf *leaf = &bsp->leaves.at[solid.at[k]];
+            const Box box = {vec3_widen(leaf->mins), vec3_widen(leaf->maxs)};
+            if (!box_overlaps(box_padded(box, TOUCH_EPSILON), reached.at[i]))
+                continue;
+            is_fence[solid.at[k]] = true;
+            ARRAY_PUSH(scratch, &reached, box);
+            solid.at[k] = solid.at[--solid.count];
+        }
+    }
+    return is_fence;
+}
+
 void faces_find_open_areas(Scene *scene) {
     Arena scratch = {0};
+    scene->is_fence = find_fences(scene->run->arena, &scratch, scene);
     OpenAreaJob job = {scene, NEW(&scratch, Tree, scene->bsp.models.count)};
     job.trees[0] = tree_from_bsp(&scratch, &scene->bsp, 0);
     for (int model = 1; model < scene->bsp.models.count; model++)
@@ -139,31 +172,32 @@ void faces_find_open_areas(Scene *scene) {
     arena_free(&scratch);
 }
 
-static bool ball_is_open(const Bsp *bsp, int node, Vec3 centre, double radius) {
+static bool ball_is_open(const Scene *scene, int node, Vec3 centre, double radius) {
+    const Bsp *bsp = &scene->bsp;
     while (node >= 0) {
         const BspNode *split = &bsp->nodes.at[node];
         const double distance = plane_distance(bsp_plane(bsp, split->plane), centre);
         if (fabs(distance) < radius &&
-            !ball_is_open(bsp, split->children[distance >= 0], centre, radius))
+            !ball_is_open(scene, split->children[distance >= 0], centre, radius))
             return false;
         node = split->children[distance < 0];
     }
-    return !contents_are_opaque(bsp->leaves.at[-1 - node].contents);
+    return !leaf_buries(scene, -1 - node);
 }
 
-bool world_has_room(const Bsp *bsp, Vec3 centre, double radius) {
-    return ball_is_open(bsp, bsp->models.at[0].heads[0], centre, radius);
+bool world_has_room(const Scene *scene, Vec3 centre, double radius) {
+    return ball_is_open(scene, scene->bsp.models.at[0].heads[0], centre, radius);
 }
 
 // Whether a lifted point of a face is clear of the world's walls and of the blockers.
 static bool area_holds(const Scene *scene, const OpenArea *area, Vec3 lifted) {
     for (int i = 0; i < area->blockers.count; i++) {
         const int model = area->blockers.at[i];
-        if (!ball_is_open(&scene->bsp, scene->bsp.models.at[model].heads[0],
+        if (!ball_is_open(scene, scene->bsp.models.at[model].heads[0],
                           vec3_sub(lifted, scene->models[model].offset), WALL_CLEARANCE))
             return false;
     }
-    return world_has_room(&scene->bsp, lifted, WALL_CLEARANCE);
+    return world_has_room(scene, lifted, WALL_CLEARANCE);
 }
 
 // A point in the open near a lifted one. The area has a piece.

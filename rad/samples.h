@@ -7,7 +7,7 @@
 // placement.c
 
 // Whether a ball is clear of the world's solid and sky.
-bool world_has_room(const Bsp *bsp, Vec3 centre, double radius);
+bool world_has_room(const Scene *scene, Vec3 centre, double radius);
 
 // Finds what part of each face lies in the open. Needs faces_smooth.
 void faces_find_open_areas(Scene *scene);

@@ -168,6 +168,7 @@ struct Scene {
 
     // What the stages prepare.
     bool has_fading, has_translucency; // in any material
+    const bool *is_fence;              // for each leaf; see faces_find_open_areas
     const Tracer *tracer;
     const uint64_t *sky_leaves; // those that may touch the sky, as in a PVS
     const Vec3f *dirt_rays;     // directions about the z axis; null without dirt

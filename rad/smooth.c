@@ -1,15 +1,14 @@
 // Neighbours across edges, and the normals that run smoothly over them.
 #include "rad/scene.h"
 
-// A right angle, within a float's rounding.
-#define RIGHT_ANGLE_COSINE 1e-5
-
 // At the tip of a spike the mean normal points along the face, and would leave it black. Further
 // than this from the face's own, about 75 degrees, it is not used.
 #define SPIKE_COSINE 0.25
 
 // Angles are typed in whole degrees and met exactly by cylinders, so rounding must not decide.
 #define COSINE_SLACK 1e-5
+
+#define JUST_UNDER_SQUARE 89.99 // degrees
 
 // An edge is concave if one face's centre is further than this before the other's plane.
 #define CONCAVE_HEIGHT 0.1
@@ -51,6 +50,9 @@ static bool is_smooth(const Scene *scene, const LitFace *a, const LitFace *b, do
                            : min_float(one->smooth_angle, other->smooth_angle);
     if (one->smooth_group != other->smooth_group && scene->options.smooth_between >= 0)
         angle = min_double(angle, scene->options.smooth_between);
+    // In both games' compilers a box stays sharp at 90, and in Half-Life's at any angle.
+    if (angle == 90 || (angle > 90 && !scene->rules->samples.smooths_past_square))
+        angle = JUST_UNDER_SQUARE;
     return angle > 0 && cosine >= cos_degrees(min_double(angle, 180)) - COSINE_SLACK;
 }
 
@@ -61,17 +63,19 @@ static Neighbour neighbour_across(const Smoothing *smoothing, int index, int edg
     const int from = vertex_of(scene, index, edge);
     const int to = vertex_of(scene, index, face_next(face, edge));
     Neighbour best = {-1, -1};
-    double best_cosine = RIGHT_ANGLE_COSINE;
+    double best_cosine = -FLAT_COSINE; // back to back, two faces have no mean normal
     for (int i = smoothing->firsts[to]; i < smoothing->firsts[to + 1]; i++) {
         const Neighbour candidate = smoothing->leaving[i];
         const LitFace *other = &scene->faces.at[candidate.face];
-        if (other == face || !other->has_lightmap || other->model != face->model ||
+        if (other == face || other->has_lightmap != face->has_lightmap ||
+            other->model != face->model ||
             material_of(scene, other->index)->family != material_of(scene, index)->family ||
             vertex_of(scene, candidate.face, face_next(other, candidate.edge)) != from)
             continue;
         const double cosine = vec3_dot(face->plane.normal, other->plane.normal);
         if (cosine > best_cosine &&
-            (cosine > FLAT_COSINE || is_smooth(scene, face, other, cosine))) {
+            (cosine > FLAT_COSINE ||
+             (face->has_lightmap && is_smooth(scene, face, other, cosine)))) {
             best = candidate;
             best_cosine = cosine;
         }
@@ -84,8 +88,7 @@ static void find_neighbours(void *context, int index, Worker *worker) {
     LitFace *face = &smoothing->scene->faces.at[index];
     Neighbour *neighbours = NEW_RAW(&worker->arena, Neighbour, face->winding.count);
     for (int edge = 0; edge < face->winding.count; edge++)
-        neighbours[edge] =
-            face->has_lightmap ? neighbour_across(smoothing, index, edge) : (Neighbour){-1, -1};
+        neighbours[edge] = neighbour_across(smoothing, index, edge);
     face->neighbours = neighbours;
 }
 

@@ -202,52 +202,52 @@ void texlights_add(Scene *scene, Lights *lights) {
 
 // Adds a piece's share of the whole face's emitter, one unit above it.
 static void add_share(Arena *arena, const Scene *scene, LightSet *set, Light emitter,
-                      FacePiece piece) {
-    const LitFace *face = &scene->faces.at[emitter.face];
-    emitter.axis = vec3_narrow(face->plane.normal);
+                      const Surface *surface, FacePiece piece) {
+    emitter.face = surface->face;
+    emitter.axis = vec3_narrow(scene->faces.at[surface->face].plane.normal);
     emitter.origin = vec3f_add(vec3_narrow(piece.centre), emitter.axis);
     emitter.leaf = bsp_leaf_at(&scene->bsp, 0, vec3_widen(emitter.origin));
-    emitter.colour = vec3f_scale(emitter.colour, (float)(piece.area / face->area));
+    emitter.colour = vec3f_scale(emitter.colour, (float)(piece.area / surface->area));
     emitter.dirt = (DirtRule){true};
     if (scene->options.emit_quality != EMIT_FROM_GRID)
         emitter.gate = EMITTER_GATE / max_float(vec3f_greatest(emitter.colour), 1e-9f);
     light_set_add(arena, set, emitter);
 }
 
-static void add_grid(Arena *arena, Scene *scene, LightSet *set, Light emitter, double chop) {
-    const LitFace *face = &scene->faces.at[emitter.face];
-    const double finest = vec3_greatest(box_size(face->bounds)) / MOST_PIECES_A_SIDE;
+static void add_grid(Arena *arena, Scene *scene, LightSet *set, Light emitter,
+                     const Surface *surface, double chop) {
+    const double finest =
+        vec3_greatest(box_size(winding_bounds(surface->winding))) / MOST_PIECES_A_SIDE;
     if (finest > chop)
         scene_notice_once(scene,
                           "a face is too long for the grid of -emissivequality high, and gets a "
                           "coarser one; raise -surflightsubdivision or -bouncelightsubdivision");
     Arena scratch = {0};
     FacePieces pieces = {0};
-    cut_on_world_grid(&scratch, face->winding, max_double(chop, finest), 1, &pieces);
+    cut_on_world_grid(&scratch, surface->winding, max_double(chop, finest), 1, &pieces);
     for (int i = 0; i < pieces.count; i++)
-        add_share(arena, scene, set, emitter, pieces.at[i]);
+        add_share(arena, scene, set, emitter, surface, pieces.at[i]);
     arena_free(&scratch);
 }
 
-void emitters_add(Arena *arena, Scene *scene, LightSet *set, Light emitter, EmitQuality quality,
-                  double chop) {
+void emitters_add(Arena *arena, Scene *scene, LightSet *set, Light emitter, const Surface *surface,
+                  EmitQuality quality, double chop) {
     if (quality == EMIT_FROM_GRID && set->roots.count < MAX_LIGHTS) {
-        add_grid(arena, scene, set, emitter, chop);
+        add_grid(arena, scene, set, emitter, surface, chop);
         return;
     }
     if (quality == EMIT_FROM_GRID)
         scene_notice_once(
             scene, "-emissivequality high makes too many points, so the last faces shine from "
                    "their centres; raise -surflightsubdivision or -bouncelightsubdivision");
-    const LitFace *face = &scene->faces.at[emitter.face];
-    const int corners = quality == EMIT_FROM_CORNERS ? face->winding.count : 0;
-    const double area = face->area / (corners + 1);
-    add_share(arena, scene, set, emitter, (FacePiece){face->centre, area});
+    const int corners = quality == EMIT_FROM_CORNERS ? surface->winding.count : 0;
+    const double area = surface->area / (corners + 1);
+    add_share(arena, scene, set, emitter, surface, (FacePiece){surface->centre, area});
     for (int i = 0; i < corners; i++) {
         // A unit inwards, to be clear of the walls that meet there.
-        const Vec3 corner = face->winding.points[i];
-        const Vec3 point = vec3_step(corner, vec3_unit(vec3_sub(face->centre, corner)), 1);
-        add_share(arena, scene, set, emitter, (FacePiece){point, area});
+        const Vec3 corner = surface->winding.points[i];
+        const Vec3 point = vec3_step(corner, vec3_unit(vec3_sub(surface->centre, corner)), 1);
+        add_share(arena, scene, set, emitter, surface, (FacePiece){point, area});
     }
 }
 

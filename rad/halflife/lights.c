@@ -104,7 +104,7 @@ static bool add_entity(const Scene *scene, Lights *lights, const Entity *entity)
         }
         set_cone(log, entity, &light);
     }
-    if (!world_has_room(bsp, origin, LEAST_ROOM))
+    if (!world_has_room(scene, origin, LEAST_ROOM))
         return false;
     light.colour = point_colour(scene, entity, light.colour);
     if (!is_black(light.colour))

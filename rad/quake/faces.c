@@ -194,6 +194,8 @@ static void read_face(Scene *scene, LitFace *face, const OwnerKeys *owner, Vec3f
         material->caster = NO_CASTER;
     if (owner->reflects && material->caster != NO_CASTER && !texture_has_holes(face->texture))
         material->reflectivity = reflectivity;
+    if (texture_has_holes(face->texture)) // what lies in a fence is seen
+        scene->models[face->model].blocks_samples = false;
     if (is_skip || text_alike(texture, "trigger"))
         face->has_lightmap = false;
 }

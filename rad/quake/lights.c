@@ -186,6 +186,7 @@ static LightEntity read_light(const Scene *scene, const Entity *source) {
     read_style_and_dirt(light, keys, &scene->options);
     read_falloff(light, keys, &scene->options);
     read_cone(light, keys, target != NULL);
+    light->bounce_scale = (float)max_double(keys_number(keys, "bouncescale", 1), 0);
     light->bleeds = keys_int(keys, "bleed", 0) > 0;
     light->channels = (uint32_t)keys_int(keys, "light_channel_mask", DEFAULT_CHANNEL);
     light->shadow_channels = (uint32_t)keys_int(keys, "shadow_channel_mask", (int)light->channels);
@@ -238,6 +239,7 @@ static void add_sun(LightReader *reader, const LightEntity *entity) {
     sun.colour = light->colour;
     sun.effect = light->effect;
     sun.style = light->style;
+    sun.bounce_scale = light->bounce_scale;
     sun.sky_texture = keys_find(keys, "suntexture") ? keys_text(keys, "suntexture") : NULL;
     if (keys_int(keys, "sun", 0) <= 0) {
         lights_add_dome(reader->scene, &reader->suns, sun,
@@ -258,46 +260,76 @@ static void add_sun(LightReader *reader, const LightEntity *entity) {
                    vec3_length(travel) > 0 ? travel : vec3(0, 0, -1), entity->placement.radius);
 }
 
-// A face that shines by area has that light on itself too, and reflects none.
-static void add_glow(LightReader *reader, const LightEntity *entity, const LitFace *face) {
-    Scene *scene = reader->scene;
+// The style that a face's entity or group gives its glow: by number, or by the name of a light.
+static int glow_style(const Scene *scene, QuakeKeys own, int fallback) {
+    const KeyValue *name = keys_find(own, "surflight_targetname");
+    for (int i = 0; name && i < scene->entities.count; i++) {
+        const Entity *entity = &scene->entities.at[i];
+        if (entity_is_light(entity) && text_equal(entity_value(entity, "targetname"), name->value))
+            return clamp_int(entity_int(NULL, entity, "style", 0), 0, NO_STYLE - 1);
+    }
+    return clamp_int(keys_int(own, "surflight_style", fallback), 0, NO_STYLE - 1);
+}
+
+// What a face shines with by area. The keys of its entity or group override the light's.
+static StyledLight glow_of(const Scene *scene, const LightEntity *entity, const LitFace *face) {
     const RadOptions *options = &scene->options;
-    const QuakeKeys keys = entity->keys, own = {face->group, NULL};
+    const QuakeKeys own = {face->group, NULL};
     const Light *light = &entity->light;
-    const bool is_sky = keys_int(keys, "surface_is_sky", 0) > 0;
-    const bool all_ways = keys_int(keys, "surface_spotlight", 1) == 0;
     Vec3f colour = light->colour;
-    if (!entity->has_colour)
-        colour = is_sky && vec3_greatest(options->sky_glow_colour) > 0
+    if (keys_find(own, "surflight_color"))
+        colour = colour_of_key(keys_vec3(own, "surflight_color", vec3(1, 1, 1)));
+    else if (!entity->has_colour)
+        colour = keys_int(entity->keys, "surface_is_sky", 0) > 0 &&
+                         vec3_greatest(options->sky_glow_colour) > 0
                      ? colour_of_key(options->sky_glow_colour)
                      : texture_mean_colour(face->texture);
-    colour = vec3f_scale(colour, light->effect == LIGHT_SUBTRACTS ? 0 : light->level);
+    return (StyledLight){glow_style(scene, own, light->style),
+                         vec3f_scale(colour, light->effect == LIGHT_SUBTRACTS ? 0 : light->level)};
+}
 
-    Light emitter = light_of_kind(LIGHT_EMITTER);
-    const double scale = all_ways ? options->glow_sky_scale : options->glow_scale;
-    emitter.colour = vec3f_scale(colour, (float)(scale * face->area));
-    emitter.near = GLOW_NEAREST;
-    emitter.fade =
-        (float)(options->distance_scale * keys_number(own, "surflight_atten", options->glow_fade));
-    emitter.setback = all_ways ? (float)options->glow_sky_distance : 0;
-    emitter.angle_share = keys_int(own, "surflight_rescale", !is_sky) ? 0.5f : 1;
-    emitter.shines_all_ways = all_ways;
-    emitter.style = light->style;
-    emitter.face = face->index;
-    emitters_add(scene->run->arena, scene, &reader->emitters, emitter,
-                 (EmitQuality)options->emit_quality, options->glow_chop);
-
+// A face that shines by area has that light on itself too, and reflects none.
+static void make_glow(Scene *scene, const LightEntity *entity, const LitFace *face) {
+    const double share = keys_number(
+        (QuakeKeys){face->group}, "surflight_minlight_scale",
+        keys_number(entity->keys, "surflight_minlight_scale", scene->options.glow_minlight));
     Material *material = &scene->materials[face->index];
-    const double share = keys_number(keys, "surflight_minlight_scale", options->glow_minlight);
-    material->glow = (StyledLight){light->style, vec3f_scale(colour, (float)share)};
+    material->glow = glow_of(scene, entity, face);
+    material->glow.light = vec3f_scale(material->glow.light, (float)share);
     material->glow_effect = LIGHT_RAISES;
     material->reflectivity = grey(0);
 }
 
-static void add_copies(LightReader *reader, const LightEntity *light, const LitFace *face) {
+static void add_emitter(LightReader *reader, const LightEntity *entity, const Surface *surface) {
+    Scene *scene = reader->scene;
+    const RadOptions *options = &scene->options;
+    const LitFace *face = &scene->faces.at[surface->face];
+    const QuakeKeys keys = entity->keys, own = {face->group, NULL};
+    const bool is_sky = keys_int(keys, "surface_is_sky", 0) > 0;
+    const bool all_ways = keys_int(keys, "surface_spotlight", 1) == 0;
+    const StyledLight glow = glow_of(scene, entity, face);
+
+    Light emitter = light_of_kind(LIGHT_EMITTER);
+    const double scale = all_ways ? options->glow_sky_scale : options->glow_scale;
+    emitter.colour = vec3f_scale(glow.light, (float)(scale * surface->area));
+    emitter.near = GLOW_NEAREST;
+    emitter.fade = (float)(options->distance_scale *
+                           keys_number(own, "surflight_atten",
+                                       keys_number(keys, "surflight_atten", options->glow_fade)));
+    emitter.setback = all_ways ? (float)options->glow_sky_distance : 0;
+    emitter.angle_share = keys_int(own, "surflight_rescale", !is_sky) ? 0.5f : 1;
+    emitter.shines_all_ways = all_ways;
+    emitter.style = glow.style;
+    emitter.bounce_scale = entity->light.bounce_scale;
+    emitters_add(scene->run->arena, scene, &reader->emitters, emitter, surface,
+                 (EmitQuality)options->emit_quality, options->glow_chop);
+}
+
+static void add_copies(LightReader *reader, const LightEntity *light, const Surface *surface) {
     const Scene *scene = reader->scene;
+    const LitFace *face = &scene->faces.at[surface->face];
     const Vec3 normal = face->plane.normal;
-    const Vec3 before = vec3_step(face->centre, normal, 0.1);
+    const Vec3 before = vec3_step(surface->centre, normal, 0.1);
     // A liquid shines from its dry side alone.
     if (!face->model && game_texture_is_liquid(scene->run->game, face->texture->name) &&
         bsp_contents_at(&scene->bsp, 0, 0, before) != CONTENTS_EMPTY)
@@ -312,7 +344,7 @@ static void add_copies(LightReader *reader, const LightEntity *light, const LitF
     }
     Arena scratch = {0};
     FacePieces pieces = {0};
-    cut_on_world_grid(&scratch, face->winding, reader->scene->options.surface_grid, LEAST_PIECE,
+    cut_on_world_grid(&scratch, surface->winding, reader->scene->options.surface_grid, LEAST_PIECE,
                       &pieces);
     for (int i = 0; i < pieces.count; i++)
         add_point(reader, &copy, vec3_add(pieces.at[i].centre, lift));
@@ -326,19 +358,19 @@ static bool add_on_faces(LightReader *reader, const LightEntity *light) {
     const int group = keys_int(light->keys, "surflight_group", 0);
     const bool by_area =
         keys_int(light->keys, "surface_radiosity", reader->scene->options.glows_by_area) > 0;
-    bool found = false;
+    Arena scratch = {0};
+    bool found = false, *shines = NEW(&scratch, bool, scene->faces.count);
     for (int i = 0; i < scene->faces.count; i++) {
-        const LitFace *face = &scene->faces.at[i];
-        if (!text_alike(face->texture->name, texture))
-            continue;
-        found = true;
-        if (material_of(scene, i)->light_group != group || face->area < 0.01)
-            continue;
-        if (by_area)
-            add_glow(reader, light, face);
-        else
-            add_copies(reader, light, face);
+        const bool has_texture = text_alike(scene->faces.at[i].texture->name, texture);
+        found |= has_texture;
+        shines[i] = has_texture && material_of(scene, i)->light_group == group;
+        if (shines[i] && by_area)
+            make_glow(reader->scene, light, &scene->faces.at[i]);
     }
+    const Surfaces surfaces = surfaces_find(&scratch, scene, shines);
+    for (int i = 0; i < surfaces.list.count; i++)
+        (by_area ? add_emitter : add_copies)(reader, light, &surfaces.list.at[i]);
+    arena_free(&scratch);
     return found;
 }
 
@@ -394,12 +426,28 @@ static void add_entity(LightReader *reader, const Entity *source) {
         add_point(reader, &entity, keys_vec3(keys, "origin", vec3(0, 0, 0)));
 }
 
+// The game switches a style only through a light entity.
+static void check_glow_name(const Scene *scene, const Entity *owner) {
+    const QuakeKeys keys = {owner};
+    const KeyValue *name = keys_find(keys, "surflight_targetname");
+    const Entity *named = name ? entities_find(&scene->entities, "targetname", name->value) : NULL;
+    if (name && !(named && entity_is_light(named)))
+        log_warning(scene->run->log, entity_place(owner, name->key),
+                    "no light is named \"%s\", so nothing can switch this glow; add one, with "
+                    "_nostaticlight 1",
+                    name->value);
+}
+
 void quake_read_lights(Scene *scene, Lights *lights) {
     Run *run = scene->run;
     LightReader reader = {scene};
     for (int i = 0; i < scene->entities.count && !scene->options.no_lights; i++)
         if (entity_is_light(&scene->entities.at[i]))
             add_entity(&reader, &scene->entities.at[i]);
+    for (int i = 0; i < scene->bsp.models.count; i++)
+        check_glow_name(scene, scene->models[i].entity);
+    for (int i = 0; i < scene->side.groups.count; i++)
+        check_glow_name(scene, &scene->side.groups.at[i]);
     add_rad_files(&reader);
     add_world_suns(&reader);
     log_info(run->log, "faces %d, lights %d, suns %d", scene->faces.count,

@@ -123,25 +123,43 @@ static bool has_plain_lights(const Scene *scene) {
     return false;
 }
 
-// Reports a map that has come out black, or a lone BSP that has lost its lights.
+// Whether a flag asks for less light, or for less reach.
+static bool is_dimmed_on_purpose(const Scene *scene) {
+    return command_has(&scene->run->command, "range|dist|gamma|maxlight|gate");
+}
+
+// Reports a map that has come out black, or a lone BSP that has lost its lights. A stripping tool
+// may leave a few, which the map's light as a whole gives away.
 static void finish(Scene *scene, const Lights *lights, Lightmap *lightmaps) {
     (void)lights;
     const RadOptions *options = &scene->options;
+    const bool has_lights = has_plain_lights(scene);
     if (options->show != SHOW_LIGHT || options->no_lights || options->only_lit ||
-        has_plain_lights(scene))
+        (has_lights && (scene->has_side_file || is_dimmed_on_purpose(scene))))
         return;
-    const LightChange light = store_compare(scene, lightmaps).whole;
-    if (!scene->has_side_file && (light.after == 0 || light.after < light.before / DARKENED))
+    const Relighting change = store_compare(scene, lightmaps);
+    const LightChange light = change.whole;
+    const bool is_dark = light.after < light.before / DARKENED;
+    if (has_lights && (is_dark || change.lost > change.lit / 2))
+        scene_lacks(scene,
+                    text_print(scene->run->arena,
+                               "the BSP would keep only %.0f%% of its light, as if most of its "
+                               "light entities had been stripped; light it from its source",
+                               100 * light.after / light.before));
+    else if (!has_lights && !scene->has_side_file && (light.after == 0 || is_dark))
         scene_lacks(scene, "the BSP has no plain light entities, as if they had been stripped, and "
                            "would come out dark; light it from its source");
-    else if (light.after == 0)
+    else if (!has_lights && light.after == 0)
         log_warning(scene->run->log, place_in(scene->path, 0),
                     "nothing lights the map, so it is black; add a light, a sun or a minlight");
 }
 
 const LightModel quake_model = {
     // The inset is half a unit at a texture scale of 1.
-    .samples = {.lift = 1, .inset = 1.0 / 32, .normals = BLEND_CORNERS},
+    .samples = {.lift = 1,
+                .inset = 1.0 / 32,
+                .normals = BLEND_CORNERS,
+                .smooths_past_square = true},
     .shadows = SHADOWS_FROM_FACES,
     .penumbra = PENUMBRA_LATTICE,
     .bounce = BOUNCE_FACE_EMITTERS,

@@ -1,4 +1,4 @@
-// Quake's flags. Those of the second table are worldspawn keys as well.
+// Quake's flags. Each is a worldspawn key as well, as in ericw-tools.
 #include "rad/quake/quake.h"
 
 enum { SOFT_BY_DENSITY = -1 };
@@ -61,7 +61,8 @@ static const Option flags[] = {
     {0},
 };
 
-const OptionSection quake_options = {"Quake", FOR_QUAKE, flags};
+const OptionSection quake_options = {"Quake: quality and output (each is a worldspawn key too)",
+                                     FOR_QUAKE, flags};
 
 #define SWITCH(name, field, help, by_default) \
     { name, "[N]", OPTION_INT, AT(field), help, 1, -1, 999, by_default }
@@ -162,7 +163,8 @@ static const Option keys[] = {
     {0},
 };
 
-const OptionSection quake_world_options = {"Quake, also as worldspawn keys", FOR_QUAKE, keys};
+const OptionSection quake_world_options = {
+    "Quake: the look of the light (each is a worldspawn key too)", FOR_QUAKE, keys};
 
 static void settle_dirt(RadOptions *options) {
     int *const parts[] = {&options->minlight_dirt, &options->sun_dirt, &options->dome_dirt};
@@ -173,14 +175,16 @@ static void settle_dirt(RadOptions *options) {
 
 // A flag's bad number is refused, but maps rely on a key's being read as far as it is a number,
 // and brought into range.
-static void apply_key(Run *run, const Entity *world, const KeyValue *pair, RadOptions *options) {
-    const Option *option = option_find(&quake_world_options, key_stem(pair->key));
+static void apply_key(Run *run, const OptionSection *section, const Entity *world,
+                      const KeyValue *pair, RadOptions *options) {
+    const Option *option = option_find(section, key_stem(pair->key));
     if (!option || !pair->value[0] || pair != entity_pair(world, pair->key))
         return;
     const Place place = entity_place(world, pair->key);
-    if (option->kind != OPTION_INT && option->kind != OPTION_REAL) {
-        option_set(run->arena, run->log, place, &quake_world_options, options, key_stem(pair->key),
-                   pair->value);
+    const bool is_ranged =
+        (option->kind == OPTION_INT || option->kind == OPTION_REAL) && option->min < option->max;
+    if (!is_ranged) {
+        option_set(run->arena, run->log, place, section, options, key_stem(pair->key), pair->value);
         return;
     }
     const double given = entity_number(run->log, world, pair->key, 0);
@@ -200,12 +204,14 @@ void quake_read_options(Scene *scene) {
     Run *run = scene->run;
     RadOptions *options = &scene->options;
     options->minlight_dirt = options->sun_dirt = options->dome_dirt = UNSET;
-    options_reset(run->arena, &quake_world_options, options);
+    const OptionSection *const sections[] = {&quake_options, &quake_world_options};
     const Entity *world = scene_world(scene);
-    for (int i = 0; i < world->pairs.count; i++)
-        apply_key(run, world, &world->pairs.at[i], options);
-    run_options(run, &quake_options, options);
-    run_apply(run, &quake_world_options, options);
+    for (int k = 0; k < COUNT_OF(sections); k++) {
+        options_reset(run->arena, sections[k], options);
+        for (int i = 0; i < world->pairs.count; i++)
+            apply_key(run, sections[k], world, &world->pairs.at[i], options);
+        run_apply(run, sections[k], options);
+    }
     log_stop_on_error(run->log);
 
     if (options->soft == SOFT_BY_DENSITY)

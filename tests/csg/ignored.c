@@ -11,9 +11,8 @@ static const char *output_with(GameId game, const char *classname, const char *k
 }
 
 TEST(a_key_without_effect_gets_one_notice) {
-    static const char *const keys[] = {
-        "_super_detail",    "_lmscale",         "_world_units_per_luxel", "_lightgrid_hint",
-        "_surflight_color", "_surflight_style", "_surflight_targetname",  "zhlt_noclip"};
+    static const char *const keys[] = {"_super_detail", "_lmscale", "_world_units_per_luxel",
+                                       "_lightgrid_hint", "zhlt_noclip"};
     for (int i = 0; i < COUNT_OF(keys); i++) {
         const char *output =
             output_with(GAME_QUAKE, "func_detail", text_print(test_arena(), "%s=2", keys[i]));

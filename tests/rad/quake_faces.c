@@ -217,3 +217,147 @@ TEST(bytes_are_equal_at_any_threads_and_without_simd) {
     SUCCEEDS("f='-extra -soft -dirt -dirtmode 1 -bounce 3'; rad m $f -threads 1 -o a && "
              "rad m $f -threads 7 -simd off -o b && cmp a.bsp b.bsp && cmp a.lit b.lit");
 }
+
+// The floor's light under a ceiling panel in the shape of an L, and in a long room that bounces.
+static Vec3 light_under_cuts(const char *bsp_flags, const char *light_keys, const char *rad_flags) {
+    MapMaker *map = map_new(test_arena(), GAME_QUAKE);
+    map_room(map, box_of(-320, -128, 0, 320, 128, 128), "white");
+    map_box(map, box_of(-288, -96, 120, 288, -32, 128), "grey");
+    map_box(map, box_of(-288, -32, 120, -224, 96, 128), "grey");
+    map_point(map, "info_player_start", vec3(0, 0, 40), "");
+    map_point(map, "light", vec3(0, 0, 64), light_keys);
+    const Compiled compiled = compile(map, (Flags){.bsp = bsp_flags, .rad = rad_flags});
+    return vec3(floor_light(&compiled, -256, 64), floor_light(&compiled, 0, 0),
+                floor_light(&compiled, 272, 96));
+}
+
+TEST(surfaces_shine_alike_however_their_faces_are_cut) {
+    const char *const lights[][2] = {{"_surface=grey|light=80|delay=5", ""},
+                                     {"_surface=grey|light=60|_surface_radiosity=1", ""},
+                                     {"light=200|delay=3", "-bounce 4 -bouncedebug -range 1"}};
+    for (int i = 0; i < COUNT_OF(lights); i++) {
+        const Vec3 whole = light_under_cuts("", lights[i][0], lights[i][1]);
+        const Vec3 diced = light_under_cuts("-subdivide 64", lights[i][0], lights[i][1]);
+        CHECK_NEAR(vec3_greatest(whole), 135, 115); // neither dark nor clipped
+        for (int k = 0; k < 3; k++)
+            CHECK_NEAR(diced.v[k], whole.v[k], 1 + 0.03 * whole.v[k]);
+    }
+}
+
+TEST(a_strip_gets_the_copies_of_a_surface_light_that_ericw_tools_gives_it) {
+    MapMaker *map = map_new(test_arena(), GAME_QUAKE);
+    map_room(map, box_of(-256, -64, 0, 256, 64, 128), "white");
+    map_box(map, box_of(-240, -16, 120, 208, 16, 128), "grey");
+    map_point(map, "info_player_start", vec3(0, 0, 40), "");
+    map_point(map, "light", vec3(0, 0, 64), "_surface=grey");
+    // Cut at x = -16, and then at -128, 0 and 128, the length is in five. The bottom is also cut at
+    // y = 0, and so are the two ends: 10 + 2 * 5 + 2 * 2.
+    CHECK_HOLDS(compile(map, LIT).output, "lights 24,");
+}
+
+TEST(the_floor_under_a_fence_s_holes_is_lit_as_without_it) {
+    const char *const fences[][2] = {{NULL}, {"func_detail_fence", ""}, {"func_wall", "_shadow=1"}};
+    double bare[2] = {0};
+    for (int i = 0; i < COUNT_OF(fences); i++) {
+        MapMaker *map = standard_room(GAME_QUAKE, "white");
+        if (i) {
+            map_entity(map, fences[i][0], fences[i][1]);
+            map_box(map, box_of(-96, -96, 0, 96, 96, 2), "{grate");
+        }
+        map_point(map, "light", vec3(-48, 0, 160), "light=300");
+        const Compiled compiled = compile(map, LIT);
+        for (int k = 0; k < 2; k++) {
+            const double under_hole = floor_light(&compiled, k ? 80 : -48, 0);
+            bare[k] = i ? bare[k] : under_hole;
+            CHECK_NEAR(under_hole, bare[k], 1);
+        }
+    }
+    CHECK(bare[0] > bare[1] + 12);
+}
+
+TEST(a_phong_angle_over_90_rounds_a_box) {
+    for (int angle = 90; angle <= 100; angle += 10) {
+        MapMaker *map = standard_room(GAME_QUAKE, "white");
+        map_entity(map, "func_detail", text_print(test_arena(), "_phong_angle=%d", angle));
+        map_box(map, box_of(-32, -32, 32, 32, 32, 96), "white");
+        map_point(map, "light", vec3(104, 0, 120), "light=300");
+        const Bsp bsp = compile(map, LIT).bsp;
+        const Vec3 edge = vec3(32, 0, 96);
+        const double step =
+            luxel_at(&bsp, edge, vec3(1, 0, 0), 0).x - luxel_at(&bsp, edge, UP, 0).x;
+        CHECK(angle > 90 ? fabs(step) <= 1 : step > 20);
+    }
+}
+
+static double bounced_onto_ceiling(const char *keys) {
+    MapMaker *map = standard_room(GAME_QUAKE, "white");
+    map_point(map, "light", vec3(0, 0, 128),
+              text_print(test_arena(), "light=900|mangle=0 -90 0|angle=90|%s", keys));
+    const Bsp bsp = compile(map, (Flags){.rad = "-bounce"}).bsp;
+    return luxel_at(&bsp, vec3(0, 0, 192), vec3(0, 0, -1), 0).x;
+}
+
+TEST(a_light_s_bouncescale_scales_its_bounce) {
+    const double whole = bounced_onto_ceiling("");
+    CHECK(whole > 10);
+    CHECK_NEAR(bounced_onto_ceiling("_bouncescale=0.5"), whole / 2, 1);
+    CHECK_EQUAL(bounced_onto_ceiling("_bouncescale=0"), 0);
+}
+
+static Compiled glowing_block(const char *keys) {
+    MapMaker *map = standard_room(GAME_QUAKE, "white");
+    map_point(map, "light", vec3(0, 0, 128),
+              "_surface=grey|_surface_radiosity=1|_color=1 1 1|light=100|_surflight_atten=100");
+    map_point(map, "light", vec3(0, 0, 128), "targetname=hall|_nostaticlight=1");
+    map_entity(map, "func_group", keys);
+    map_box(map, box_of(-32, -32, 64, 32, 32, 96), "grey");
+    return compile(map, LIT);
+}
+
+static double glow(const char *keys, int style) {
+    const Bsp bsp = glowing_block(keys).bsp;
+    return luxel_at(&bsp, vec3(16, 16, 96), UP, style).x;
+}
+
+TEST(brushes_override_the_keys_of_their_glow) {
+    CHECK_NEAR(glow("", 0), 50, 1);
+    CHECK_NEAR(glow("_surflight_color=128 128 128", 0), 25, 1);
+    CHECK_NEAR(glow("_surflight_minlight_scale=2", 0), 100, 1);
+    CHECK_NEAR(glow("_surflight_style=5", 5), 50, 1);
+    CHECK_NEAR(glow("_surflight_targetname=hall", 32), 50, 1);
+    CHECK_HOLDS(glowing_block("_surflight_targetname=hal").output, "no light is named \"hal\"");
+}
+
+static Bytes lit_with(const char *world, const char *flags) {
+    MapMaker *map = standard_room(GAME_QUAKE, "white");
+    map_world_keys(map, world);
+    map_box(map, box_of(0, 0, 0, 24, 24, 96), "white");
+    map_point(map, "light", vec3(-64, -40, 128), "");
+    return compile(map, (Flags){.rad = flags}).bsp.lighting;
+}
+
+TEST(the_flags_of_quality_are_worldspawn_keys_too) {
+    const char *const pairs[][2] = {{"_extra=1", "-extra"},
+                                    {"_extra4=1", "-extra4"},
+                                    {"_soft=1", "-soft 1"},
+                                    {"_gate=100", "-gate 100"}};
+    const Bytes plain = lit_with("_extra4=0", "");
+    for (int i = 0; i < COUNT_OF(pairs); i++) {
+        const Bytes by_key = lit_with(pairs[i][0], "");
+        CHECK(!bytes_equal(by_key, plain) && bytes_equal(by_key, lit_with("", pairs[i][1])));
+    }
+    CHECK(bytes_equal(lit_with("_soft=1", "-soft 0"), plain));
+}
+
+TEST(a_lone_bsp_with_one_light_left_is_not_blacked_out) {
+    MapMaker *map = standard_room(GAME_QUAKE, "white");
+    map_point(map, "light", vec3(-96, -96, 16), "light=40");
+    map_point(map, "light", vec3(0, 0, 96), "light=300");
+    Compiled compiled = compile(map, LIT);
+    SUCCEEDS("rm m.src && rad -range 0.05 -o dim.bsp m");
+    compiled.entities.count--;
+    compiled.bsp.entities = entities_write(test_arena(), &compiled.entities);
+    spit("m.bsp", bsp_write(test_arena(), &compiled.bsp));
+    CHECK_HOLDS(FAILS("rad m"), "-allowdark");
+    SUCCEEDS("rad -allowdark m");
+}
