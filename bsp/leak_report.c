@@ -79,11 +79,6 @@ static double distance_within(const CsgFile *csg, const CsgBrush *brush, Vec3 of
     return nearest;
 }
 
-static const char *line_of(Arena *arena, Place place) {
-    return place.line ? text_print(arena, "on line %d", place.line)
-                      : text_print(arena, "that is entity %d", place.entity);
-}
-
 // The editor shows no hole where something that does not seal stands in it. Says what, or gives "".
 static const char *describe_cover(Arena *arena, const CsgFile *csg, const Leak *leak, int hull) {
     const CsgBrush *cover = NULL;
@@ -110,12 +105,12 @@ static const char *describe_cover(Arena *arena, const CsgFile *csg, const Leak *
         return "";
     if (owner)
         return text_print(arena, ", which the %s %s covers but does not seal", entity_class(owner),
-                          line_of(arena, owner->place));
+                          place_phrase(arena, owner->place));
     const char *kind = !contents_are_opaque(cover->contents) ? contents_name(cover->contents)
                        : hull                                ? "non-colliding"
                                                              : "detail";
     return text_print(arena, ", which the %s brush %s covers but does not seal", kind,
-                      line_of(arena, cover->place));
+                      place_phrase(arena, cover->place));
 }
 
 static const char *describe(Arena *arena, const CsgFile *csg, const Leak *leak, int hull) {

@@ -60,7 +60,7 @@ static void check_start(Arena *arena, Log *log, const Obstacles *all, const Enti
                 entity_class(start), VEC3_PARTS(origin),
                 obstacle == all->entities->at
                     ? "a wall, floor or ceiling"
-                    : text_print(arena, "the func_wall on line %d", obstacle->place.line),
+                    : text_print(arena, "the func_wall %s", place_phrase(arena, obstacle->place)),
                 can_duck ? "have to duck to get free" : "be stuck", player.maxs.x, -player.mins.z,
                 player.maxs.z);
 }

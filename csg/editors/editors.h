@@ -47,7 +47,7 @@ void editor_add_brush(EditorFile *file, MapBrush brush, Box corners);
 // Replaces an earlier value of the key. A classname is no key: the editors store it apart.
 void editor_set_key(EditorFile *file, Entity *keys, const char *key, const char *value);
 // Gives the entity its place for messages, and if it has no brushes its origin.
-void editor_place_entity(EditorFile *file, int entity, Vec3 origin);
+void editor_place_entity(EditorFile *file, int index, Vec3 origin);
 
 // A line of stops, drawn with the path tool.
 typedef struct {

@@ -201,6 +201,11 @@ TEST(every_program_places_a_problem_by_its_coordinates) {
         room_with((SavedEntity){"info_player_start", "", {{500, 0, 0}}}, (SavedEntity){0}), JMF_121,
         "");
     CHECK_HOLDS(FAILS("bsp m"), "m.jmf: error: entity 1 at (500 0 0): ");
+    const SavedBrush block[] = {{box_of(48, 48, 0, 80, 80, 96), "white"}, {.texture = NULL}};
+    build_editors(room_with((SavedEntity){"info_player_start", "", {{64, 64, 40}}},
+                            (SavedEntity){"func_wall", .brushes = block}),
+                  RMF_2_2, "");
+    CHECK_HOLDS(SUCCEEDS("bsp m"), "is in the func_wall at (64 64 48)");
 }
 
 static void read_editors(Arena *arena, Log *log, Bytes input) {
