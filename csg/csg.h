@@ -365,7 +365,7 @@ ClippedBrush *brushes_clip(const CsgJob *job, const CsgScene *scene, LoopWatcher
 
 // -mergeentities. Call once the entities are placed.
 void scenery_merge(const CsgJob *job, Map *map);
-// -autonull: the world's sides that a func_wall wholly hides are no longer drawn.
+// -autonull: the world's faces that a func_wall wholly hides are no longer drawn.
 void scenery_null_hidden(const CsgJob *job, const CsgScene *scene, ClippedBrush *clipped);
 
 // images.c

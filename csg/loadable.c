@@ -23,7 +23,7 @@ static void embed(const TextureSet *set, int index) {
 
 // The first frame of this one's animation that is no placeholder, or failing that the first.
 static const Miptex *leading_frame(const TextureSet *set, const Miptex *frame) {
-    const Miptex *placeholder = NULL;
+    const Miptex *first = frame;
     for (int i = 0; i < set->textures.count; i++) {
         const Miptex *other = &set->textures.at[i];
         if (other->name[0] != frame->name[0] || !other->name[1] ||
@@ -31,9 +31,9 @@ static const Miptex *leading_frame(const TextureSet *set, const Miptex *frame) {
             continue;
         if (!ints_hold(set->missing.at, set->missing.count, i))
             return other;
-        placeholder = placeholder ? placeholder : other;
+        first = other < first ? other : first;
     }
-    return placeholder;
+    return first;
 }
 
 // The engines take frames for one animation only if their names agree in letter case too, and stop

@@ -136,7 +136,7 @@ static void update_entities(Run *run, CsgJob *job, Map *map) {
     SideFile side;
     const bool has_side = side_file_load(job->arena, side_path, &bsp, &side);
     set_target(run, job, has_side ? side.target : (Target){game_of_format(bsp.format)}, map);
-    job->old_bsp = &bsp;
+    job->old_bsp = COPY(job->arena, Bsp, &bsp, 1);
     job->old_entities = entities_read(job->arena, job->log, path, bsp.entities);
     CsgScene scene = build_scene(run, job, map, &(WadSources){0});
 

@@ -212,21 +212,34 @@ static bool is_opaque_wall(const CoverSearch *world, const BrushModel *model,
     return true;
 }
 
-// Only a whole side goes, since dropping a part would leave the rest in more faces.
-static int null_covered_sides(const CoverSearch *walls, const CsgFaces *faces) {
-    int dropped = 0;
-    for (int first = 0, end = 0; first < faces->count; first = end) {
-        bool covered = true;
-        for (; end < faces->count && faces->at[end].plane == faces->at[first].plane; end++)
-            covered = covered &&
-                      (faces->at[end].kind != FACE_DRAWN || is_covered(walls, &faces->at[end]));
-        for (CsgFace *face = &faces->at[first]; covered && face < &faces->at[end]; face++)
-            if (face->kind == FACE_DRAWN) {
-                face->kind = FACE_NULL;
-                face->texinfo = face->group = -1;
-                dropped++;
-            }
+// Whether a face touches one in its plane that still shows. bsp would have merged the two, and
+// dropping one could leave the other in more faces.
+static bool adjoins_shown(const CsgFaces *faces, const bool *covered, const CsgFace *face) {
+    const Box reach = box_padded(winding_bounds(face->winding), CSG_EPSILON);
+    for (int i = 0; i < faces->count; i++) {
+        const CsgFace *other = &faces->at[i];
+        if (!covered[i] && other->kind == FACE_DRAWN && other->plane == face->plane &&
+            box_overlaps(reach, winding_bounds(other->winding)))
+            return true;
     }
+    return false;
+}
+
+static int null_covered_faces(const CoverSearch *walls, const CsgFaces *faces) {
+    const ArenaMark mark = arena_mark(walls->scratch);
+    bool *covered = NEW_RAW(walls->scratch, bool, faces->count);
+    for (int i = 0; i < faces->count; i++)
+        covered[i] = faces->at[i].kind == FACE_DRAWN && is_covered(walls, &faces->at[i]);
+    int dropped = 0;
+    for (int i = 0; i < faces->count; i++) {
+        CsgFace *face = &faces->at[i];
+        if (covered[i] && !adjoins_shown(faces, covered, face)) {
+            face->kind = FACE_NULL;
+            face->texinfo = face->group = -1;
+            dropped++;
+        }
+    }
+    arena_release(walls->scratch, mark);
     return dropped;
 }
 
@@ -253,6 +266,6 @@ void scenery_null_hidden(const CsgJob *job, const CsgScene *scene, ClippedBrush 
     int dropped = 0;
     for (int b = 0; b < world_count; b++)
         if (is_drawn_solid(&scene->brushes.at[b])) // not the sky, whose faces let light in
-            dropped += null_covered_sides(&walls, &clipped[b * MAX_HULLS].faces);
+            dropped += null_covered_faces(&walls, &clipped[b * MAX_HULLS].faces);
     log_info(job->log, "-autonull drops %s", text_counted(job->arena, dropped, "face", "faces"));
 }

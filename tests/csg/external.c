@@ -54,3 +54,17 @@ TEST(each_part_keeps_its_lighting_keys) {
         CHECK(entity_has(group, "alpha") == model);
     }
 }
+
+TEST(rad_lights_the_parts_of_an_imported_model_by_their_own_keys) {
+    MapMaker *prefab = map_new(test_arena(), GAME_QUAKE);
+    map_box(prefab, box_of(-64, 0, 16, -32, 32, 48), "white");
+    map_entity(prefab, "func_group", "_minlight=60");
+    map_box(prefab, box_of(32, 0, 16, 64, 32, 48), "white");
+    CHECK(map_save(prefab, "prefab"));
+    MapMaker *map = standard_room(GAME_QUAKE, "white");
+    map_point(map, "misc_external_map", vec3(0, 0, 0),
+              "_external_map=prefab.map|_external_map_classname=func_wall|_minlight=20");
+    const Compiled lit = compile(map, (Flags){.rad = ""});
+    CHECK_NEAR(luxel_at(&lit.bsp, vec3(-48, 16, 48), UP, 0).x, 10, 1);
+    CHECK_NEAR(luxel_at(&lit.bsp, vec3(48, 16, 48), UP, 0).x, 30, 1);
+}

@@ -69,6 +69,16 @@ TEST(autonull_drops_only_what_can_never_be_seen) {
     CHECK_TEXT(top_under("func_door", "", "grey", 32), "white");
 }
 
+TEST(autonull_drops_a_covered_part_that_a_wall_sets_apart) {
+    MapMaker *map = cube_map(GAME_HALFLIFE, "white");
+    map_box(map, box_of(-8, -32, 32, 0, 32, 64), "white");
+    map_entity(map, "func_wall", "");
+    map_box(map, box_of(0, -32, 32, 32, 32, 48), "grey");
+    const Built built = build(map, "-autonull");
+    CHECK_TEXT(seen_at(&built, 0, CUBE_TOP, UP), "(null)");
+    CHECK_TEXT(seen_at(&built, 0, vec3(-16, 0, 32), UP), "white");
+}
+
 TEST(the_texture_chart_gives_bytes_area_twins_and_waste) {
     MapMaker *map = cube_map(GAME_HALFLIFE, "white");
     map_box(map, box_of(64, 0, 0, 72, 8, 8), "red");
