@@ -234,7 +234,7 @@ static Vec3 light_under_cuts(const char *bsp_flags, const char *light_keys, cons
 TEST(surfaces_shine_alike_however_their_faces_are_cut) {
     const char *const lights[][2] = {{"_surface=grey|light=80|delay=5", ""},
                                      {"_surface=grey|light=200|_surface_radiosity=1", ""},
-                                     {"light=200|delay=3", "-bounce 4 -bouncedebug -range 1"}};
+                                     {"light=80|delay=3", "-bounce 4 -bouncedebug"}};
     for (int i = 0; i < COUNT_OF(lights); i++) {
         const Vec3 whole = light_under_cuts("", lights[i][0], lights[i][1]);
         const Vec3 diced = light_under_cuts("-subdivide 64", lights[i][0], lights[i][1]);
