@@ -39,7 +39,7 @@ static Bsp make_pvs(Run *run, const CompiledMap *map, const Portals *portals,
 
     run_pass(run, "flow");
     const Visibility found =
-        flow_all(worker, log, options->simd, &graph, (Quality)options->quality);
+        flow_all(worker, log, options->simd, &graph, (Quality)options->quality, 0);
     if (options->max_distance > 0)
         run_pass(run, "distance");
     apply_overrides(worker, log, map, portals, &graph, &found, options);

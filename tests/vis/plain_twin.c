@@ -24,7 +24,7 @@ static void compare_flows(MapMaker *maker, HiddenCounts *counts) {
 
     for (Quality quality = QUALITY_FAST; quality <= QUALITY_FULL; quality++) {
         const PortalGraph graph = graph_build(arena, &log, &map, &portals, quality);
-        const Visibility found = flow_all(worker, &log, simd_best(), &graph, quality);
+        const Visibility found = flow_all(worker, &log, simd_best(), &graph, quality, 0);
         for (int from = 0; from < size; from++)
             BITSET_EACH(to, matrix_row(clear, from), clear.words)
                 if (!bitset_has(matrix_row(found.sees, from), to))

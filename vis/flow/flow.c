@@ -55,6 +55,7 @@ typedef struct {
     Log *log;
     Simd simd;
     Quality quality;
+    double done_before; // of the progress bar
     BitMatrix seen, proved, boxes;
     FlowTables *tables; // by worker
     Ints wave;
@@ -152,7 +153,8 @@ static int compare_work(const void *a, const void *b, const void *graph) {
 static void show_progress(void *context, int done, int count) {
     const Waves *waves = context;
     (void)count;
-    log_progress(waves->log, (double)(waves->finished_count + done) / waves->graph->cluster_count);
+    const double share = (double)(waves->finished_count + done) / waves->graph->cluster_count;
+    log_progress(waves->log, waves->done_before + (1 - waves->done_before) * share);
 }
 
 static void count_pairs(Visibility *visibility, BitMatrix proved) {
@@ -169,12 +171,12 @@ static void count_pairs(Visibility *visibility, BitMatrix proved) {
     visibility->undecided /= 2;
 }
 
-Visibility flow_all(Worker *worker, Log *log, Simd simd, const PortalGraph *graph,
-                    Quality quality) {
+Visibility flow_all(Worker *worker, Log *log, Simd simd, const PortalGraph *graph, Quality quality,
+                    double done) {
     Arena *arena = &worker->arena;
     const int count = graph->cluster_count;
     const int wave_count = clamp_int(count / LEAST_WAVE, 1, MAX_WAVES);
-    Waves waves = {graph, log, simd, quality};
+    Waves waves = {graph, log, simd, quality, done};
     waves.seen = matrix_new(arena, count, count);
     waves.proved = matrix_new(arena, count, count);
     waves.boxes = matrix_new(arena, count, graph->detail.box_count);

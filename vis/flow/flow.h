@@ -156,7 +156,9 @@ typedef struct {
     int64_t undecided;
 } Visibility;
 
-Visibility flow_all(Worker *worker, Log *log, Simd simd, const PortalGraph *graph, Quality quality);
+// The progress bar goes on from the fraction `done`.
+Visibility flow_all(Worker *worker, Log *log, Simd simd, const PortalGraph *graph, Quality quality,
+                    double done);
 
 // Which clusters some chain of portals joins, with at least `margin` units to spare at each step.
 // Its time is exponential, so it is for small maps.

@@ -12,6 +12,9 @@ enum { NARROW_CHILDREN = 32767, NARROW_MARKS = 65535 };
 // MAX_MAP_VISIBILITY in Quake's source. Half-Life's is twice that.
 enum { MOST_PVS_BYTES = 1 << 20 };
 
+// An estimate of the PVS may fill this much of its room.
+#define PVS_FILL 0.9
+
 // Players download the map, so by default it grows by no more than this share, or these bytes.
 #define MOST_GROWTH 0.27
 #define LEAST_GROWTH_BYTES 32768
@@ -72,6 +75,11 @@ EngineRoom engine_room(const CompiledMap *map) {
 }
 
 // The rows and their lengths both grow with the leaves, so pairs and bytes grow as their square.
+int leaves_that_fit(EngineRoom room, int leaves, const Prospects *now) {
+    const double growth = sqrt(PVS_FILL * (double)room.pvs_bytes / max_double(now->row_bytes, 1));
+    return (int)min_double(growth * leaves, INT_MAX / 2.0);
+}
+
 int affordable_leaves(const Bsp *uncut, size_t file_bytes, const Prospects *now, int added,
                       double first_pairs) {
     const int leaves = uncut->models.at[0].visleafs;

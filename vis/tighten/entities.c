@@ -187,7 +187,8 @@ static void add_point_entity(EntityScout *scout, const Entity *entity) {
         add_travel(scout, model, origin, origin);
 }
 
-// Players go wherever their hulls fit, standing or crouched. So do monsters, in a map that has any.
+// Players go wherever their hulls fit, standing or crouched. So do monsters, in a map that has any,
+// but one may also start where it does not fit.
 static void add_creatures(EntityScout *scout) {
     static const char *const monsters[] = {"monster", "hostage_", NULL};
     static const char *const man_sized[] = {"monster_army",   "monster_enforcer",
@@ -195,21 +196,29 @@ static void add_creatures(EntityScout *scout) {
                                             "monster_zombie", "monster_wizard",
                                             "monster_fish",   "monster_tarbaby",
                                             "hostage_",       NULL};
+    static const char *const giants[] = {"monster_boss", "monster_oldone", NULL};
+    const Box giant = {vec3(-160, -160, -24), vec3(160, 160, 256)};
     const Game *game = scout->map->target.game;
-    bool has_small = false, has_large = false;
+    Box man = game->hulls[PLAYER_HULL];
+    bool has_large = false;
     for (int i = 0; i < scout->map->entities.count; i++) {
         const Entity *entity = &scout->map->entities.at[i];
-        has_small |= entity_class_starts(entity, man_sized);
-        has_large |=
-            entity_class_starts(entity, monsters) && !entity_class_starts(entity, man_sized);
+        if (!entity_class_starts(entity, monsters))
+            continue;
+        const Vec3 origin = entity_origin(entity);
+        if (entity_class_starts(entity, giants)) {
+            add_travel(scout, giant, origin, origin);
+        } else if (entity_class_starts(entity, man_sized)) {
+            man.maxs.z = max_double(man.maxs.z, 40); // Quake's are taller than their hull
+            add_travel(scout, man, origin, origin);
+        } else {
+            has_large = true;
+            add_travel(scout, game->hulls[LARGE_HULL], origin, origin);
+        }
     }
-    for (int hull = PLAYER_HULL; hull < game->hull_count; hull++) {
-        Box box = game->hulls[hull];
-        if (hull == PLAYER_HULL && has_small) // Quake's are taller than the hull that they move in
-            box.maxs.z = max_double(box.maxs.z, 40);
+    for (int hull = PLAYER_HULL; hull < game->hull_count; hull++)
         if (hull != LARGE_HULL || has_large)
-            add_roamer(scout, box, hull);
-    }
+            add_roamer(scout, hull == PLAYER_HULL ? man : game->hulls[hull], hull);
 }
 
 LinkedEntities find_linked_entities(Arena *arena, const CompiledMap *map) {

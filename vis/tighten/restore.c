@@ -173,7 +173,7 @@ static void gather_listeners(Arena *arena, Hearing *hearing, const Bsp *bsp, con
         for (int axis = 0; axis < 3; axis++)
             place.cube =
                 hash_join(place.cube, (uint64_t)(int64_t)floor(at.v[axis] / GATHERING_SIZE));
-        if (place.leaf >= 0)
+        if (place.leaf >= 0 && place.leaf < hearing->rows.size)
             ARRAY_PUSH(arena, &places, place);
     }
     sort_stable(arena, places.at, places.count, sizeof *places.at, compare_gatherings, NULL);

@@ -14,6 +14,11 @@ enum { FEWEST_SOURCES = 200 };
 // Detail leaves that would see each other in more pairs than this stay in their clusters.
 #define MOST_DETAIL_PAIRS 6e6
 
+// Of the time, for the progress bar. The last flow takes the rest.
+#define CUTTING_SHARE 0.5
+
+#define PVS_LIMIT "visibility data"
+
 // Ends the visibility lump of a tightened map, except for the four bytes of -keepcrc.
 #define TIGHTENED_MARK "tightened"
 
@@ -166,7 +171,9 @@ static const char *make_cuts(const Tightener *tightener, Cutter *cutter) {
     const Bsp *uncut = &tightener->map->bsp;
     Arena arena = {0};
     const size_t file_bytes = bsp_write(&arena, uncut).size;
-    int budget = asked < 0 ? tightener->room.leaves : min_int(asked, tightener->room.leaves);
+    const int budget = asked < 0 ? tightener->room.leaves : min_int(asked, tightener->room.leaves);
+    const int leaves = uncut->models.at[0].visleafs;
+    int fitting = budget; // in the room for the PVS
     double first_pairs = 0, view = 0;
     for (int round = 0; round < rounds && cutter->cuts.count < budget; round++) {
         const int before = cutter->cuts.count;
@@ -174,19 +181,26 @@ static const char *make_cuts(const Tightener *tightener, Cutter *cutter) {
         if (!round && spare_detail(tightener, &found))
             found = prospect(&arena, tightener, view, round);
         first_pairs = round ? first_pairs : found.pairs;
-        view = found.pairs / (uncut->models.at[0].visleafs + before);
-        const int most =
-            asked < 0 ? affordable_leaves(uncut, file_bytes, &found, before, first_pairs) : budget;
-        const int goal = (int)ceil(min_int(most, budget) * shares[round]);
+        view = found.pairs / (leaves + before);
+        fitting = leaves_that_fit(tightener->room, leaves + before, &found) - leaves;
+        int most = min_int(budget, fitting);
+        if (asked < 0)
+            most = min_int(most, affordable_leaves(uncut, file_bytes, &found, before, first_pairs));
+        const int goal = (int)ceil(most * shares[round]);
         cut_leaves(cutter, &arena, tightener->worker, &found, goal,
                    asked < 0 ? PAYING_GAIN : LEAST_GAIN);
         arena_free(&arena);
+        log_progress(tightener->log, CUTTING_SHARE * shares[round]);
         if (cutter->cuts.count == before && (goal > before || most <= before))
             break;
     }
     arena_free(&arena);
-    if (cutter->cuts.count == tightener->room.leaves && cutter->cuts.count != asked)
+    if (cutter->cuts.count == asked)
+        return NULL;
+    if (cutter->cuts.count == tightener->room.leaves)
         return tightener->room.limit;
+    if (cutter->cuts.count >= fitting)
+        return PVS_LIMIT;
     return cutter->lacked_marks ? "marksurfaces" : NULL;
 }
 
@@ -199,7 +213,8 @@ static void keep_forced_sight(const Tightener *tightener, const CutTree *cut, Bi
         const bool is_overview = entity_is(entity, "info_overview_point");
         const int holder =
             bsp_leaf_at(tightener->plain, 0, entity_vec3(NULL, entity, "origin", vec3(0, 0, 0)));
-        if (!holder || (!is_overview && !entity_is(entity, "info_leaf")))
+        if (!holder || holder > tightener->portals->file.leaf_clusters.count ||
+            (!is_overview && !entity_is(entity, "info_leaf")))
             continue;
         const bool is_viewer = is_overview && !entity_int(NULL, entity, "reverse", 0);
         for (int part = 0; part < rows.size; part++) {
@@ -227,8 +242,8 @@ static BitMatrix stored_rows(Arena *arena, const Bsp *bsp) {
 static BitMatrix flow_rows(const Tightener *tightener, const CutTree *cut) {
     Worker *worker = tightener->worker;
     const VisOptions *options = tightener->options;
-    const Visibility found =
-        flow_all(worker, tightener->log, options->simd, &cut->graph, (Quality)options->quality);
+    const Visibility found = flow_all(worker, tightener->log, options->simd, &cut->graph,
+                                      (Quality)options->quality, CUTTING_SHARE);
     join_outside(&worker->arena, found.sees, cut->portals.outside);
     const Bsp flowed = store_rows(worker, tightener->log, &cut->map.bsp, &cut->graph, &found);
     const BitMatrix rows = stored_rows(&worker->arena, &flowed);
@@ -258,15 +273,27 @@ static bool follows_old_pvs(const CompiledMap *map, const VisOptions *options) {
            options->max_distance == 0;
 }
 
+// The PVS that play is held to: the one that players know, or for a map in the making the plain
+// one.
+static const Bsp *known_pvs(const Tightener *tightener) {
+    const bool is_known =
+        tightener->portals->lone && follows_old_pvs(tightener->map, tightener->options);
+    return is_known ? &tightener->map->bsp : tightener->plain;
+}
+
 static Tightened finish_tree(const Tightener *tightener) {
     Worker *worker = tightener->worker;
-    const CompiledMap *map = tightener->map;
     const CutTree cut = store_cuts(&worker->arena, tightener);
-    const BitMatrix old = tightener->portals->lone && follows_old_pvs(map, tightener->options)
-                              ? inherited_rows(&worker->arena, worker, &map->bsp, cut.origins)
-                              : cut.loose;
+    const BitMatrix old = inherited_rows(&worker->arena, worker, known_pvs(tightener), cut.origins);
     return finish_rows(worker, &cut.map.bsp, &tightener->haunts, old, flow_rows(tightener, &cut),
                        tightener->options);
+}
+
+static double plain_hearing_lost(const Tightener *tightener) {
+    Arena *arena = &tightener->worker->arena;
+    return restore_hearing(tightener->worker, tightener->plain, &tightener->haunts,
+                           stored_rows(arena, known_pvs(tightener)),
+                           stored_rows(arena, tightener->plain), 1);
 }
 
 Tightened tighten_map(Worker *worker, Log *log, const CompiledMap *map, const Portals *portals,
@@ -293,9 +320,9 @@ Tightened tighten_map(Worker *worker, Log *log, const CompiledMap *map, const Po
     // Only the flow tells the size of the PVS. If that is too large, the last cuts are taken back.
     Tightened result = finish_tree(&tightener);
     while (result.bsp.visibility.size > tightener.room.pvs_bytes) {
-        limit = "visibility data";
+        limit = PVS_LIMIT;
         if (!cutter.cuts.count)
-            return (Tightened){*plain, .limit = limit};
+            return (Tightened){*plain, 0, limit, plain_hearing_lost(&tightener)};
         const int uncut = plain->models.at[0].visleafs;
         const double scale =
             sqrt((double)tightener.room.pvs_bytes / (double)result.bsp.visibility.size);

@@ -179,6 +179,9 @@ typedef struct {
 
 EngineRoom engine_room(const CompiledMap *map);
 
+// How many visleafs in all would fill the room for the PVS, if `leaves` have the rows estimated.
+int leaves_that_fit(EngineRoom room, int leaves, const Prospects *now);
+
 // Those that the file's size and the flow's time can bear, by how the PVS has grown so far.
 int affordable_leaves(const Bsp *uncut, size_t file_bytes, const Prospects *now, int added,
                       double first_pairs);
