@@ -84,7 +84,7 @@ static float choose_plane(const CutQueue *queue, CutChoice *choice) {
     const CutNormals *normals = &queue->normals;
     const Prospect *prospect = &choice->prospect;
     const Cell *cell = &prospect->leaf->stored->cell;
-    const Slabs whole = slabs_of_points(normals, cell->corners, cell->corner_count);
+    const CutSlabs whole = slabs_of_points(normals, cell->corners, cell->corner_count);
     float best = 0;
     for (int direction = 0; direction < CUT_DIRECTIONS; direction++) {
         const float first = ceilf(whole.low[direction] + THINNEST_PART);
@@ -154,7 +154,7 @@ static int marks_added(const Cut *cut) {
            cut->node->children[1]->stored->marks.count - cut->leaf.stored->marks.count;
 }
 
-void undo_cuts(Cutter *cutter, int count) {
+void undo_cuts(LeafCutter *cutter, int count) {
     while (cutter->cuts.count > count) {
         const Cut *cut = &cutter->cuts.at[--cutter->cuts.count];
         cutter->spare_marks += marks_added(cut);
@@ -162,7 +162,7 @@ void undo_cuts(Cutter *cutter, int count) {
     }
 }
 
-static bool split_leaf(Cutter *cutter, Node *leaf, Plane plane) {
+static bool split_leaf(LeafCutter *cutter, Node *leaf, Plane plane) {
     const Cut cut = {leaf, *leaf};
     if (!tree_split_leaf(cutter->arena, cutter->bsp, leaf, plane, MARK_EPSILON))
         return false;
@@ -175,7 +175,7 @@ static bool split_leaf(Cutter *cutter, Node *leaf, Plane plane) {
     return false;
 }
 
-void cut_leaves(Cutter *cutter, Arena *arena, Worker *worker, const Prospects *found, int goal,
+void cut_leaves(LeafCutter *cutter, Arena *arena, Worker *worker, const Prospects *found, int goal,
                 double least_gain) {
     CutQueue queue = {cut_normals()};
     ARRAY_NEW(arena, &queue.choices, found->prospects.count);

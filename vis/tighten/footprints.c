@@ -31,8 +31,8 @@ CutNormals cut_normals(void) {
     return normals;
 }
 
-Slabs slabs_of_points(const CutNormals *normals, const Vec3 *points, int count) {
-    Slabs slabs;
+CutSlabs slabs_of_points(const CutNormals *normals, const Vec3 *points, int count) {
+    CutSlabs slabs;
     for (int i = 0; i < CUT_DIRECTIONS; i++) {
         slabs.low[i] = INFINITY;
         slabs.high[i] = -INFINITY;
@@ -49,10 +49,10 @@ Slabs slabs_of_points(const CutNormals *normals, const Vec3 *points, int count) 
     return slabs;
 }
 
-static Slabs slabs_of_box(const CutNormals *normals, Box box) {
+static CutSlabs slabs_of_box(const CutNormals *normals, Box box) {
     const Vec3 centre = box_centre(box);
     const Vec3f half = vec3_narrow(vec3_sub(box.maxs, centre));
-    Slabs slabs = slabs_of_points(normals, &centre, 1);
+    CutSlabs slabs = slabs_of_points(normals, &centre, 1);
     for (int i = 0; i < CUT_DIRECTIONS; i++) {
         const float radius = fabsf(normals->x[i]) * half.x + fabsf(normals->y[i]) * half.y +
                              fabsf(normals->z[i]) * half.z;
@@ -64,7 +64,7 @@ static Slabs slabs_of_box(const CutNormals *normals, Box box) {
 
 typedef struct {
     int cluster;
-    Slabs slabs;
+    CutSlabs slabs;
 } Sighting;
 
 // One sampled cluster, and what the flow from it found.
@@ -97,7 +97,7 @@ typedef struct {
 } Prospector;
 
 static void occupy(Prospector *prospector, int leaf, LoadKind kind, float weight,
-                   const Slabs *slabs) {
+                   const CutSlabs *slabs) {
     const int cluster = prospector->tree->portals.file.leaf_clusters.at[leaf - 1];
     Prospect *prospect = &prospector->prospects[cluster];
     prospector->loads[cluster].of[kind] += weight;
@@ -110,7 +110,7 @@ static void occupy(Prospector *prospector, int leaf, LoadKind kind, float weight
 
 // What is in several leaves is shared out among them, as it is hidden only once they all are.
 static void occupy_box(Prospector *prospector, Box box, LoadKind kind, float weight) {
-    const Slabs slabs = slabs_of_box(&prospector->normals, box);
+    const CutSlabs slabs = slabs_of_box(&prospector->normals, box);
     const Ints leaves = bsp_leaves_in_box(prospector->arena, &prospector->tree->map.bsp, box);
     for (int i = 0; i < leaves.count; i++)
         occupy(prospector, leaves.at[i], kind, weight / (float)leaves.count, &slabs);
@@ -122,7 +122,7 @@ static void place_players(Prospector *prospector, const Haunts *haunts) {
     for (int i = 0; i < haunts->count; i += haunts->count / MOST_PLAYERS + 1) {
         const Vec3 eye = haunt_eye(haunts, i);
         const Box at_eye = {eye, eye};
-        const Slabs slabs = slabs_of_box(&prospector->normals, box_padded(at_eye, EYE_SLACK));
+        const CutSlabs slabs = slabs_of_box(&prospector->normals, box_padded(at_eye, EYE_SLACK));
         occupy(prospector, bsp_leaf_at(bsp, 0, eye), LOAD_EYES, weight, &slabs);
         occupy_box(prospector, box_padded(at_eye, FAT_PVS_REACH + 2), LOAD_FAT_EYES, weight);
         occupy_box(prospector, box_padded(haunt_body(haunts, i), 2), LOAD_BODIES, weight);
@@ -142,7 +142,7 @@ static void place_faces(Prospector *prospector, Arena *scratch) {
             const int face = bsp->marks.at[leaves[leaf].first_mark + i];
             const ArenaMark mark = arena_mark(scratch);
             const Winding winding = bsp_face_winding(scratch, bsp, &bsp->faces.at[face]);
-            Slabs slabs = slabs_of_points(&prospector->normals, winding.points, winding.count);
+            CutSlabs slabs = slabs_of_points(&prospector->normals, winding.points, winding.count);
             for (int k = 0; k < CUT_DIRECTIONS; k++) {
                 slabs.low[k] -= (float)FACE_SLACK;
                 slabs.high[k] += (float)FACE_SLACK;
@@ -271,8 +271,8 @@ static void flow_from_sample(void *context, int index, Worker *worker) {
     const SeenRows rows = {hidden_clusters(scratch, prospector->tree, sampled->cluster),
                            NEW(scratch, uint64_t, words), NEW(scratch, uint64_t, words),
                            NEW(scratch, uint64_t, bitset_words(graph->detail.box_count))};
-    const Reach reach = {&prospector->normals, prospector->shapes, NEW_RAW(scratch, Slabs, count),
-                         NEW(scratch, uint8_t, count)};
+    const Reach reach = {&prospector->normals, prospector->shapes,
+                         NEW_RAW(scratch, CutSlabs, count), NEW(scratch, uint8_t, count)};
     bitset_add(rows.seen, sampled->cluster);
     reach.states[sampled->cluster] = COVERAGE_ALL;
 

@@ -7,7 +7,7 @@
 // A footprint that comes this near a leaf's ends leaves no room for a cut.
 #define COVERED_SLACK 2.0f
 
-static ALWAYS_INLINE void slabs_add(Slabs *slabs, const CutNormals *normals,
+static ALWAYS_INLINE void slabs_add(CutSlabs *slabs, const CutNormals *normals,
                                     const Winding8 *winding) {
     for (int i = 0; i < CUT_DIRECTIONS; i += 8) {
         const Extent extent =
@@ -17,7 +17,7 @@ static ALWAYS_INLINE void slabs_add(Slabs *slabs, const CutNormals *normals,
     }
 }
 
-static ALWAYS_INLINE bool slabs_cover(const Slabs *part, const Slabs *whole) {
+static ALWAYS_INLINE bool slabs_cover(const CutSlabs *part, const CutSlabs *whole) {
     unsigned short_of = 0;
     for (int i = 0; i < CUT_DIRECTIONS; i += 8) {
         const F8 gap = f8_max(f8_sub(f8_load(part->low + i), f8_load(whole->low + i)),
@@ -55,7 +55,7 @@ static ALWAYS_INLINE const Winding8 *spot_on_wall(Arena *scratch, const Source *
 static Coverage widen_in_cluster(const Reach *reach, const PortalGraph *graph, const Source *source,
                                  const FlowTables *tables, int cluster, Arena *scratch) {
     const LeafShape *shape = &reach->shapes[cluster];
-    Slabs *reached = &reach->reached[cluster];
+    CutSlabs *reached = &reach->reached[cluster];
     if (reach->states[cluster] == COVERAGE_NONE)
         for (int i = 0; i < CUT_DIRECTIONS; i++) {
             reached->low[i] = shape->slabs.high[i];

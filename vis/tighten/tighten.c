@@ -165,7 +165,7 @@ static bool spare_detail(const Tightener *tightener, const Prospects *first) {
 
 // Each round looks afresh at what the last has left. The first cuts change the most, so the first
 // rounds make few. Returns the engine's limit that ended them, or null.
-static const char *make_cuts(const Tightener *tightener, Cutter *cutter) {
+static const char *make_cuts(const Tightener *tightener, LeafCutter *cutter) {
     static const double shares[] = {0.125, 0.35, 0.65, 1, 1, 1, 1, 1};
     const int asked = tightener->options->add_leaves, rounds = asked < 0 ? 4 : COUNT_OF(shares);
     const Bsp *uncut = &tightener->map->bsp;
@@ -313,8 +313,8 @@ Tightened tighten_map(Worker *worker, Log *log, const CompiledMap *map, const Po
         return (Tightened){*plain};
     tightener.tree.bounds = world_reach(plain);
     tree_find_cells(arena, plain, tightener.tree);
-    Cutter cutter = {arena, plain, link_guard_new(arena, map, tightener.tree.root),
-                     .spare_marks = tightener.room.marks};
+    LeafCutter cutter = {arena, plain, link_guard_new(arena, map, tightener.tree.root),
+                         .spare_marks = tightener.room.marks};
     const char *limit = make_cuts(&tightener, &cutter);
 
     // Only the flow tells the size of the PVS. If that is too large, the last cuts are taken back.

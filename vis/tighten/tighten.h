@@ -58,10 +58,10 @@ typedef struct {
 // How far a shape reaches along each of them.
 typedef struct {
     float low[CUT_DIRECTIONS], high[CUT_DIRECTIONS];
-} Slabs;
+} CutSlabs;
 
 CutNormals cut_normals(void);
-Slabs slabs_of_points(const CutNormals *normals, const Vec3 *points, int count);
+CutSlabs slabs_of_points(const CutNormals *normals, const Vec3 *points, int count);
 
 static inline Vec3 cut_normal(const CutNormals *normals, int direction) {
     return vec3(normals->x[direction], normals->y[direction], normals->z[direction]);
@@ -78,7 +78,7 @@ typedef struct {
 
 // A part of a leaf that something takes up, or that some other leaf can see.
 typedef struct {
-    Slabs slabs;
+    CutSlabs slabs;
     Load load;
 } Footprint;
 
@@ -119,7 +119,7 @@ typedef struct {
 } LeafWall;
 
 typedef struct {
-    Slabs slabs;
+    CutSlabs slabs;
     ARRAY(LeafWall) walls; // none if no footprints are wanted in it
 } LeafShape;
 
@@ -127,7 +127,7 @@ typedef struct {
 typedef struct {
     const CutNormals *normals;
     const LeafShape *shapes; // by cluster, as are the rest
-    Slabs *reached;
+    CutSlabs *reached;
     uint8_t *states; // a Coverage
 } Reach;
 
@@ -200,14 +200,14 @@ typedef struct {
     ARRAY(Cut) cuts; // in the order that they were made
     int spare_marks; // how many more marksurfaces the engine takes
     bool lacked_marks;
-} Cutter;
+} LeafCutter;
 
 // Makes the cuts that save most, until there are `goal` in all or none saves `least_gain`.
-void cut_leaves(Cutter *cutter, Arena *arena, Worker *worker, const Prospects *found, int goal,
+void cut_leaves(LeafCutter *cutter, Arena *arena, Worker *worker, const Prospects *found, int goal,
                 double least_gain);
 
 // Takes back the latest cuts, to leave `count`.
-void undo_cuts(Cutter *cutter, int count);
+void undo_cuts(LeafCutter *cutter, int count);
 
 // What a tight PVS takes from play, given back (restore.c). Both add to `rows` only what `old` has.
 // Each has a row for each of the BSP's visleafs.
