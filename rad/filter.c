@@ -19,16 +19,19 @@ typedef struct {
     bool *reached; // scratch
 } FilterWindow;
 
-// A wall thinner than the samples' spacing may stand on the face and bury none of them.
-static bool has_wall_between(const Scene *scene, const GridPoint *a, const GridPoint *b) {
-    if (a->state != SAMPLE_IN_PLACE || b->state != SAMPLE_IN_PLACE)
-        return false;
+bool has_wall_between(const Scene *scene, const GridPoint *a, const GridPoint *b) {
     const LitFace *first = &scene->faces.at[a->face], *second = &scene->faces.at[b->face];
-    if ((first->open.is_clear && second->open.is_clear) ||
-        !vec3_equal(first->plane.normal, second->plane.normal))
+    if (a->state == SAMPLE_BURIED || b->state == SAMPLE_BURIED ||
+        (first->open.is_clear && second->open.is_clear))
         return false;
+    // Over a bend the ray is raised, to clear the ridge.
+    const Vec3f way = vec3f_sub(b->point, a->point);
+    const Vec3f from_up = vec3_narrow(first->plane.normal),
+                to_up = vec3_narrow(second->plane.normal);
+    const float rise = max_float(vec3f_dot(vec3f_sub(to_up, from_up), way), 0) / 2;
     Transmission shade;
-    return !trace_clear(scene->tracer, SHADOW_RAYS, a->point, b->point, &shade);
+    return !trace_clear(scene->tracer, SHADOW_RAYS, vec3f_step(a->point, from_up, rise),
+                        vec3f_step(b->point, to_up, rise), &shade);
 }
 
 static const uint8_t *find_walls(Arena *arena, const Scene *scene, const SampleGrid *grid) {
@@ -112,8 +115,11 @@ static int weigh_luxel(const FilterWindow *window, int centre, Tap *taps) {
         flood(window, centre);
     const int count =
         weigh_window(window, centre, SAMPLE_IN_PLACE, needs_flood ? window->reached : NULL, taps);
+    if (count)
+        return count;
     // A face may be so narrow that it slips between the samples.
-    return count ? count : weigh_window(window, centre, SAMPLE_MOVED, NULL, taps);
+    const bool is_walled_in = window->walls && window->points[centre].state != SAMPLE_BURIED;
+    return weigh_window(window, centre, SAMPLE_MOVED, is_walled_in ? window->reached : NULL, taps);
 }
 
 static bool is_curved(const SampleGrid *grid) {

@@ -59,6 +59,25 @@ static bool add_open_parts(OpenParts *parts, Tree tree, const LitFace *face, Win
     return tree_filter_winding(&filter, tree.root, winding);
 }
 
+// Whether the part of a face that a model buries can be seen all the same: the model is mostly
+// grating, or has some that lies over the face.
+static bool is_seen_through(const Scene *scene, int model, const LitFace *face) {
+    const BspModel *stored = &scene->bsp.models.at[model];
+    const double depth = vec3_length(box_size(scene_model_bounds(scene, model)));
+    const Box above =
+        box_union(face->bounds, box_moved(face->bounds, vec3_scale(face->plane.normal, depth)));
+    double balance = 0; // the area with holes, less that without
+    for (int i = stored->first_face; i < stored->first_face + stored->face_count; i++) {
+        const LitFace *side = &scene->faces.at[i];
+        const bool has_holes = texture_has_holes(side->texture) && !scene->options.no_textures;
+        if (has_holes && vec3_dot(side->plane.normal, face->plane.normal) > 0.5 &&
+            box_overlaps(above, side->bounds))
+            return true;
+        balance += has_holes ? side->area : -side->area;
+    }
+    return balance > 0;
+}
+
 // Cuts the blockers out of the open pieces, and lists those that took anything.
 static Ints cut_blockers(Arena *arena, const OpenAreaJob *job, const LitFace *face,
                          Windings *pieces) {
@@ -75,7 +94,7 @@ static Ints cut_blockers(Arena *arena, const OpenAreaJob *job, const LitFace *fa
         for (int piece = 0; piece < pieces->count; piece++)
             buries |= add_open_parts(&parts, job->trees[model], face,
                                      winding_moved(arena, pieces->at[piece], vec3_neg(offset)));
-        if (!buries)
+        if (!buries || is_seen_through(scene, model, face))
             continue;
         *pieces = parts.open;
         for (int piece = 0; piece < pieces->count; piece++)

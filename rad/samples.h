@@ -202,6 +202,9 @@ typedef struct {
     const Tap *taps;
 } Filter;
 
+// A wall may stand on a face and bury none of its samples, or make one move to its far side.
+bool has_wall_between(const Scene *scene, const GridPoint *a, const GridPoint *b);
+
 // Places the grid that a face's luxels need, weighs it, and marks the points that none uses.
 const Filter *filter_new(Arena *arena, const Scene *scene, const LitFace *face);
 

@@ -47,6 +47,7 @@ const PatchGatherer *gatherer_new(const Scene *scene, const Lights *lights,
     gatherer->scene = scene;
     gatherer->lights = lights;
     gatherer->patches = patches;
+    gatherer->has_sky = NEW(scene->run->arena, bool, patches->count);
     for (int i = 0; i < TURN_STEPS; i++) {
         gatherer->turns[i][0] = (float)cos_degrees((i + 0.5) * 360 / TURN_STEPS);
         gatherer->turns[i][1] = (float)sin_degrees((i + 0.5) * 360 / TURN_STEPS);
@@ -212,7 +213,7 @@ static PatchLight sky_light(const PatchGatherer *gatherer, int patch, Vec3f dire
     const int leaf = gatherer->patches->at[patch].leaf;
     StyleSum sum;
     sum_clear(&sum);
-    for (int i = 0; i < gatherer->lights->skies.count; i++) {
+    for (int i = 0; i < gatherer->lights->skies.count && !gatherer->has_sky[patch]; i++) {
         const SkyLight *sky = &gatherer->lights->skies.at[i];
         if (!sky->pvs || (leaf > 0 && bitset_has(sky->pvs, leaf - 1)))
             sum_add(&sum, sky->style, sky_colour(sky, direction));

@@ -4,9 +4,11 @@
 // A stated limit: a hundred times what a large map has at the default -chop.
 enum { MAX_PATCHES = 1 << 22 };
 
-// In cells. Any less and the cells show; any more only blurs.
-#define KERNEL_REACH 1.25f
 #define FAST_KERNEL_REACH 1.0f // a draft has its shadows on the patches, and blurs them enough
+
+// In luxels. Where those are larger than the cells, each must still take in all that it covers, out
+// to its corners.
+#define LUXEL_REACH 0.7f
 
 // The widest batch, in reaches: a little more than a tile of whole patches on a plane.
 #define BATCH_REACHES 7.0
@@ -199,9 +201,11 @@ static void cut_face(void *context, int index, Worker *worker) {
     if (!grid_cell_count(grid))
         return;
     const float cell_size = 1 / min_float(vec3f_length(grid->axes[0]), vec3f_length(grid->axes[1]));
-    Patch blank = {.normal = vec3_narrow(scene->faces.at[index].plane.normal),
-                   .whole_reach =
-                       cell_size * (scene->options.fast ? FAST_KERNEL_REACH : KERNEL_REACH),
+    const LitFace *face = &scene->faces.at[index];
+    const float luxel = (float)min_double(vec3_length(face->steps[0]), vec3_length(face->steps[1]));
+    const float reach = cell_size * (scene->options.fast ? FAST_KERNEL_REACH : KERNEL_REACH);
+    Patch blank = {.normal = vec3_narrow(face->plane.normal),
+                   .whole_reach = max_float(reach, LUXEL_REACH * luxel),
                    .face = index,
                    .luxels = {{1e30f, -1e30f}, {1e30f, -1e30f}}};
     PatchCell *cells = NEW_RAW(&worker->arena, PatchCell, grid_cell_count(grid));

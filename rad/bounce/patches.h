@@ -74,6 +74,14 @@ typedef struct {
     float luxels[2][2]; // its least and greatest luxel coordinate on each axis
 } Patch;
 
+// In cells. Any less and the cells show; any more only blurs.
+#define KERNEL_REACH 1.25f
+
+// Its area, in whole cells or thereabouts.
+static inline float patch_cells(const Patch *patch) {
+    return patch->area * (KERNEL_REACH * KERNEL_REACH) / (patch->whole_reach * patch->whole_reach);
+}
+
 // A detail wall or an opaque entity can stand across a cell without cutting its face. One patch on
 // both sides would carry light through it, so such a cell is taken apart.
 // A convex part of a cell that is in the open, lifted. Those that touch share a `group`.
@@ -169,6 +177,12 @@ typedef struct {
     int first, count;
 } RayBatch;
 
+// How many go to the tracer together.
+enum { RAYS_A_CAST = 1024 };
+
+// Counts of rays are powers of two. One that falls short by less than this is not doubled.
+#define RAYS_SHORT 1.2f
+
 // Directions about the normal come from a table, a third of a degree apart.
 enum { TURN_STEPS = 1024 };
 
@@ -176,6 +190,7 @@ typedef struct {
     const Scene *scene;
     const Lights *lights;
     const Patches *patches;
+    bool *has_sky;              // for each patch: it has been given its sky, so its rays bring none
     float turns[TURN_STEPS][2]; // cosine and sine
 } PatchGatherer;
 
@@ -257,3 +272,18 @@ struct Radiosity {
     bool *changed; // for each batch, by the last bounce
     int *rays;     // for each batch
 };
+
+// Gives a patch light that its luxels lack, and that it reflects.
+void patch_receive(const Radiosity *radiosity, int patch, const StyleSum *light);
+
+// The brightness of a patch's darkest luxel in style 0, apart from what its rays bring. The curve
+// is steepest there, and noise shows most.
+static inline float patch_known_light(const Radiosity *radiosity, int patch) {
+    return radiosity->darkest[patch] * (float)radiosity->scene->options.direct_scale +
+           mean_of(radiosity->received[patch].rgb[0]);
+}
+
+// openings.c
+
+// Gives their sky to the patches that see it through small openings. Needs their first rays.
+void openings_settle(Radiosity *radiosity);

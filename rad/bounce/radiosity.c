@@ -12,8 +12,8 @@ enum { FIRST_RAYS = 32, EVERY_RAY_FIRST = 256 };
 // Bouncing stops early once no patch would change by this many bytes.
 #define SETTLED 0.15f
 
-// The most rays from a patch, and how many go to the tracer together.
-enum { MOST_RAYS = 2048, RAYS_A_CAST = 1024 };
+// The most last rays from a patch.
+enum { MOST_RAYS = 2048 };
 
 // The noise that may stay, in bytes, by default and under -extra and -fast. These and the next
 // two were tuned for the least difference from -everyray for the rays spent.
@@ -28,9 +28,6 @@ enum { MOST_RAYS = 2048, RAYS_A_CAST = 1024 };
 // at least this share of the variance of those around it.
 #define SHARED_VARIANCE 0.25f
 
-// Counts of rays are powers of two. One that falls short by less than this is not doubled.
-#define RAYS_SHORT 1.2f
-
 // The ceiling of a hot spot, in multiples of the map's mean. A patch is worth a light only if it
 // would add as much variance as LEAST_PATCHES at the mean. Both were tuned for the fewest rays at
 // equal noise.
@@ -43,6 +40,11 @@ enum { MOST_RAYS = 2048, RAYS_A_CAST = 1024 };
 static void add_sum(PatchLight *light, StyleSum sum) {
     sum_add_light(&sum, light, 1);
     *light = light_of_sum(&sum, 1);
+}
+
+void patch_receive(const Radiosity *radiosity, int patch, const StyleSum *light) {
+    add_sum(&radiosity->lit[patch], *light);
+    add_sum(&radiosity->received[patch], *light);
 }
 
 static void light_batch(void *context, int index, Worker *worker) {
@@ -61,8 +63,7 @@ static void light_batch(void *context, int index, Worker *worker) {
         sum_clear(&sum);
         for (int layer = 0; layer < layers.list.count; layer++)
             sum_add(&sum, layers.list.at[layer].style, layer_at(layers.list.at[layer], i));
-        add_sum(&radiosity->lit[batch.at[i]], sum);
-        add_sum(&radiosity->received[batch.at[i]], sum);
+        patch_receive(radiosity, batch.at[i], &sum);
     }
 }
 
@@ -244,9 +245,7 @@ static int rays_needed(const Radiosity *radiosity, int index, float least_varian
             pooled.square[k] += weight * moments->square[k];
         }
     }
-    // The curve is steepest, and noise shows most, at the darkest luxel.
-    const float known = radiosity->darkest[index] * (float)options->direct_scale +
-                        mean_of(radiosity->received[index].rgb[0]);
+    const float known = patch_known_light(radiosity, index);
     float noise = 0;
     for (int k = 0; k < 2; k++) {
         const float mean = pooled.mean[k] / total;
@@ -325,6 +324,16 @@ static void cast_last_rays(Radiosity *radiosity) {
     run_each(run, batches, refine_batch, radiosity);
 }
 
+// It follows the first bounce, which tells where it is dark enough for the sky's noise to show.
+static void settle_openings(Radiosity *radiosity) {
+    run_pass(radiosity->scene->run, "small openings");
+    openings_settle(radiosity);
+    for (int i = 0; radiosity->leaving && i < radiosity->patches->count; i++)
+        if (radiosity->gatherer->has_sky[i])
+            radiosity->leaving[i] =
+                reflection_of(radiosity->scene, radiosity->patches->at[i].face, radiosity->lit[i]);
+}
+
 static void gather(Radiosity *radiosity) {
     const Scene *scene = radiosity->scene;
     Run *run = scene->run;
@@ -344,11 +353,14 @@ static void gather(Radiosity *radiosity) {
             hot_spots = promote_hot_spots(scene, patches, radiosity->lit);
         bounce(radiosity);
         light_patches(radiosity, &hot_spots); // theirs is the first bounce, so it comes in after
-        run_pass(run, "bounces");
-        for (int done = 1; done < scene->options.bounces; done++)
-            if (!bounce(radiosity))
-                break;
     }
+    if (radiosity->lights->skies.count)
+        settle_openings(radiosity);
+    if (scene->options.bounces)
+        run_pass(run, "bounces");
+    for (int done = 1; done < scene->options.bounces; done++)
+        if (!bounce(radiosity))
+            break;
     run_pass(run, "last rays");
     cast_last_rays(radiosity);
     double rays = 0;

@@ -2,12 +2,17 @@
 #include "common/texture/texture.h"
 #include "rad/halflife/halflife.h"
 
+#include <string.h>
+
 // The lightmap byte that leaves a texel as it is, and the game's curve about it, as SDHLT has them.
 #define NEUTRAL_LIGHT 188.0
 #define LIGHT_GAMMA 1.05
 
 // A baked texel is clear unless more than this share of it is not.
 #define LEAST_COVER 0.4
+
+// A liquid's palette has the colour of its fog in entry 3, and the density in entry 4.
+enum { FOG_ENTRIES = 5 };
 
 typedef struct {
     const LitFace *face;
@@ -86,37 +91,47 @@ static Texel *bake_mip(Arena *arena, const Baker *baker, int level) {
     return texels;
 }
 
-// A power of two, with room round the face so that the game's filter does not wrap.
-static int baked_size(int luxels, int resolution) {
+// With room round the face so that the game's filter does not wrap.
+static int baked_size(int luxels, int resolution, bool in_powers) {
     const int texels = (luxels - 1) * LUXEL_SIZE + max_int(LUXEL_SIZE, 4 * resolution);
     int size = 16;
     while (size * resolution < texels)
-        size *= 2;
+        size += in_powers ? size : 16;
     return size;
 }
 
-Miptex bake_texture(Worker *worker, const LitFace *face, const Lightmap *lightmap, int resolution) {
+bool texture_ripples(const Miptex *texture) {
+    const char *name = texture->name;
+    return *name == '!' || *name == '*' || text_starts_alike(name, "water") ||
+           text_starts_alike(name, "laser");
+}
+
+Miptex bake_texture(Worker *worker, const LitFace *face, const Lightmap *lightmap, int resolution,
+                    bool in_powers) {
     Baker baker = {face, lightmap, resolution};
     miptex_colours(face->texture, baker.colours);
     for (int i = 0; i < COUNT_OF(baker.gains); i++)
         baker.gains[i] = pow_portable(i / NEUTRAL_LIGHT, LIGHT_GAMMA);
     Miptex *texture = &baker.texture;
-    texture->width = baked_size(face->extent.size[0], resolution);
-    texture->height = baked_size(face->extent.size[1], resolution);
+    texture->width = baked_size(face->extent.size[0], resolution, in_powers);
+    texture->height = baked_size(face->extent.size[1], resolution, in_powers);
 
     uint8_t(*palette)[3] = arena_alloc(&worker->arena, 256, sizeof *palette);
     palette[CLEAR_TEXEL][2] = 255; // blue, as editors show holes
     texture->palette = palette[0];
+    const int kept = texture_ripples(face->texture) ? FOG_ENTRIES : 0;
+    memcpy(palette, baker.colours, kept * sizeof *palette);
     for (int level = 0, colours = 0; level < COUNT_OF(texture->mips); level++) {
         const int count = (texture->width * texture->height) >> (2 * level);
         const Texel *texels = bake_mip(&worker->scratch, &baker, level);
         if (level == 0)
-            colours = palette_choose(&worker->scratch, texels, count, CLEAR_TEXEL, palette);
+            colours =
+                palette_choose(&worker->scratch, texels, count, CLEAR_TEXEL - kept, palette + kept);
         uint8_t *pixels = NEW_RAW(&worker->arena, uint8_t, count);
         for (int i = 0; i < count; i++)
-            pixels[i] =
-                (uint8_t)(texels[i].is_clear ? CLEAR_TEXEL
-                                             : palette_nearest(palette, colours, texels[i]));
+            pixels[i] = (uint8_t)(texels[i].is_clear
+                                      ? CLEAR_TEXEL
+                                      : kept + palette_nearest(palette + kept, colours, texels[i]));
         texture->mips[level] = pixels;
     }
     return *texture;

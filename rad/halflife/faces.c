@@ -6,6 +6,10 @@ enum { LIGHTFLAG_OPAQUE = 2, LIGHTFLAG_NONSOLID = 8 };
 
 enum { FAST_BY_PATCH = 1, FAST_BY_LUXEL = 2 };
 
+// At the default -chop, patches of the second are a third of a luxel wide.
+#define MOST_PATCH_SCALE 4.0
+#define SCALE_TO_A_THIRD_LUXEL 12.0
+
 // An entity's keys, as far as they concern the light of others.
 typedef struct {
     bool is_opaque;
@@ -210,15 +214,24 @@ typedef struct {
     SurfaceLights lights;
 } MaterialJob;
 
+// How far a face's texture is enlarged, as far as that enlarges its patches and pieces.
+static double scale_of(const Scene *scene, const LitFace *face) {
+    if (!scene->options.chop_follows_scale)
+        return 1;
+    const double s = vec3_length(vec3_cross(face->axes[0], face->plane.normal));
+    const double t = vec3_length(vec3_cross(face->axes[1], face->plane.normal));
+    return 1 / (LUXEL_SIZE * sqrt(max_double(s * t, 1e-12)));
+}
+
 // The size of a face's patches or pieces, for a flag's value of `chop`.
-static double chop_of(const MaterialJob *job, const LitFace *face, double chop) {
-    chop *= job->textures[face->texture_index].chop_scale;
-    if (job->scene->options.chop_follows_scale) {
-        const double s = vec3_length(vec3_cross(face->axes[0], face->plane.normal));
-        const double t = vec3_length(vec3_cross(face->axes[1], face->plane.normal));
-        chop /= LUXEL_SIZE * sqrt(max_double(s * t, 1e-12));
-    }
-    return max_double(chop, 1);
+static double chop_of(const MaterialJob *job, const LitFace *face, double chop, double scale) {
+    return max_double(chop * job->textures[face->texture_index].chop_scale * scale, 1);
+}
+
+// A patch is lit at its centre, so one as large as a building would miss the building's shade. Past
+// MOST_PATCH_SCALE they grow only so as to stay a few to a luxel.
+static double patch_scale(double scale) {
+    return max_double(min_double(scale, MOST_PATCH_SCALE), scale / SCALE_TO_A_THIRD_LUXEL);
 }
 
 static void read_emission(Arena *arena, const MaterialJob *job, const LitFace *face,
@@ -244,7 +257,8 @@ static void read_emission(Arena *arena, const MaterialJob *job, const LitFace *f
     const bool is_weak = mean_of(texlight.radiance) < options->least_texlight;
     texlight.by_patch = light->fast == FAST_BY_PATCH || (light->fast != FAST_BY_LUXEL && is_weak);
     if (texlight.chop == 0)
-        texlight.chop = chop_of(job, face, texlight.by_patch ? options->chop : options->texchop);
+        texlight.chop = chop_of(job, face, texlight.by_patch ? options->chop : options->texchop,
+                                scale_of(job->scene, face));
     texlight.by_patch |= options->fast;
     texlight.shines_back = face->model && face->texture->name[0] == '!';
     material->texlight = COPY(arena, Texlight, &texlight, 1);
@@ -274,7 +288,8 @@ static void read_material(void *context, int index, Worker *worker) {
     material->fade_power = texture->fade_power;
     material->fade_scale = texture->fade_scale;
     material->bounce_style = model->bounce_style;
-    material->chop = chop_of(job, face, job->scene->options.chop);
+    material->chop =
+        chop_of(job, face, job->scene->options.chop, patch_scale(scale_of(job->scene, face)));
     material->curve_floor = texture->minlight >= 0 ? texture->minlight : model->minlight;
     read_emission(&worker->arena, job, face, material);
 }

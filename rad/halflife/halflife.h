@@ -71,8 +71,13 @@ void embed_lightmaps(Scene *scene, Lightmap *lightmaps);
 
 // bake.c
 
-// A nameless texture in the worker's arena, with `resolution` old texels each way to a new one.
-Miptex bake_texture(Worker *worker, const LitFace *face, const Lightmap *lightmap, int resolution);
+// Whether the engine draws it as a liquid.
+bool texture_ripples(const Miptex *texture);
+
+// A nameless texture in the worker's arena, with `resolution` old texels each way to a new one. Its
+// sides are multiples of 16, and powers of two if `in_powers`.
+Miptex bake_texture(Worker *worker, const LitFace *face, const Lightmap *lightmap, int resolution,
+                    bool in_powers);
 
 // One style's light at a place in luxels, between the four nearest.
 Vec3 light_between(const uint8_t *rgb, const int size[2], double s, double t);

@@ -209,3 +209,35 @@ TEST(too_many_shadows_from_a_shared_model_are_refused) {
     compile(map, (Flags){.csg = "-noclip"});
     CHECK_HOLDS(FAILS("rad m"), "past 1048576 faces");
 }
+
+TEST(baked_textures_keep_what_the_engine_reads_from_their_names_and_palettes) {
+    static const char *const names[][2] = {{"scrollbelt", "scroll_rad"},
+                                           {"{scrollnet", "{scroll_rad"},
+                                           {"!red", "!_rad"},
+                                           {"WATERred", "!_rad"}};
+    for (int i = 0; i < COUNT_OF(names); i++) {
+        const Bsp bsp = light_sketch(text_print(test_arena(),
+                                                LAMP "with func_wall zhlt_embedlightmap=1;"
+                                                     "box 0 0 8 32 32 16 %s",
+                                                names[i][0]),
+                                     "-bounce 0")
+                            .bsp;
+        const Miptex *baked = bsp_face_texture(&bsp, face_at(&bsp, vec3(8, 8, 16), UP));
+        CHECK(text_starts(baked->name, names[i][1]));
+        const Miptex *old = map_texture(map_new(test_arena(), GAME_HALFLIFE), names[i][0]);
+        CHECK(*baked->name != '!' ||
+              bytes_equal((Bytes){baked->palette + 9, 6}, (Bytes){old->palette + 9, 6}));
+        SUCCEEDS("rad m -bounce 0"); // it knows its own textures, and starts from the first again
+        CHECK(bytes_equal(load_compiled("m.bsp").bsp.texture_lump, bsp.texture_lump));
+    }
+}
+
+TEST(a_baked_texture_need_not_be_a_power_of_two) {
+    const Bsp bsp = light_sketch(LAMP "with func_wall zhlt_embedlightmap=1|"
+                                      "zhlt_embedlightmappoweroftwo=0;box 0 0 8 64 32 16 white",
+                                 "-bounce 0")
+                        .bsp;
+    const Miptex *baked = bsp_face_texture(&bsp, face_at(&bsp, vec3(8, 8, 16), UP));
+    CHECK_EQUAL(baked->width, 80);
+    CHECK_EQUAL(baked->height, 48);
+}

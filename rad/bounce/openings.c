@@ -1,0 +1,162 @@
+// Sky that is seen through a small opening. A patch's first rays meet it too seldom to tell how
+// much there is, or even that there is any, and the few that do would be blotches. So the patches
+// of a batch pool their rays to find the opening's size. Where it would still be noisy, each patch
+// measures its sky once and for all, with enough rays that several go through.
+#include "rad/bounce/patches.h"
+
+// A patch is indoors if no more of its first rays than this met the sky.
+enum { INDOOR_HITS = 1 };
+
+// A batch looks for an opening until one that it has not found would give less than MISSED_BYTES,
+// or until it has met the sky so often that it knows the size.
+#define MISSED_BYTES 3.0f
+enum { ENOUGH_HITS = 8 };
+
+// The noise that may stay, in bytes. It is the same at any quality, as it shows in a dark room.
+#define SKY_TOLERANCE 0.7f
+
+// A luxel is the mean of about 2.5 patches, and has the noise of one over the root of that.
+#define KERNEL_GAIN 1.6f
+
+// The last rays serve a patch that needs no more than the first of these. The second is half the
+// length of the rays' sequence.
+enum { FEW_SKY_RAYS = 512, MOST_SKY_RAYS = 1 << 15 };
+
+typedef struct {
+    int patch;
+    float cells;    // its area, in whole cells
+    float contrast; // in bytes, of a whole hemisphere of sky, if the curve were straight from here
+} IndoorPatch;
+
+typedef struct {
+    IndoorPatch at[TILE_POINTS];
+    int count;
+    float cells, contrast; // in all, and at most
+    int rays, hits;
+} Indoors;
+
+static int sky_hits(const Transfers *seen) {
+    int hits = seen->sky_count;
+    for (int i = 0; i < seen->filtered_count; i++)
+        hits += seen->filtered[i].patch < 0;
+    return hits;
+}
+
+static float brightest_sky(const Lights *lights) {
+    float sum = 0;
+    for (int i = 0; i < lights->skies.count; i++)
+        sum += max_float(mean_of(lights->skies.at[i].toward), mean_of(lights->skies.at[i].away));
+    return sum;
+}
+
+// Of the curve, at the light that the patch is known to have.
+static float slope_at(const Radiosity *radiosity, int index) {
+    const Scene *scene = radiosity->scene;
+    const Transfers *seen = &radiosity->transfers[index];
+    float known = patch_known_light(radiosity, index);
+    for (int i = 0; radiosity->leaving && i < seen->plain_count; i++)
+        known += mean_of(radiosity->leaving[seen->plain[i]].rgb[0]) / (float)seen->rays;
+    return scene->rules->tone_slope(scene, material_of(scene, radiosity->patches->at[index].face),
+                                    known);
+}
+
+static Indoors find_indoors(const Radiosity *radiosity, PatchBatch batch) {
+    const float sky = brightest_sky(radiosity->lights);
+    Indoors indoors = {0};
+    for (int i = 0; i < batch.count; i++) {
+        const Patch *patch = &radiosity->patches->at[batch.at[i]];
+        const Transfers *seen = &radiosity->transfers[batch.at[i]];
+        const int hits = sky_hits(seen);
+        if (hits > INDOOR_HITS)
+            continue;
+        const IndoorPatch indoor = {batch.at[i], patch_cells(patch),
+                                    sky * slope_at(radiosity, batch.at[i])};
+        indoors.at[indoors.count++] = indoor;
+        indoors.cells += indoor.cells;
+        indoors.contrast = max_float(indoors.contrast, indoor.contrast);
+        indoors.rays += seen->rays;
+        indoors.hits += hits;
+    }
+    return indoors;
+}
+
+// Adds the sky that some of a patch's rays bring, and returns how many met it.
+static int cast_to_sky(const Radiosity *radiosity, Worker *worker, RayBatch cast, StyleSum *sum) {
+    int hits = 0;
+    for (int done = 0; done < cast.count; done += RAYS_A_CAST) {
+        const RayBatch part = {cast.patch, cast.first + done,
+                               min_int(cast.count - done, RAYS_A_CAST)};
+        const ArenaMark mark = arena_mark(&worker->arena);
+        Transfers seen;
+        transfers_trace(radiosity->gatherer, &worker->arena, &worker->scratch, &part, 1, &seen);
+        transfers_sum(radiosity->gatherer, cast.patch, &seen, NULL, sum);
+        hits += sky_hits(&seen);
+        arena_release(&worker->arena, mark);
+    }
+    return hits;
+}
+
+// An opening that n rays have missed is likely to take up less than 1 / n of the view.
+static void seek_opening(const Radiosity *radiosity, Worker *worker, Indoors *indoors) {
+    const float wanted = indoors->contrast / MISSED_BYTES * min_float(indoors->cells, 1);
+    StyleSum unused;
+    sum_clear(&unused);
+    for (int first = radiosity->transfers[indoors->at[0].patch].rays;
+         (float)indoors->rays < wanted && indoors->hits < ENOUGH_HITS && first < MOST_SKY_RAYS;
+         first *= 2)
+        for (int i = 0; i < indoors->count; i++) {
+            const RayBatch cast = {indoors->at[i].patch, first, first};
+            indoors->hits += cast_to_sky(radiosity, worker, cast, &unused);
+            indoors->rays += cast.count;
+        }
+}
+
+// For a whole cell that has sky in this share of its view. The noise in k rays that get through is
+// the root of k while they are few. Once there are several, evenly spread, only those at the
+// opening's rim are in doubt, and it is the fourth root.
+static float sky_rays_needed(const Radiosity *radiosity, const IndoorPatch *indoor, float share) {
+    const Scene *scene = radiosity->scene;
+    const Material *material = material_of(scene, radiosity->patches->at[indoor->patch].face);
+    const float sky = brightest_sky(radiosity->lights);
+    const float contrast =
+        min_float(indoor->contrast, sky * scene->rules->tone_slope(scene, material, sky * share));
+    const float excess = contrast * share / (KERNEL_GAIN * SKY_TOLERANCE);
+    return (excess < 1 ? excess * excess : (float)pow_portable(excess, 4.0 / 3)) / share;
+}
+
+static void measure_sky(const Radiosity *radiosity, Worker *worker, int index, int rays) {
+    StyleSum sum;
+    sum_clear(&sum);
+    cast_to_sky(radiosity, worker, (RayBatch){index, 0, rays}, &sum);
+    const PatchLight sky = light_of_sum(&sum, 1 / (float)rays);
+    sum_clear(&sum);
+    sum_add_light(&sum, &sky, 1);
+    patch_receive(radiosity, index, &sum);
+    radiosity->gatherer->has_sky[index] = true;
+}
+
+static void settle_batch(void *context, int index, Worker *worker) {
+    const Radiosity *radiosity = context;
+    Indoors indoors = find_indoors(radiosity, batch_of(radiosity->patches, index));
+    if (!indoors.count)
+        return;
+    const int first_rays = indoors.rays;
+    seek_opening(radiosity, worker, &indoors);
+    radiosity->rays[index] += indoors.rays - first_rays;
+    for (int i = 0; i < indoors.count && indoors.hits; i++) {
+        const IndoorPatch *indoor = &indoors.at[i];
+        const float needed =
+            sky_rays_needed(radiosity, indoor, (float)indoors.hits / (float)indoors.rays);
+        if (needed <= FEW_SKY_RAYS)
+            continue;
+        int rays = FEW_SKY_RAYS / 8;
+        while (rays < MOST_SKY_RAYS && (float)rays * RAYS_SHORT < needed * indoor->cells)
+            rays *= 2;
+        measure_sky(radiosity, worker, indoor->patch, rays);
+        radiosity->rays[index] += rays;
+    }
+}
+
+void openings_settle(Radiosity *radiosity) {
+    run_each(radiosity->scene->run, batch_count(radiosity->patches), settle_batch, radiosity);
+}
