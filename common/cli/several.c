@@ -96,8 +96,9 @@ static void leave_nested(void *nested) {
 
 static void show_outer_progress(void *context, double fraction) {
     const NestedRun *nested = context;
-    (void)fraction; // of one pass, whose share of the map's time is not known
-    run_progress(nested->outer, (nested->index + 0.5) / nested->outer->maps.count);
+    (void)fraction;                    // of one pass, whose share of the map's time is not known
+    if (nested->outer->log->is_window) // through a pipe, the line for each map is enough
+        run_progress(nested->outer, (nested->index + 0.5) / nested->outer->maps.count);
 }
 
 static void start_nested(NestedRun *nested) {

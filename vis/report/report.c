@@ -82,8 +82,8 @@ static void check_max_faces(Run *run, const MapCost *cost, int max_faces) {
     run_tally(run, "faces_in_view", cost->figures.faces.worst, max_faces);
     if (cost->figures.faces.worst > max_faces)
         log_error(run->log, place_in(run_input(run, ".bsp"), 0),
-                  "%d faces are in view from " VEC3_FORMAT ", more than -maxfaces %d; run a full "
-                  "vis, or block the view from there",
+                  "%d faces are in view from " VEC3_FORMAT ", more than -maxfaces %d; run vis "
+                  "-tighten, or block the view from there",
                   cost->figures.faces.worst, VEC3_PARTS(cost->worst.at[0].eye), max_faces);
 }
 
