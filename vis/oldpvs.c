@@ -10,12 +10,13 @@
 // a gap of up to a few tenths of a unit as closed.
 #define LINE_CLEARANCE 0.5
 
-// About a twentieth of a second of lines in all, but no more for one pair than can tell much.
-enum { LINE_BUDGET = 1 << 17, MOST_LINES_FOR_A_PAIR = 64 };
+// The first budget of lines is for finding any that is clear, and the second for counting them. A
+// pair gets no more than can tell much.
+enum { FIRST_LINES = 1 << 17, SECOND_LINES = 1 << 21, MOST_LINES_FOR_A_PAIR = 64 };
 
-// Old compilers drop a pair here and there: 3 of the 5,765 tried on one released map. Up to this
-// share, only the leaves that they wronged get new rows.
-#define MOST_SLIPS 0.005
+// Old compilers drop a pair here and there: 3 on one released map of 2,396 leaves. Up to one for
+// this many leaves, only those that were wronged get new rows.
+enum { LEAVES_FOR_A_SLIP = 200 };
 
 // Points are drawn from a leaf's box, and a thin diagonal leaf may end up with few or none.
 enum { POINTS_IN_A_LEAF = 8, POINT_TRIES = 32 };
@@ -23,9 +24,9 @@ enum { POINTS_IN_A_LEAF = 8, POINT_TRIES = 32 };
 typedef struct {
     Vec3 points[POINTS_IN_A_LEAF];
     int point_count;
-    int disputed;     // leaves that only its new row holds
-    int tried, clear; // of those, by lines
-    bool gains;       // its new row lacks a leaf that the old one holds
+    int disputed; // leaves that only its new row holds
+    int clear;    // of those, the ones that a clear line reaches
+    bool gains;   // its new row lacks a leaf that the old one holds
 } DisputedLeaf;
 
 typedef struct {
@@ -95,6 +96,7 @@ static void try_lines(void *context, int index, Worker *worker) {
         return;
     const uint64_t *row = row_difference(&worker->scratch, dispute->revised, bsp, index);
     Random random = {(uint64_t)index};
+    int found = 0;
     double owed = random_between(&random, 0, 1); // since a pair's share may be under one line
     BITSET_EACH(bit, row, dispute->words) {
         const DisputedLeaf *other = &dispute->leaves[bit];
@@ -108,9 +110,23 @@ static void try_lines(void *context, int index, Worker *worker) {
             clear = line_is_clear(bsp, bsp->models.at[0].heads[0],
                                   bsp->leaves.at[index + 1].contents, from, to);
         }
-        leaf->tried += lines > 0;
-        leaf->clear += clear;
+        found += clear;
     }
+    leaf->clear = max_int(leaf->clear, found);
+}
+
+// Shares out the lines among the pairs in dispute, and counts the pairs that one joins.
+static int count_clear_pairs(Worker *worker, Dispute *dispute, double budget) {
+    const int count = dispute->old->models.at[0].visleafs;
+    double pairs = 1;
+    for (int i = 0; i < count; i++)
+        pairs += dispute->leaves[i].disputed;
+    dispute->lines_per_pair = min_double(budget / pairs, MOST_LINES_FOR_A_PAIR);
+    parallel_for(worker, count, try_lines, dispute);
+    int clear = 0;
+    for (int i = 0; i < count; i++)
+        clear += dispute->leaves[i].clear;
+    return clear;
 }
 
 static void settle_row(const void *context, int index, uint64_t *row, Arena *scratch) {
@@ -127,21 +143,18 @@ Bsp keep_old_pvs(Worker *worker, Log *log, const CompiledMap *map, const Bsp *re
     Dispute dispute = {&map->bsp, revised, bitset_words(count),
                        NEW(&worker->arena, DisputedLeaf, count)};
     parallel_for(worker, count, prepare_leaf, &dispute);
-    double pairs = 1;
-    for (int i = 0; i < count; i++)
-        pairs += dispute.leaves[i].disputed;
-    dispute.lines_per_pair = min_double(LINE_BUDGET / pairs, MOST_LINES_FOR_A_PAIR);
-    parallel_for(worker, count, try_lines, &dispute);
+    const int most_slips = 1 + count / LEAVES_FOR_A_SLIP;
+    int clear = count_clear_pairs(worker, &dispute, FIRST_LINES);
+    if (clear && clear <= most_slips)
+        clear = count_clear_pairs(worker, &dispute, SECOND_LINES);
 
-    int tried = 0, clear = 0, wronged = 0;
+    int wronged = 0;
     bool gains = false;
     for (int i = 0; i < count; i++) {
-        tried += dispute.leaves[i].tried;
-        clear += dispute.leaves[i].clear;
         wronged += dispute.leaves[i].clear > 0;
         gains |= dispute.leaves[i].gains;
     }
-    if (clear > MOST_SLIPS * tried) {
+    if (clear > most_slips) {
         log_notice(log, place_in(map->path, 0),
                    "the old PVS hides clear lines of sight, as -maxdistance does, so it is "
                    "replaced and more may be in view; give -maxdistance if that was meant");

@@ -116,7 +116,7 @@ static void add_entity_lifts(PlayerFlood *flood, const Entity *entity, Box box, 
         add_train_legs(flood, entity, size, ridden);
     } else if (entity_class_starts(entity, (const char *[]){"func_plat", NULL})) {
         const double height = entity_number(NULL, entity, "height", 0);
-        box = box_union(box, box_moved(box, vec3(0, 0, height ? -height : -size.z)));
+        box = box_union(box, box_moved(box, vec3(0, 0, height != 0 ? -height : -size.z)));
     } else if (entity_class_starts(entity, sliders)) {
         const double travel = size.z - entity_number(NULL, entity, "lip", 0);
         if (fabs(rise) < 0.5 && !entity_is(entity, "func_water"))
