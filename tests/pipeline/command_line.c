@@ -119,7 +119,7 @@ TEST(a_failure_stops_later_stages_until_it_or_an_earlier_one_runs_again) {
         CHECK_HOLDS(FAILS("%s m", programs[i]),
                     "run bsp again: bsp: error: unknown flag -nonsense");
     CHECK(bytes_equal(slurp("m.bsp"), good));
-    SUCCEEDS("vis -report m && bsp m && rad m && vis m && vis m && rad m");
+    SUCCEEDS("vis -report -addleaves 2 m && bsp m && rad m && vis m && vis m && rad m");
     FAILS("vis -nonsense m");
     FAILS("rad m");
     SUCCEEDS("csg m && rad m");

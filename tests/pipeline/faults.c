@@ -95,8 +95,9 @@ TEST(a_read_only_folder_is_an_error_only_for_writing) {
     Outcome writing[COUNT_OF(commands)];
     for (int i = 0; i < COUNT_OF(commands); i++)
         writing[i] = shell("cd locked && %s", commands[i]);
-    const Outcome reading = shell("vis -report -heatmap h.png locked/m && vis -o v.bsp locked/m && "
-                                  "rad -o r.bsp locked/m && cmp locked/m.bsp good.bsp");
+    const Outcome reading =
+        shell("vis -report -addleaves 2 -heatmap h.png locked/m && vis -o v.bsp locked/m && "
+              "rad -o r.bsp locked/m && cmp locked/m.bsp good.bsp");
     SUCCEEDS("chmod u+w locked"); // before any check fails, so that the folder can be cleared
     if (!is_locked) {
         puts("skipped: no folder is read-only to this user");

@@ -91,7 +91,8 @@ TEST(control_codes_reach_neither_terminal_nor_log_nor_json) {
         run_checked(0, "bsp m");
         run_checked(0, "vis m");
         CHECK_HOLDS(run_checked(0, "rad m"), "[2J");
-        CHECK_HOLDS(run_checked(0, "vis -report -at 0 0 64 -heatmap h.png m"), "item_%s%n");
+        CHECK_HOLDS(run_checked(0, "vis -report -addleaves 2 -at 0 0 64 -heatmap h.png m"),
+                    "item_%s%n");
 
         map_point(map, "leaker" CONTROLS, vec3(0, 0, 999), "");
         CHECK(map_save(map, "m"));

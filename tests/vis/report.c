@@ -49,7 +49,7 @@ TEST(the_report_agrees_with_a_count_at_every_standing_place) {
                     sum += faces;
                     worst = max_int(worst, faces);
                 }
-        CHECK_HOLDS(SUCCEEDS("vis -report -json r.json m.bsp"), "worst places");
+        CHECK_HOLDS(SUCCEEDS("vis -report -addleaves 0 -json r.json m.bsp"), "worst places");
         CHECK_EQUAL(json_find("r.json", "cost places"), places);
         CHECK_NEAR(json_find("r.json", "cost faces mean"), (double)sum / places, 0.01);
         CHECK_EQUAL(json_find("r.json", "cost faces worst"), worst);
@@ -57,7 +57,8 @@ TEST(the_report_agrees_with_a_count_at_every_standing_place) {
         CHECK(json_find("r.json", "cost faces p95") <= worst);
 
         SUCCEEDS("vis -maxfaces %d m.bsp", worst);
-        CHECK_HOLDS(FAILS("vis -report -maxfaces %d -json r.json m.bsp", worst - 1), "-maxfaces");
+        CHECK_HOLDS(FAILS("vis -report -addleaves 0 -maxfaces %d -json r.json m.bsp", worst - 1),
+                    "-maxfaces");
         CHECK_EQUAL(json_find("r.json", "cost faces worst"), worst);
         CHECK(!file_exists("m.err"));
     }
@@ -91,7 +92,7 @@ TEST(the_share_of_players_sent_agrees_with_a_count) {
 TEST(the_saving_that_is_promised_is_what_vis_gives) {
     compile(row_of_rooms(GAME_HALFLIFE), (Flags){0});
     SUCCEEDS("mkdir lone && cp m.bsp lone");
-    CHECK_HOLDS(SUCCEEDS("vis -report -json r.json lone/m.bsp"), "has no PVS");
+    CHECK_HOLDS(SUCCEEDS("vis -report -addleaves 0 -json r.json lone/m.bsp"), "has no PVS");
     CHECK_TEXT(SUCCEEDS("cmp m.bsp lone/m.bsp && ls lone"), "m.bsp\n");
     CHECK_EQUAL(json_find("r.json", "cost entities mean"), 5);
     CHECK(json_find("r.json", "saving_percent faces") > 20);
@@ -100,7 +101,7 @@ TEST(the_saving_that_is_promised_is_what_vis_gives) {
     CHECK_EQUAL(json_find("v.json", "cost faces mean"), json_find("r.json", "cost faces mean"));
     CHECK_EQUAL(json_find("v.json", "cost_after faces mean"),
                 json_find("r.json", "cost_after faces mean"));
-    CHECK_HOLDS(SUCCEEDS("vis -report lone/m.bsp"), "no faces to speak of");
+    CHECK_HOLDS(SUCCEEDS("vis -report -addleaves 0 lone/m.bsp"), "no faces to speak of");
 }
 
 TEST(the_saving_that_is_promised_is_what_tightening_gives) {
@@ -198,8 +199,8 @@ TEST(a_flag_that_inspecting_would_pass_over_is_refused) {
     CHECK_HOLDS(FAILS("vis -report -Fast m"), "-fast would do nothing");
     CHECK(!file_exists("m.err"));
 
-    CHECK_HOLDS(SUCCEEDS("vis -report -chart -json all.json m"), "marksurfaces");
-    SUCCEEDS("vis -report -full -maxdistance 50 -json near.json m");
+    CHECK_HOLDS(SUCCEEDS("vis -report -addleaves 0 -chart -json all.json m"), "marksurfaces");
+    SUCCEEDS("vis -report -addleaves 0 -full -maxdistance 50 -json near.json m");
     CHECK(json_find("near.json", "cost_after faces mean") <
           json_find("all.json", "cost_after faces mean"));
 }
