@@ -1,6 +1,8 @@
 // Half-Life, as VHLT and SDHLT build it.
 #include "csg/csg.h"
 
+#include <string.h>
+
 static const TextureRule textures[] = {
     {"contentsolid~", CONTENTS_SOLID, PRIORITY_FINAL, FACE_NULL},
     {"contentwater~", CONTENTS_WATER, PRIORITY_FINAL, FACE_NULL},
@@ -152,6 +154,20 @@ static bool is_invisible(const CsgJob *job, const Entity *keys) {
     return (*value && !text_equal(value, "0")) || entity_is_listed(keys, job->invisible);
 }
 
+// rad lights a whole model by these, and a group or detail has none of its own.
+static void tell_of_lost_keys(const CsgJob *job, const Entity *keys) {
+    static const char *const lost[] = {"_minlight",          "light_origin", "zhlt_customshadow",
+                                       "zhlt_embedlightmap", "zhlt_noao",    "zhlt_striprad"};
+    for (int i = 0; i < COUNT_OF(lost); i++) {
+        const char *value = entity_value(keys, lost[i]);
+        if (value[strspn(value, "0. ")])
+            log_notice(
+                job->log, entity_place(keys, lost[i]),
+                "%s has no effect on a %s, which is lit as the world is; make it a func_wall",
+                lost[i], entity_class(keys));
+    }
+}
+
 static void read_props(const CsgJob *job, const Entity *keys, BrushProps *props) {
     props->detail = read_level(job, keys, "zhlt_detaillevel");
     props->clip_detail = read_level(job, keys, "zhlt_clipnodedetaillevel");
@@ -159,6 +175,8 @@ static void read_props(const CsgJob *job, const Entity *keys, BrushProps *props)
     props->chop_up = read_level(job, keys, "zhlt_chopup");
     props->priority = entity_int(job->log, keys, "zhlt_coplanarpriority", 0);
     props->coarser_wins = true;
+    if (props->in_world && !entity_is(keys, "worldspawn"))
+        tell_of_lost_keys(job, keys);
     props->invisible = is_invisible(job, keys);
     if (entity_int(job->log, keys, "zhlt_noclip", 0) ||
         (job->options->clip_economy && is_passable(keys)))

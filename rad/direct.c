@@ -103,11 +103,13 @@ static void darken_under_other_skies(const Scene *scene, const Light *sun, const
 
 // Returns whether any sample is still lit.
 static bool cast_shadow_rays(const Scene *scene, const Light *light, const Samples *samples) {
-    const RayPacket bundle = {samples->tiles,
-                              samples->tile_count,
-                              {light->shadow_channels, samples->model},
-                              samples->lit,
-                              samples->transmissions};
+    const RayPacket bundle = {
+        samples->tiles,
+        samples->tile_count,
+        {samples->shadow_channels ? samples->shadow_channels : light->shadow_channels,
+         samples->model},
+        samples->lit,
+        samples->transmissions};
     if (light->kind != LIGHT_SUN)
         return trace_to_point(scene->tracer, &bundle, shadow_target(light, samples));
     if (!trace_to_sky(scene->tracer, &bundle, vec3f_neg(light->axis)))

@@ -151,6 +151,8 @@ static void find_taps(Arena *arena, const Scene *scene, Filter *filter) {
         grid->slots[i] = NO_SLOT;
     for (int i = 0; i < firsts[luxels]; i++)
         grid->slots[taps[i].sample] = 0;
+    for (int i = 0; i < luxels && filter->clamp > 0; i++) // it is the measure of the others
+        grid->slots[filter_centre(filter, i % size[0], i / size[0])] = 0;
     filter->firsts = firsts;
     filter->taps = taps;
 }
@@ -172,7 +174,7 @@ const Filter *filter_new(Arena *arena, const Scene *scene, const LitFace *face) 
 
     Filter *filter = NEW_RAW(arena, Filter, 1);
     *filter = (Filter){grid_place(arena, scene, face, options->density, overhang + options->soft),
-                       kernel, box + soft_box - 1};
+                       kernel, box + soft_box - 1, (float)options->blur_clamp};
     if (has_taps)
         find_taps(arena, scene, filter);
     return filter;
@@ -193,10 +195,52 @@ static Layer filter_rows(Arena *arena, const Filter *filter, Layer rows, int wid
     return columns;
 }
 
+// A weighted mean in which a sample loses weight as far as it outshines the luxel's own. That is
+// the mean of the one, or the four, nearest its middle.
+static Vec3f clamped_mean(const Filter *filter, int luxel, const Tap *taps, int count,
+                          Layer sampled) {
+    const SampleGrid *grid = filter->grid;
+    const int columns = grid->face->extent.size[0], back = 1 - filter->width % 2;
+    const int centre = filter_centre(filter, luxel % columns, luxel / columns);
+    float own = 0;
+    for (int i = 0; i < 4; i++)
+        own += mean_of(layer_at(sampled, centre - back * (i % 2 + i / 2 * grid->size[0]))) / 4;
+    Vec3f sum = grey(0);
+    float total = 0;
+    for (int i = 0; i < count; i++) {
+        const Vec3f light = layer_at(sampled, taps[i].sample);
+        const float excess = mean_of(light) > own ? 1 - own / mean_of(light) : 0;
+        const float weight = taps[i].weight * (1 - filter->clamp * excess);
+        sum = vec3f_step(sum, light, weight);
+        total += weight;
+    }
+    return total > 0 ? vec3f_scale(sum, 1 / total) : layer_at(sampled, centre);
+}
+
+static Layer filter_clamped(Arena *arena, const Filter *filter, Layer sampled) {
+    const SampleGrid *grid = filter->grid;
+    const int width = filter->width, luxels = luxel_count(grid->face);
+    const Layer layer = layer_new(arena, sampled.style, luxels);
+    Tap *square = NEW_RAW(arena, Tap, width * width);
+    for (int i = 0; i < luxels; i++) {
+        const int s = i % grid->face->extent.size[0], t = i / grid->face->extent.size[0];
+        for (int k = 0; k < width * width && !filter->taps; k++)
+            square[k] = (Tap){(t * grid->density + k / width) * grid->size[0] + s * grid->density +
+                                  k % width,
+                              filter->kernel[k / width] * filter->kernel[k % width]};
+        const Tap *taps = filter->taps ? filter->taps + filter->firsts[i] : square;
+        const int count = filter->taps ? filter->firsts[i + 1] - filter->firsts[i] : width * width;
+        layer_set(layer, i, clamped_mean(filter, i, taps, count, sampled));
+    }
+    return layer;
+}
+
 Layer filter_layer(Arena *arena, const Filter *filter, Layer sampled) {
     const int *from = filter->grid->size, *to = filter->grid->face->extent.size;
     if (!filter->taps && filter->width == 1)
         return sampled;
+    if (filter->clamp > 0)
+        return filter_clamped(arena, filter, sampled);
     if (!filter->taps) {
         const Layer columns = filter_rows(arena, filter, sampled, from[0], from[1], to[0]);
         return filter_rows(arena, filter, columns, from[1], to[0], to[1]);

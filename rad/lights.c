@@ -7,9 +7,6 @@
 // Degrees. Points that each turn by this from the last spread evenly, whatever their number.
 #define GOLDEN_ANGLE 137.50776405003785
 
-// Directions over the whole sphere under -softsky 0, as many as SDHLT takes.
-enum { SKY_DIRECTIONS = 258 };
-
 // A sun that goes wholly by the cosine, and grazes a face closer than this, is rounding.
 #define SUN_GATE 1e-5f
 
@@ -104,8 +101,7 @@ static Vec3f travel_from(double yaw, double pitch) {
     return vec3f_neg(vec3_narrow(vec3_of_angles(yaw, pitch)));
 }
 
-// Direction `index` of a spiral about an axis, at the cosine `height` from it.
-static Vec3f spiral(Vec3f axis, int index, double height) {
+Vec3f spiral_direction(Vec3f axis, int index, double height) {
     Vec3 u, v;
     const Vec3 w = vec3_widen(axis);
     vec3_basis(vec3_unit(w), &u, &v);
@@ -125,7 +121,7 @@ static void add_spiral(const Scene *scene, LightSet *set, Light sun, Vec3f axis,
     sun.colour = vec3f_scale(sun.colour, 1.0f / (float)count);
     for (int i = 0; i < count; i++)
         add_direction(scene, set, sun,
-                      spiral(axis, i, edge + (1 - edge) * sqrt((i + 0.5) / count)));
+                      spiral_direction(axis, i, edge + (1 - edge) * sqrt((i + 0.5) / count)));
 }
 
 // A square penumbra: every direction has a pitch of its own, and so has each a yaw.
@@ -166,10 +162,11 @@ void lights_add_dome(const Scene *scene, LightSet *set, Light sun, double up) {
 }
 
 void lights_add_sky(const Scene *scene, LightSet *set, Light sun, const SkyLight *sky) {
-    for (int i = 0; i < SKY_DIRECTIONS; i++) {
-        const Vec3f axis = spiral(vec3f(0, 0, 1), i, 2 * (i + 0.5) / SKY_DIRECTIONS - 1);
+    const int count = directions_at_level(scene->options.sky_level);
+    for (int i = 0; i < count; i++) {
+        const Vec3f axis = spiral_direction(vec3f(0, 0, 1), i, 2 * (i + 0.5) / count - 1);
         // The mean of the cosine over a sphere, counting its far half as 0, is a quarter.
-        sun.colour = vec3f_scale(sky_colour(sky, vec3f_neg(axis)), 4.0f / SKY_DIRECTIONS);
+        sun.colour = vec3f_scale(sky_colour(sky, vec3f_neg(axis)), 4.0f / (float)count);
         add_direction(scene, set, sun, axis);
     }
 }

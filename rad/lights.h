@@ -141,6 +141,14 @@ typedef struct {
 void lights_add_point(const Scene *scene, LightSet *set, Light light, Vec3 origin,
                       const LightPlacement *placement);
 
+// Direction `index` of a spiral about an axis, at the cosine `height` from it.
+Vec3f spiral_direction(Vec3f axis, int index, double height);
+
+// As SDHLT counts them: the corners of an octahedron whose faces are cut in four again and again.
+static inline int directions_at_level(int level) {
+    return (1 << 2 * level) + 2;
+}
+
 // Adds a sun whose light goes along `travel`, with a penumbra of `spread` degrees each way.
 void lights_add_sun(const Scene *scene, LightSet *set, Light sun, Vec3 travel, double spread);
 
@@ -255,6 +263,17 @@ SIMD_DECLARE(bool, attenuate, (const Light *light, const Samples *samples));
 // Adds `colour` to the lit samples, times their weights and any `factors`.
 SIMD_DECLARE(void, accumulate,
              (const Samples *samples, const float *factors, Vec3f colour, const Layer *layer));
+
+// shading.c
+
+// Completes the options of shading_options, and tells of those that will do nothing.
+void shading_settle(Scene *scene);
+
+// Brings the lights that add to a face's samples, with -pcf and -ao. The layers must be empty.
+void shading_add_lights(const Scene *scene, LightList near, Samples *samples, Layers *layers);
+
+// Dims a face's finished light, by -aoall or by dirt that no light has taken for itself.
+void shading_finish(const Scene *scene, const LitFace *face, Layers *layers);
 
 // minlight.c
 

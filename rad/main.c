@@ -3,6 +3,7 @@
 #include "rad/bounce/bounce.h"
 #include "rad/lightmaps.h"
 #include "rad/preview.h"
+#include "rad/studio/spots.h"
 
 typedef struct {
     Scene *scene;
@@ -22,7 +23,7 @@ static Layers light_samples(Arena *scratch, const Lighting *lighting, const Filt
     Layers layers = {scratch, samples_size(samples)};
     if (scene->options.show == SHOW_LIGHT) {
         const LightList near = cull_lights(scene, &lighting->lights.by_sample, samples);
-        direct_light(scene, near, LIGHT_ADDS, samples, &layers);
+        shading_add_lights(scene, near, samples, &layers);
         direct_light(scene, near, LIGHT_RAISES, samples, &layers);
         face_emitters_add(scene, &lighting->lights, diffuse, samples, &layers);
         minlight_apply(scene, samples, &layers);
@@ -43,7 +44,8 @@ static void light_for_radiosity(void *context, int index, Worker *worker) {
     if (!face->has_lightmap)
         return;
     const Filter *filter = filter_new(&worker->scratch, lighting->scene, face);
-    const Layers layers = light_samples(&worker->scratch, lighting, filter);
+    Layers layers = light_samples(&worker->scratch, lighting, filter);
+    light_spots_restore(lighting->scene, &lighting->lights.by_sample, filter, &layers);
     radiosity_keep_direct(lighting->radiosity, worker, filter, &layers);
 }
 
@@ -59,6 +61,7 @@ static void light_face(void *context, int index, Worker *worker) {
     ambient_add(scene, face, &layers);
     if (lighting->radiosity)
         radiosity_interpolate(lighting->radiosity, index, &layers);
+    shading_finish(scene, face, &layers);
     lighting->lightmaps[index] = encode_lightmap(
         &worker->arena, scene, face, &layers, scene->rules->filter.follows_curve ? filter : NULL);
 }
@@ -83,7 +86,7 @@ static Bytes light_map(Scene *scene) {
     run_checkpoint(run);
     light_set_close(run->arena, scene, &lighting.lights.by_sample);
     light_set_close(run->arena, scene, &lighting.lights.by_patch);
-    dirt_prepare(scene, &lighting.lights);
+    occlusion_prepare(scene, &lighting.lights);
     minlight_prepare(scene, &lighting.lights);
 
     if (rules->bounce == BOUNCE_RADIOSITY) {
@@ -99,6 +102,7 @@ static Bytes light_map(Scene *scene) {
 
     run_pass(run, "lightmaps");
     run_each(run, scene->faces.count, light_face, &lighting);
+    occlusion_report(scene);
     rules->finish(scene, &lighting.lights, lighting.lightmaps);
     return store_lightmaps(scene, lighting.lightmaps);
 }
@@ -116,6 +120,7 @@ static const LightModel *light_model(const Game *game) {
 static void light_and_save(Scene *scene) {
     scene->rules = light_model(scene->run->game);
     scene->rules->read_options(scene);
+    shading_settle(scene);
     scene->rules->read_entities(scene);
     const Bytes colours = scene->options.only_entities ? (Bytes){0} : light_map(scene);
     run_pass(scene->run, "write");
@@ -135,8 +140,13 @@ static const Option rad_flags[] = {
 };
 
 static const OptionSection rad_options = {"Both games", FOR_ALL_GAMES, rad_flags};
-static const OptionSection *const sections[] = {
-    &rad_options, &preview_options, &halflife_options, &quake_options, &quake_world_options, NULL};
+static const OptionSection *const sections[] = {&rad_options,
+                                                &preview_options,
+                                                &shading_options,
+                                                &halflife_options,
+                                                &quake_options,
+                                                &quake_world_options,
+                                                NULL};
 static const Program program = {STAGE_RAD, "Lights a BSP.", sections, false};
 
 int main(int argc, char **argv) {

@@ -22,14 +22,22 @@ typedef struct {
     int show; // a DebugView
 
     // Faces and samples.
-    bool no_textures, studio_shadows;
+    bool no_textures;
     double smooth_between; // degrees, between faces of different groups; negative for no limit
     int density;           // samples each way to a luxel
     double blur;           // the width of the filter's box, in luxels
-    int soft;              // the radius of a second box, in samples
-    double depth;          // of a translucent face
+    double blur_clamp; // how much less a sample weighs that is far brighter than the luxel's own
+    int soft;          // the radius of a second box, in samples
+    double depth;      // of a translucent face
+
+    // Studio models.
+    bool studio_shadows, all_studio_shadows;
+    int spares_light_spots; // a model does not shadow its own; negative to go by the last
+    Strings mod_folders;
 
     // Direct light.
+    int pcf;       // shadow rays each way to a luxel
+    int sky_level; // a sky that each sample gathers has 4^level + 2 directions
     bool ignores_pvs;
     double gate; // a point light is ignored where it is this faint
     int sun_samples;
@@ -39,10 +47,15 @@ typedef struct {
     int adds_minlight;
     bool circus;
 
-    // Dirt.
+    // Dirt and ambient occlusion.
     int dirt, minlight_dirt, dirt_mode;
     bool bans_dirt; // whatever the lights ask for
     double dirt_depth, dirt_scale, dirt_gain, dirt_angle;
+    bool dirt_on_all; // no light has a rule for it, and it dims the finished sum
+    bool ao, ao_on_all, ao_stats;
+    int ao_level;
+    double ao_reach, ao_gain, ao_opacity;
+    Vec3 ao_colour;
 
     // Bounce: by radiosity, then by face emitters.
     int bounces;
@@ -86,4 +99,4 @@ typedef struct {
 #define PLAIN_OPTIONS \
     ((RadOptions){.density = 1, .blur = 1, .distance_scale = 1, .direct_scale = 1, .range = 1})
 
-extern const OptionSection halflife_options, quake_options, quake_world_options;
+extern const OptionSection shading_options, halflife_options, quake_options, quake_world_options;

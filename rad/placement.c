@@ -429,6 +429,12 @@ static FacePoint place(Arena *arena, const Scene *scene, int index, Vec3 point) 
     return (FacePoint){index, area_nearest(area, at.point), SAMPLE_MOVED};
 }
 
+GridPoint grid_point(Arena *arena, const Scene *scene, const LitFace *face, double s, double t) {
+    const FacePoint at = place(arena, scene, face->index, luxel_point(face, s, t));
+    return (GridPoint){vec3_narrow(at.point), face_normal_at(&scene->faces.at[at.face], at.point),
+                       at.face, at.state};
+}
+
 SampleGrid *grid_place(Arena *arena, const Scene *scene, const LitFace *face, int density,
                        int margin) {
     SampleGrid *grid = NEW_RAW(arena, SampleGrid, 1);
@@ -440,12 +446,8 @@ SampleGrid *grid_place(Arena *arena, const Scene *scene, const LitFace *face, in
     grid->at = NEW_RAW(arena, GridPoint, grid->count);
     grid->slots = NEW(arena, int, grid->count);
     for (int t = 0, i = 0; t < grid->size[1]; t++)
-        for (int s = 0; s < grid->size[0]; s++, i++) {
-            const Vec3 point = luxel_point(face, grid->first + step * s, grid->first + step * t);
-            const FacePoint at = place(arena, scene, face->index, point);
+        for (int s = 0; s < grid->size[0]; s++, i++)
             grid->at[i] =
-                (GridPoint){vec3_narrow(at.point),
-                            face_normal_at(&scene->faces.at[at.face], at.point), at.face, at.state};
-        }
+                grid_point(arena, scene, face, grid->first + step * s, grid->first + step * t);
     return grid;
 }

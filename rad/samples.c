@@ -155,6 +155,31 @@ Samples *samples_of_grid(Arena *arena, const Scene *scene, SampleGrid *grid) {
     return samples;
 }
 
+Samples *samples_shifted(const Scene *scene, const Samples *samples, double across, double down) {
+    Arena *arena = samples->arena;
+    const SampleGrid *grid = samples->grid;
+    Samples *twins = COPY(arena, Samples, samples, 1);
+    twins->tiles = COPY(arena, Tile, samples->tiles, samples->tile_count);
+    twins->leaves = (Ints){0};
+    Ints faces = {0};
+    for (int i = 0; i < grid->count; i++) {
+        if (grid->slots[i] == NO_SLOT)
+            continue;
+        const int s = i % grid->size[0], t = i / grid->size[0];
+        GridPoint at = grid_point(arena, scene, grid->face, grid->first + grid->step * s + across,
+                                  grid->first + grid->step * t + down);
+        if (at.state == SAMPLE_BURIED || has_wall_between(scene, &grid->at[i], &at))
+            at = grid->at[i];
+        Tile *tile = &twins->tiles[grid->slots[i] / TILE_POINTS];
+        const int k = grid->slots[i] % TILE_POINTS;
+        tile->x[k] = at.point.x, tile->y[k] = at.point.y, tile->z[k] = at.point.z;
+        ints_add_once(arena, &faces, at.face);
+    }
+    add_leaves(scene, twins, faces);
+    close_tiles(scene, twins, false);
+    return twins;
+}
+
 Samples *samples_of_point(Arena *arena, const Scene *scene, Vec3f point) {
     Samples *samples = samples_begin(arena, NULL, 1);
     for (int i = 0; i < 6; i++) {
@@ -171,7 +196,7 @@ Samples *samples_for_diffuse(const Scene *scene, Samples *fine) {
     const bool has_emitters =
         scene->rules->bounce == BOUNCE_FACE_EMITTERS && scene->options.bounces > 0;
     if (grid->density <= DIFFUSE_DENSITY || scene->options.every_ray ||
-        (!scene->dirt_rays && !has_emitters))
+        ((!scene->dirt_fan || scene->options.dirt_on_all) && !has_emitters))
         return fine;
     const int margin = pieces_of(grid->margin * DIFFUSE_DENSITY, grid->density);
     return samples_of_grid(fine->arena, scene,

@@ -35,6 +35,9 @@ typedef struct {
     SampleState state;
 } GridPoint;
 
+// The sample that belongs at a face's luxel coordinates.
+GridPoint grid_point(Arena *arena, const Scene *scene, const LitFace *face, double s, double t);
+
 enum { NO_SLOT = -1 };
 
 // A lattice over a face: point (i, j) belongs at the luxel coordinates first + step * (i, j).
@@ -60,6 +63,7 @@ typedef struct {
     const Material *material; // how they take light
     int model;                // that they lie on, or ANY_MODEL
     const SampleGrid *grid;   // that they came from, or null
+    uint32_t shadow_channels; // not 0: of their shadow rays, whatever the light
 
     Tile *tiles;
     int tile_count;
@@ -111,6 +115,10 @@ static inline int samples_add(Samples *samples, Vec3f point, Vec3f normal, int f
 
 // The points of a grid that some luxel uses, closed. Fills the grid's slots.
 Samples *samples_of_grid(Arena *arena, const Scene *scene, SampleGrid *grid);
+
+// The samples of a grid again, slot for slot, each moved by so many luxels unless a wall is in the
+// way. They keep their normals and their dirt.
+Samples *samples_shifted(const Scene *scene, const Samples *samples, double across, double down);
 
 // One point that looks each way along each axis, closed. Its slots are 0 to 5.
 Samples *samples_of_point(Arena *arena, const Scene *scene, Vec3f point);
@@ -166,7 +174,7 @@ Layers layers_copy(Arena *arena, const Layers *layers);
 // From the samples' slots to their grid's order, without the light that is too faint to keep.
 Layers layers_on_grid(const Scene *scene, const SampleGrid *grid, const Layers *by_slot);
 
-// dirt.c
+// occlusion.c
 
 // How dirt darkens one light.
 typedef struct {
@@ -175,8 +183,8 @@ typedef struct {
     float off_radius, on_radius; // it grows between these distances from the light, if they differ
 } DirtRule;
 
-// Sets scene->dirt_rays, if the options or any light ask for dirt.
-void dirt_prepare(Scene *scene, const Lights *lights);
+// Sets the scene's fans, if the options or any light ask for them.
+void occlusion_prepare(Scene *scene, const Lights *lights);
 
 // Measures the dirt on `diffuse`, if it takes any, and hands it on to `samples`, which may be the
 // same.
@@ -184,6 +192,12 @@ void dirt_measure(const Scene *scene, Samples *diffuse, Samples *samples);
 
 // The share of a light that its rule leaves at a sample.
 float dirt_cleanness(const RadOptions *options, DirtRule rule, float occlusion, float distance);
+
+// For each slot of a face's samples, the colour that white light is left with.
+Layer occlusion_shade(const Scene *scene, const Samples *samples, bool has_ao, bool has_dirt);
+
+// Prints what -aostats asks for, once every face is lit.
+void occlusion_report(const Scene *scene);
 
 // filter.c
 
@@ -196,6 +210,7 @@ typedef struct {
     SampleGrid *grid;
     const float *kernel; // the weights along one axis, over a luxel's samples and the margin
     int width;           // how many they are
+    float clamp;         // the option `blur_clamp`
 
     // If walls stop it, luxel i is the sum of taps[firsts[i]] up to taps[firsts[i + 1]].
     const int *firsts;

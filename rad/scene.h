@@ -69,7 +69,7 @@ struct Material {
 
     // The light that it takes.
     uint32_t channels;
-    bool two_sided, ignores_lights, shuns_dirt;
+    bool two_sided, ignores_lights, shuns_dirt, shuns_ao;
     Vec3f translucency;           // the share of its light that comes from behind
     float fade_power, fade_scale; // the cosine of incidence becomes scale * cosine ^ power
 
@@ -142,7 +142,13 @@ typedef struct {
     OpenArea open; // see faces_find_open_areas
 } LitFace;
 
+typedef struct {
+    int face; // -1 for none
+    int luxel;
+} Luxel;
+
 typedef struct ToneCurve ToneCurve;
+typedef struct RayFan RayFan;
 
 struct Scene {
     Run *run;
@@ -170,9 +176,11 @@ struct Scene {
     bool has_fading, has_translucency; // in any material
     const bool *is_fence;              // for each leaf; see faces_find_open_areas
     const Tracer *tracer;
-    const uint64_t *sky_leaves; // those that may touch the sky, as in a PVS
-    const Vec3f *dirt_rays;     // directions about the z axis; null without dirt
-    Strings notices;            // see scene_notice_once
+    const uint64_t *sky_leaves;      // those that may touch the sky, as in a PVS
+    const RayFan *dirt_fan, *ao_fan; // null without that effect
+    float *ao_means;                 // under -aostats, the share of its light that each face lost
+    ARRAY(Luxel) light_spots;        // that their models do not shadow
+    Strings notices;                 // see scene_notice_once
 };
 
 static inline const Entity *scene_world(const Scene *scene) {

@@ -1,7 +1,10 @@
 // What stands in the way of light: the world, by its contents or its faces; brush entities; and
 // studio models.
 #include "common/base/bitset.h"
-#include "rad/scene.h"
+#include "common/format/wad.h"
+#include "common/sys/file.h"
+#include "common/sys/platform.h"
+#include "rad/studio/spots.h"
 #include "rad/studio/studio.h"
 
 // A stated limit. With zhlt_usemodel, a small map could ask for any number.
@@ -75,6 +78,51 @@ static void add_entities(ShadowBuild *build) {
     }
 }
 
+// Each folder that may be the map's mod: the one above the map's, those of the flags, and those
+// that its WADs are in.
+static Strings mod_folders(const Scene *scene) {
+    Arena *arena = scene->run->arena;
+    const RadOptions *options = &scene->options;
+    const char *map_folder = path_folder(arena, scene->path);
+    Strings mods = {0}, wads = text_split(arena, entity_value(scene_world(scene), "wad"), ";");
+    ARRAY_PUSH(arena, &mods, path_join(arena, map_folder, ".."));
+    const Strings given[] = {options->mod_folders, options->wad_folders, scene->side.folders,
+                             options->base_folders};
+    for (int i = 0; i < COUNT_OF(given); i++)
+        strings_append(arena, &mods, given[i]);
+    strings_append(arena, &wads, scene->side.wads);
+    for (int i = 0; i < wads.count; i++) {
+        const char *path = wad_locate(arena, wads.at[i], map_folder, options->wad_folders);
+        if (path)
+            ARRAY_PUSH(arena, &mods, path_folder(arena, path));
+    }
+    return mods;
+}
+
+static void add_studio_models(Scene *scene, ShadowBuild *build) {
+    Run *run = scene->run;
+    const RadOptions *options = &scene->options;
+    for (int i = 0; i < options->mod_folders.count; i++)
+        if (platform_path_kind(options->mod_folders.at[i]) != PATH_FOLDER)
+            log_warning(run->log, NOWHERE, "-moddir names %s, which is no folder; correct the path",
+                        options->mod_folders.at[i]);
+    const StudioShadows shadows =
+        studio_shadows(run->arena, run->log, &scene->entities,
+                       studio_folders(run->arena, mod_folders(scene)), options->all_studio_shadows);
+    for (const StudioShadow *shadow = shadows.at; shadow < shadows.at + shadows.count; shadow++) {
+        int caster = OPAQUE_CASTER;
+        if (options->spares_light_spots && shadow->triangles.count) {
+            Caster sparing = caster_opaque();
+            sparing.channels = light_spot_add(scene, shadow->entity);
+            caster = occluders_add_caster(run->arena, &build->occluders, sparing);
+        }
+        for (int i = 0; i < shadow->triangles.count; i++) {
+            shadow->triangles.at[i].caster = caster;
+            ARRAY_PUSH(&build->scratch, &build->occluders.polygons, shadow->triangles.at[i]);
+        }
+    }
+}
+
 static void mark_leaves(const Bsp *bsp, int node, Box box, uint64_t *marked) {
     while (node >= 0) {
         const BspNode *split = &bsp->nodes.at[node];
@@ -107,12 +155,8 @@ void shadows_build(Scene *scene) {
     miptex_colours(&(Miptex){0}, build.palette);
     add_world(&build);
     add_entities(&build);
-    Occluders triangles = {0}; // their alpha masks outlive the list
     if (scene->options.studio_shadows)
-        studio_add_shadows(run->arena, run->log, scene->path, &scene->entities, &triangles,
-                           OPAQUE_CASTER);
-    for (int i = 0; i < triangles.polygons.count; i++)
-        ARRAY_PUSH(&build.scratch, &build.occluders.polygons, triangles.polygons.at[i]);
+        add_studio_models(scene, &build);
 
     scene->sky_leaves = find_sky_leaves(scene, &build.occluders);
     scene->tracer = tracer_build(run->arena, run->worker, run->log, run->simd, &build.occluders);

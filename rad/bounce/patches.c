@@ -202,7 +202,7 @@ static void cut_face(void *context, int index, Worker *worker) {
         return;
     const float cell_size = 1 / min_float(vec3f_length(grid->axes[0]), vec3f_length(grid->axes[1]));
     const LitFace *face = &scene->faces.at[index];
-    const float luxel = (float)min_double(vec3_length(face->steps[0]), vec3_length(face->steps[1]));
+    const float luxel = (float)max_double(vec3_length(face->steps[0]), vec3_length(face->steps[1]));
     const float reach = cell_size * (scene->options.fast ? FAST_KERNEL_REACH : KERNEL_REACH);
     Patch blank = {.normal = vec3_narrow(face->plane.normal),
                    .whole_reach = max_float(reach, LUXEL_REACH * luxel),

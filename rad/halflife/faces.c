@@ -2,8 +2,6 @@
 // by its texture or by the light_surface that claims it.
 #include "rad/halflife/halflife.h"
 
-enum { LIGHTFLAG_OPAQUE = 2, LIGHTFLAG_NONSOLID = 8 };
-
 enum { FAST_BY_PATCH = 1, FAST_BY_LUXEL = 2 };
 
 // At the default -chop, patches of the second are a third of a luxel wide.
@@ -73,6 +71,7 @@ static int embed_resolution(Log *log, const Entity *entity) {
 
 void halflife_read_entities(Scene *scene) {
     remove_embedded_lightmaps(scene);
+    tell_of_idle_keys(scene);
     for (int i = 1; i < scene->bsp.models.count; i++) {
         LitModel *model = &scene->models[i];
         model->offset = lit_offset(scene, scene->run->log, model->entity);

@@ -10,6 +10,9 @@ void halflife_read_entities(Scene *scene);
 void halflife_read_faces(Scene *scene);
 void halflife_read_lights(Scene *scene, Lights *lights);
 
+// Bits of zhlt_lightflags.
+enum { LIGHTFLAG_OPAQUE = 2, LIGHTFLAG_NONSOLID = 8 };
+
 // keys.c: the values that the keys share.
 
 // A colour of light: `v`, `r g b`, or `r g b i` for (r, g, b) * i / 255. A text of another form is
@@ -34,6 +37,11 @@ const Entity *key_target(Log *log, const Scene *scene, const Entity *entity, con
 // The class that the mapper chose. The lump calls some of them "light", so that the game can
 // switch their styles.
 const char *source_class(const Entity *entity);
+
+// idle.c
+
+// Gives a notice for each key that is set where it changes nothing.
+void tell_of_idle_keys(const Scene *scene);
 
 // textures.c
 

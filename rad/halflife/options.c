@@ -13,6 +13,7 @@ static const char *apply_extra(void *context, const char *const *words, int coun
 
 #define AT(field) offsetof(RadOptions, field)
 #define NO_MATRIX "there is no visibility matrix to store, shrink or reuse"
+#define NO_GPU "rad uses the processor alone, and the light is the same"
 #define NO_SWITCH "it switches the insides of another compiler"
 
 static const Option flags[] = {
@@ -52,6 +53,10 @@ static const Option flags[] = {
     {"sky", "F", OPTION_REAL, AT(sky), "factor on the diffuse sky", .initial = "1", .max = 1e6},
     {"softsky", "0|1", OPTION_BOOL, AT(soft_sky), "sky by the patch; 0 is by the sample",
      .initial = "1"},
+    {"skylevel", "N", OPTION_INT, AT(sky_level), "and then from 4^N + 2 directions", .initial = "4",
+     .min = 4, .max = 8},
+    {"lightskip", "F", OPTION_REAL, AT(gate), "ignore a point or a spot where it is this faint",
+     .initial = "0", .max = 1e6},
     {"noskyfix", "", OPTION_OFF, AT(sky_fix), "a sun lights only what its own leaf sees"},
     {"nospread", "", OPTION_OFF, AT(spread), "ignore the suns' _spread"},
     {"dlight", "F", OPTION_REAL, AT(least_texlight), "weaker texlights go by the patch",
@@ -63,6 +68,13 @@ static const Option flags[] = {
 
     {"nopaque|noopaque", "", OPTION_OFF, AT(entity_shadows), "brush entities cast no shadows"},
     {"nostudioshadow", "", OPTION_OFF, AT(studio_shadows), "studio models cast no shadows"},
+    {"studioshadowall", "", OPTION_BOOL, AT(all_studio_shadows),
+     "all solid studio models cast them", 1},
+    {"studiolightspot", "", OPTION_INT, AT(spares_light_spots),
+     "no model shadows the luxel that lights it (as -studioshadowall)", 1},
+    {"nostudiolightspot", "", OPTION_INT, AT(spares_light_spots), "a model may", 0},
+    {"moddir", "FOLDER", OPTION_LIST, AT(mod_folders),
+     "seek models in this mod, as the game would"},
     {"blockopaque", "0|1", OPTION_BOOL, AT(block_opaque), "move samples out of opaque entities",
      .initial = "1"},
     {"customshadowwithbounce", "", OPTION_BOOL, AT(tinted_bounce),
@@ -99,6 +111,10 @@ static const Option flags[] = {
     NOTICE("nolerp|nosubdivide|noemitterrange|nobleedfix", "", NO_SWITCH),
     NOTICE("dump|drawpatch|drawedge|drawlerp|drawnudge", "", NO_SWITCH),
     NOTICE("drawsample", "X Y Z R", NO_SWITCH),
+    NOTICE("gpu|gpuauto|gpu-gather|gpu-transfers|nogpu-gather|nogpu-transfers", "", NO_GPU),
+    NOTICE("gpuadapter", "N", NO_GPU),
+    NOTICE("noallocblockcheck", "", "bsp counts the lightmap pages, and rad lights any number"),
+    NOTICE("profile|raybench|workbench", "", "-verbose gives the time of each pass"),
     {0},
 };
 
@@ -107,6 +123,9 @@ const OptionSection halflife_options = {"Half-Life", FOR_HALFLIFE, flags};
 void halflife_read_options(Scene *scene) {
     Run *run = scene->run;
     RadOptions *options = &scene->options;
+    options->spares_light_spots = -1;
+    options->dirt_on_all = true;
+    run_options(run, &shading_options, options);
     run_options(run, &halflife_options, options);
     run_compile_parameters(run, &scene->entities, &halflife_options, options);
     log_stop_on_error(run->log);
@@ -114,5 +133,12 @@ void halflife_read_options(Scene *scene) {
         options->bounces = 0;
         options->extra = false;
     }
+    if (options->spares_light_spots < 0)
+        options->spares_light_spots = options->all_studio_shadows;
+    if ((options->soft_sky || options->fast) && command_has(&run->command, "skylevel"))
+        log_notice(
+            run->log, NOWHERE,
+            "-skylevel is for -softsky 0; otherwise each patch casts as many rays at the sky "
+            "as keep it smooth");
     options->density = options->extra ? EXTRA_DENSITY : 1;
 }

@@ -122,15 +122,6 @@ static const Option keys[] = {
     LEVEL("sunlight3", lower_dome.level, "light from all the sky below"),
     COLOUR("sunlight3_color|sunlight_color3", lower_dome.colour, "its colour", "255 255 255"),
 
-    SWITCH("dirt|dirty", dirt, "darken corners; -dirt 0 overrides every key", "0"),
-    {"dirtdepth", "N", OPTION_REAL, AT(dirt_depth), "how far a wall darkens", .initial = "128",
-     .min = 1, .max = 1e5},
-    FACTOR("dirtscale", dirt_scale, "multiply the dirt", "1"),
-    FACTOR("dirtgain", dirt_gain, "raise the dirt to this power", "1"),
-    {"dirtangle", "A", OPTION_REAL, AT(dirt_angle), "widest ray from the normal", .initial = "88",
-     .min = 1, .max = 90},
-    {"dirtmode", "N", OPTION_INT, AT(dirt_mode), "1 trades bands for noise", .initial = "0",
-     .max = 1},
     SWITCH("minlight_dirt", minlight_dirt, "dirt on minlight (as -dirt)", NULL),
     SWITCH("sunlight_dirt", sun_dirt, "dirt on the sun; -1 for none (as -dirt)", NULL),
     SWITCH("sunlight2_dirt", dome_dirt, "dirt on the domes; -1 for none (as -dirt)", NULL),
@@ -204,7 +195,8 @@ void quake_read_options(Scene *scene) {
     Run *run = scene->run;
     RadOptions *options = &scene->options;
     options->minlight_dirt = options->sun_dirt = options->dome_dirt = UNSET;
-    const OptionSection *const sections[] = {&quake_options, &quake_world_options};
+    const OptionSection *const sections[] = {&quake_options, &quake_world_options,
+                                             &shading_options};
     const Entity *world = scene_world(scene);
     for (int k = 0; k < COUNT_OF(sections); k++) {
         options_reset(run->arena, sections[k], options);

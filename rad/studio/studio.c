@@ -2,10 +2,13 @@
 #include "rad/studio/studio.h"
 
 #include "common/sys/file.h"
+#include "common/sys/platform.h"
 
 // As in SDHLT, a smaller scale counts as 1, and a larger as the greatest.
 #define LEAST_SCALE 0.01
 #define GREATEST_SCALE 16
+
+enum { RENDER_NORMAL = 0, RENDER_ADDITIVE = 5 };
 
 enum { SPAWNFLAG_NO_SHADOW = 4, SHADOW_MODE_TEXTURED = 1, MAX_STUDIO_TRIANGLES = 1 << 20 };
 
@@ -19,18 +22,44 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Log *log;
-    const char *game_folder; // models are named from it, and it holds the folder of maps
-    Occluders *occluders;
-    int caster;
+    Strings folders; // that models are named from
+    bool casts_all;
     ARRAY(PosedModel) models;
     int triangle_count;
 } Studio;
 
+static void add_folder(Arena *arena, Strings *folders, const char *folder) {
+    for (int i = 0; i < folders->count; i++)
+        if (text_equal(folders->at[i], folder))
+            return;
+    if (platform_path_kind(folder) == PATH_FOLDER)
+        ARRAY_PUSH(arena, folders, folder);
+}
+
+Strings studio_folders(Arena *arena, Strings mods) {
+    static const char *const endings[] = {"_addon", "", "_downloads"};
+    Strings folders = {0}, bases = {0};
+    for (int i = 0; i < mods.count; i++) {
+        const char *mod = platform_absolute_path(arena, path_join(arena, mods.at[i], "."));
+        for (int k = 0; k < COUNT_OF(endings); k++)
+            add_folder(arena, &folders, text_print(arena, "%s%s", mod, endings[k]));
+        ARRAY_PUSH(arena, &bases, path_join(arena, path_folder(arena, mod), "valve"));
+    }
+    for (int i = 0; i < bases.count; i++)
+        add_folder(arena, &folders, bases.at[i]);
+    return folders;
+}
+
 static const char *read_model_file(const Studio *studio, const char *name, Bytes *contents) {
     Arena *arena = studio->arena;
-    const char *path = file_find(arena, path_join(arena, studio->game_folder, name));
-    return path ? file_read(arena, path, contents)
-                : text_print(arena, "there is no %s in the folder above the map's", name);
+    Buffer tried = {.arena = arena};
+    for (int i = 0; i < studio->folders.count; i++) {
+        const char *path = file_find(arena, path_join(arena, studio->folders.at[i], name));
+        if (path)
+            return file_read(arena, path, contents);
+        buffer_print(&tried, "%s%s", i ? " or " : "", studio->folders.at[i]);
+    }
+    return text_print(arena, "there is no %s in %s", name, buffer_text(&tried));
 }
 
 static const char *read_posed_model(const Studio *studio, PosedModel *posed) {
@@ -56,9 +85,10 @@ static MdlTriangles entity_triangles(Studio *studio, const Entity *entity) {
     }
     const char *fault = read_posed_model(studio, &posed);
     if (fault)
-        log_warning(studio->log, entity_place(entity, "model"),
-                    "%s casts no shadow, since %s; put a sound copy there, or give -nostudioshadow",
-                    posed.name, fault);
+        log_warning(
+            studio->log, entity_place(entity, "model"),
+            "%s casts no shadow, since %s; put a sound copy there, or name its mod with -moddir",
+            posed.name, fault);
     ARRAY_PUSH(studio->arena, &studio->models, posed);
     return posed.triangles;
 }
@@ -101,7 +131,7 @@ static const AlphaMask *triangle_alpha_mask(Arena *arena, const MdlTriangle *tri
 }
 
 static void add_triangle(const Studio *studio, const MdlTriangle *triangle, const Pose *pose,
-                         bool is_textured) {
+                         bool is_textured, StudioShadow *shadow) {
     Arena *arena = studio->arena;
     Vec3 corners[3];
     for (int i = 0; i < 3; i++)
@@ -113,20 +143,35 @@ static void add_triangle(const Studio *studio, const MdlTriangle *triangle, cons
     const Vec3 front = vec3_unit(vec3_neg(normal));
     Occluder occluder = {.winding = {COPY(arena, Vec3, corners, 3), 3},
                          .plane = {front, vec3_dot(front, corners[0])},
-                         .face = -1,
-                         .caster = studio->caster};
+                         .face = -1};
     if (is_textured && triangle->skin.is_masked)
         occluder.alpha_mask = triangle_alpha_mask(arena, triangle, corners, normal);
-    ARRAY_PUSH(arena, &studio->occluders->polygons, occluder);
+    ARRAY_PUSH(arena, &shadow->triangles, occluder);
 }
 
-static void add_entity(Studio *studio, const Entity *entity) {
+// The model of a player's start, a light or a path is only for the editor to draw.
+static bool shows_solid_model(Log *log, const Entity *entity) {
+    const char *class = entity_class(entity);
+    if (!text_ends_alike(entity_value(entity, "model"), ".mdl") || text_starts(class, "info_") ||
+        text_starts(class, "light") || text_starts(class, "path_"))
+        return false;
+    const int mode = entity_int(log, entity, "rendermode", RENDER_NORMAL);
+    return mode == RENDER_NORMAL ||
+           (mode != RENDER_ADDITIVE && entity_int(log, entity, "renderamt", 0) >= 255);
+}
+
+static bool casts_shadow(const Studio *studio, const Entity *entity) {
+    if (!entity_has(entity, "model") || entity_model(entity) >= 0)
+        return false;
+    if (text_alike(entity_class(entity), "env_static"))
+        return !(entity_int(studio->log, entity, "spawnflags", 0) & SPAWNFLAG_NO_SHADOW);
+    if (entity_has(entity, "zhlt_studioshadow"))
+        return entity_int(studio->log, entity, "zhlt_studioshadow", 0) != 0;
+    return studio->casts_all && shows_solid_model(studio->log, entity);
+}
+
+static StudioShadow shadow_of(Studio *studio, const Entity *entity) {
     Log *log = studio->log;
-    const bool casts = text_alike(entity_class(entity), "env_static")
-                           ? !(entity_int(log, entity, "spawnflags", 0) & SPAWNFLAG_NO_SHADOW)
-                           : entity_int(log, entity, "zhlt_studioshadow", 0) != 0;
-    if (!casts || !entity_has(entity, "model") || entity_model(entity) >= 0)
-        return;
     const MdlTriangles triangles = entity_triangles(studio, entity);
     studio->triangle_count += triangles.count;
     if (studio->triangle_count > MAX_STUDIO_TRIANGLES)
@@ -139,14 +184,18 @@ static void add_entity(Studio *studio, const Entity *entity) {
         log_warning(log, entity_place(entity, "zhlt_shadowmode"),
                     "there is no zhlt_shadowmode %d, so 1 is used; give 0, 1 or 2", mode);
     const Pose pose = entity_pose(log, entity);
+    StudioShadow shadow = {entity};
     for (int i = 0; i < triangles.count; i++)
-        add_triangle(studio, &triangles.at[i], &pose, mode != 0 && mode != 2);
+        add_triangle(studio, &triangles.at[i], &pose, mode != 0 && mode != 2, &shadow);
+    return shadow;
 }
 
-void studio_add_shadows(Arena *arena, Log *log, const char *bsp_path, const Entities *entities,
-                        Occluders *occluders, int caster) {
-    Studio studio = {arena, log, path_join(arena, path_folder(arena, bsp_path), ".."), occluders,
-                     caster};
+StudioShadows studio_shadows(Arena *arena, Log *log, const Entities *entities, Strings folders,
+                             bool casts_all) {
+    Studio studio = {arena, log, folders, casts_all};
+    StudioShadows shadows = {0};
     for (int i = 1; i < entities->count; i++)
-        add_entity(&studio, &entities->at[i]);
+        if (casts_shadow(&studio, &entities->at[i]))
+            ARRAY_PUSH(arena, &shadows, shadow_of(&studio, &entities->at[i]));
+    return shadows;
 }

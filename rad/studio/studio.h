@@ -4,10 +4,23 @@
 #include "common/format/entities.h"
 #include "rad/trace/trace.h"
 
-// Adds the triangles of each env_static, and of each entity with zhlt_studioshadow. Models are
-// sought from the folder above the BSP's. One that is missing or damaged is a warning.
-void studio_add_shadows(Arena *arena, Log *log, const char *bsp_path, const Entities *entities,
-                        Occluders *occluders, int caster);
+// ---- studio.c
+
+// One entity's model, where it stands.
+typedef struct {
+    const Entity *entity;
+    ARRAY(Occluder) triangles; // without a caster
+} StudioShadow;
+
+typedef ARRAY(StudioShadow) StudioShadows;
+
+// The shadow of each env_static and each entity with zhlt_studioshadow, or with `casts_all` of
+// every solid model. One that is in none of the folders, or is damaged, is a warning.
+StudioShadows studio_shadows(Arena *arena, Log *log, const Entities *entities, Strings folders,
+                             bool casts_all);
+
+// The folders in which the game would seek a file, in order, if each of `mods` were its own.
+Strings studio_folders(Arena *arena, Strings mods);
 
 // ---- mdl.c: the file, read as far as shadows need
 

@@ -34,6 +34,10 @@ TEST(keys_place_and_choose_the_model) {
         {"env_static", PLATE "spawnflags=4", "", "....."},
         {"env_static", PLATE "body=0", "-nostudioshadow", "....."},
         {"cycler", PLATE "body=0", "", "....."},
+        {"cycler", PLATE "body=0", "-studioshadowall", "##..."},
+        {"cycler", PLATE "zhlt_studioshadow=0", "-studioshadowall", "....."},
+        {"cycler", PLATE "rendermode=2|renderamt=99", "-studioshadowall", "....."},
+        {"info_player_deathmatch", PLATE "body=0", "-studioshadowall", "....."},
         {"cycler", PLATE "zhlt_studioshadow=1", "", "##..."},
         {"env_static", PLATE "angles=0 90 0|xform=1 0.5 1", "", "...#."},
         {"env_static", PLATE "angles=30 0 0", "", "....#"},
@@ -54,6 +58,45 @@ TEST(keys_place_and_choose_the_model) {
         if (!text_equal(shadow_picture(&compiled), rows[i].picture))
             FAIL("%s %s: %s, not %s", rows[i].keys, rows[i].flags, shadow_picture(&compiled),
                  rows[i].picture);
+    }
+}
+
+TEST(a_model_is_found_wherever_the_game_would_find_it) {
+    static const struct {
+        const char *folder, *flags;
+    } rows[] = {{"game/mod", "-moddir game/mod/"},
+                {"game/mod_addon", "-gamedir game/mod"},
+                {"game/mod_downloads", "-waddir game/mod"},
+                {"game/valve", "-moddir game/mod"},
+                {"maps", ""}}; // where its WAD is
+    SUCCEEDS("mkdir -p maps game/mod");
+    for (int i = 0; i < COUNT_OF(rows); i++) {
+        SUCCEEDS("mkdir -p %s/models", rows[i].folder);
+        const char *path = text_print(test_arena(), "%s/models/plate.mdl", rows[i].folder);
+        spit(path, mdl_make(test_arena(), true));
+        const Compiled compiled = light_room("env_static", PLATE "body=0", rows[i].flags);
+        CHECK(text_equal(shadow_picture(&compiled), "##..."));
+        SUCCEEDS("rm %s", path);
+    }
+    CHECK_HOLDS(SUCCEEDS("rad maps/m -fast -moddir nowhere"), "nowhere, which is no folder");
+}
+
+// The sun's slant puts the plate's shadow over its own origin.
+TEST(a_model_can_spare_the_luxel_that_lights_it) {
+    SUCCEEDS("mkdir maps models");
+    spit("models/plate.mdl", mdl_make(test_arena(), true));
+    MapMaker *map = standard_room(GAME_HALFLIFE, "sky sky sky sky white sky");
+    map_point(map, "light_environment", vec3(0, 0, 180), "_light=50|pitch=-70|angle=180");
+    map_point(map, "env_static", vec3(1, -1, 0), PLATE "body=0");
+    CHECK(map_save(map, "maps/m"));
+    SUCCEEDS("csg maps/m && bsp maps/m");
+    const char *const flags[] = {"", "-studioshadowall -nostudiolightspot", "-studioshadowall",
+                                 "-studiolightspot"};
+    for (int i = 0; i < COUNT_OF(flags); i++) {
+        SUCCEEDS("rad maps/m -bounce 0 -sky 0 -blur 1 %s", flags[i]);
+        const Bsp bsp = load_compiled("maps/m.bsp").bsp;
+        CHECK_NEAR(luxel_at(&bsp, vec3(0, 0, 0), vec3(0, 0, 1), 0).x, i < 2 ? 0 : 147, 1);
+        CHECK_EQUAL(luxel_at(&bsp, vec3(16, 0, 0), vec3(0, 0, 1), 0).x, 0);
     }
 }
 
