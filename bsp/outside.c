@@ -15,7 +15,8 @@ Occupants occupants_find(Arena *arena, Log *log, const Entities *entities, const
     Occupants occupants = {0};
     for (int i = 1; i < entities->count; i++) {
         const Entity *entity = &entities->at[i];
-        if (!entity_has(entity, "origin") || entity_int(log, entity, "_nofill", 0))
+        if (!entity_has(entity, "origin") || entity_int(log, entity, "_nofill", 0) ||
+            entity_int(log, entity, "_lightgrid_hint", 0))
             continue;
         const Vec3 origin = entity_vec3(NULL, entity, "origin", zero);
         const bool is_point = entity_model(entity) < 0;

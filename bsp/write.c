@@ -242,6 +242,7 @@ void write_files(Run *run, const CsgFile *csg, const BspOptions *options, const 
     const Companion companions[] = {
         {run_output(run, ".lit")},
         {run_output(run, ".lux")},
+        {run_output(run, ".dlit")},
         {run_output(run, SIDE_FILE_EXTENSION), side_bytes},
         {run_output(run, ".prt"), prt_bytes},
     };

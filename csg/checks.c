@@ -7,7 +7,7 @@
 static bool is_idle(const IdleKey *row, const KeyValue *pair) {
     double number;
     return name_matches(row->key, pair->key) && *pair->value &&
-           !(parse_number(pair->value, &number) && number == row->neutral);
+           !(parse_number(pair->value, &number) && number == 0);
 }
 
 static void report_first(const CsgJob *job, const Map *map, const IdleKey *row) {

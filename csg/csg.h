@@ -160,7 +160,6 @@ typedef struct {
 typedef struct {
     const char *key; // a pattern; null ends a table
     const char *reason;
-    double neutral;        // the value that asks for nothing
     const char *classname; // null for any entity with brushes
 } IdleKey;
 

@@ -57,12 +57,12 @@ static const int contents_order[] = {
 #define PARAMETERS "info_compile_parameters"
 
 static const IdleKey idle_keys[] = {
-    {"texdata", "buffers grow as needed", 0, PARAMETERS},
-    {"lightdata", "buffers grow as needed", 0, PARAMETERS},
-    {"sparse", "rad keeps no matrix of patches", 0, PARAMETERS},
-    {"noopt", "unused planes and texinfos are never written", 0, PARAMETERS},
-    {"estimate", "a terminal always shows the time left", 0, PARAMETERS},
-    {"smooth", "only rad's -smooth sets the angle", 0, PARAMETERS},
+    {"texdata", "buffers grow as needed", PARAMETERS},
+    {"lightdata", "buffers grow as needed", PARAMETERS},
+    {"sparse", "rad keeps no matrix of patches", PARAMETERS},
+    {"noopt", "unused planes and texinfos are never written", PARAMETERS},
+    {"estimate", "a terminal always shows the time left", PARAMETERS},
+    {"smooth", "only rad's -smooth sets the angle", PARAMETERS},
     {0},
 };
 

@@ -86,6 +86,8 @@ static const Option halflife_options[] = {
 
 static const Option quake_options[] = {
     {"bsp2", "", OPTION_BOOL, AT(wide_format), "write BSP2 even if the map fits BSP 29", 1},
+    {"lmscale", "F", OPTION_REAL, AT(lightmap_scale),
+     "have rad add lightmaps with a luxel every 16 times F texels", .max = 16},
     {"wrbrushes|bspx", "", OPTION_BOOL, AT(brush_list), "add the BSPX list of brushes", true},
     {"wrbrushesonly|bspxonly", "", OPTION_CUSTOM, 0, "-wrbrushes and -noclip",
      .apply = use_brush_list_alone},
@@ -122,7 +124,6 @@ static const Option quake_options[] = {
     NOTICE("chop|nochop|chopfragment", "", "faces are always clipped, and brushes never"),
     NOTICE("epsilon", "N", "the tolerances are fixed"),
     NOTICE("microvolume", "N", "small brushes need no warning"),
-    NOTICE("lmscale", "N", "lightmaps always have a sample every 16 texels"),
     NOTICE("debugchop", "", "brushes are never chopped"),
     REFUSED("debugexpand", "[N] [N] [N] [N] [N] [N]", "no .map is written; try vis -at on the BSP"),
     REFUSED("convert", "FORMAT", "no .map is written; convert it in TrenchBroom"),

@@ -40,6 +40,7 @@ typedef struct {
     bool lit_liquids, lit_sky, draw_skip;
     bool no_detail, omit[OMIT_COUNT];
     bool brush_list;
+    double lightmap_scale; // 0 leaves the map's
     bool model_contents, no_trigger_models;
     bool first_axis_wins, unlocked_rotation;
 } CsgOptions;

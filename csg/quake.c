@@ -45,13 +45,8 @@ static const struct {
     {"func_detail_illusionary", CONTENTS_ILLUSIONARY, OMIT_ILLUSIONARY},
 };
 
-#define FIXED_LIGHTMAPS "lightmaps always have a sample every 16 texels"
-
 static const IdleKey idle_keys[] = {
-    {"_lmscale", FIXED_LIGHTMAPS, 1},
-    {"_world_units_per_luxel", FIXED_LIGHTMAPS},
     {"_super_detail", "its faces cut the tree as other faces do"},
-    {"_lightgrid_hint", "no light grid is written"},
     {"zhlt_~", "it is a key for Half-Life maps"},
     {0},
 };
@@ -265,6 +260,9 @@ static Box model_bounds(const CsgJob *job, Entity *keys, const BrushModel *model
 // The game has no field for mapversion, and would complain of it each time that the map loads.
 static void finish_entities(const CsgJob *job, CsgScene *scene) {
     entity_remove(&scene->entities.at[0], "mapversion");
+    if (job->options->lightmap_scale != 0) // rad reads it from there
+        entity_set(job->arena, &scene->entities.at[0], "_lmscale",
+                   text_print(job->arena, "%g", job->options->lightmap_scale));
     styles_assign_quake(job, scene);
 }
 

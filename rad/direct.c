@@ -42,6 +42,11 @@ static bool is_in_gap(const Light *light, const LitFace *face, Vec3f delta) {
     return -vec3f_dot(delta, light->axis) < light->gap * luxel / LUXEL_SIZE - ON_EPSILON;
 }
 
+static Vec3f way_to(const Light *light, const Samples *samples, int slot) {
+    return light->kind == LIGHT_SUN ? vec3f_neg(light->axis)
+                                    : vec3f_sub(light->origin, sample_point(samples, slot));
+}
+
 // A material's own fading by angle and the gap before a texlight, which few maps use.
 static void adjust_weights(const Scene *scene, const Light *light, const Samples *samples) {
     for (int t = 0; t < samples->tile_count; t++)
@@ -49,9 +54,7 @@ static void adjust_weights(const Scene *scene, const Light *light, const Samples
             const int slot = t * TILE_POINTS + lowest_bit(left), face = samples->faces[slot];
             if (face < 0)
                 continue;
-            const Vec3f delta = light->kind == LIGHT_SUN
-                                    ? vec3f_neg(light->axis)
-                                    : vec3f_sub(light->origin, sample_point(samples, slot));
+            const Vec3f delta = way_to(light, samples, slot);
             if (light->gap > 0 && is_in_gap(light, &scene->faces.at[face], delta))
                 samples->lit[t] &= ~(UINT64_C(1) << lowest_bit(left));
             const Material *material = material_of(scene, face);
@@ -119,7 +122,19 @@ static bool cast_shadow_rays(const Scene *scene, const Light *light, const Sampl
     return true;
 }
 
+static void turn_to(const Light *light, const Samples *samples) {
+    for (int t = 0; t < samples->tile_count; t++)
+        for (int slot = t * TILE_POINTS; slot < t * TILE_POINTS + samples->tiles[t].count; slot++) {
+            const Vec3f way = way_to(light, samples, slot);
+            const int best = vec3_major_axis(vec3_widen(way));
+            for (int axis = 0; axis < 3; axis++)
+                samples->normals[axis][slot] = axis == best ? copysignf(1, way.v[axis]) : 0;
+        }
+}
+
 static bool trace_light(const Scene *scene, const Light *light, const Samples *samples) {
+    if (samples->turns_to_lights)
+        turn_to(light, samples);
     if (light->kind == LIGHT_SUN) {
         for (int t = 0; t < samples->tile_count; t++)
             samples->lit[t] = tile_mask(&samples->tiles[t]);
@@ -195,9 +210,26 @@ static StyledLight light_at(const DirectPass *pass, const Light *light, int slot
     return got;
 }
 
+static void add_directions(const DirectPass *pass, const Light *light) {
+    const Samples *samples = pass->samples;
+    for (int t = 0; t < samples->tile_count; t++)
+        for (uint64_t left = samples->lit[t]; left; left &= left - 1) {
+            const int slot = t * TILE_POINTS + lowest_bit(left);
+            const StyledLight got = light_at(pass, light, slot);
+            if (got.style < 0)
+                continue;
+            const Layer sums = layers_get(samples->directions, got.style);
+            layer_set(sums, slot,
+                      vec3f_step(layer_at(sums, slot), vec3f_unit(way_to(light, samples, slot)),
+                                 mean_of(got.light)));
+        }
+}
+
 // Samples that need more than a weight go one at a time, and the rest together.
 static void add_light(const DirectPass *pass, const Light *light) {
     const Samples *samples = pass->samples;
+    if (samples->directions)
+        add_directions(pass, light);
     const Layer own = layers_get(pass->layers, light->style);
     const bool raises = light->effect == LIGHT_RAISES && pass->scene->options.adds_minlight <= 0;
     const bool all_singly = raises || light->projection || has_own_dirt(samples, light->dirt);

@@ -1,5 +1,6 @@
 // From linear light to bytes: the game's curve, any filter that follows it, and the choice of the
 // styles that a face keeps.
+#include "rad/bspx/stored.h"
 #include "rad/lightmaps.h"
 
 // Keeps a value that is whole in theory, such as a minlight's, from truncating to the one below.
@@ -74,6 +75,24 @@ static Layer shown_layer(const Encoder *encoder, Layer linear) {
     return linear.style ? rise_over_steady(encoder, linear) : encoder->shown;
 }
 
+static Encoder encoder_of(const Scene *scene, const LitFace *face, const Material *material,
+                          Layers *layers) {
+    Encoder encoder = {scene, face, material, layers->arena, layers->size};
+    if (scene->rules->styles.stores_rise) {
+        encoder.steady = layers_get(layers, 0);
+        encoder.shown = toned(&encoder, encoder.steady);
+    }
+    return encoder;
+}
+
+Layers encode_curve(const Scene *scene, const Material *material, Layers *linear) {
+    const Encoder encoder = encoder_of(scene, NULL, material, linear);
+    Layers shown = {linear->arena, linear->size};
+    for (int i = 0; i < linear->list.count; i++)
+        ARRAY_PUSH(shown.arena, &shown.list, shown_layer(&encoder, linear->list.at[i]));
+    return shown;
+}
+
 static Vec3f jitter_at(const RadOptions *options, int face, int luxel) {
     Random random = {hash_join((uint64_t)face, (uint64_t)luxel)};
     const double shared = random_between(&random, -0.5, 0.5);
@@ -86,6 +105,34 @@ static Vec3f jitter_at(const RadOptions *options, int face, int luxel) {
 }
 
 // Truncates: a game that rounds does so in its curve.
+static inline void truncate_to_bytes(Vec3f value, bool clips_by_hue, uint8_t *rgb) {
+    if (clips_by_hue)
+        value = colour_capped(value, 255);
+    for (int c = 0; c < 3; c++)
+        rgb[c] = (uint8_t)clamp_float(value.v[c] + TRUNCATION_SLACK, 0, 255);
+}
+
+void encode_bytes(const Scene *scene, Vec3f shown, uint8_t *rgb) {
+    truncate_to_bytes(shown, scene->rules->clips_by_hue, rgb);
+}
+
+// The largest channel sets the exponent, so that it keeps all its bits.
+static const uint8_t *hdr_bytes(Arena *arena, Layer shown, int luxels) {
+    uint8_t *bytes = NEW_RAW(arena, uint8_t, 4 * luxels);
+    for (int i = 0; i < luxels; i++) {
+        const Vec3f value = layer_at(shown, i);
+        const float greatest = clamp_float(vec3f_greatest(value), 1e-9f, 1e30f);
+        const int exponent = clamp_int(ilogbf(greatest) + 1 - HDR_BITS + HDR_BIAS, 0, 31);
+        uint32_t word = (uint32_t)exponent << 3 * HDR_BITS;
+        for (int c = 0; c < 3; c++)
+            word |= (uint32_t)clamp_float(ldexpf(value.v[c], HDR_BIAS - exponent) + 0.5f, 0,
+                                          (1 << HDR_BITS) - 1)
+                    << c * HDR_BITS;
+        store_u32(bytes + 4 * (size_t)i, word);
+    }
+    return bytes;
+}
+
 static void write_bytes(const Encoder *encoder, Layer shown, uint8_t *rgb) {
     const RadOptions *options = &encoder->scene->options;
     const bool jitters =
@@ -95,10 +142,7 @@ static void write_bytes(const Encoder *encoder, Layer shown, uint8_t *rgb) {
         Vec3f value = layer_at(shown, i);
         if (jitters)
             value = vec3f_add(value, jitter_at(options, encoder->face->index, i));
-        if (clips_by_hue)
-            value = colour_capped(value, 255);
-        for (int c = 0; c < 3; c++)
-            rgb[3 * i + c] = (uint8_t)clamp_float(value.v[c] + TRUNCATION_SLACK, 0, 255);
+        truncate_to_bytes(value, clips_by_hue, rgb + 3 * (size_t)i);
     }
 }
 
@@ -113,36 +157,33 @@ static bool outranks(const StyleMap *a, const StyleMap *b) {
     return a->rank != b->rank ? a->rank > b->rank : a->style < b->style;
 }
 
-// Copies into `arena` the styles that a face has room for.
-static Lightmap keep_highest(Arena *arena, const StyleMap *maps, int count, int luxels) {
-    Lightmap lightmap = {0};
+// Copies the styles into `arena`, and picks those that a face has room for. Reorders `maps`.
+static Lightmap keep_highest(Arena *arena, StyleMap *maps, int count, int luxels) {
     for (int i = 0; i < count; i++) {
-        int above = 0;
-        for (int other = 0; other < count; other++)
-            above += outranks(&maps[other], &maps[i]);
-        if (above == MAX_FACE_STYLES)
-            lightmap.best_lost = (StyleMap){maps[i].style, maps[i].rank, NULL};
-        if (above >= MAX_FACE_STYLES || lightmap.count == MAX_FACE_STYLES) {
-            lightmap.lost_count++;
-            continue;
-        }
-        int slot = lightmap.count++;
+        StyleMap map = maps[i];
+        map.rgb = COPY(arena, uint8_t, map.rgb, 3 * luxels);
+        int slot = i;
+        for (; slot > 0 && outranks(&map, &maps[slot - 1]); slot--)
+            maps[slot] = maps[slot - 1];
+        maps[slot] = map;
+    }
+    Lightmap lightmap = {.count = min_int(count, MAX_FACE_STYLES)};
+    for (int i = 0; i < lightmap.count; i++) {
+        int slot = i;
         for (; slot > 0 && lightmap.maps[slot - 1].style > maps[i].style; slot--)
             lightmap.maps[slot] = lightmap.maps[slot - 1];
         lightmap.maps[slot] = maps[i];
-        lightmap.maps[slot].rgb = COPY(arena, uint8_t, maps[i].rgb, 3 * luxels);
     }
+    lightmap.lost_count = count - lightmap.count;
+    if (lightmap.lost_count)
+        lightmap.lost = COPY(arena, StyleMap, maps + lightmap.count, lightmap.lost_count);
     return lightmap;
 }
 
 Lightmap encode_lightmap(Arena *arena, const Scene *scene, const LitFace *face, Layers *layers,
                          const Filter *filter) {
     const StyleRules *rules = &scene->rules->styles;
-    Encoder encoder = {scene, face, material_of(scene, face->index), layers->arena, layers->size};
-    if (rules->stores_rise) {
-        encoder.steady = layers_get(layers, 0);
-        encoder.shown = toned(&encoder, encoder.steady);
-    }
+    const Encoder encoder = encoder_of(scene, face, material_of(scene, face->index), layers);
     StyleMap *maps = NEW_RAW(encoder.scratch, StyleMap, layers->list.count);
     StyleMap *faint = NEW_RAW(encoder.scratch, StyleMap, layers->list.count);
     const int luxels = luxel_count(face);
@@ -158,11 +199,14 @@ Lightmap encode_lightmap(Arena *arena, const Scene *scene, const LitFace *face, 
             shown = filter_layer(encoder.scratch, filter, shown);
         uint8_t *rgb = NEW_RAW(encoder.scratch, uint8_t, 3 * luxels);
         write_bytes(&encoder, shown, rgb);
+        const bool has_hdr = scene->options.writes_hdr || scene->options.embeds_hdr;
+        const StyleMap map = {linear.style, rank, rgb,
+                              has_hdr ? hdr_bytes(arena, shown, luxels) : NULL};
         if (rules->rank == RANK_BY_MEAN ||
             has_byte_above(rgb, luxels, linear.style ? UNMISSED_BYTE : 0))
-            maps[count++] = (StyleMap){linear.style, rank, rgb};
+            maps[count++] = map;
         else if (has_byte_above(rgb, luxels, 0))
-            faint[faint_count++] = (StyleMap){linear.style, rank, rgb};
+            faint[faint_count++] = map;
     }
     for (int i = 0; i < faint_count && count < MAX_FACE_STYLES; i++)
         maps[count++] = faint[i];

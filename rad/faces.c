@@ -28,6 +28,14 @@ static void map_luxels(LitFace *face, const BspTexinfo *texinfo, Vec3 offset) {
     face->origin = luxel_point(face, -centre[0], -centre[1]);
 }
 
+LitFace face_with_luxels(const Scene *scene, int index, const BspTexinfo *texinfo,
+                         LightmapExtent extent) {
+    LitFace face = scene->faces.at[index];
+    face.extent = extent;
+    map_luxels(&face, texinfo, scene->models[face.model].offset);
+    return face;
+}
+
 static const Entity *group_of(const Scene *scene, int face, int model) {
     const SideFile *side = &scene->side;
     const int group = face < side->face_groups.count ? side->face_groups.at[face] : -1;
@@ -89,6 +97,7 @@ void faces_build(Scene *scene) {
     const Bsp *bsp = &scene->bsp;
     ARRAY_NEW(scene->run->arena, &scene->faces, bsp->faces.count);
     scene->materials = NEW_RAW(scene->run->arena, Material, bsp->faces.count);
+    scene->air = PLAIN_MATERIAL;
     for (int model = 1; model < bsp->models.count; model++)
         for (int i = 0; i < bsp->models.at[model].face_count; i++)
             scene->faces.at[bsp->models.at[model].first_face + i].model = model;

@@ -6,17 +6,27 @@
 // One style of a face's lightmap as it will be stored.
 typedef struct {
     int style;
-    float rank;         // the highest stay when a face has too many
-    const uint8_t *rgb; // three bytes a luxel
+    float rank;                // the highest stay when a face has too many
+    const uint8_t *rgb;        // three bytes a luxel
+    const uint8_t *hdr;        // four, or null unless they are asked for
+    const uint8_t *directions; // three, or null for the normal's
 } StyleMap;
 
 // A zeroed lightmap is a black face.
 struct Lightmap {
     StyleMap maps[MAX_FACE_STYLES]; // by rising style
     int count;
-    int lost_count;     // styles that found no room
-    StyleMap best_lost; // the highest of those, without its bytes
+    StyleMap *lost; // those that an ordinary face has no room for, by falling rank
+    int lost_count;
 };
+
+// Counting on through the lost ones.
+static inline const StyleMap *lightmap_style(const Lightmap *lightmap, int index) {
+    return index < lightmap->count ? &lightmap->maps[index]
+                                   : &lightmap->lost[index - lightmap->count];
+}
+
+typedef struct LightmapSet LightmapSet; // see bspx/bspx.h
 
 // encode.c
 
@@ -26,19 +36,30 @@ struct Lightmap {
 Lightmap encode_lightmap(Arena *arena, const Scene *scene, const LitFace *face, Layers *layers,
                          const Filter *filter);
 
+// The same in steps, for points on no face: the curve, and then one colour's three bytes.
+Layers encode_curve(const Scene *scene, const Material *material, Layers *linear);
+void encode_bytes(const Scene *scene, Vec3f shown, uint8_t *rgb);
+
 // Fills the layers, which are by slot, with the dirt or the normals that a debugging flag asks for.
 void encode_debug_view(const Scene *scene, const Samples *samples, Layers *layers);
 
 // store.c
 
-// Makes the lighting lump from a lightmap for each face, sets the faces' styles and offsets, and
-// warns of the styles that were lost. A lump of one channel takes the largest of the three.
-// Returns the lump in three channels.
-Bytes store_lightmaps(Scene *scene, const Lightmap *lightmaps);
+// An entry for each luxel of the lighting lump, in its order. Those not asked for are empty.
+typedef struct {
+    Bytes colours, hdr, directions;
+} LightTwins;
 
-// Writes the BSP, and beside one of grey light its `colours`. With no colours, the files beside it
-// stay as they are.
-void store_files(Scene *scene, Bytes colours);
+// Makes the lighting lump and the lumps that describe it, in place of all the old ones, sets the
+// faces' styles and offsets, and warns of the styles that were lost. A lump of one channel takes
+// the largest of the three.
+LightTwins store_lightmaps(Scene *scene, LightmapSet *sets);
+
+// Adds a BSPX lump. Call after store_lightmaps.
+void store_lump(Scene *scene, const char *name, Bytes data);
+
+// Writes the BSP, and the twins that go beside it. With no colours, those files stay as they are.
+void store_files(Scene *scene, LightTwins twins);
 
 // Sums over luxels of the brightest channel, with every style on.
 typedef struct {

@@ -285,4 +285,4 @@ void minlight_apply(const Scene *scene, const Samples *samples, Layers *layers);
 
 // Scales the direct light by the option, and adds the ambient light and the face's own glow.
 // Radiosity reflects none of this.
-void ambient_add(const Scene *scene, const LitFace *face, Layers *layers);
+void ambient_add(const Scene *scene, const Material *material, Layers *layers);

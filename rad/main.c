@@ -1,7 +1,6 @@
 // rad: lights a BSP. One pipeline serves every game, whose LightModel gives it rules and reads
 // keys.
-#include "rad/bounce/bounce.h"
-#include "rad/lightmaps.h"
+#include "rad/bspx/bspx.h"
 #include "rad/preview.h"
 #include "rad/studio/spots.h"
 
@@ -9,12 +8,14 @@ typedef struct {
     Scene *scene;
     Lights lights;
     Radiosity *radiosity; // or null
-    Lightmap *lightmaps;  // one for each face
+    LightmapSet *sets;    // one for each LuxelKind
 } Lighting;
 
 // All the light that is found sample by sample, in the order that maps are tuned to. It is by
-// luxel, or still on the filter's grid if the game's curve comes first.
-static Layers light_samples(Arena *scratch, const Lighting *lighting, const Filter *filter) {
+// luxel, or still on the filter's grid if the game's curve comes first. Any `directions` are by
+// slot.
+static Layers light_samples(Arena *scratch, const Lighting *lighting, const Filter *filter,
+                            Layers *directions) {
     const Scene *scene = lighting->scene;
     Samples *samples = samples_of_grid(scratch, scene, filter->grid);
     Samples *diffuse = samples_for_diffuse(scene, samples);
@@ -23,7 +24,11 @@ static Layers light_samples(Arena *scratch, const Lighting *lighting, const Filt
     Layers layers = {scratch, samples_size(samples)};
     if (scene->options.show == SHOW_LIGHT) {
         const LightList near = cull_lights(scene, &lighting->lights.by_sample, samples);
+        if (directions)
+            *directions = layers;
+        samples->directions = directions;
         shading_add_lights(scene, near, samples, &layers);
+        samples->directions = NULL;
         direct_light(scene, near, LIGHT_RAISES, samples, &layers);
         face_emitters_add(scene, &lighting->lights, diffuse, samples, &layers);
         minlight_apply(scene, samples, &layers);
@@ -34,7 +39,11 @@ static Layers light_samples(Arena *scratch, const Lighting *lighting, const Filt
         encode_debug_view(scene, samples, &layers);
     }
     layers = layers_on_grid(scene, filter->grid, &layers);
-    return scene->rules->filter.follows_curve ? layers : filter_layers(filter, &layers);
+    if (scene->rules->filter.follows_curve)
+        return layers;
+    layers = filter_layers(filter, &layers);
+    light_spots_restore(scene, &lighting->lights.by_sample, filter, &layers);
+    return layers;
 }
 
 // Radiosity reflects the luxels' own light, so every face is lit before any can be finished.
@@ -44,36 +53,57 @@ static void light_for_radiosity(void *context, int index, Worker *worker) {
     if (!face->has_lightmap)
         return;
     const Filter *filter = filter_new(&worker->scratch, lighting->scene, face);
-    Layers layers = light_samples(&worker->scratch, lighting, filter);
-    light_spots_restore(lighting->scene, &lighting->lights.by_sample, filter, &layers);
+    const Layers layers = light_samples(&worker->scratch, lighting, filter, NULL);
     radiosity_keep_direct(lighting->radiosity, worker, filter, &layers);
+}
+
+// `face` is one of the scene's, or a copy with other luxels.
+static Lightmap light_luxels(Worker *worker, const Lighting *lighting, const LitFace *face) {
+    const Scene *scene = lighting->scene;
+    Arena *scratch = &worker->scratch;
+    const bool has_directions = scene->options.writes_lux || scene->options.embeds_lux;
+    const bool is_kept =
+        lighting->radiosity && face == &scene->faces.at[face->index] && !has_directions;
+    const Filter *filter = is_kept ? NULL : filter_new(scratch, scene, face);
+    Layers directions = {0};
+    Layers layers =
+        is_kept ? radiosity_kept_direct(lighting->radiosity, scratch, face->index)
+                : light_samples(scratch, lighting, filter, has_directions ? &directions : NULL);
+    ambient_add(scene, material_of(scene, face->index), &layers);
+    if (lighting->radiosity)
+        radiosity_interpolate(lighting->radiosity, face->index, filter, &layers);
+    shading_finish(scene, face, &layers);
+    Lightmap lightmap = encode_lightmap(&worker->arena, scene, face, &layers,
+                                        scene->rules->filter.follows_curve ? filter : NULL);
+    directions_encode(&worker->arena, scene, filter, &directions, &lightmap);
+    return lightmap;
 }
 
 static void light_face(void *context, int index, Worker *worker) {
     const Lighting *lighting = context;
     const Scene *scene = lighting->scene;
-    const LitFace *face = &scene->faces.at[index];
-    if (!face->has_lightmap)
-        return;
-    const Filter *filter = lighting->radiosity ? NULL : filter_new(&worker->scratch, scene, face);
-    Layers layers = filter ? light_samples(&worker->scratch, lighting, filter)
-                           : radiosity_kept_direct(lighting->radiosity, &worker->scratch, index);
-    ambient_add(scene, face, &layers);
-    if (lighting->radiosity)
-        radiosity_interpolate(lighting->radiosity, index, &layers);
-    shading_finish(scene, face, &layers);
-    lighting->lightmaps[index] = encode_lightmap(
-        &worker->arena, scene, face, &layers, scene->rules->filter.follows_curve ? filter : NULL);
+    const LightmapSet *sets = lighting->sets;
+    if (scene->faces.at[index].has_lightmap)
+        sets[LUXELS_ORDINARY].lightmaps[index] =
+            light_luxels(worker, lighting, &scene->faces.at[index]);
+    for (const LightmapSet *set = &sets[LUXELS_SHIFTED]; set < sets + LUXEL_KINDS; set++) {
+        if (!set->layouts || !set->is_own[index])
+            continue;
+        const LightmapLayout *layout = &set->layouts[index];
+        const LitFace finer = face_with_luxels(scene, index, &layout->texinfo, layout->extent);
+        set->lightmaps[index] = light_luxels(worker, lighting, &finer);
+    }
 }
 
-// Returns the lighting lump in three channels.
-static Bytes light_map(Scene *scene) {
+static LightTwins light_map(Scene *scene) {
     Run *run = scene->run;
     const LightModel *rules = scene->rules;
     run_pass(run, "faces");
     faces_build(scene);
     rules->read_faces(scene);
     log_stop_on_error(run->log);
+    Lighting lighting = {scene, .sets = sets_plan(scene)};
+    LightGrid *grid = light_grid_plan(scene);
     faces_smooth(scene);
     faces_find_open_areas(scene);
 
@@ -81,7 +111,6 @@ static Bytes light_map(Scene *scene) {
     shadows_build(scene);
 
     run_pass(run, "lights");
-    Lighting lighting = {scene, .lightmaps = NEW(run->arena, Lightmap, scene->faces.count)};
     rules->read_lights(scene, &lighting.lights);
     run_checkpoint(run);
     light_set_close(run->arena, scene, &lighting.lights.by_sample);
@@ -103,8 +132,14 @@ static Bytes light_map(Scene *scene) {
     run_pass(run, "lightmaps");
     run_each(run, scene->faces.count, light_face, &lighting);
     occlusion_report(scene);
-    rules->finish(scene, &lighting.lights, lighting.lightmaps);
-    return store_lightmaps(scene, lighting.lightmaps);
+    rules->finish(scene, &lighting.lights, lighting.sets[LUXELS_ORDINARY].lightmaps);
+    const LightTwins twins = store_lightmaps(scene, lighting.sets);
+    if (grid) {
+        run_pass(run, "light grid");
+        store_lump(scene, "LIGHTGRID_OCTREE",
+                   light_grid_lump(grid, &lighting.lights, lighting.radiosity));
+    }
+    return twins;
 }
 
 static const LightModel *light_model(const Game *game) {
@@ -121,10 +156,11 @@ static void light_and_save(Scene *scene) {
     scene->rules = light_model(scene->run->game);
     scene->rules->read_options(scene);
     shading_settle(scene);
+    bspx_read_options(scene);
     scene->rules->read_entities(scene);
-    const Bytes colours = scene->options.only_entities ? (Bytes){0} : light_map(scene);
+    const LightTwins twins = scene->options.only_entities ? (LightTwins){0} : light_map(scene);
     run_pass(scene->run, "write");
-    store_files(scene, colours);
+    store_files(scene, twins);
 }
 
 static const Option rad_flags[] = {
@@ -140,13 +176,9 @@ static const Option rad_flags[] = {
 };
 
 static const OptionSection rad_options = {"Both games", FOR_ALL_GAMES, rad_flags};
-static const OptionSection *const sections[] = {&rad_options,
-                                                &preview_options,
-                                                &shading_options,
-                                                &halflife_options,
-                                                &quake_options,
-                                                &quake_world_options,
-                                                NULL};
+static const OptionSection *const sections[] = {
+    &rad_options,         &preview_options,   &shading_options, &halflife_options,   &quake_options,
+    &quake_world_options, &bspx_size_options, &bspx_options,    &bspx_quake_options, NULL};
 static const Program program = {STAGE_RAD, "Lights a BSP.", sections, false};
 
 int main(int argc, char **argv) {

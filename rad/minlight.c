@@ -115,7 +115,7 @@ static Vec3f circus_colour(int luxel, int luxels) {
     return vec3f_scale(colours[luxel % period], CIRCUS_LIGHT);
 }
 
-void ambient_add(const Scene *scene, const LitFace *face, Layers *layers) {
+void ambient_add(const Scene *scene, const Material *material, Layers *layers) {
     const RadOptions *options = &scene->options;
     const float scale = (float)options->direct_scale;
     for (int l = 0; l < layers->list.count && scale != 1; l++)
@@ -132,7 +132,6 @@ void ambient_add(const Scene *scene, const LitFace *face, Layers *layers) {
                                                           : colour);
         }
     }
-    const Material *material = material_of(scene, face->index);
     if (material->glow_effect != LIGHT_ADDS || is_black(material->glow.light))
         return;
     const Layer glowing = layers_get(layers, material->glow.style);

@@ -68,6 +68,13 @@ typedef struct {
     double range; // the factor on all light
     Vec3 jitter, colour_jitter;
 
+    // For newer engines; see bspx/.
+    double luxel_texels, luxel_units; // of shifted and of decoupled lightmaps; 0 for none
+    int face_styles;
+    bool writes_lux, writes_hdr, omits_lit, embeds_lux, embeds_hdr, embeds_normals, light_grid;
+    Vec3 grid_step;
+    int grid_format;
+
     // Only halflife/ reads these.
     double texchop, smooth;
     double reflect_scale, reflect_gamma, fade, sky;

@@ -36,6 +36,8 @@ static const Option preview_flags[] = {
     {"camera", "X Y Z YAW PITCH", OPTION_CUSTOM, 0,
      "the preview's eye; a positive pitch looks up (the player's start)", .apply = set_camera},
     {"previewsize", "WIDTH HEIGHT", OPTION_CUSTOM, 0, "in pixels (1280 720)", .apply = set_size},
+    {"previewlight", "best|ordinary|directions|grid", OPTION_CHOICE, offsetof(PreviewOptions, view),
+     "the light of the newest engines, or of all; its directions; or that on models (best)"},
     {"previewonly", "", OPTION_BOOL, offsetof(PreviewOptions, only),
      "draw the BSP with the light that it has, and change nothing", 1},
     {NULL},
@@ -48,6 +50,8 @@ void preview_check(Run *run, const PreviewOptions *options) {
         log_error(
             run->log, NOWHERE,
             "-camera, -previewsize and -previewonly are for a picture; add -preview FILE.png");
+    if (!options->path && options->view)
+        log_error(run->log, NOWHERE, "-previewlight is for a picture; add -preview FILE.png");
     if (options->path && text_ends_alike(options->path, ".bsp"))
         log_error(run->log, NOWHERE, "-preview would overwrite %s; give it a .png file's name",
                   options->path);
@@ -97,7 +101,7 @@ typedef struct {
     FaceShading shading;
     const BspFace *face;
     const MipChain *texture; // null if its pixels are lacking
-    LightmapExtent extent;
+    const LightmapLayout *layout;
     Vec3 origin;
 } PreviewFace;
 
@@ -106,10 +110,8 @@ typedef struct {
     const Game *game;
     const DisplayRules *display;
     Vec3 eye;
-    Bytes light;
-    int channels, offset_scale; // of `light`
-    bool style_is_off[256];
-    float brightness[MAX_FACE_STYLES * 255 + 1]; // by the sum of a luxel's styles
+    StoredLight light;
+    float brightness[256]; // by the sum of a luxel's styles
     PreviewFace *faces;
 } PreviewScene;
 
@@ -221,39 +223,54 @@ static Colour sky_colour(const PreviewScene *scene, const PreviewFace *drawn, Ve
     return texture_sample(drawn->texture, dome.x, dome.y, 0).colour;
 }
 
-// Adds a weight of one luxel, with all its styles that are on when the map starts.
-static void add_luxel(const PreviewScene *scene, const PreviewFace *drawn, int x, int y,
-                      float weight, float sum[3]) {
-    const int *size = drawn->extent.size;
-    const BspFace *face = drawn->face;
-    int bytes[3] = {0};
-    for (int i = 0; i < MAX_FACE_STYLES && face->styles[i] != NO_STYLE; i++) {
-        const int64_t at = (int64_t)face->light_offset * scene->offset_scale +
-                           (((int64_t)i * size[1] + y) * size[0] + x) * scene->channels;
-        if (!scene->style_is_off[face->styles[i]] &&
-            at + scene->channels <= (int64_t)scene->light.size)
-            for (int c = 0; c < 3; c++)
-                bytes[c] += scene->light.data[at + c % scene->channels];
-    }
+// How far an engine brightens a texture for some light. Only HDR light goes on past a byte.
+static Vec3f brightness_of(const PreviewScene *scene, Vec3f light) {
+    if (scene->light.view == VIEW_DIRECTIONS)
+        return vec3f_scale(light, 1 / 255.0f);
     for (int c = 0; c < 3; c++)
-        sum[c] += weight * scene->brightness[bytes[c]];
+        light.v[c] =
+            scene->light.width == 4 && light.v[c] > 255
+                ? (float)pow_portable(light.v[c] / scene->display->white, scene->display->gamma)
+                : scene->brightness[(int)clamp_float(light.v[c], 0, 255)];
+    return light;
 }
 
-static Colour light_at(const PreviewScene *scene, const PreviewFace *drawn, const double texel[2]) {
-    float sum[3] = {0}, part[2];
+static Vec3f lightmap_at(const PreviewScene *scene, const PreviewFace *drawn, Vec3 point) {
+    const LightmapLayout *layout = drawn->layout;
+    float part[2];
     int low[2], high[2];
     for (int axis = 0; axis < 2; axis++) {
-        const int last = max_int(drawn->extent.size[axis] - 1, 0);
-        const double at =
-            clamp_double(texel[axis] / LUXEL_SIZE - drawn->extent.first[axis], 0, last);
+        const float *row = layout->texinfo.axes[axis];
+        const double texel =
+            vec3_dot(vec3_sub(point, drawn->origin), vec3(row[0], row[1], row[2])) + row[3];
+        const int last = max_int(layout->extent.size[axis] - 1, 0);
+        const double at = clamp_double(texel / LUXEL_SIZE - layout->extent.first[axis], 0, last);
         low[axis] = (int)at;
         high[axis] = min_int(low[axis] + 1, last);
         part[axis] = (float)(at - low[axis]);
     }
-    for (int k = 0; k < 4 && drawn->face->light_offset >= 0; k++)
-        add_luxel(scene, drawn, k % 2 ? high[0] : low[0], k / 2 ? high[1] : low[1],
-                  (k % 2 ? part[0] : 1 - part[0]) * (k / 2 ? part[1] : 1 - part[1]), sum);
-    return (Colour){sum[0], sum[1], sum[2], 1};
+    Vec3f sum = grey(0);
+    for (int k = 0; k < 4; k++) {
+        const Vec3f luxel =
+            stored_luxel(&scene->light, layout, k % 2 ? high[0] : low[0], k / 2 ? high[1] : low[1]);
+        sum = vec3f_step(sum, brightness_of(scene, luxel),
+                         (k % 2 ? part[0] : 1 - part[0]) * (k / 2 ? part[1] : 1 - part[1]));
+    }
+    return sum;
+}
+
+// The grid is shown on the walls, as the light of a model that stands before each.
+static Colour light_at(const PreviewScene *scene, const PreviewFace *drawn, Vec3 point) {
+    enum { MODEL_REACH = 24 };
+    Vec3f light;
+    if (scene->light.grid) {
+        const Vec3 model =
+            vec3_step(point, bsp_face_plane(scene->bsp, drawn->face).normal, MODEL_REACH);
+        light = brightness_of(scene, stored_grid_light(&scene->light, model));
+    } else {
+        light = lightmap_at(scene, drawn, point);
+    }
+    return (Colour){light.x, light.y, light.z, 1};
 }
 
 static Colour shade(const void *context, const Polygon *polygon, Vec3 point, double spacing) {
@@ -263,6 +280,8 @@ static Colour shade(const void *context, const Polygon *polygon, Vec3 point, dou
         return sky_colour(scene, drawn, point);
     if (drawn->shading == SHADING_PLAIN)
         return polygon->colour;
+    if (drawn->shading == SHADING_LIT && scene->light.view == VIEW_DIRECTIONS)
+        return light_at(scene, drawn, point);
 
     double at[2], density = 0;
     for (int i = 0; i < 2; i++) {
@@ -276,7 +295,7 @@ static Colour shade(const void *context, const Polygon *polygon, Vec3 point, dou
                        : (PreviewTexel){colour_of_hex(0x999999)};
     Colour light = colour_of_hex(0xffffff);
     if (drawn->shading == SHADING_LIT)
-        light = colour_mix(light_at(scene, drawn, at), light, texel.glow);
+        light = colour_mix(light_at(scene, drawn, point), light, texel.glow);
     return (Colour){texel.colour.r * light.r, texel.colour.g * light.g, texel.colour.b * light.b,
                     texel.colour.a * polygon->colour.a};
 }
@@ -310,40 +329,40 @@ static FaceShading face_shading(const PreviewScene *scene, const BspFace *face) 
     const bool is_unlit_liquid = game_texture_is_liquid(scene->game, name) &&
                                  (!scene->display->lights_liquids || face->light_offset < 0);
     const bool is_special = bsp->texinfos.at[face->texinfo].flags & TEX_SPECIAL;
-    return !bsp->lighting.size || is_special || is_unlit_liquid ? SHADING_UNLIT : SHADING_LIT;
+    const bool has_light = scene->light.luxels.size || scene->light.grid;
+    return !has_light || is_special || is_unlit_liquid ? SHADING_UNLIT : SHADING_LIT;
 }
 
-static void set_up_light(PreviewScene *scene, const Entities *entities, Bytes lit) {
-    scene->light = lit.size ? lit : scene->bsp->lighting;
-    scene->channels = lit.size ? 3 : scene->bsp->format->light_channels;
-    scene->offset_scale = lit.size ? 3 : 1;
+static void set_up_light(PreviewScene *scene, const Entities *entities) {
     for (int i = 0; i < COUNT_OF(scene->brightness); i++)
         scene->brightness[i] =
-            (float)pow_portable(min_int(i, 255) / scene->display->white, scene->display->gamma);
+            (float)pow_portable(i / scene->display->white, scene->display->gamma);
     for (int i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->at[i];
         const int style = entity_int(NULL, entity, "style", 0);
         if (text_starts(entity_class(entity), "light") && style >= FIRST_SWITCHED_STYLE &&
             style < NO_STYLE)
-            scene->style_is_off[style] = entity_int(NULL, entity, "spawnflags", 0) & STARTS_OFF;
+            scene->light.style_is_off[style] =
+                entity_int(NULL, entity, "spawnflags", 0) & STARTS_OFF;
     }
 }
 
 void preview_draw(Arena *arena, Worker *worker, Log *log, Image image, const Camera *camera,
                   const Game *game, const Bsp *bsp, const Entities *entities,
-                  const Miptexes *textures, Bytes lit) {
+                  const Miptexes *textures, StoredLight light) {
     const Scenery scenery = scenery_of_bsp(arena, log, bsp, entities);
     const DisplayRules display = display_of(game);
-    PreviewScene scene = {bsp, game, &display, camera->eye,
-                          .faces = NEW(arena, PreviewFace, scenery.faces.count)};
-    set_up_light(&scene, entities, lit);
+    PreviewScene scene = {bsp,      game,
+                          &display, camera->eye,
+                          light,    .faces = NEW(arena, PreviewFace, scenery.faces.count)};
+    set_up_light(&scene, entities);
 
     MipChain *loaded = NEW(arena, MipChain, textures->count);
     for (int i = 0; i < scenery.faces.count; i++) {
         const SceneryFace placed = scenery.faces.at[i];
         const BspFace *face = &bsp->faces.at[placed.face];
         PreviewFace *drawn = &scene.faces[i];
-        *drawn = (PreviewFace){face_shading(&scene, face), face, NULL, bsp_face_extent(bsp, face),
+        *drawn = (PreviewFace){face_shading(&scene, face), face, NULL, &light.layouts[placed.face],
                                placed.origin};
         const int index = bsp->texinfos.at[face->texinfo].texture;
         if (index >= 0 && index < textures->count && textures->at[index].mips[0]) {
@@ -393,17 +412,6 @@ static Camera place_camera(Run *run, PreviewOptions view, const Bsp *bsp, const 
     return camera_perspective(view.eye, view.yaw, view.pitch, FIELD_OF_VIEW, image);
 }
 
-// The colours of a .lit beside the BSP, or none. As in the engines, one of another size is ignored.
-static Bytes read_lit(Arena *arena, const char *bsp_path, const Bsp *bsp) {
-    enum { HEADER = 8 };
-    Bytes file = {0};
-    if (bsp->format->light_channels != 1 ||
-        file_read(arena, text_print(arena, "%s.lit", path_stem(arena, bsp_path)), &file) ||
-        !bytes_start_with(file, "QLIT") || file.size != HEADER + 3 * bsp->lighting.size)
-        return (Bytes){0};
-    return bytes_slice(file, HEADER, file.size - HEADER);
-}
-
 void preview_write(Run *run, const PreviewOptions *options, const char *bsp_path,
                    const Miptexes *textures) {
     if (!options->path)
@@ -412,11 +420,17 @@ void preview_write(Run *run, const PreviewOptions *options, const char *bsp_path
     Arena *arena = run->arena;
     const Bsp bsp = bsp_load(arena, run->log, bsp_path);
     const Entities entities = entities_read(arena, run->log, bsp_path, bsp.entities);
+    const StoredLight light = stored_light_read(arena, &bsp, bsp_path, (LightView)options->view);
+    if ((light.view == VIEW_DIRECTIONS && !light.luxels.size) ||
+        (light.view == VIEW_GRID && !light.grid))
+        log_fatal(run->log, place_in(bsp_path, 0), "the map has no %s",
+                  light.view == VIEW_GRID ? "light grid to draw; light it with -lightgrid"
+                                          : "light directions to draw; light it with -lux");
     const Image image =
         image_new(arena, options->width ? options->width : DEFAULT_WIDTH,
                   options->height ? options->height : DEFAULT_HEIGHT, colour_of_hex(0));
     const Camera camera = place_camera(run, *options, &bsp, &entities, image);
     preview_draw(arena, run->worker, run->log, image, &camera, run->game, &bsp, &entities, textures,
-                 read_lit(arena, bsp_path, &bsp));
+                 light);
     png_save(run->log, options->path, image);
 }

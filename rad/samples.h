@@ -56,6 +56,8 @@ SampleGrid *grid_place(Arena *arena, const Scene *scene, const LitFace *face, in
 
 // samples.c
 
+typedef struct Layers Layers;
+
 // Points that lie close together, with or without a face. Point i of tile t is slot
 // t * TILE_POINTS + i of each array, and of a layer.
 typedef struct {
@@ -71,6 +73,9 @@ typedef struct {
     int *faces;         // that each lies on, or -1
     uint64_t *occluded; // for each tile, those that are buried or had to move more than a luxel
     Ints leaves;        // that they can lie in, perhaps repeated; with none, no PVS is used
+
+    bool turns_to_lights; // they are in the air, and face each light along the best axis
+    Layers *directions;   // if not null, gets the way to each light, times its brightness
 
     // Set by samples_close.
     Bounds bounds;
@@ -149,11 +154,11 @@ static inline Vec3f step_behind(const Scene *scene, int face) {
 }
 
 // Light by style. Start one as `Layers layers = {arena, size}`.
-typedef struct {
+struct Layers {
     Arena *arena;
     int size;
     ARRAY(Layer) list; // in the order of first use
-} Layers;
+};
 
 static inline Vec3f layer_at(Layer layer, int slot) {
     return vec3f(layer.rgb[0][slot], layer.rgb[1][slot], layer.rgb[2][slot]);

@@ -167,6 +167,7 @@ struct Scene {
 
     // What the game reads from its keys.
     Material *materials; // one for each face
+    Material air;        // for points that lie on no face
     Occluders occluders; // only their casters
     ARRAY(ModelShadow) shadows;
     float corings[NO_STYLE]; // for each style, the light that is too faint to keep
@@ -188,7 +189,7 @@ static inline const Entity *scene_world(const Scene *scene) {
 }
 
 static inline const Material *material_of(const Scene *scene, int face) {
-    return &scene->materials[face];
+    return face < 0 ? &scene->air : &scene->materials[face];
 }
 
 static inline bool material_fades(const Material *material) {
@@ -222,6 +223,10 @@ int texture_sum(const Miptex *texture, const double *values, Vec3 *sum);
 
 // Fills scene->faces, and gives each a plain material. Call once each model has its final offset.
 void faces_build(Scene *scene);
+
+// A copy of a face with the luxels that another texture alignment would give it.
+LitFace face_with_luxels(const Scene *scene, int index, const BspTexinfo *texinfo,
+                         LightmapExtent extent);
 
 // The number of the corner or edge after `index`.
 static inline int face_next(const LitFace *face, int index) {

@@ -94,10 +94,13 @@ static void add_soft_lamps(const Scene *scene, const LightSet *set, const Sample
         for (int j = 0; j < n; j++) {
             Samples *twins = samples_shifted(scene, samples, (i * n + j + 0.5) / (n * n) - 0.5,
                                              (j * n + n - i - 0.5) / (n * n) - 0.5);
+            twins->directions = samples->directions;
             const LightList lamps = lamps_among(twins->arena, cull_lights(scene, set, twins), true);
             direct_light(scene, lamps, LIGHT_ADDS, twins, layers);
         }
     dim(layers, NULL, 1 / (float)(n * n));
+    if (samples->directions)
+        dim(samples->directions, NULL, 1 / (float)(n * n));
 }
 
 void shading_add_lights(const Scene *scene, LightList near, Samples *samples, Layers *layers) {

@@ -1,11 +1,9 @@
-// Where the light goes: the lighting lump, and if that is grey, colours in x.lit or a BSPX lump.
+// Where the light goes: the lighting lump, and its twins in BSPX lumps or in files beside the BSP.
 #include "common/game/limits.h"
 #include "common/sys/file.h"
-#include "rad/lightmaps.h"
+#include "rad/bspx/bspx.h"
 
 #include <string.h>
-
-enum { LIT_VERSION = 1 };
 
 // A face is lit from this mean byte, and has gone dark at this share of what it had.
 #define LIT_BYTE 16.0
@@ -16,22 +14,28 @@ static int light_channels(const Scene *scene) {
 }
 
 static void warn_of_lost_styles(const Scene *scene, const Lightmap *lightmaps) {
-    int faces = 0, worst = -1;
+    const int room = scene->options.face_styles;
+    const StyleMap *worst = NULL;
+    const LitFace *where = NULL;
+    int faces = 0;
     for (int i = 0; i < scene->faces.count; i++) {
-        if (!lightmaps[i].lost_count)
+        if (lightmaps[i].lost_count <= room - MAX_FACE_STYLES)
             continue;
         faces++;
-        if (worst < 0 || lightmaps[i].best_lost.rank > lightmaps[worst].best_lost.rank)
-            worst = i;
+        const StyleMap *lost = &lightmaps[i].lost[room - MAX_FACE_STYLES];
+        if (!worst || lost->rank > worst->rank) {
+            worst = lost;
+            where = &scene->faces.at[i];
+        }
     }
-    if (faces)
+    if (worst)
         log_warning(
             scene->run->log, place_in(scene->path, 0),
             "too many light styles on %d face%s: each keeps its %d brightest, and the worst "
             "loss is style %d on %s at " VEC3_FORMAT
             "; give nearby lights one name or style, or move them apart",
-            faces, faces == 1 ? "" : "s", MAX_FACE_STYLES, lightmaps[worst].best_lost.style,
-            scene->faces.at[worst].texture->name, VEC3_PARTS(scene->faces.at[worst].centre));
+            faces, faces == 1 ? "" : "s", room, worst->style, where->texture->name,
+            VEC3_PARTS(where->centre));
 }
 
 static Bytes brightest_channel(Arena *arena, Bytes colours) {
@@ -43,46 +47,65 @@ static Bytes brightest_channel(Arena *arena, Bytes colours) {
     return (Bytes){grey, colours.size / 3};
 }
 
-static Bytes make_lump(Scene *scene, const Lightmap *lightmaps) {
-    Run *run = scene->run;
-    const int channels = light_channels(scene);
-    const bool black_has_offset = scene->rules->styles.black_has_an_offset;
-    int total = 0;
-    for (int i = 0; i < scene->faces.count; i++)
-        total += lightmaps[i].count * luxel_count(&scene->faces.at[i]);
-    total = max_int(total, 1); // an engine takes an empty lump to mean full brightness
+// The twins while they are being filled, `luxels` long.
+typedef struct {
+    uint8_t *colours, *hdr, *directions;
+    size_t luxels;
+} TwinBuffers;
 
-    uint8_t *rgb = NEW(run->arena, uint8_t, 3 * total);
-    for (int i = 0, used = 0; i < scene->faces.count; i++) {
-        const int luxels = luxel_count(&scene->faces.at[i]);
-        BspFace *face = &scene->bsp.faces.at[i];
-        const int count = luxels ? lightmaps[i].count : 0;
-        face->light_offset = count ? used * channels : luxels && black_has_offset ? 0 : -1;
-        memset(face->styles, NO_STYLE, sizeof face->styles);
-        for (int slot = 0; slot < count; slot++, used += luxels) {
-            face->styles[slot] = (uint8_t)lightmaps[i].maps[slot].style;
-            memcpy(rgb + 3 * (size_t)used, lightmaps[i].maps[slot].rgb, 3 * (size_t)luxels);
-        }
-    }
-    warn_of_lost_styles(scene, lightmaps);
-    const Bytes colours = {rgb, 3 * (size_t)total};
-    scene->bsp.lighting = channels == 3 ? colours : brightest_channel(run->arena, colours);
-    run_tally(run, "lightdata", (double)scene->bsp.lighting.size, 0);
-    return colours;
+static void copy_entries(uint8_t *to, size_t width, size_t first, const uint8_t *from,
+                         size_t count) {
+    if (to && from)
+        memcpy(to + width * first, from, width * count);
 }
 
-// These lumps describe the lightmaps that have just been replaced.
+// A style that the layout has and the lightmap lacks stays black.
+static void copy_lightmap(const Scene *scene, const TwinBuffers *twins,
+                          const LightmapLayout *layout, const Lightmap *lightmap) {
+    const size_t luxels = (size_t)layout_luxels(layout);
+    for (int slot = 0; slot < layout->style_count && layout->offset >= 0; slot++)
+        for (int i = 0; i < lightmap->count + lightmap->lost_count; i++) {
+            const StyleMap *map = lightmap_style(lightmap, i);
+            const size_t first = (size_t)(layout->offset / light_channels(scene)) + slot * luxels;
+            if (map->style != layout->styles[slot] || first + luxels > twins->luxels)
+                continue;
+            copy_entries(twins->colours, 3, first, map->rgb, luxels);
+            copy_entries(twins->hdr, 4, first, map->hdr, luxels);
+            copy_entries(twins->directions, 3, first, map->directions, luxels);
+        }
+}
+
+static LightTwins make_twins(const Scene *scene, const LightmapSet *sets, size_t luxels) {
+    static const uint8_t along_normal[3] = {128, 128, 255};
+    const RadOptions *options = &scene->options;
+    Arena *arena = scene->run->arena;
+    TwinBuffers twins = {NEW(arena, uint8_t, 3 * luxels), .luxels = luxels};
+    if (options->writes_hdr || options->embeds_hdr)
+        twins.hdr = NEW(arena, uint8_t, 4 * luxels);
+    if (options->writes_lux || options->embeds_lux)
+        twins.directions = NEW_RAW(arena, uint8_t, 3 * luxels);
+    for (size_t i = 0; i < luxels && twins.directions; i++)
+        copy_entries(twins.directions, 3, i, along_normal, 1);
+    for (const LightmapSet *set = sets; set < sets + LUXEL_KINDS; set++)
+        for (int i = 0; i < scene->faces.count && set->layouts; i++)
+            copy_lightmap(scene, &twins, &set->layouts[i], &set->lightmaps[i]);
+    return (LightTwins){{twins.colours, 3 * luxels},
+                        {twins.hdr, twins.hdr ? 4 * luxels : 0},
+                        {twins.directions, twins.directions ? 3 * luxels : 0}};
+}
+
+// These lumps belong to the light that has just been replaced.
 static bool is_outdated(const BspxLump *lump) {
-    static const char *const names[] = {"RGBLIGHTING", "LIGHTINGDIR", "LIGHTING_E5BGR9",
-                                        "LMSHIFT",     "LMOFFSET",    "LMSTYLE",
-                                        "LMSTYLE16",   "DECOUPLED_LM"};
+    static const char *const names[] = {
+        "RGBLIGHTING", "LIGHTINGDIR",  "LIGHTING_E5BGR9",  "LMSHIFT",    "LMOFFSET",   "LMSTYLE",
+        "LMSTYLE16",   "DECOUPLED_LM", "LIGHTGRID_OCTREE", "LIGHTGRIDS", "FACENORMALS"};
     for (int i = 0; i < COUNT_OF(names); i++)
         if (text_equal(lump->name, names[i]))
             return true;
     return false;
 }
 
-static void renew_bspx(Scene *scene, bool embeds, Bytes colours) {
+static void remove_outdated_lumps(Scene *scene) {
     Bsp *bsp = &scene->bsp;
     int kept = 0;
     for (int i = 0; i < bsp->bspx.count; i++)
@@ -91,40 +114,44 @@ static void renew_bspx(Scene *scene, bool embeds, Bytes colours) {
         else
             bsp->bspx.at[kept++] = bsp->bspx.at[i];
     bsp->bspx.count = kept;
-    if (embeds)
-        ARRAY_PUSH(scene->run->arena, &bsp->bspx, (BspxLump){"RGBLIGHTING", colours});
 }
 
-// The colours at the offsets, and in the styles, that the faces already have.
-static Bytes colours_for_old_lump(const Scene *scene, const Lightmap *lightmaps) {
-    const size_t size = scene->bsp.lighting.size;
-    if (!size)
-        log_fatal(scene->run->log, place_in(scene->path, 0),
-                  "-litonly needs lightmaps to colour, and the BSP has none; run rad without it");
-    uint8_t *rgb = NEW(scene->run->arena, uint8_t, 3 * size);
-    for (int i = 0; i < scene->faces.count; i++) {
-        const BspFace *face = &scene->bsp.faces.at[i];
-        const int64_t luxels = luxel_count(&scene->faces.at[i]);
-        for (int slot = 0; slot < MAX_FACE_STYLES && face->light_offset >= 0; slot++)
-            for (int j = 0; j < lightmaps[i].count; j++) {
-                const int64_t offset = face->light_offset + slot * luxels;
-                if (lightmaps[i].maps[j].style == face->styles[slot] &&
-                    bytes_hold(scene->bsp.lighting, offset, luxels))
-                    memcpy(rgb + 3 * offset, lightmaps[i].maps[j].rgb, 3 * (size_t)luxels);
-            }
-    }
-    return (Bytes){rgb, 3 * size};
+void store_lump(Scene *scene, const char *name, Bytes data) {
+    BspxLump lump = {.data = data};
+    memcpy(lump.name, name, strlen(name) + 1);
+    ARRAY_PUSH(scene->run->arena, &scene->bsp.bspx, lump);
+    log_info(scene->run->log, "%s takes %d KB", name, (int)((data.size + 1023) / 1024));
 }
 
-Bytes store_lightmaps(Scene *scene, const Lightmap *lightmaps) {
-    if (scene->options.only_lit) {
+LightTwins store_lightmaps(Scene *scene, LightmapSet *sets) {
+    Run *run = scene->run;
+    const RadOptions *options = &scene->options;
+    if (options->only_lit) {
+        if (!scene->bsp.lighting.size)
+            log_fatal(
+                run->log, place_in(scene->path, 0),
+                "-litonly needs lightmaps to colour, and the BSP has none; run rad without it");
         scene->entities_changed = false;
-        return colours_for_old_lump(scene, lightmaps);
+        return make_twins(scene, sets, scene->bsp.lighting.size);
     }
-    const Bytes colours = make_lump(scene, lightmaps);
-    if (light_channels(scene) == 1)
-        renew_bspx(scene, scene->options.embeds_lit, colours);
-    return colours;
+    // An engine takes an empty lump to mean full brightness.
+    const LightTwins twins = make_twins(scene, sets, (size_t)max_int(sets_place(scene, sets), 1));
+    const bool is_grey = light_channels(scene) == 1;
+    scene->bsp.lighting = is_grey ? brightest_channel(run->arena, twins.colours) : twins.colours;
+    warn_of_lost_styles(scene, sets[LUXELS_ORDINARY].lightmaps);
+    run_tally(run, "lightdata", (double)scene->bsp.lighting.size, 0);
+
+    remove_outdated_lumps(scene);
+    sets_store(scene, sets);
+    if (options->embeds_lit && is_grey)
+        store_lump(scene, "RGBLIGHTING", twins.colours);
+    if (options->embeds_hdr)
+        store_lump(scene, "LIGHTING_E5BGR9", twins.hdr);
+    if (options->embeds_lux)
+        store_lump(scene, "LIGHTINGDIR", twins.directions);
+    if (options->embeds_normals)
+        store_lump(scene, "FACENORMALS", normals_lump(run->arena, scene));
+    return twins;
 }
 
 static bool has_colour(Bytes colours) {
@@ -134,31 +161,54 @@ static bool has_colour(Bytes colours) {
     return false;
 }
 
-// x.lit, or nothing if the light is grey, so that an old one is removed.
-static Bytes lit_file(const Scene *scene, Bytes colours) {
-    if (!scene->options.only_lit && !scene->options.forces_lit && !has_colour(colours))
-        return (Bytes){0};
-    Buffer lit = {.arena = scene->run->arena};
-    buffer_append(&lit, "QLIT", 4);
-    buffer_i32(&lit, LIT_VERSION);
-    buffer_append(&lit, colours.data, colours.size);
-    return buffer_bytes(&lit);
+// With no entries it has no contents, so that an old one is removed.
+static Companion twin_file(Run *run, const char *extension, int version, Bytes entries) {
+    if (!entries.size)
+        return (Companion){run_output(run, extension)};
+    Buffer file = {.arena = run->arena};
+    buffer_append(&file, "QLIT", 4);
+    buffer_i32(&file, version);
+    buffer_append(&file, entries.data, entries.size);
+    return (Companion){run_output(run, extension), buffer_bytes(&file)};
 }
 
-void store_files(Scene *scene, Bytes colours) {
+// Writes up to two files, and returns how many.
+static int list_colour_files(const Scene *scene, LightTwins twins, Companion *files) {
+    const RadOptions *options = &scene->options;
     Run *run = scene->run;
+    const bool has_bytes =
+        !options->writes_hdr && (options->only_lit || options->forces_lit ||
+                                 (!options->omits_lit && has_colour(twins.colours)));
+    files[0] = options->writes_hdr
+                   ? twin_file(run, ".lit", LIT_HDR, twins.hdr)
+                   : twin_file(run, ".lit", LIT_BYTES, has_bytes ? twins.colours : (Bytes){0});
+    // FTEQW takes an ordinary .lit in place of the BSP's HDR lump, but x.hdr in place of that. A
+    // picture can have the same name, and is left alone.
+    files[1] = twin_file(run, ".hdr", LIT_HDR, has_bytes ? twins.hdr : (Bytes){0});
+    Bytes old;
+    if (file_read(run->arena, files[1].path, &old) || bytes_start_with(old, "QLIT"))
+        return 2;
+    if (files[1].contents.size)
+        log_warning(run->log, place_in(files[1].path, 0),
+                    "this is no file of light, so it is kept, and FTEQW will show the .lit in "
+                    "place of the HDR light; rename it");
+    return 1;
+}
+
+void store_files(Scene *scene, LightTwins twins) {
+    Run *run = scene->run;
+    const RadOptions *options = &scene->options;
     if (scene->entities_changed)
         scene->bsp.entities = entities_write(run->arena, &scene->entities);
     limits_chart(run, &scene->bsp);
-    ARRAY(Companion) files = {0};
-    if (colours.size && light_channels(scene) == 1) {
-        ARRAY_PUSH(run->arena, &files,
-                   (Companion){run_output(run, ".lit"), lit_file(scene, colours)});
-        if (!scene->options.only_lit)
-            ARRAY_PUSH(run->arena, &files, (Companion){run_output(run, ".lux")});
-    }
+    const bool is_grey = light_channels(scene) == 1;
+    Companion files[3];
+    int count = twins.colours.size && is_grey ? list_colour_files(scene, twins, files) : 0;
+    if (twins.colours.size && (options->writes_lux || !options->only_lit))
+        files[count++] = twin_file(run, is_grey ? ".lux" : ".dlit", LIT_BYTES,
+                                   options->writes_lux ? twins.directions : (Bytes){0});
     run_checkpoint(run);
-    bsp_save_with(run->log, run_output(run, ".bsp"), &scene->bsp, files.at, files.count);
+    bsp_save_with(run->log, run_output(run, ".bsp"), &scene->bsp, files, count);
 }
 
 static double brightness_sum(const uint8_t *bytes, int luxels, int channels) {

@@ -16,9 +16,15 @@ void radiosity_keep_direct(Radiosity *radiosity, Worker *worker, const Filter *f
                            const Layers *luxels);
 void radiosity_solve(Radiosity *radiosity);
 
-// A copy of the light that was kept; and the step that adds the patches' light to it.
+// A copy of the light that was kept.
 Layers radiosity_kept_direct(const Radiosity *radiosity, Arena *arena, int face);
-void radiosity_interpolate(const Radiosity *radiosity, int face, Layers *layers);
+
+// Adds the patches' light to a face's luxels: those that were kept, or else those of a `filter`.
+void radiosity_interpolate(const Radiosity *radiosity, int face, const Filter *filter,
+                           Layers *layers);
+
+// Adds the same light to samples in the air.
+void radiosity_probe(const Radiosity *radiosity, Samples *samples, Layers *layers);
 
 // Face emitters: finds what every face gives off, over all the bounces together.
 LightSet face_emitters_solve(Scene *scene, const Lights *lights);

@@ -33,12 +33,12 @@ static int lit_stand_in(Arena *scratch, const Radiosity *radiosity, int buried) 
     return buried;
 }
 
-static const LuxelPlace *place_luxels(Worker *worker, const Radiosity *radiosity,
+static const LuxelPlace *place_luxels(Arena *arena, Arena *scratch, const Radiosity *radiosity,
                                       const Filter *filter) {
     const Patches *patches = radiosity->patches;
     const LitFace *face = filter->grid->face;
-    const int home = lit_stand_in(&worker->scratch, radiosity, face->index);
-    LuxelPlace *places = NEW_RAW(&worker->arena, LuxelPlace, luxel_count(face));
+    const int home = lit_stand_in(scratch, radiosity, face->index);
+    LuxelPlace *places = NEW_RAW(arena, LuxelPlace, luxel_count(face));
     for (int t = 0, i = 0; t < face->extent.size[1]; t++)
         for (int s = 0; s < face->extent.size[0]; s++, i++) {
             const GridPoint *centre = &filter->grid->at[filter_centre(filter, s, t)];
@@ -121,8 +121,8 @@ void radiosity_keep_direct(Radiosity *radiosity, Worker *worker, const Filter *f
                            const Layers *luxels) {
     const int index = filter->grid->face->index;
     FaceLight *face = &radiosity->faces[index];
-    *face =
-        (FaceLight){place_luxels(worker, radiosity, filter), layers_copy(&worker->arena, luxels)};
+    *face = (FaceLight){place_luxels(&worker->arena, &worker->scratch, radiosity, filter),
+                        layers_copy(&worker->arena, luxels)};
     const PatchGrid *grid = &radiosity->patches->grids[index];
     Tap *taps = NEW_RAW(&worker->scratch, Tap, luxels->size);
     for (int i = grid->first; i < grid->first + grid->count; i++)
@@ -256,9 +256,12 @@ static float interpolate_at(const Patches *patches, NearPatches list, const Patc
     return 1 / total;
 }
 
-void radiosity_interpolate(const Radiosity *radiosity, int face, Layers *layers) {
+void radiosity_interpolate(const Radiosity *radiosity, int face, const Filter *filter,
+                           Layers *layers) {
     const Scene *scene = radiosity->scene;
-    const LuxelPlace *places = radiosity->faces[face].places;
+    const LuxelPlace *places = filter
+                                   ? place_luxels(layers->arena, layers->arena, radiosity, filter)
+                                   : radiosity->faces[face].places;
     const Layer steady = layers_get(layers, 0);
     for (int i = 0; i < layers->size; i++) {
         if (places[i].patch < 0)

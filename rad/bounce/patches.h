@@ -264,6 +264,7 @@ struct Radiosity {
     PatchLight *lit;      // all that it reflects, apart from what its rays bring
     PatchLight *received; // the same, less what its luxels already have; at last, the result
 
+    LightSet hot_spots;
     const LightSet *set; // whose light the patches are being given
     const PatchGatherer *gatherer;
     Transfers *transfers;

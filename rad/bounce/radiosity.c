@@ -348,11 +348,11 @@ static void gather(Radiosity *radiosity) {
 
     if (scene->options.bounces) {
         run_pass(run, "hot spots");
-        LightSet hot_spots = {0};
         if (!scene->options.every_ray)
-            hot_spots = promote_hot_spots(scene, patches, radiosity->lit);
+            radiosity->hot_spots = promote_hot_spots(scene, patches, radiosity->lit);
         bounce(radiosity);
-        light_patches(radiosity, &hot_spots); // theirs is the first bounce, so it comes in after
+        // Theirs is the first bounce, so it comes in after.
+        light_patches(radiosity, &radiosity->hot_spots);
     }
     if (radiosity->lights->skies.count)
         settle_openings(radiosity);

@@ -147,6 +147,7 @@ static void resample(Scene *scene, const Baking *baking, Lightmap *lightmap) {
                 rgb[3 * i + channel] = (uint8_t)round(light.v[channel]);
         }
         map->rgb = rgb;
+        map->directions = NULL; // the light is in the texture, where no bump can use them
     }
 }
 

@@ -221,6 +221,8 @@ void quake_read_faces(Scene *scene) {
     for (int i = 0; i < groups->count; i++)
         of_groups[i] = read_owner(scene, &groups->at[i], 0);
 
+    scene->air = of_models[0].material;
+
     const Vec3f *reflectivities = find_reflectivities(run->arena, scene);
     for (int i = 0; i < scene->faces.count; i++) {
         LitFace *face = &scene->faces.at[i];

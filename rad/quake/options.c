@@ -8,7 +8,6 @@ enum { CULL_AUTO, CULL_NONE, CULL_BY_PVS, CULL_BY_RAYS };
 enum { UNSET = -1000 };
 
 #define AT(field) offsetof(RadOptions, field)
-#define EXTENSION(what) "rad writes no " what "; engines fall back on the ordinary lightmaps"
 #define NO_SUCH_VIEW "rad has no such view; try -dirtdebug, -phongdebug or -bouncedebug"
 
 static const Option flags[] = {
@@ -34,24 +33,13 @@ static const Option flags[] = {
     {"lit", "", OPTION_BOOL, AT(forces_lit), "write a .lit even if all light is white", 1},
     {"litonly", "", OPTION_BOOL, AT(only_lit), "write a .lit for the lightmaps that the BSP has",
      1},
-    {"bspxlit|bspx", "", OPTION_BOOL, AT(embeds_lit), "store the colours in the BSP as well", 1},
     {"dirtdebug|debugdirt", "", OPTION_INT, AT(show), "store the dirt in place of light",
      SHOW_DIRT},
     {"phongdebug", "", OPTION_INT, AT(show), "store the normals in place of light", SHOW_NORMALS},
     {"bouncedebug", "", OPTION_INT, AT(show), "store bounced light alone", SHOW_BOUNCE},
 
-    NOTICE("lux|bspxlux", "", EXTENSION("light directions")),
-    NOTICE("hdr|bspxhdr", "", EXTENSION("high dynamic range light")),
-    NOTICE("wrnormals", "", EXTENSION("vertex normals")),
-    NOTICE("lightgrid|debug_lightgrid_octree", "", EXTENSION("light grid")),
-    NOTICE("lightgrid_dist", "X Y Z", EXTENSION("light grid")),
-    NOTICE("lightgrid_format", "NAME", EXTENSION("light grid")),
-    NOTICE("lightmap_scale|lmshift|world_units_per_luxel", "N",
-           EXTENSION("lightmaps of another scale")),
-    NOTICE("facestyles", "N", EXTENSION("more than four styles a face")),
-    NOTICE("novanilla", "", "the ordinary lightmaps are always written"),
-    REFUSED("bspxonly", "", "the ordinary lightmaps are always written; use -bspxlit"),
-    REFUSED("lit2", "", "rad writes version 1 of .lit only; use -lit"),
+    REFUSED("lit2", "",
+            "rad writes no version 2 of .lit; use version 1, -lit, with -lmshift and -lux"),
     REFUSED("arghradcompat|nolighting", "", "it is for Quake 2 maps; remove it"),
     REFUSED("exportobj|phongdebug_obj|surflight_dump", "",
             "rad exports no geometry; try -phongdebug or -preview"),

@@ -11,8 +11,7 @@ static const char *output_with(GameId game, const char *classname, const char *k
 }
 
 TEST(a_key_without_effect_gets_one_notice) {
-    static const char *const keys[] = {"_super_detail", "_lmscale", "_world_units_per_luxel",
-                                       "_lightgrid_hint", "zhlt_noclip"};
+    static const char *const keys[] = {"_super_detail", "zhlt_noclip"};
     for (int i = 0; i < COUNT_OF(keys); i++) {
         const char *output =
             output_with(GAME_QUAKE, "func_detail", text_print(test_arena(), "%s=2", keys[i]));
@@ -20,7 +19,7 @@ TEST(a_key_without_effect_gets_one_notice) {
                     text_print(test_arena(), "notice: entity 1: \"%s\" has no effect", keys[i]));
         CHECK_LACKS(output, "entity 2");
     }
-    CHECK_LACKS(output_with(GAME_QUAKE, "func_detail", "_super_detail=0|_lmscale=1"), "notice");
+    CHECK_LACKS(output_with(GAME_QUAKE, "func_detail", "_super_detail=0"), "notice");
 
     MapMaker *map = cube_map(GAME_HALFLIFE, "white");
     map_point(map, "info_compile_parameters", vec3(0, 0, 64), "hlcsg=1|texdata=8192|sparse=0");

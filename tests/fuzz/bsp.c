@@ -21,5 +21,6 @@ void fuzz_parser(Arena *arena, Log *log, Worker *worker, Bytes input) {
     const Image image = image_new(arena, 6, 4, colour_of_hex(0));
     const Camera camera = camera_perspective(eye, 45, 0, 120, image);
     preview_draw(arena, worker, log, image, &camera, map.target.game, &bsp, &entities,
-                 &bsp.textures, (Bytes){0});
+                 &bsp.textures,
+                 stored_light_read(arena, &bsp, NULL, (LightView)(input.size % (VIEW_GRID + 1))));
 }

@@ -154,7 +154,7 @@ TEST(extreme_values_stay_finite) {
 
 TEST(the_peers_flags_work_or_are_answered_by_name) {
     compile(room_with_light(""), (Flags){0});
-    CHECK_HOLDS(SUCCEEDS("rad m -lux -lightgrid -lmshift 3 -facestyles 8"), "-lightgrid");
+    CHECK_HOLDS(SUCCEEDS("rad m -novanilla -lux -lightgrid -lmshift 3"), "-novanilla");
     CHECK_EQUAL(middle_light("m.bsp"), 86);
     CHECK_HOLDS(FAILS("rad m -lit2"), "version 1");
     CHECK_HOLDS(FAILS("rad m -debugface 1 2 3"), "-debugface");
