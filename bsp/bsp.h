@@ -190,6 +190,7 @@ typedef struct {
     int max_node_size; // a larger cell is cut across an axis, well away from its ends; 0 for any
     bool exhaustive;   // try every plane, not only the likeliest
     bool for_vis;      // the tree's clusters will be a PVS's
+    bool for_collision;
 } SplitterRules;
 
 typedef struct {

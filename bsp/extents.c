@@ -7,12 +7,17 @@
 #include <float.h>
 #include <string.h>
 
-// Each try moves twice as far. One of the first three does, unless a face is a sliver.
-enum { NUDGE_TRIES = 10 };
+// Each try moves twice as far, from one rounding error to past OVERHANG.
+enum { NUDGE_TRIES = 14 };
+
+// A fitted texture often passes a luxel line by no more texels than this, which is only its
+// rounding. It is moved back, which saves the face a row of luxels.
+#define OVERHANG 0.004
 
 // The ways that engines do the sum.
 typedef enum {
     SUM_IN_DOUBLE, // and rounded once: x87 builds, and the engines that imitate them
+    SUM_UNROUNDED, // x87 builds that keep it in a register
     SUM_IN_SINGLE, // plain SSE builds
     SUM_FUSED,     // in single with multiply-adds, as compilers for ARM have it
     SUM_KINDS
@@ -22,35 +27,37 @@ static float multiply_add(float a, float b, float c) {
     return (float)((double)a * b + c);
 }
 
-static void sum_texels(const float axis[4], Vec3f point, float texels[SUM_KINDS]) {
+static void sum_texels(const float axis[4], Vec3f point, double texels[SUM_KINDS]) {
     const float x = point.x * axis[0], y = point.y * axis[1], z = point.z * axis[2];
     texels[SUM_IN_DOUBLE] = texel_coordinate(axis, point);
+    texels[SUM_UNROUNDED] = vec3_dot(vec3_widen(point), vec3(axis[0], axis[1], axis[2])) + axis[3];
     texels[SUM_IN_SINGLE] = x + y + z + axis[3];
     texels[SUM_FUSED] = multiply_add(point.z, axis[2], multiply_add(point.x, axis[0], y)) + axis[3];
 }
 
 // A face along one of its texture's axes.
 typedef struct {
-    bool is_agreed;  // every sum gives it the same luxel lines
-    float steps;     // between the first line and the last, in double
-    float low, high; // texels
+    bool is_agreed;   // every sum gives it the luxel lines that it needs, and no more
+    double steps;     // between the first of those and the last
+    double low, high; // texels
 } AxisExtent;
 
 static AxisExtent extent_of(const Bsp *bsp, const BspFace *face, const float axis[4]) {
-    float low[SUM_KINDS] = {1e30f, 1e30f, 1e30f}, high[SUM_KINDS] = {-1e30f, -1e30f, -1e30f};
+    double low[SUM_KINDS] = {0}, high[SUM_KINDS] = {0};
     for (int i = 0; i < face->edge_count; i++) {
-        float texels[SUM_KINDS];
+        double texels[SUM_KINDS];
         sum_texels(axis, bsp->vertices.at[bsp_face_vertex(bsp, face, i)], texels);
         for (int k = 0; k < SUM_KINDS; k++) {
-            low[k] = min_float(low[k], texels[k]);
-            high[k] = max_float(high[k], texels[k]);
+            low[k] = i ? min_double(low[k], texels[k]) : texels[k];
+            high[k] = i ? max_double(high[k], texels[k]) : texels[k];
         }
     }
-    const float first = floorf(low[0] / LUXEL_SIZE), last = ceilf(high[0] / LUXEL_SIZE);
-    AxisExtent extent = {true, last - first, low[0], high[0]};
-    for (int k = 1; k < SUM_KINDS; k++)
-        extent.is_agreed &= (low[k] == low[0] || floorf(low[k] / LUXEL_SIZE) == first) &&
-                            (high[k] == high[0] || ceilf(high[k] / LUXEL_SIZE) == last);
+    const double first = floor((low[0] + OVERHANG) / LUXEL_SIZE) * LUXEL_SIZE;
+    const double last = ceil((high[0] - OVERHANG) / LUXEL_SIZE) * LUXEL_SIZE;
+    AxisExtent extent = {true, (last - first) / LUXEL_SIZE, low[0], high[0]};
+    for (int k = 0; k < SUM_KINDS; k++)
+        extent.is_agreed &= low[k] >= first && low[k] < first + LUXEL_SIZE && high[k] <= last &&
+                            high[k] > last - LUXEL_SIZE;
     return extent;
 }
 
@@ -73,8 +80,8 @@ static void settle_axis(const Bsp *bsp, const BspFace *face, float axis[4]) {
     const AxisExtent old = extent_of(bsp, face, axis);
     if (old.is_agreed)
         return;
-    const double middle = ((double)old.low + old.high) / 2;
-    const double half = max_double((double)old.high - middle, LUXEL_SIZE / 2.0);
+    const double middle = (old.low + old.high) / 2;
+    const double half = max_double(old.high - middle, LUXEL_SIZE / 2.0);
     double nudge = rounding_step(bsp, face, axis);
     for (int tries = 0; tries < NUDGE_TRIES; tries++, nudge *= 2)
         for (int way = 0; way < 3; way++) {
@@ -84,7 +91,7 @@ static void settle_axis(const Bsp *bsp, const BspFace *face, float axis[4]) {
             for (int i = 0; i < 4; i++)
                 tried[i] = (float)(axis[i] * scale + (i == 3 ? shift : 0));
             const AxisExtent extent = extent_of(bsp, face, tried);
-            if (extent.is_agreed && extent.steps <= max_float(old.steps, 1)) {
+            if (extent.is_agreed && extent.steps <= max_double(old.steps, 1)) {
                 memcpy(axis, tried, sizeof tried);
                 return;
             }

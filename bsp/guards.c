@@ -3,8 +3,8 @@
 // An engine's trace that crosses a node's plane stops 1/32 short of it, and asks the far child
 // what lies there. So a solid leaf of that child is judged from a place outside it, and can stop
 // a mover that would have missed it, or stop it with the wrong plane. The cure is a guard: a node
-// at that leaf with a plane that the leaf lies behind already, and nothing before it. The hull
-// keeps its shape, but the trace asks that plane last.
+// over that leaf with a plane that the leaf lies behind already, and nothing before it. The hull
+// keeps its shape, but the trace now asks that plane too, and later than the one it was crossing.
 #include "bsp/bsp.h"
 
 #define TRACE_EPSILON 0.03125 // the engines' DIST_EPSILON
@@ -25,21 +25,51 @@ typedef struct {
     Node *root;
     Plane plane;
     Winding winding;
+    Box bounds;
 } GuardedFace;
 
 // What a subtree held when the pass began, kept in its root's number.
 enum { HAS_OBLIQUE = 1, HAS_GUARD = 2, HAS_SLOPE = 4 }; // the last is shifted by its axis
 
-// Whether the leaf is solid and wholly behind the plane.
-static bool guard_fits(const Node *leaf, Plane plane) {
-    const Winding corners = {leaf->corners, leaf->corner_count};
-    return contents_are_plain_solid(leaf->contents) &&
-           winding_side(corners, plane, ON_PLANE) == SIDE_BACK;
+// Whether all that is not empty in a subtree is solid, and wholly behind the plane.
+static bool guard_fits(const Node *node, Plane plane) {
+    if (!node_is_leaf(node))
+        return guard_fits(node->children[0], plane) && guard_fits(node->children[1], plane);
+    const Winding corners = {node->corners, node->corner_count};
+    return node->contents.value == CONTENTS_EMPTY ||
+           (contents_are_plain_solid(node->contents) &&
+            winding_side(corners, plane, ON_PLANE) == SIDE_BACK);
 }
 
-static void guard_add(Arena *arena, Node *leaf, Plane plane) {
-    *leaf = *node_new(arena, plane, leaf_new(arena, EMPTY_LEAF), COPY(arena, Node, leaf, 1));
-    leaf->is_guard = true;
+static bool is_solid_leaf(const Node *node) {
+    return node_is_leaf(node) && contents_are_plain_solid(node->contents);
+}
+
+static void guard_add(Arena *arena, Node *node, Plane plane) {
+    const int held = node->number;
+    *node = *node_new(arena, plane, leaf_new(arena, EMPTY_LEAF), COPY(arena, Node, node, 1));
+    node->is_guard = true;
+    node->number = held;
+}
+
+// Most planes are axial, and for those the bounds will do.
+static HeightRange face_heights(const GuardedFace *surface, const Node *node) {
+    if (node->axis == OBLIQUE)
+        return node_heights(node, surface->winding);
+    return (HeightRange){surface->bounds.mins.v[node->axis] - node->plane.dist,
+                         surface->bounds.maxs.v[node->axis] - node->plane.dist};
+}
+
+// The first node down the tree whose plane a mover on the face comes near, or else a leaf.
+static Node *first_near(const GuardedFace *surface) {
+    Node *node = surface->root;
+    while (!node_is_leaf(node)) {
+        const HeightRange heights = face_heights(surface, node);
+        if (heights.low < 2 * TRACE_EPSILON && heights.high > -2 * TRACE_EPSILON)
+            break;
+        node = node->children[heights.high < 0];
+    }
+    return node;
 }
 
 static int is_open(void *context, const Node *leaf, Winding part) {
@@ -68,6 +98,10 @@ static Winding layer_short_of(Arena *scratch, Winding layer, Plane plane) {
 // A mover rests anywhere up to TRACE_EPSILON above a surface, and snags the sooner the lower it is.
 #define HOVER 0.002
 
+// Engines lift a player whom an upright plane stops on a floor, and try again, as for a stair. So
+// the few who pass lower than this lose nothing there, and most of terrain's creases need no guard.
+#define WALKING_HOVER (TRACE_EPSILON / 2)
+
 // There are no brinks where all the planes are at right angles.
 static bool may_snag(const GuardedFace *surface, const Node *node) {
     return !node_is_leaf(node) &&
@@ -92,20 +126,27 @@ static bool way_is_clear(const BrinkCrossing *crossing, Winding places) {
                     winding_moved(surface->scratch, places, across));
 }
 
-// Sends the places where a trace stops short down the child that it is about to enter.
-static void guard_phantoms(const BrinkCrossing *crossing, Node *node, Winding places) {
+// Sends the places where a trace stops short down the child that it is about to enter. Returns
+// whether the subtree needs a guard that also fits all of it, which is left to the caller. Set as
+// high as it can go, one guard serves many leaves, and their own surfaces are still asked last.
+static bool find_phantoms(const BrinkCrossing *crossing, Node *node, Winding places) {
     const GuardedFace *surface = crossing->surface;
-    while (!node_is_leaf(node)) {
-        const Side side = heights_side(node_heights(node, places), GUARD_EPSILON);
-        if (side == SIDE_BOTH) {
-            Winding front;
-            winding_cut(surface->scratch, places, &node->plane, GUARD_EPSILON, &front, &places);
-            guard_phantoms(crossing, node->children[0], front);
-        }
-        node = node->children[(side & SIDE_BACK) != 0];
-    }
-    if (guard_fits(node, surface->plane) && way_is_clear(crossing, places))
-        guard_add(surface->arena, node, surface->plane);
+    if (node_is_leaf(node))
+        return is_solid_leaf(node) && guard_fits(node, surface->plane) &&
+               way_is_clear(crossing, places);
+    const Side side = heights_side(node_heights(node, places), GUARD_EPSILON);
+    Winding parts[2] = {places, places};
+    if (side == SIDE_BOTH)
+        winding_cut(surface->scratch, places, &node->plane, GUARD_EPSILON, &parts[0], &parts[1]);
+    const bool needs[2] = {
+        side != SIDE_BACK && find_phantoms(crossing, node->children[0], parts[0]),
+        (side & SIDE_BACK) && find_phantoms(crossing, node->children[1], parts[1])};
+    if (needs[0] == needs[1])
+        return needs[0];
+    if (guard_fits(node->children[needs[0]], surface->plane))
+        return true;
+    guard_add(surface->arena, node->children[needs[1]], surface->plane);
+    return false;
 }
 
 static void approach(const GuardedFace *surface, const Node *node, int side, Winding layer) {
@@ -113,9 +154,12 @@ static void approach(const GuardedFace *surface, const Node *node, int side, Win
     if (node_is_leaf(beyond) || (node->axis != OBLIQUE && !may_snag(surface, beyond)) ||
         fabs(vec3_dot(node->plane.normal, surface->plane.normal)) > PARALLEL)
         return;
+    const Vec3 up = surface->plane.normal;
+    if (plane_is_floor(surface->plane) && node->plane.normal.z == 0)
+        layer = winding_moved(surface->scratch, layer, vec3_scale(up, WALKING_HOVER - HOVER));
     const Winding places = layer_short_of(surface->scratch, layer, node_side(node, side));
-    if (places.count)
-        guard_phantoms(&(BrinkCrossing){surface, node, side}, beyond, places);
+    if (places.count && find_phantoms(&(BrinkCrossing){surface, node, side}, beyond, places))
+        guard_add(surface->arena, beyond, surface->plane);
 }
 
 // Follows the layer just above a surface down the tree, to each plane that it comes near.
@@ -138,7 +182,8 @@ static void slide_over(const GuardedFace *surface, const Node *node, Winding lay
 
 static void guard_brinks(const GuardedFace *surface) {
     const Vec3 lift = vec3_scale(surface->plane.normal, HOVER);
-    slide_over(surface, surface->root, winding_moved(surface->scratch, surface->winding, lift));
+    slide_over(surface, first_near(surface),
+               winding_moved(surface->scratch, surface->winding, lift));
 }
 
 // A landing: a trace that runs into a surface stops short of it too, where another surface's guard
@@ -153,34 +198,34 @@ static void land(const GuardedFace *surface, Node *node, Winding layer, bool is_
         const double facing = vec3_dot(node->plane.normal, surface->plane.normal);
         Side side = heights_side(heights, GUARD_EPSILON);
         if (heights_side(heights, TRACE_EPSILON + ON_PLANE) == SIDE_ON && fabs(facing) > PARALLEL) {
-            if (node->is_guard)
+            if (node->is_guard && is_behind)
                 return;
             side = facing > 0 ? SIDE_BACK : SIDE_FRONT;
             is_behind = true;
         } else if (side == SIDE_BOTH) {
             Winding front;
             winding_cut(surface->scratch, layer, &node->plane, GUARD_EPSILON, &front, &layer);
-            was_let_by |= node->is_guard;
+            was_let_by |= node->is_guard && is_behind;
             land(surface, node->children[0], front, is_behind, was_let_by);
         }
         node = node->children[(side & SIDE_BACK) != 0];
     }
-    if (is_behind && was_let_by && guard_fits(node, surface->plane))
+    if (is_behind && was_let_by && is_solid_leaf(node) && guard_fits(node, surface->plane))
         guard_add(surface->arena, node, surface->plane);
 }
 
 static void guard_landings(const GuardedFace *surface) {
     const Vec3 lift = vec3_scale(surface->plane.normal, TRACE_EPSILON);
-    land(surface, surface->root, winding_moved(surface->scratch, surface->winding, lift), false,
-         false);
+    land(surface, first_near(surface), winding_moved(surface->scratch, surface->winding, lift),
+         false, false);
 }
 
 // A skim: a mover slides into a slope so gentle, such as the next face of a curved wall, that it
 // is within the epsilon of it for a unit or more. The trace is by then behind the slope's node,
 // where a steep side of the slope's own leaf can stop it dead. A guard puts the slope last again.
 
-// Cosines, from the surface. Against a side less steep, a guard would only trade one slight turn
-// for another. A plane within SAME of the surface is not crossed from the height of rest.
+// Cosines, from the surface. A side less steep makes a crest with the slope. A plane within SAME of
+// the surface is not crossed from the height of rest.
 #define STEEP 0.87
 #define SAME 0.999999
 
@@ -199,6 +244,53 @@ typedef struct TreeTurn {
     const struct TreeTurn *before;
 } TreeTurn;
 
+// A crest: the other plane is a slope much like the first, and a mover may run into either. A plain
+// guard would only change which of them is named wrongly. But a trace that is running into a plane
+// halts at the full epsilon from it, and is nearer to any other that it has yet to cross. So a
+// guard for the slope is given a front that is solid up to just under that height. No point of the
+// hull gets there, but a trace that halts for the other plane does, and rightly names that.
+#define CREST_HEIGHT (TRACE_EPSILON - 0.002)
+
+// That takes two nodes, so it is done only where a turn can be felt, and where the places from
+// which a mover would be turned have some area, on the surface or just past its edge.
+#define FELT 0.995
+#define LEAST_CREST_AREA 0.13
+#define CREST_OVERRUN 0.3
+
+static bool is_wide_crest(const GuardedFace *surface, Plane slope, Plane other, Winding places) {
+    const Vec3 apart = vec3_sub(other.normal, slope.normal);
+    const double angle = vec3_length(apart);
+    if (angle < GUARD_EPSILON)
+        return false;
+    const Plane midway = {vec3_scale(apart, 1 / angle), (other.dist - slope.dist) / angle};
+    places = winding_behind(surface->scratch, places, midway, GUARD_EPSILON);
+    const Winding face = surface->winding;
+    for (int i = 0; i < face.count && places.count; i++) {
+        const Vec3 edge = vec3_sub(face.points[(i + 1) % face.count], face.points[i]);
+        const Vec3 out = vec3_unit(vec3_cross(surface->plane.normal, edge));
+        const Plane border = {out, vec3_dot(out, face.points[i]) + CREST_OVERRUN};
+        places = winding_behind(surface->scratch, places, border, GUARD_EPSILON);
+    }
+    return places.count && winding_area(places) > LEAST_CREST_AREA;
+}
+
+// At these places a trace would stop for the solid leaf, and name the plane of `last`.
+static void guard_skimmed(const GuardedFace *surface, Plane slope, Node *leaf, Winding places,
+                          TreeTurn last) {
+    const double cosine = cosine_to(surface, last.node, last.side);
+    const bool is_crest = cosine >= STEEP;
+    if (cosine >= FELT ||
+        (is_crest && !is_wide_crest(surface, slope, node_side(last.node, last.side), places)) ||
+        !has_room(surface, last.node->children[last.side], places))
+        return;
+    guard_add(surface->arena, leaf, slope);
+    if (is_crest) {
+        Node *front = leaf->children[vec3_dot(leaf->plane.normal, slope.normal) < 0];
+        front->contents = SOLID_LEAF;
+        guard_add(surface->arena, front, (Plane){slope.normal, slope.dist + CREST_HEIGHT});
+    }
+}
+
 // Takes places to every leaf that a trace may ask about them: their own, and those just beyond.
 // `last` is the last plane that the trace has crossed while still short of it.
 static void follow(const GuardedFace *surface, Plane slope, Node *node, Winding places,
@@ -210,10 +302,8 @@ static void follow(const GuardedFace *surface, Plane slope, Node *node, Winding 
         node = node->children[heights.high < 0];
     }
     if (node_is_leaf(node)) {
-        if (contents_are_plain_solid(node->contents) &&
-            cosine_to(surface, last.node, last.side) < STEEP &&
-            has_room(surface, last.node->children[last.side], places))
-            guard_add(surface->arena, node, slope);
+        if (contents_are_plain_solid(node->contents))
+            guard_skimmed(surface, slope, node, places, last);
         return;
     }
     Winding parts[2];
@@ -240,8 +330,7 @@ static void skim(const GuardedFace *surface, TreeTurn turn) {
     const Plane height = {surface->plane.normal, surface->plane.dist + TRACE_EPSILON};
     Winding places = layer_short_of(scratch, winding_of_plane(scratch, height, 65536), slope);
     places = winding_behind(scratch, places, plane_flipped(slope), GUARD_EPSILON);
-    places = winding_in_box(scratch, places, box_padded(winding_bounds(surface->winding), OVERRUN),
-                            GUARD_EPSILON);
+    places = winding_in_box(scratch, places, box_padded(surface->bounds, OVERRUN), GUARD_EPSILON);
     for (const TreeTurn *above = turn.before; above && places.count; above = above->before)
         places = layer_short_of(scratch, places, node_side(above->node, !above->side));
     if (places.count)
@@ -249,20 +338,22 @@ static void skim(const GuardedFace *surface, TreeTurn turn) {
 }
 
 // A subtree can hold a slope only if it has one of `signs`, unless there are none.
+static bool may_hold_slope(const Node *node, int signs) {
+    return !node_is_leaf(node) && (!signs || node->number & signs);
+}
+
 static void find_slopes(const GuardedFace *surface, int signs, const Node *node,
                         const TreeTurn *before) {
-    if (node_is_leaf(node) || node->is_guard || (signs && !(node->number & signs)))
-        return;
     const double cosine = cosine_to(surface, node, 0);
     const double reach = 2 * TRACE_EPSILON + OVERRUN * sqrt(max_double(0, 1 - cosine * cosine));
-    const HeightRange heights = node_heights(node, surface->winding);
+    const HeightRange heights = face_heights(surface, node);
     const bool is_near[2] = {heights.high > -reach, heights.low < reach};
     for (int side = 0; side < 2; side++)
-        if (is_near[side])
+        if (is_near[side] && may_hold_slope(node->children[side], signs))
             find_slopes(surface, signs, node->children[side], &(TreeTurn){node, side, before});
     const int side = cosine < 0;
     if (is_near[0] && is_near[1] && fabs(cosine) > GENTLE && fabs(cosine) < SAME &&
-        !node_is_leaf(node->children[!side]))
+        !node->is_guard && !node_is_leaf(node->children[!side]))
         skim(surface, (TreeTurn){node, side, before});
 }
 
@@ -270,7 +361,8 @@ static void guard_skims(const GuardedFace *surface) {
     const int axis = normal_axis(surface->plane.normal);
     const bool is_near_axis = vec3_greatest(vec3_abs(surface->plane.normal)) > GENTLE;
     const int signs = axis != OBLIQUE ? HAS_SLOPE << axis : is_near_axis ? 0 : HAS_OBLIQUE;
-    find_slopes(surface, signs, surface->root, NULL);
+    if (may_hold_slope(surface->root, signs))
+        find_slopes(surface, signs, surface->root, NULL);
 }
 
 static int note_subtrees(Node *node) {
@@ -286,15 +378,24 @@ static int note_subtrees(Node *node) {
 
 // Later guards are asked later, so the order of the three kinds matters.
 void guard_edges(Arena *arena, Arena *scratch, Tree tree, const Planes *planes, OpenFaces faces) {
+    if (!(note_subtrees(tree.root) & HAS_OBLIQUE))
+        return;
+    const ArenaMark start = arena_mark(scratch);
+    GuardedFace *surfaces = NEW_RAW(scratch, GuardedFace, faces.count);
+    for (int i = 0; i < faces.count; i++) {
+        const CsgFace *face = faces.at[i].face;
+        surfaces[i] = (GuardedFace){arena,         scratch,
+                                    tree.root,     planes->at[face->plane],
+                                    face->winding, winding_bounds(face->winding)};
+    }
     void (*const passes[])(const GuardedFace *) = {guard_brinks, guard_landings, guard_skims};
     for (int pass = 0; pass < COUNT_OF(passes); pass++) {
-        note_subtrees(tree.root);
         for (int i = 0; i < faces.count; i++) {
-            const CsgFace *face = faces.at[i].face;
             const ArenaMark mark = arena_mark(scratch);
-            passes[pass](
-                &(GuardedFace){arena, scratch, tree.root, planes->at[face->plane], face->winding});
+            passes[pass](&surfaces[i]);
             arena_release(scratch, mark);
         }
+        note_subtrees(tree.root);
     }
+    arena_release(scratch, start);
 }

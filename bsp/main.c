@@ -23,7 +23,7 @@ static FillRules fill_rules(const BspBuild *build, int number) {
     };
 }
 
-static SplitterRules splitter_rules(const BspBuild *build, bool for_vis) {
+static SplitterRules splitter_rules(const BspBuild *build, bool for_vis, int number) {
     const BspOptions *options = build->options;
     return (SplitterRules){
         .planes = &build->csg->planes,
@@ -31,6 +31,7 @@ static SplitterRules splitter_rules(const BspBuild *build, bool for_vis) {
         .max_node_size = for_vis && !options->good_tree ? options->max_node_size : 0,
         .exhaustive = options->good_tree,
         .for_vis = for_vis,
+        .for_collision = number != DRAW_HULL,
     };
 }
 
@@ -94,7 +95,7 @@ static Hull build_hull(const BspBuild *build, Worker *worker, NodeArenas solid_n
         return hull;
 
     const HullFaces faces = faces_in_open_space(worker, work, solid, planes, input, model != WORLD);
-    const SplitterRules rules = splitter_rules(build, for_vis);
+    const SplitterRules rules = splitter_rules(build, for_vis, number);
     const Tree tree = partition(worker, nodes, solid, faces.splitting, &rules, number != DRAW_HULL);
     node_arenas_free(solid_nodes);
 

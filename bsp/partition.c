@@ -37,23 +37,21 @@ static Node *join(const Partitioner *builder, Arena *arena, const Cell *cell, Pl
     return node_new(arena, plane, children[0], children[1]);
 }
 
-// Copies the part of the solid tree that lies in the cell, and notes if any of it is open. A
-// collision hull gets the brushes without their skin, which would be a step to snag on, however
-// low.
-// The drawn hull keeps no more than the usual skin, which the placing of faces allows for.
+// Copies the part of the solid tree that lies in the cell, with `skin` left on its brushes, and
+// notes if any of it is open.
 static Node *graft(const Partitioner *builder, Worker *worker, const Node *node, const Cell *cell,
-                   bool *has_open) {
+                   double skin, bool *has_open) {
     Arena *arena = node_arena(builder->arenas, worker);
     while (!node_is_leaf(node)) {
         Plane plane = node->plane;
-        plane.dist -= node->outward * (builder->solid.skin - (builder->for_collision ? 0 : SKIN));
+        plane.dist -= node->outward * (builder->solid.skin - skin);
         const Side side = cell_side(cell, plane, SOLID_SLACK);
         if (side == SIDE_BOTH) {
             Cell parts[2];
             cell_split(&worker->scratch, cell, plane, parts, NULL);
             Node *children[2];
             for (int k = 0; k < 2; k++)
-                children[k] = graft(builder, worker, node->children[k], &parts[k], has_open);
+                children[k] = graft(builder, worker, node->children[k], &parts[k], skin, has_open);
             return join(builder, arena, cell, plane, children, false);
         }
         node = node->children[side == SIDE_BACK];
@@ -79,9 +77,13 @@ static Node *fill_cell(const Partitioner *builder, Worker *worker, const Cell *c
          contents_show_faces(tree_leaf_at(solid, winding_middle(corners))->contents))) {
         const ArenaMark mark = arena_mark(arena);
         bool has_open = false;
-        Node *grafted = graft(builder, worker, solid, cell, &has_open);
+        // The drawn hull keeps the usual skin, which the placing of faces allows for. In a
+        // collision hull it would be a step, however low; but a blade within it is too thin to cut
+        // away.
+        Node *grafted = graft(builder, worker, solid, cell, SKIN, &has_open);
         if (has_open)
-            return grafted;
+            return builder->for_collision ? graft(builder, worker, solid, cell, 0, &has_open)
+                                          : grafted;
         arena_release(arena, mark);
     }
     return leaf_of_cell(builder, arena, cell, contents);

@@ -5,10 +5,6 @@
 // Trying more planes than these at a node made trees no better.
 enum { MAX_AXIAL_CANDIDATES = 64, MAX_OBLIQUE_CANDIDATES = 12 };
 
-// The planes of a dome's faces all miss its other faces, and would make a tree as deep as they are
-// many. Past this many, a plane that has no face on it divides them first.
-enum { LONGEST_CHAIN = 200 };
-
 // What a splitter costs, in cut faces. Those marked * are multiplied by the square root of the
 // number of faces in the cell, as the cuts of a typical plane are.
 typedef struct {
@@ -25,19 +21,6 @@ typedef struct {
 static const SplitWeights for_vis = {
     .one_sided = -2, .off_centre = 0.3, .across = -0.7, .oblique = 0.2};
 static const SplitWeights for_size = {.each_used = -0.2, .one_sided = -4, .area_used = -0.7};
-
-// The faces of one plane.
-typedef struct {
-    int plane;
-    int axis; // or OBLIQUE
-    int count;
-    float area;
-} SplitCandidate;
-
-typedef struct {
-    SplitCandidate *at;
-    int count;
-} SplitCandidates;
 
 static SplitCandidates list_candidates(Arena *scratch, const Planes *planes, SplitFaces faces) {
     SplitCandidates candidates = {NEW_RAW(scratch, SplitCandidate, faces.count), 0};
@@ -148,10 +131,6 @@ static SideCounts sides_of(const SplitterRules *rules, const FaceColumns *column
     return SIMD_PICK(rules->simd, count_sides)(columns, &splitter->plane, splitter->number);
 }
 
-static bool divides(SideCounts sides, int count) {
-    return max_int(sides.front, sides.back) < count - count / 8;
-}
-
 static Splitter splitter_of(const SplitterRules *rules, int number) {
     return (Splitter){rules->planes->at[number], number};
 }
@@ -179,6 +158,14 @@ static Splitter cheapest(const SplitterRules *rules, const CostScale *scale,
     return splitter_of(rules, best);
 }
 
+// A slope is neither level nor upright.
+static bool is_mostly_slopes(const Planes *planes, SplitCandidates candidates) {
+    int slopes = 0;
+    for (int i = 0; i < candidates.count; i++)
+        slopes += candidates.at[i].axis == OBLIQUE && planes->at[candidates.at[i].plane].normal.z;
+    return 2 * slopes > candidates.count;
+}
+
 Splitter splitter_choose(Arena *scratch, const SplitterRules *rules, SplitFaces faces, Box cell) {
     if (faces.count == 1)
         return splitter_of(rules, faces.at[0].plane);
@@ -188,12 +175,15 @@ Splitter splitter_choose(Arena *scratch, const SplitterRules *rules, SplitFaces 
     SplitCandidates candidates = list_candidates(scratch, rules->planes, faces);
     for (int i = 0; i < candidates.count; i++)
         scale.area += candidates.at[i].area;
+    const bool is_terrain = rules->for_collision && is_mostly_slopes(rules->planes, candidates);
     if (rules->max_node_size)
         keep_central(&candidates, rules, cell);
     if (!rules->exhaustive)
         keep_largest(scratch, &candidates);
     const FaceColumns columns = columns_of(scratch, faces);
-    const Splitter best = cheapest(rules, &scale, candidates, &columns);
+    const Splitter best = is_terrain
+                              ? terrain_splitter(scratch, rules->planes, candidates, &columns)
+                              : cheapest(rules, &scale, candidates, &columns);
     arena_release(scratch, mark);
     return best;
 }

@@ -100,6 +100,17 @@ TEST(a_full_lightmap_that_welding_widens_is_cut_again) {
     CHECK_EQUAL(mesh.loops.count, 3);
 }
 
+// 48 units at this scale are 64 texels and a thousandth.
+TEST(a_face_that_passes_a_line_by_a_rounding_error_gets_no_row_for_it) {
+    MapMaker *map = standard_room(GAME_HALFLIFE, "white");
+    map_world(map);
+    map->texture_scale = 0.749988;
+    map_box(map, box_of(0, 0, 0, 48, 48, 16), "grey");
+    const Bsp bsp = compile(map, (Flags){0}).bsp;
+    const LightmapExtent top = bsp_face_extent(&bsp, face_at(&bsp, vec3(9, 9, 16), vec3(0, 0, 1)));
+    CHECK(top.size[0] == 5 && top.size[1] == 5);
+}
+
 TEST(ordered_faces_fill_their_pages_and_stay_with_their_nodes) {
     const Bsp bsp = compile(crate_hall(2048, 64, 0.5), (Flags){0}).bsp;
     const Game *game = game_of_id(GAME_HALFLIFE);

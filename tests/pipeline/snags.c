@@ -44,16 +44,21 @@ TEST(slides_find_a_brink_and_a_lip_but_not_a_step) {
     CHECK_EQUAL(count_slides(&step, SLIDE_PHANTOM) + count_slides(&step, SLIDE_LIP), 0);
 }
 
-// No tree can keep a player who runs into a crest from being turned by its other slope.
-TEST(terrain_has_no_hard_false_stops) {
+// What is left are a few slight turns at crests that are too narrow to be worth their guards.
+TEST(terrain_has_no_false_walls) {
+    int clean = 0, slight = 0, clipnodes = 0;
     for (int seed = 0; seed < 6; seed++) {
         MapMaker *map =
             random_terrain(test_arena(), (GameId)(seed % GAME_COUNT), (uint64_t)seed, 5);
         const Bsp bsp = compile(map, (Flags){0}).bsp;
-        const int clean = count_slides(&bsp, SLIDE_CLEAN);
         CHECK_EQUAL(count_slides(&bsp, SLIDE_PHANTOM), 0);
-        CHECK(clean > 1000 && count_slides(&bsp, SLIDE_NUDGE) < clean / 1000);
+        clean += count_slides(&bsp, SLIDE_CLEAN);
+        slight += count_slides(&bsp, SLIDE_NUDGE);
+        clipnodes += bsp.clipnodes.count;
     }
+    CHECK(clean > 100000);
+    CHECK(slight <= 2);
+    CHECK(clipnodes < 1800);
 }
 
 // Dives along the wall at y = -112, past the top of the panel where it starts.
