@@ -30,6 +30,7 @@ typedef struct {
     Strings void_classes; // of entities that may stand in the void
     int leak_policy;
     bool all_leaks, keep_prt;
+    bool leak_picture;
     double leak_spacing; // between the points of x.pts; 0 for its corners alone
 
     int max_node_size; // 0 for any

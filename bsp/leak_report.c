@@ -157,6 +157,8 @@ static void report_leaks(Run *run, const CsgFile *csg, Leaks leaks, int hull,
     log_write_file(run->log, run_output(run, ".pts"),
                    points_text(arena, run->log, drawn, options->leak_spacing));
     log_write_file(run->log, run_output(run, ".lin"), lines_text(arena, drawn));
+    if (!options->leak_picture)
+        return;
     const char *title = text_print(arena, "%s leaks", path_name(run_input(run, ".map")));
     png_save(run->log, run_output(run, ".leak.png"),
              leak_picture(arena, run->worker, title, csg, leaks, hull));
@@ -189,12 +191,12 @@ bool report_fill(Run *run, const CsgFile *csg, const BspOptions *options, const 
     const Place place = csg->entities.at[0].place;
     const int leaking = leakiest_hull(run->game, world);
     const bool is_item = leaking == DRAW_HULL && options->leak_policy == LEAKS_EXPECTED;
+    remove_leak_files(run);
     if (leaking >= 0 && !is_item) {
         report_leaks(run, csg, world[leaking].leaks, leaking, options);
         log_stop_on_error(run->log);
         return leaking != DRAW_HULL;
     }
-    remove_leak_files(run);
     if (is_item)
         log_warning(run->log, place,
                     "the map is open to the void and has no player start, so it is built as an "

@@ -91,11 +91,30 @@ Bytes texture_lump_write(Arena *arena, const Miptexes *textures) {
     return buffer_bytes(&out);
 }
 
+// Hardware renderers make their own smaller mips, so released maps get away with wrong offsets to
+// those, and with a lump that ends among them. False if more than that is amiss.
+static bool read_first_mip(Arena *arena, Bytes bytes, bool has_palette, Miptex *texture) {
+    if (!texture->width || !texture->height)
+        return false;
+    const int64_t start = load_u32(bytes.data + MIPTEX_NAME_SIZE + 8);
+    int64_t end = start;
+    for (int level = 0; level < 4; level++)
+        end += (int64_t)mip_size(texture, level);
+    texture->palette = has_palette ? read_palette(arena, bytes, end) : NULL;
+    if (!bytes_hold(bytes, start, (int64_t)mip_size(texture, 0)) ||
+        has_palette != !!texture->palette)
+        return false;
+    texture->mips[0] = bytes.data + start;
+    miptex_make_mips(arena, texture);
+    return true;
+}
+
 const char *texture_lump_read(Arena *arena, Bytes lump, bool has_palettes, Miptexes *textures) {
     Reader reader = {lump};
     ARRAY_NEW(arena, textures, lump.size ? read_count(&reader, 4) : 0);
     if (reader.failed)
         return "its directory is cut short";
+    size_t salvaged = 0; // textures that overlap could otherwise ask for any amount of memory
     for (int i = 0; i < textures->count; i++) {
         const int32_t offset = read_i32(&reader);
         if (offset == -1)
@@ -104,8 +123,10 @@ const char *texture_lump_read(Arena *arena, Bytes lump, bool has_palettes, Mipte
             return "a texture starts outside it";
         const Bytes rest = bytes_slice(lump, (size_t)offset, lump.size - (size_t)offset);
         const char *fault = miptex_read(arena, rest, has_palettes, &textures->at[i]);
-        if (fault)
+        if (fault &&
+            !(salvaged < lump.size && read_first_mip(arena, rest, has_palettes, &textures->at[i])))
             return fault;
+        salvaged += fault ? mip_size(&textures->at[i], 0) : 0;
     }
     return NULL;
 }

@@ -24,6 +24,10 @@ TEST(a_leak_is_drawn_until_it_is_mended) {
     CHECK(count_pixels(drawing, TRAIL) > 500);
     CHECK(count_pixels(drawing, HOLE) > 200 && count_pixels(drawing, START) > 200);
 
+    CHECK_LACKS(FAILS("cp m.leak.png kept.png && bsp -noleakpicture m"), "m.leak.png");
+    CHECK(!file_exists("m.leak.png") && file_exists("m.pts"));
+
+    SUCCEEDS("mv kept.png m.leak.png");
     save_room(0);
     SUCCEEDS("csg m && bsp m");
     CHECK(!file_exists("m.leak.png"));

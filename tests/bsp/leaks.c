@@ -25,7 +25,7 @@ static MapMaker *holed_room(GameId game, Box hole) {
 
 static const char *leak_of(MapMaker *map, const char *flags) {
     CHECK(map_save(map, "m"));
-    return FAILS("csg m && bsp %s m", flags);
+    return FAILS("csg m && bsp -noleakpicture %s m", flags);
 }
 
 static Vec3 scan_point(const char **cursor) {
@@ -75,7 +75,7 @@ TEST(the_path_runs_from_the_entity_through_the_hole) {
     CHECK(last.z > 144 && count < 250);
     CHECK_HOLDS(slurp_text("m.lin"), "64.000 128.000 41.000 - ");
 
-    FAILS("bsp -leakdist 0 m");
+    FAILS("bsp -noleakpicture -leakdist 0 m");
     CHECK_EQUAL(count_lines(slurp_text("m.pts")), count_lines(slurp_text("m.lin")) + 1);
 }
 
@@ -92,13 +92,13 @@ TEST(a_leak_keeps_the_old_bsp_and_mending_it_removes_the_path) {
 TEST(allowleaks_writes_the_bsp_without_portals) {
     compile(standard_room(GAME_QUAKE, "white"), (Flags){0});
     MapMaker *map = holed_room(GAME_QUAKE, box_of(300, 60, 128, 316, 76, 144));
-    compile(map, (Flags){.bsp = "-allowleaks -keepprt"});
+    compile(map, (Flags){.bsp = "-noleakpicture -allowleaks -keepprt"});
     CHECK(file_exists("m.prt"));
-    const Compiled result = compile(map, (Flags){.bsp = "-allowleaks"});
+    const Compiled result = compile(map, (Flags){.bsp = "-noleakpicture -allowleaks"});
     CHECK_HOLDS(result.output, "warning: entity 1: leak");
     CHECK(file_exists("m.pts") && !file_exists("m.prt"));
     CHECK_EQUAL(bsp_contents_at(&result.bsp, 0, 0, vec3(0, 0, 400)), CONTENTS_EMPTY);
-    FAILS("bsp -allowleaks -leakonly m");
+    FAILS("bsp -noleakpicture -allowleaks -leakonly m");
 }
 
 TEST(a_hairline_crack_is_no_leak) {
@@ -188,7 +188,7 @@ TEST(a_quake_map_without_a_start_is_an_items_model) {
         CHECK_HOLDS(result.output, "warning: entity 0: the map is open to the void");
         CHECK_EQUAL(result.bsp.faces.count, 6);
         CHECK(!file_exists("m.pts") && !file_exists("m.prt"));
-        FAILS("bsp -leaktest m");
+        FAILS("bsp -noleakpicture -leaktest m");
         map_point(map, "info_player_deathmatch", vec3(16, 16, 64), "");
         CHECK_HOLDS(leak_of(map, ""), "info_player_deathmatch at (16 16 64) stands in the void");
     }

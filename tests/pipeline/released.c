@@ -47,6 +47,21 @@ TEST(garbage_that_no_engine_reads_is_taken_and_kept) {
     }
 }
 
+TEST(a_texture_s_smaller_mips_may_be_astray) {
+    for (GameId game = 0; game < GAME_COUNT; game++) {
+        MapMaker *map = standard_room(game, "white");
+        map_point(map, "light", vec3(-40, 0, 128), "_light=200");
+        Bsp bsp =
+            compile(map, (Flags){.csg = game == GAME_HALFLIFE ? "-nowadtextures" : "", .rad = ""})
+                .bsp;
+        uint8_t *lump = arena_copy(test_arena(), bsp.texture_lump.data, bsp.texture_lump.size, 1);
+        store_u32(lump + load_u32(lump + 4) + MIPTEX_HEADER_SIZE - 4, 0xcdcdcdcd);
+        bsp.texture_lump.data = lump;
+        spit("odd.bsp", bsp_write(test_arena(), &bsp));
+        SUCCEEDS("rad -o lit.bsp odd.bsp && cmp lit.bsp odd.bsp");
+    }
+}
+
 TEST(a_row_that_runs_off_the_visibility_lump_sees_everything) {
     Bsp bsp = lit_room(GAME_QUAKE);
     Buffer rows = {.arena = test_arena()};
