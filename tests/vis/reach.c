@@ -17,7 +17,10 @@ static PlayArea area_of(MapMaker *maker) {
     const Compiled compiled = compile(maker, (Flags){0});
     const CompiledMap map = {"m.bsp", compiled.bsp, .entities = compiled.entities,
                              .target = {maker->game}};
-    return play_area_find(test_arena(), &(Log){0}, &map);
+    Log log = {0};
+    const PlayArea area = play_area_find(test_arena(), &log, &map);
+    log_free(&log);
+    return area;
 }
 
 static bool reaches(MapMaker *map, Vec3 floor) {
