@@ -70,7 +70,7 @@ static Layer rise_over_steady(const Encoder *encoder, Layer linear) {
 }
 
 static Layer shown_layer(const Encoder *encoder, Layer linear) {
-    if (!encoder->scene->rules->styles.stores_rise)
+    if (!encoder->steady.rgb[0])
         return toned(encoder, linear);
     return linear.style ? rise_over_steady(encoder, linear) : encoder->shown;
 }

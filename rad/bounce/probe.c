@@ -3,7 +3,7 @@
 // as it takes each direct light from the best side.
 #include "rad/bounce/patches.h"
 
-enum { PROBE_RAYS = 128 };
+enum { PROBE_RAYS = 64 };
 
 static void add_gathered(const Radiosity *radiosity, const PatchGatherer *gatherer, Arena *scratch,
                          Layers *layers, int slot) {

@@ -162,20 +162,21 @@ static int64_t place(const Scene *scene, LightmapLayout *layout, int64_t used) {
 int sets_place(Scene *scene, LightmapSet *sets) {
     const Bsp *bsp = &scene->bsp;
     int64_t used = 0;
-    for (LuxelKind kind = LUXELS_ORDINARY, before = kind; kind < LUXEL_KINDS; kind++) {
+    const LightmapSet *before = NULL;
+    for (LuxelKind kind = LUXELS_ORDINARY; kind < LUXEL_KINDS; kind++) {
         LightmapSet *set = &sets[kind];
         if (!set->layouts)
             continue;
         for (int i = 0; i < scene->faces.count; i++) {
             LightmapLayout *layout = &set->layouts[i];
             // Only now, since a game may have changed a lit face's texture.
-            if (kind == LUXELS_ORDINARY) {
+            if (!before) {
                 *layout = (LightmapLayout){bsp->texinfos.at[bsp->faces.at[i].texinfo],
                                            .shift = ORDINARY_SHIFT, .offset = -1};
                 layout->extent = set->is_own[i] ? scene->faces.at[i].extent : layout->extent;
             } else if (!set->is_own[i]) {
-                *layout = sets[before].layouts[i];
-                set->lightmaps[i] = sets[before].lightmaps[i];
+                *layout = before->layouts[i];
+                set->lightmaps[i] = before->lightmaps[i];
             }
             const int shared = layout->style_count;
             layout->style_count = min_int(choose_styles(scene, sets, i, layout->styles),
@@ -183,7 +184,7 @@ int sets_place(Scene *scene, LightmapSet *sets) {
             if (set->is_own[i] || layout->style_count > shared)
                 used += place(scene, layout, used);
         }
-        before = kind;
+        before = set;
     }
     return (int)used;
 }

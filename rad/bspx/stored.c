@@ -120,7 +120,8 @@ static void read_grid_leaf(Arena *arena, Reader *in, StoredGridLeaf *leaf) {
         leaf->low[axis] = read_i32(in);
     for (int axis = 0; axis < 3; axis++)
         count *= leaf->size[axis] = max_int(read_i32(in), 0);
-    if (in->failed |= count > (double)(in->bytes.size - in->offset))
+    in->failed |= count > (double)(in->bytes.size - in->offset);
+    if (in->failed)
         return;
     leaf->points = NEW_RAW(arena, const uint8_t *, count);
     for (size_t i = 0; i < (size_t)count && !in->failed; i++) {
