@@ -42,14 +42,27 @@ static const uint8_t *find_walls(Arena *arena, const Scene *scene, const SampleG
         all_clear = at[i].face == last || face_is_clear(scene, at[i].face);
     if (all_clear)
         return NULL;
+    // An open piece is convex, so two samples on the same one need no ray.
+    int *pieces = NEW_RAW(arena, int, grid->count);
+    for (int i = 0; i < grid->count; i++)
+        pieces[i] = face_is_clear(scene, at[i].face)
+                        ? 0
+                        : face_piece_at(&scene->faces.at[at[i].face], vec3_widen(at[i].point),
+                                        i ? pieces[i - 1] : 0);
     uint8_t *walls = NEW(arena, uint8_t, grid->count);
-    for (int i = 0; i < grid->count; i++) {
-        if ((i + 1) % width && has_wall_between(scene, &at[i], &at[i + 1]))
-            walls[i] |= WALL_ALONG_S;
-        if (i + width < grid->count && has_wall_between(scene, &at[i], &at[i + width]))
-            walls[i] |= WALL_ALONG_T;
-    }
-    return walls;
+    bool has_any = false;
+    for (int i = 0; i < grid->count; i++)
+        for (int wall = WALL_ALONG_S; wall <= WALL_ALONG_T; wall++) {
+            const int next = wall == WALL_ALONG_S ? i + 1 : i + width;
+            if (next >= grid->count || (wall == WALL_ALONG_S && next % width == 0) ||
+                (at[i].face == at[next].face && pieces[i] >= 0 && pieces[i] == pieces[next]))
+                continue;
+            if (has_wall_between(scene, &at[i], &at[next])) {
+                walls[i] |= (uint8_t)wall;
+                has_any = true;
+            }
+        }
+    return has_any ? walls : NULL;
 }
 
 // Whether the filter spreads from a sample that it has reached to the next one outwards.

@@ -250,6 +250,26 @@ bool face_is_open_at(const Scene *scene, int face, Vec3 point) {
     return area->is_clear || area_holds(scene, area, lift(scene, face, point));
 }
 
+static bool piece_holds(Winding piece, Vec3 normal, Vec3 point) {
+    for (int from = piece.count - 1, to = 0; to < piece.count; from = to++) {
+        const Vec3 along = vec3_sub(piece.points[to], piece.points[from]);
+        if (vec3_dot(vec3_cross(along, normal), vec3_sub(point, piece.points[from])) < 0)
+            return false;
+    }
+    return true;
+}
+
+int face_piece_at(const LitFace *face, Vec3 point, int guess) {
+    const Windings pieces = face->open.pieces;
+    if (guess >= 0 && guess < pieces.count &&
+        piece_holds(pieces.at[guess], face->plane.normal, point))
+        return guess;
+    for (int i = 0; i < pieces.count; i++)
+        if (i != guess && piece_holds(pieces.at[i], face->plane.normal, point))
+            return i;
+    return -1;
+}
+
 bool face_lift(const Scene *scene, int face, Vec3 *point) {
     const OpenArea *area = &scene->faces.at[face].open;
     const bool open = face_is_open_at(scene, face, *point);
@@ -298,10 +318,18 @@ static double crossing_cost(const LitFace *face, int edge, Vec3 point) {
 // The nearest of the edges that a point is beyond, or -1.
 static int edge_passed(const LitFace *face, Vec3 point) {
     int best = -1;
-    for (int edge = 0; edge < face->winding.count; edge++)
-        if (plane_distance(face->open.edges[edge].plane, point) < -EDGE_EPSILON &&
-            (best < 0 || crossing_cost(face, edge, point) < crossing_cost(face, best, point)))
+    double least = -1; // the cost of the best, once there is a second to compare it with
+    for (int edge = 0; edge < face->winding.count; edge++) {
+        if (!(plane_distance(face->open.edges[edge].plane, point) < -EDGE_EPSILON))
+            continue;
+        if (best >= 0 && least < 0)
+            least = crossing_cost(face, best, point);
+        const double cost = best < 0 ? -1 : crossing_cost(face, edge, point);
+        if (best < 0 || cost < least) {
             best = edge;
+            least = cost;
+        }
+    }
     return best;
 }
 

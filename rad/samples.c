@@ -155,10 +155,11 @@ Samples *samples_of_grid(Arena *arena, const Scene *scene, SampleGrid *grid) {
     return samples;
 }
 
-Samples *samples_shifted(const Scene *scene, const Samples *samples, double across, double down) {
-    Arena *arena = samples->arena;
+Samples *samples_shifted(Arena *arena, const Scene *scene, const Samples *samples, double across,
+                         double down) {
     const SampleGrid *grid = samples->grid;
     Samples *twins = COPY(arena, Samples, samples, 1);
+    twins->arena = arena;
     twins->tiles = COPY(arena, Tile, samples->tiles, samples->tile_count);
     twins->leaves = (Ints){0};
     Ints faces = {0};

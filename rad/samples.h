@@ -19,6 +19,9 @@ static inline bool face_is_clear(const Scene *scene, int face) {
 // Whether a point of a face is in the open once it is lifted.
 bool face_is_open_at(const Scene *scene, int face, Vec3 point);
 
+// Which of a face's open pieces a point lies over, or -1. It tries `guess` first.
+int face_piece_at(const LitFace *face, Vec3 point, int guess);
+
 // Lifts a point of a face, and moves it into the open if it must. False if there is none.
 bool face_lift(const Scene *scene, int face, Vec3 *point);
 
@@ -122,8 +125,9 @@ static inline int samples_add(Samples *samples, Vec3f point, Vec3f normal, int f
 Samples *samples_of_grid(Arena *arena, const Scene *scene, SampleGrid *grid);
 
 // The samples of a grid again, slot for slot, each moved by so many luxels unless a wall is in the
-// way. They keep their normals and their dirt.
-Samples *samples_shifted(const Scene *scene, const Samples *samples, double across, double down);
+// way. They keep their normals and their dirt. There must be at least one.
+Samples *samples_shifted(Arena *arena, const Scene *scene, const Samples *samples, double across,
+                         double down);
 
 // One point that looks each way along each axis, closed. Its slots are 0 to 5.
 Samples *samples_of_point(Arena *arena, const Scene *scene, Vec3f point);

@@ -90,14 +90,17 @@ static LightList lamps_among(Arena *arena, LightList list, bool wants_lamps) {
 static void add_soft_lamps(const Scene *scene, const LightSet *set, const Samples *samples,
                            Layers *layers) {
     const int n = scene->options.pcf;
-    for (int i = 0; i < n; i++)
-        for (int j = 0; j < n; j++) {
-            Samples *twins = samples_shifted(scene, samples, (i * n + j + 0.5) / (n * n) - 0.5,
-                                             (j * n + n - i - 0.5) / (n * n) - 0.5);
-            twins->directions = samples->directions;
-            const LightList lamps = lamps_among(twins->arena, cull_lights(scene, set, twins), true);
-            direct_light(scene, lamps, LIGHT_ADDS, twins, layers);
-        }
+    Arena scratch = {0}; // the layers grow in the samples' own
+    for (int k = 0; k < n * n && samples->tile_count; k++) {
+        const ArenaMark mark = arena_mark(&scratch);
+        const int turned = k % n * n + n - 1 - k / n;
+        Samples *twins = samples_shifted(&scratch, scene, samples, (k + 0.5) / (n * n) - 0.5,
+                                         (turned + 0.5) / (n * n) - 0.5);
+        const LightList lamps = lamps_among(&scratch, cull_lights(scene, set, twins), true);
+        direct_light(scene, lamps, LIGHT_ADDS, twins, layers);
+        arena_release(&scratch, mark);
+    }
+    arena_free(&scratch);
     dim(layers, NULL, 1 / (float)(n * n));
     if (samples->directions)
         dim(samples->directions, NULL, 1 / (float)(n * n));

@@ -115,6 +115,17 @@ TEST(blurclamp_keeps_the_blur_out_of_a_shadow) {
     }
 }
 
+TEST(a_face_that_is_wholly_buried_takes_every_effect_without_harm) {
+    for (int i = 0; i < COUNT_OF(games); i++) {
+        MapMaker *map = yard(games[i]);
+        map_entity(map, "func_wall", "zhlt_lightflags=2|_shadow=1");
+        map_box(map, box_of(80, 80, -8, 96, 96, 8), "white");
+        compile(map, (Flags){0});
+        CHECK(floor_byte(relit("-pcf 2 -ao -dirt -blurclamp 1 -extra"), -96, 0) > 0);
+        CHECK(floor_byte(relit("-pcf 2 -aoall -aostats"), -96, 0) > 0);
+    }
+}
+
 TEST(quake_takes_them_as_keys_of_the_world) {
     MapMaker *map = yard(GAME_QUAKE);
     compile(map, (Flags){0});
