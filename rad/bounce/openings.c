@@ -1,7 +1,8 @@
 // Sky that is seen through a small opening. A patch's first rays meet it too seldom to tell how
 // much there is, or even that there is any, and the few that do would be blotches. So the patches
 // of a batch pool their rays to find the opening's size. Where it would still be noisy, each patch
-// measures its sky once and for all, with enough rays that several go through.
+// measures its sky once and for all, with enough rays that several go through. Those
+// beside it then follow, so that a batch that missed the opening leaves no dark island.
 #include "rad/bounce/patches.h"
 
 // A patch is indoors if no more of its first rays than this met the sky.
@@ -17,6 +18,9 @@ enum { ENOUGH_HITS = 8 };
 
 // A luxel is the mean of about 2.5 patches, and has the noise of one over the root of that.
 #define KERNEL_GAIN 1.6f
+
+// A patch follows its neighbour if it would otherwise be darker by this many bytes.
+#define LEAST_STEP 1.5f
 
 // The last rays serve a patch that needs no more than the first of these. The second is half the
 // length of the rays' sequence.
@@ -34,6 +38,13 @@ typedef struct {
     float cells, contrast; // in all, and at most
     int rays, hits;
 } Indoors;
+
+typedef struct {
+    const Radiosity *radiosity;
+    // The share of sky in the view of each patch that the last round measured, and that this one
+    // has; 0 for the others.
+    float *found, *finding;
+} OpeningSearch;
 
 static int sky_hits(const Transfers *seen) {
     int hits = seen->sky_count;
@@ -60,17 +71,19 @@ static float slope_at(const Radiosity *radiosity, int index) {
                                     known);
 }
 
+static IndoorPatch indoor_patch(const Radiosity *radiosity, int index) {
+    return (IndoorPatch){index, patch_cells(&radiosity->patches->at[index]),
+                         brightest_sky(radiosity->lights) * slope_at(radiosity, index)};
+}
+
 static Indoors find_indoors(const Radiosity *radiosity, PatchBatch batch) {
-    const float sky = brightest_sky(radiosity->lights);
     Indoors indoors = {0};
     for (int i = 0; i < batch.count; i++) {
-        const Patch *patch = &radiosity->patches->at[batch.at[i]];
         const Transfers *seen = &radiosity->transfers[batch.at[i]];
         const int hits = sky_hits(seen);
         if (hits > INDOOR_HITS)
             continue;
-        const IndoorPatch indoor = {batch.at[i], patch_cells(patch),
-                                    sky * slope_at(radiosity, batch.at[i])};
+        const IndoorPatch indoor = indoor_patch(radiosity, batch.at[i]);
         indoors.at[indoors.count++] = indoor;
         indoors.cells += indoor.cells;
         indoors.contrast = max_float(indoors.contrast, indoor.contrast);
@@ -124,39 +137,77 @@ static float sky_rays_needed(const Radiosity *radiosity, const IndoorPatch *indo
     return (excess < 1 ? excess * excess : (float)pow_portable(excess, 4.0 / 3)) / share;
 }
 
-static void measure_sky(const Radiosity *radiosity, Worker *worker, int index, int rays) {
+// Gives a patch its sky, unless the last rays will do. Returns how many rays that took.
+static int measure_sky(const OpeningSearch *search, Worker *worker, const IndoorPatch *indoor,
+                       float share) {
+    const Radiosity *radiosity = search->radiosity;
+    const float needed = sky_rays_needed(radiosity, indoor, share);
+    if (needed <= FEW_SKY_RAYS)
+        return 0;
+    int rays = FEW_SKY_RAYS / 8;
+    while (rays < MOST_SKY_RAYS && (float)rays * RAYS_SHORT < needed * indoor->cells)
+        rays *= 2;
     StyleSum sum;
     sum_clear(&sum);
-    cast_to_sky(radiosity, worker, (RayBatch){index, 0, rays}, &sum);
+    const int hits = cast_to_sky(radiosity, worker, (RayBatch){indoor->patch, 0, rays}, &sum);
     const PatchLight sky = light_of_sum(&sum, 1 / (float)rays);
     sum_clear(&sum);
     sum_add_light(&sum, &sky, 1);
-    patch_receive(radiosity, index, &sum);
-    radiosity->gatherer->has_sky[index] = true;
+    patch_receive(radiosity, indoor->patch, &sum);
+    radiosity->gatherer->has_sky[indoor->patch] = true;
+    search->finding[indoor->patch] = (float)hits / (float)rays;
+    return rays;
 }
 
 static void settle_batch(void *context, int index, Worker *worker) {
-    const Radiosity *radiosity = context;
+    const OpeningSearch *search = context;
+    const Radiosity *radiosity = search->radiosity;
     Indoors indoors = find_indoors(radiosity, batch_of(radiosity->patches, index));
     if (!indoors.count)
         return;
     const int first_rays = indoors.rays;
     seek_opening(radiosity, worker, &indoors);
     radiosity->rays[index] += indoors.rays - first_rays;
-    for (int i = 0; i < indoors.count && indoors.hits; i++) {
-        const IndoorPatch *indoor = &indoors.at[i];
-        const float needed =
-            sky_rays_needed(radiosity, indoor, (float)indoors.hits / (float)indoors.rays);
-        if (needed <= FEW_SKY_RAYS)
+    for (int i = 0; i < indoors.count && indoors.hits; i++)
+        radiosity->rays[index] +=
+            measure_sky(search, worker, &indoors.at[i], (float)indoors.hits / (float)indoors.rays);
+}
+
+static void follow_neighbours(void *context, int index, Worker *worker) {
+    const OpeningSearch *search = context;
+    const Radiosity *radiosity = search->radiosity;
+    const PatchBatch batch = batch_of(radiosity->patches, index);
+    for (int i = 0; i < batch.count; i++) {
+        const int patch = batch.at[i];
+        const NearPatches near = radiosity->near_patches[patch];
+        float share = 0;
+        for (int k = 0; k < near.count; k++)
+            share = max_float(share, search->found[near.at[k]]);
+        search->finding[patch] = 0;
+        if (share == 0 || radiosity->gatherer->has_sky[patch] ||
+            sky_hits(&radiosity->transfers[patch]) > INDOOR_HITS)
             continue;
-        int rays = FEW_SKY_RAYS / 8;
-        while (rays < MOST_SKY_RAYS && (float)rays * RAYS_SHORT < needed * indoor->cells)
-            rays *= 2;
-        measure_sky(radiosity, worker, indoor->patch, rays);
-        radiosity->rays[index] += rays;
+        const IndoorPatch indoor = indoor_patch(radiosity, patch);
+        if (indoor.contrast * share > LEAST_STEP)
+            radiosity->rays[index] += measure_sky(search, worker, &indoor, share);
     }
 }
 
-void openings_settle(Radiosity *radiosity) {
-    run_each(radiosity->scene->run, batch_count(radiosity->patches), settle_batch, radiosity);
+static bool has_any(const float *shares, int count) {
+    for (int i = 0; i < count; i++)
+        if (shares[i] > 0)
+            return true;
+    return false;
+}
+
+void openings_settle(const Radiosity *radiosity) {
+    Run *run = radiosity->scene->run;
+    const int count = radiosity->patches->count, batches = batch_count(radiosity->patches);
+    OpeningSearch search = {radiosity, NEW(run->arena, float, count),
+                            NEW(run->arena, float, count)};
+    run_each(run, batches, settle_batch, &search);
+    while (has_any(search.finding, count)) {
+        search = (OpeningSearch){radiosity, search.finding, search.found};
+        parallel_for(run->worker, batches, follow_neighbours, &search);
+    }
 }

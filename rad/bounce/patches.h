@@ -287,4 +287,4 @@ static inline float patch_known_light(const Radiosity *radiosity, int patch) {
 // openings.c
 
 // Gives their sky to the patches that see it through small openings. Needs their first rays.
-void openings_settle(Radiosity *radiosity);
+void openings_settle(const Radiosity *radiosity);

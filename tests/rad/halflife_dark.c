@@ -26,6 +26,24 @@ TEST(sky_through_a_small_opening_is_smooth_and_as_bright_as_it_should_be) {
     }
 }
 
+// Under a dim sky, some batches of patches look too briefly to find the vent.
+TEST(no_part_of_a_large_floor_misses_a_small_opening) {
+    MapMaker *map = map_new(test_arena(), GAME_HALFLIFE);
+    map_room(map, box_of(-256, -256, 0, 256, 256, 328), "null null null null white sky");
+    map_box(map, box_of(-256, -256, 256, -16, 256, 258), "null");
+    map_box(map, box_of(16, -256, 256, 256, 256, 258), "null");
+    map_box(map, box_of(-16, -256, 256, 16, -16, 258), "null");
+    map_box(map, box_of(-16, 16, 256, 16, 256, 258), "null");
+    map_point(map, "light_environment", vec3(0, 0, 296), "_light=0|_diffuse_light=600");
+    const Bsp bsp = compile(map, (Flags){.rad = "-bounce 0"}).bsp;
+    for (int y = -192; y <= 192; y += 64)
+        for (int x = -192; x <= 192; x += 64) {
+            const double square = x * x + y * y + 256 * 256;
+            const double light = 75.0 * 1024 * 256 * 256 / (PI * square * square);
+            CHECK_NEAR(floor_byte(&bsp, x, y), 256 * pow(2 * light / 256, 0.55), 2.5);
+        }
+}
+
 // Its walls stand on luxels, beside them and between them, and do not cut the floor.
 TEST(no_sun_gets_into_a_closed_hut) {
     static const struct {
