@@ -18,8 +18,12 @@ $(BUILD)/maps/%.bsp: maps/%.map $$(wildcard maps/$$*.rad) $(BUILD)/maps/wads $(B
 
 # Redraws the pictures in rad's manual; ONLY=word, those whose name holds the word.
 .PHONY: pictures
-pictures: $(BUILD)/maps/wads $(BINARIES)
+pictures: $(BUILD)/maps/wads $(BUILD)/tools/plate $(BINARIES)
 	sh rad/pictures/draw.sh "$(BUILD)" "$(ONLY)"
+
+$(BUILD)/tools/plate: $(call objects,maps/plate/main.c tests/support/mdlmaker.c) $(COMMON)
+	@mkdir -p $(@D)
+	$(LINK)
 
 # Stands for the four WADs. A cross build takes them from the build that NATIVE names.
 $(BUILD)/maps/wads: $(if $(NATIVE),$(NATIVE)/maps/wads,$(BUILD)/tools/textures)

@@ -27,7 +27,9 @@ static const uint8_t *encode_style(Arena *arena, const Scene *scene, const Filte
     for (int i = 0; i < grid->count; i++)
         layer_set(on_grid, i,
                   grid->slots[i] == NO_SLOT ? grey(0) : layer_at(by_slot, grid->slots[i]));
-    const Layer sums = filter_layer(scratch, filter, on_grid);
+    Filter linear = *filter; // -blurclamp goes by brightness, which a direction has not
+    linear.clamp = 0;
+    const Layer sums = filter_layer(scratch, &linear, on_grid);
 
     const TextureFrame frame = frame_of(scene, face->index, face->plane.normal);
     uint8_t *bytes = NEW_RAW(arena, uint8_t, 3 * luxel_count(face));

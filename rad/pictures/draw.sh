@@ -59,6 +59,19 @@ room() {
 halflife() { lamp=_light level="255 255 255 210" && room halflife "$@"; }
 quake() { lamp=light level=420 && room quake "$@"; }
 
+# grating FLAGS: a lattice that hangs under the lamp.
+grating() {
+    printf '{\n%s\n' "$(keys classname func_wall zhlt_lightflags "$1")"
+    box "{lattice" -64 -32 127 64 96 128
+    echo "}"
+}
+
+# plate: a level model, which the picture does not show.
+plate() {
+    "$build/tools/plate" plate.mdl
+    entity env_static model plate.mdl origin "-8 20 1" scale 0.7
+}
+
 # draw FILE SCENE FLAGS: the scene is a command that prints a map, and the flags are rad's.
 draw() {
     eval "$2" >scene.map
@@ -81,6 +94,8 @@ compare phong quake "-minlight 20" "" "quake _phong 1"
 compare dirt quake "-minlight 60" "-dirt -dirtscale 1.5"
 compare extra quake "-minlight 20" "-extra4"
 compare ao halflife "-bounce 1" "-ao -aoscale 64 -aogain 0.7"
+compare grating "halflife && grating 0" "-extra -bounce 1" "" "halflife && grating 2"
+compare model halflife "-extra -bounce 1" "-moddir ." "halflife && plate"
 compare aoall halflife "" "-aoall -aoscale 48"
 compare pcf halflife "-blur 1 -bounce 1" "-pcf 4"
 compare blurclamp halflife "-blur 3 -extra -bounce 1" "-blurclamp 1"
