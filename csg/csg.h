@@ -181,9 +181,9 @@ struct CsgRules {
     bool whole_origins;      // origins that csg writes are integers
     bool rad_gives_styles;   // to switched lights
     bool has_hull_shapes;
-    bool keeps_group_keys; // rad lights a merged entity's faces by its keys
-    int extent_divisor;    // -worldextent over this is the reach from the origin
-    int widest_reach;      // that any of its formats holds
+    bool (*is_group_key)(const KeyValue *pair); // one of a merged entity that rad reads
+    int extent_divisor; // -worldextent over this is the reach from the origin
+    int widest_reach;   // that any of its formats holds
 
     // Changes the map before anything else looks at it. May be null.
     void (*prepare_map)(const CsgJob *job, Map *map);

@@ -374,12 +374,18 @@ static void finish_entities(const CsgJob *job, CsgScene *scene) {
         drop_empty_values(&entities->at[i]);
 }
 
+static bool sizes_luxels(const KeyValue *pair) {
+    return *pair->value &&
+           flag_is_among("_world_units_per_luxel|_lightmap_scale|_lmscale|_lmshift", pair->key);
+}
+
 const CsgRules halflife_csg_rules = {
     .textures = textures,
     .unlisted_suffix = "_hidden",
     .set_prefixes = "+-",
     .contents_order = contents_order,
     .world_classes = (const char *const[]){"func_group", "func_detail", NULL},
+    .is_group_key = sizes_luxels,
     .foreign_classes =
         (const char *const[]){"func_detail_wall", "func_detail_fence", "func_detail_illusionary",
                               "func_illusionary_visblocker", "misc_external_map", NULL},

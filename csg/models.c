@@ -135,7 +135,7 @@ static int find_group(Gatherer *gatherer, const Entity *keys) {
         buffer_print(&name, "casts no shadow");
     for (int i = 0; i < keys->pairs.count; i++) {
         const KeyValue *pair = &keys->pairs.at[i];
-        if (is_lighting_key(pair)) {
+        if (gatherer->job->rules->is_group_key(pair)) {
             ARRAY_PUSH(arena, &group.pairs, *pair);
             buffer_print(&name, "\"%s\" \"%s\"", pair->key, pair->value);
         }
@@ -160,7 +160,7 @@ static const BrushProps *read_props(Gatherer *gatherer, const Entity *keys, bool
     *props = (BrushProps){
         .in_world = gatherer->scene.models.count == 1,
         .hull_mask = HULL_DRAWN | HULLS_CLIP,
-        .group = merged && job->rules->keeps_group_keys ? find_group(gatherer, keys) : -1,
+        .group = merged ? find_group(gatherer, keys) : -1,
     };
     job->rules->read_props(job, keys, props);
     for (int hull = 1; hull < MAX_HULLS && job->rules->has_hull_shapes; hull++)

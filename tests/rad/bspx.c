@@ -107,6 +107,15 @@ TEST(the_nearest_key_sizes_a_faces_luxels) {
                seen(bsp, LUXELS_ORDINARY, VIEW_BEST, wall).x, 1);
 }
 
+TEST(halflifes_detail_sizes_its_own_luxels) {
+    MapMaker *map = railed_room(GAME_HALFLIFE, "_light=200");
+    map_entity(map, "func_detail", "_lightmap_scale=4");
+    map_box(map, box_of(-64, 0, 0, -32, 32, 16), "white");
+    const Bsp bsp = lit(map, "-bounce 0");
+    CHECK_EQUAL(layout_at(&bsp, LUXELS_SHIFTED, vec3(-48, 16, 16))->shift, 2);
+    CHECK_EQUAL(layout_at(&bsp, LUXELS_SHIFTED, MIDDLE)->shift, ORDINARY_SHIFT);
+}
+
 TEST(directions_point_at_the_light_in_the_textures_frame) {
     for (GameId game = 0; game < GAME_COUNT; game++) {
         const Bsp bsp = lit(railed_room(game, "_light=300"), "-bspxlux -lmshift 3");
