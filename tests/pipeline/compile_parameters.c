@@ -128,7 +128,7 @@ TEST(hlbsp_2_lets_no_leak_pass) {
         MapMaker *map = room(text_print(test_arena(), "hlbsp=%d", hlbsp));
         map_point(map, "light", vec3(900, 0, 0), "");
         CHECK(map_save(map, "m"));
-        CHECK_EQUAL(shell("csg m && bsp -allowleaks m").code, hlbsp == 2);
+        CHECK_EQUAL(shell("csg m && bsp -noleakpicture -allowleaks m").code, hlbsp == 2);
     }
 }
 

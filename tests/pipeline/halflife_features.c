@@ -124,7 +124,7 @@ static MapMaker *room_with_lid(const char *keys, const char *texture) {
 TEST(a_bare_func_detail_seals_and_one_with_a_level_does_not) {
     compile(room_with_lid("", "white"), (Flags){0});
     CHECK(map_save(room_with_lid("zhlt_detaillevel=1", "white"), "m"));
-    CHECK_HOLDS(FAILS("csg m && bsp m"), "leak: info_player_start");
+    CHECK_HOLDS(FAILS("csg m && bsp -noleakpicture m"), "leak: info_player_start");
 }
 
 TEST(each_collision_hull_is_tested_for_leaks) {
@@ -134,7 +134,7 @@ TEST(each_collision_hull_is_tested_for_leaks) {
         MapMaker *map = room_with_lid("", "noclip");
         map_box(map, box_of(-112, -112, 192, 112, 112, 208), other_hulls[hull - 1]);
         CHECK(map_save(map, "m"));
-        CHECK_HOLDS(FAILS("csg m && bsp m"),
+        CHECK_HOLDS(FAILS("csg m && bsp -noleakpicture m"),
                     text_print(test_arena(), "leak in collision hull %d", hull));
     }
 }
