@@ -162,7 +162,8 @@ static Splitter cheapest(const SplitterRules *rules, const CostScale *scale,
 static bool is_mostly_slopes(const Planes *planes, SplitCandidates candidates) {
     int slopes = 0;
     for (int i = 0; i < candidates.count; i++)
-        slopes += candidates.at[i].axis == OBLIQUE && planes->at[candidates.at[i].plane].normal.z;
+        slopes +=
+            candidates.at[i].axis == OBLIQUE && planes->at[candidates.at[i].plane].normal.z != 0;
     return 2 * slopes > candidates.count;
 }
 

@@ -2,8 +2,7 @@
 SAMPLES := $(basename $(notdir $(wildcard maps/*.map)))
 QUAKE_SAMPLES := chapel
 
-# RUN starts a program of another platform: RUN=wine, RUN=qemu-aarch64.
-tool = $(RUN) $(BUILD)/bin/$1$(EXE)
+tool = $(BUILD)/bin/$1$(EXE)
 
 .PHONY: maps
 maps: $(SAMPLES:%=$(BUILD)/maps/%.bsp)
@@ -14,7 +13,7 @@ $(BUILD)/maps/%.bsp: maps/%.map $$(wildcard maps/$$*.rad) $(BUILD)/maps/wads $(B
 	$(call tool,csg) $(if $(filter $*,$(QUAKE_SAMPLES)),,-nowadtextures) $(@D)/$*
 	$(call tool,bsp) $(@D)/$*
 	$(call tool,vis) $(@D)/$*
-	$(call tool,rad) -extra $(SAMPLE_RAD_FLAGS) -preview $(@D)/$*.png $(@D)/$*
+	$(call tool,rad) -extra -preview $(@D)/$*.png $(@D)/$*
 
 # Redraws the pictures in rad's manual; ONLY=word, those whose name holds the word.
 .PHONY: pictures
@@ -25,10 +24,10 @@ $(BUILD)/tools/plate: $(call objects,maps/plate/main.c tests/support/mdlmaker.c)
 	@mkdir -p $(@D)
 	$(LINK)
 
-# Stands for the four WADs. A cross build takes them from the build that NATIVE names.
-$(BUILD)/maps/wads: $(if $(NATIVE),$(NATIVE)/maps/wads,$(BUILD)/tools/textures)
+# Stands for the four WADs.
+$(BUILD)/maps/wads: $(BUILD)/tools/textures
 	@mkdir -p $(@D)
-	$(if $(NATIVE),cp $(NATIVE)/maps/*.wad $(@D),$< $(@D))
+	$< $(@D)
 	@touch $@
 
 $(BUILD)/tools/textures: $(call folder,maps/textures) $(COMMON)

@@ -73,7 +73,7 @@ Vec3 editor_point(EditorFile *file) {
 
 double editor_number(EditorFile *file) {
     const double stored = editor_float(file);
-    if (!stored || !(fabs(stored) < 1e5))
+    if (stored == 0 || !(fabs(stored) < 1e5))
         return stored;
     double scale = 1;
     while (fabs(stored) * scale < 1e5)

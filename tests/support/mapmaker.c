@@ -89,7 +89,7 @@ static void write_side(MapMaker *map, Plane plane, const char *texture) {
     const Vec3 points[] = {vec3_step(foot, u, 128), foot, vec3_step(foot, v, 128)};
     for (int i = 0; i < 3; i++)
         buffer_print(brushes_of(map), "( %.17g %.17g %.17g ) ", VEC3_PARTS(points[i]));
-    const double scale = map->texture_scale ? map->texture_scale : 1;
+    const double scale = map->texture_scale != 0 ? map->texture_scale : 1;
     buffer_print(brushes_of(map), "%s %s 0 %g %g\n", texture, axes[vec3_major_axis(plane.normal)],
                  scale, scale);
     map_texture(map, texture);

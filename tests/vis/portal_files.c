@@ -12,8 +12,7 @@ TEST(each_variant_reads_the_same) {
         "PRT1-AM\n2\n1\n3\n" SQUARE "\n0\n0\n1\n",
         "2\n1\n2\n1\n" SQUARE " \n",
         "\xef\xbb\xbfprt2\r\n3\r\n2\r\n1\r\n" SQUARE "\r\n\r\n1 0 -1\r\n2 -1",
-        "// a comment\r2\r1\r2\r1\r4\t0\t1\t( -0 0.000 0 ) (0 8e0 0 ) (0 +8 8.) (0 0 "
-        ".8E1)\r\x1a",
+        "// note\r2\r1\r2\r1\r4\t0\t1\t( -0 0.000 0 ) (0 8e0 0 ) (0 +8 8.) (0 0 .8E1)\r\x1a",
     };
     for (int i = 0; i < COUNT_OF(files); i++) {
         PrtFile file;
