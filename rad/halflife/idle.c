@@ -51,12 +51,12 @@ typedef struct {
     double usual; // what editors fill in, which like 0 asks for nothing
     bool (*is_idle_on)(const Entity *entity);
     const char *why;
-} IdleKey;
+} MisplacedKey;
 
 #define SQUARE_LAW "light falls with the square of the distance; use _light and _fade"
 #define NO_SUN "only a sun has it; use a light_environment"
 
-static const IdleKey idle_keys[] = {
+static const MisplacedKey idle_keys[] = {
     {"_falloff", 2, is_lamp, SQUARE_LAW},
     {"wait", 1, is_lamp, SQUARE_LAW},
     {"_fade", 1, is_sun, "sunlight does not fade; use _light"},
@@ -75,13 +75,13 @@ static const IdleKey idle_keys[] = {
     {"smooth", 50, is_parameters, "SDHLT does not read it either; give -smooth"},
 };
 
-static bool asks_for_something(const Entity *entity, const IdleKey *idle) {
+static bool asks_for_something(const Entity *entity, const MisplacedKey *idle) {
     const char *value = entity_value(entity, idle->key);
     double number;
     return value[strspn(value, "0. ")] && !(parse_number(value, &number) && number == idle->usual);
 }
 
-static void tell_of_key(const Scene *scene, const IdleKey *idle) {
+static void tell_of_key(const Scene *scene, const MisplacedKey *idle) {
     const Entity *first = NULL;
     int count = 0;
     for (int i = 0; i < scene->entities.count; i++) {

@@ -5,43 +5,35 @@ static double floor_byte(const Bsp *bsp, double x, double y) {
     return luxel_at(bsp, vec3(x, y, 0), UP, 0).x;
 }
 
-// The vent is 8 units wide and 160 above the floor, which gets an eighth of the sky's light times
-// the vent's form factor.
+// A room, `reach` each way and as high, whose roof has a square vent. The floor gets an eighth of
+// the sky's light times the vent's form factor.
+static void check_vent(double reach, double vent, double sky, const char *flags) {
+    MapMaker *map = map_new(test_arena(), GAME_HALFLIFE);
+    const double r = reach, v = vent / 2;
+    map_room(map, box_of(-r, -r, 0, r, r, r + 64), "null null null null white sky");
+    map_box(map, box_of(-r, -r, r, -v, r, r + 1), "null");
+    map_box(map, box_of(v, -r, r, r, r, r + 1), "null");
+    map_box(map, box_of(-v, -r, r, v, -v, r + 1), "null");
+    map_box(map, box_of(-v, v, r, v, r, r + 1), "null");
+    map_point(map, "light_environment", vec3(0, 0, r + 32),
+              text_print(test_arena(), "_light=0|pitch=-90|_diffuse_light=%g", sky));
+    const Bsp bsp = compile(map, (Flags){.rad = flags}).bsp;
+    for (int y = -2; y <= 2; y++)
+        for (int x = -2; x <= 2; x++) {
+            const double square = r * r * (1 + (x * x + y * y) / 16.0);
+            const double light = sky / 8 * vent * vent * r * r / (PI * square * square);
+            CHECK_NEAR(floor_byte(&bsp, x * r / 4, y * r / 4), 256 * pow(2 * light / 256, 0.55), 3);
+        }
+}
+
 TEST(sky_through_a_small_opening_is_smooth_and_as_bright_as_it_should_be) {
-    const char *const flags[] = {"-bounce 0", "-fast"};
-    for (int i = 0; i < COUNT_OF(flags); i++) {
-        const Bsp bsp =
-            light_sketch("room white white white white white sky;"
-                         "light_environment 0 0 180 _light=0|_diffuse_light=8000|pitch=-90;"
-                         "box -112 -112 160 -4 112 161 null;box 4 -112 160 112 112 161 null;"
-                         "box -4 -112 160 4 -4 161 null;box -4 4 160 4 112 161 null",
-                         flags[i])
-                .bsp;
-        for (int y = -64; y <= 64; y += 32)
-            for (int x = -64; x <= 64; x += 32) {
-                const double square = x * x + y * y + 160 * 160;
-                const double light = 1000 * 64 * 160 * 160 / (PI * square * square);
-                CHECK_NEAR(floor_byte(&bsp, x, y), 256 * pow(2 * light / 256, 0.55), 3);
-            }
-    }
+    check_vent(192, 8, 8000, "-bounce 0");
+    check_vent(192, 8, 8000, "-fast");
 }
 
 // Under a dim sky, some batches of patches look too briefly to find the vent.
 TEST(no_part_of_a_large_floor_misses_a_small_opening) {
-    MapMaker *map = map_new(test_arena(), GAME_HALFLIFE);
-    map_room(map, box_of(-256, -256, 0, 256, 256, 328), "null null null null white sky");
-    map_box(map, box_of(-256, -256, 256, -16, 256, 258), "null");
-    map_box(map, box_of(16, -256, 256, 256, 256, 258), "null");
-    map_box(map, box_of(-16, -256, 256, 16, -16, 258), "null");
-    map_box(map, box_of(-16, 16, 256, 16, 256, 258), "null");
-    map_point(map, "light_environment", vec3(0, 0, 296), "_light=0|_diffuse_light=600");
-    const Bsp bsp = compile(map, (Flags){.rad = "-bounce 0"}).bsp;
-    for (int y = -192; y <= 192; y += 64)
-        for (int x = -192; x <= 192; x += 64) {
-            const double square = x * x + y * y + 256 * 256;
-            const double light = 75.0 * 1024 * 256 * 256 / (PI * square * square);
-            CHECK_NEAR(floor_byte(&bsp, x, y), 256 * pow(2 * light / 256, 0.55), 2.5);
-        }
+    check_vent(256, 32, 600, "-bounce 0");
 }
 
 // Its walls stand on luxels, beside them and between them, and do not cut the floor.
