@@ -27,8 +27,8 @@ static void check_vent(double reach, double vent, double sky, const char *flags)
 }
 
 TEST(sky_through_a_small_opening_is_smooth_and_as_bright_as_it_should_be) {
-    check_vent(192, 8, 8000, "-bounce 0");
-    check_vent(192, 8, 8000, "-fast");
+    check_vent(192, 12, 3500, "-bounce 0");
+    check_vent(192, 12, 3500, "-fast");
 }
 
 // Under a dim sky, some batches of patches look too briefly to find the vent.
