@@ -21,8 +21,7 @@ struct LightIndex {
     unsigned effects;
 };
 
-// How far a light reaches before it is too faint to count.
-static float range_of(const Light *light) {
+float light_range(const Light *light) {
     if (light->kind == LIGHT_EMITTER)
         return 1 / max_float(sqrtf(light->gate) * light->fade, 1 / ENDLESS);
     if (light->kind == LIGHT_SUN)
@@ -62,11 +61,13 @@ static LightReaches find_reaches(Arena *scratch, const Scene *scene, const Light
     Ints homes = {0};
     for (int root = 0; root < set->roots.count; root++) {
         const Light *light = &set->lights.at[set->roots.at[root]];
+        if (light_can_delegate(scene, light))
+            continue;
         homes.count = 0;
         find_homes(scratch, scene, set, light, &homes);
         for (int i = 0; i < homes.count; i++)
             ARRAY_PUSH(scratch, &reaches,
-                       (LightReach){light->origin, range_of(light), root, homes.at[i]});
+                       (LightReach){light->origin, light_range(light), root, homes.at[i]});
     }
     return reaches;
 }
@@ -74,11 +75,13 @@ static LightReaches find_reaches(Arena *scratch, const Scene *scene, const Light
 void light_set_close(Arena *arena, const Scene *scene, LightSet *set) {
     if (!set->roots.count)
         return;
+    delegates_prepare(arena, scene, set);
     Arena scratch = {0};
     const LightReaches found = find_reaches(&scratch, scene, set);
     const int leaf_count = scene->bsp.models.at[0].visleafs, words = bitset_words(leaf_count);
     LightIndex index = {NEW_RAW(arena, LightReach, found.count), NEW(arena, int, leaf_count + 4),
                         NEW(arena, uint64_t, words), NEW_RAW(arena, Box, words), leaf_count};
+    index.effects = set->blocks.count ? 1u << LIGHT_ADDS : 0;
     for (int word = 0; word < words; word++)
         index.boxes[word] = box_empty();
     for (int i = 0; i < found.count; i++) {
@@ -137,5 +140,5 @@ LightList cull_lights(const Scene *scene, const LightSet *set, const Samples *sa
     for (int word = 0; word < words; word++)
         for (uint64_t left = marks[word]; left; left &= left - 1)
             found.at[found.count++] = set->roots.at[word * 64 + lowest_bit(left)];
-    return (LightList){set, found, index->effects};
+    return (LightList){set, found, index->effects, delegates_draw(scene, set, samples)};
 }

@@ -8,11 +8,12 @@
 #define FAINT_CLUSTER 0.5f
 #define FAINT_LIGHT 0.3f
 
+// A light that brings less than this is faint, and is traced at only one sample of each luxel. It
+// is set to take in each of the 64 directions of the brightest usual sun.
+#define SPARSE_LIGHT 12.0f
+
 // A point this near a plane is on it. Samples are floats, and vertices have been welded.
 #define ON_EPSILON 0.04
-
-// The box of a face's samples must lie this far behind an emitter before the face is passed over.
-#define BEHIND_MARGIN 0.5f
 
 // How far a point is before the plane of flat samples.
 static float height_over(const Samples *samples, Vec3f point) {
@@ -270,13 +271,79 @@ static void add_light_or_parts(const DirectPass *pass, const Light *light) {
         add_light(pass, light);
 }
 
+// The most that a light can bring any of the samples, or infinity for the kinds that do not say.
+static float most_light(const Light *light, const Samples *samples) {
+    if (light->falloff == FALLOFF_PHYSICAL || light->projection)
+        return INFINITY;
+    const float whole = vec3f_greatest(vec3f_abs(light->colour));
+    if (light->kind == LIGHT_SUN)
+        return whole * light->level;
+    const float faded =
+        light->fade * vec3f_distance(bounds_nearest(samples->bounds, light->origin), light->origin);
+    const float inverse = FALLOFF_UNIT / max_float(faded, 1e-3f);
+    switch (light->falloff) {
+    case FALLOFF_LINEAR:
+        return whole * (light->level - faded);
+    case FALLOFF_INVERSE:
+        return whole * light->level * inverse;
+    case FALLOFF_SQUARE:
+    case FALLOFF_SOFT_SQUARE:
+        return whole * light->level * inverse * inverse;
+    default:
+        return whole * light->level;
+    }
+}
+
+// Which of `count` turns a light takes. The directions of a penumbra repeat with a power of two, so
+// each round starts further on.
+static int turn_of(int light, int count) {
+    return (light + light / count * 7) % count;
+}
+
+// Brings a light that adds, and is number `index` of its set, with as few rays as it is worth.
+// `most` is the most that it can bring a sample. `by_luxel` are the layers of the sparse samples.
+static void add_sparingly(const DirectPass *pass, const Light *light, int index, float most,
+                          Layers *by_luxel) {
+    const Samples *samples = pass->samples;
+    if (most < SPARSE_LIGHT && samples->sparse.count && !samples->directions) {
+        Samples *turn = samples->sparse.turns[turn_of(index, samples->sparse.count)];
+        add_light_or_parts(&(DirectPass){pass->scene, pass->set, turn, by_luxel}, light);
+    } else if (most < SPARSE_LIGHT && samples->is_rough && light->kind == LIGHT_SUN) {
+        Light several = *light;
+        several.level *= ROUGH_STRIDE;
+        if (turn_of(index, ROUGH_STRIDE) == samples->grid->face->index % ROUGH_STRIDE)
+            add_light_or_parts(pass, &several);
+    } else {
+        add_light_or_parts(pass, light);
+    }
+}
+
 static void light_one_side(const Scene *scene, LightList list, LightEffect effect, Samples *samples,
                            Layers *layers) {
     const DirectPass pass = {scene, list.set, samples, layers};
+    const SparseSamples sparse = samples->sparse;
+    const bool can_spare = effect == LIGHT_ADDS && (sparse.count || samples->is_rough);
+    Layers by_luxel = {samples->arena, sparse.count ? samples_size(sparse.turns[0]) : 0};
     for (int i = 0; i < list.lights.count; i++) {
         const Light *light = &list.set->lights.at[list.lights.at[i]];
-        if (light->effect == effect && (light->channels & samples->material->channels))
+        if (light->effect != effect || !(light->channels & samples->material->channels))
+            continue;
+        if (can_spare)
+            add_sparingly(&pass, light, list.lights.at[i], most_light(light, samples), &by_luxel);
+        else
             add_light_or_parts(&pass, light);
+    }
+    for (int i = 0; i < list.delegates.count && effect == LIGHT_ADDS; i++) {
+        const Delegate delegate = list.delegates.at[i];
+        Light light = list.set->lights.at[delegate.light];
+        light.colour = delegate.colour;
+        if (light.channels & samples->material->channels)
+            add_sparingly(&pass, &light, delegate.light, delegate.most, &by_luxel);
+    }
+    for (int i = 0; i < by_luxel.list.count; i++) {
+        const Layer from = by_luxel.list.at[i], to = layers_get(layers, from.style);
+        for (int channel = 0; channel < 3; channel++)
+            sparse_spread(samples, from.rgb[channel], to.rgb[channel]);
     }
 }
 

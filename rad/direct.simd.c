@@ -136,6 +136,12 @@ static ALWAYS_INLINE F8 level_weight(const Light *light, bool two_sided, V8 poin
     return f8_keep(f8_ge(cosines, f8(0)), weights);
 }
 
+static ALWAYS_INLINE F8 emitter_falloff(const Light *light, F8 angles, F8 distances) {
+    const F8 faded =
+        f8_max(f8_mul(f8_add(distances, f8(light->setback)), f8(light->fade)), f8(light->near));
+    return f8_div(angles, f8_mul(faded, faded));
+}
+
 static ALWAYS_INLINE F8 emitter_weight(const Light *light, bool two_sided, V8 point, V8 normal) {
     const V8 ways = v8_sub(point, v8_of(light->origin));
     const F8 distances = f8_max(f8_sqrt(v8_dot(ways, ways)), f8(NEAREST_LIGHT));
@@ -147,9 +153,7 @@ static ALWAYS_INLINE F8 emitter_weight(const Light *light, bool two_sided, V8 po
                           : f8_keep(f8_ge(f8_min(leaving, arriving), f8(-GRAZING_COSINE)),
                                     f8_mul(f8_max(by_angle(leaving, light->angle_share), f8(0)),
                                            by_angle(arriving, light->angle_share)));
-    const F8 faded =
-        f8_max(f8_mul(f8_add(distances, f8(light->setback)), f8(light->fade)), f8(light->near));
-    return f8_div(angles, f8_mul(faded, faded));
+    return emitter_falloff(light, angles, distances);
 }
 
 // A sun behind the normal still gives the share that ignores the angle: only a shadow stops that.
@@ -189,6 +193,44 @@ bool SIMD_NAME(attenuate)(const Light *light, const Samples *samples) {
     if (light->falloff == FALLOFF_PHYSICAL)
         return attenuate_by(physical_weight, light, samples, false);
     return attenuate_by(level_weight, light, samples, false);
+}
+
+// The most that the cosine can be, to something that is `heights` before a plane and no nearer than
+// 1 / `inverses`.
+static ALWAYS_INLINE F8 most_cosine(F8 heights, F8 inverses) {
+    return f8_clamp(f8_mul(heights, inverses), f8(0), f8(1));
+}
+
+// This is emitter_weight, with each factor at its greatest over the samples' box.
+void SIMD_NAME(bound_emitters)(const EmitterBlock *block, const Light *manner,
+                               const Samples *samples, float *most, uint64_t *reaching) {
+    const Vec3f middle = vec3f_scale(vec3f_add(samples->bounds.mins, samples->bounds.maxs), 0.5f);
+    const V8 half = v8_of(vec3f_sub(samples->bounds.maxs, middle));
+    const bool has_back = samples->is_flat && !samples->material->two_sided;
+    const F8 zero = f8(0);
+    for (int i = 0; i < block->count; i += 8) {
+        const V8 origins =
+            v8_load(block->origins[0] + i, block->origins[1] + i, block->origins[2] + i);
+        const V8 axes = v8_load(block->axes[0] + i, block->axes[1] + i, block->axes[2] + i);
+        const V8 ways = v8_sub(v8_of(middle), origins), past = v8_sub(v8_abs(ways), half);
+        const V8 gaps = {f8_max(past.x, zero), f8_max(past.y, zero), f8_max(past.z, zero)};
+        const F8 distances = f8_max(f8_sqrt(v8_dot(gaps, gaps)), f8(NEAREST_LIGHT));
+        const F8 inverses = f8_div(f8(1), distances);
+        const F8 ahead = f8_add(v8_dot(ways, axes), v8_dot(half, v8_abs(axes)));
+        const F8 heights = f8_sub(v8_dot(origins, v8_of(samples->normal)), f8(samples->dist));
+        const F8 arriving = has_back ? most_cosine(heights, inverses) : f8(1);
+        const F8 angles =
+            manner->shines_all_ways
+                ? f8_mul(arriving, f8(0.5f))
+                : f8_keep(f8_ge(ahead, f8(-BEHIND_MARGIN)),
+                          f8_mul(by_angle(most_cosine(ahead, inverses), manner->angle_share),
+                                 by_angle(arriving, manner->angle_share)));
+        const F8 weights = emitter_falloff(manner, angles, distances);
+        const F8 lights = f8_mul(weights, f8_load(block->powers + i));
+        const M8 reaches = m8_and(f8_gt(weights, f8_load(block->gates + i)), f8_gt(lights, zero));
+        f8_store(most + i, lights);
+        reaching[i / 64] |= (uint64_t)m8_bits(reaches) << i % 64;
+    }
 }
 
 void SIMD_NAME(accumulate)(const Samples *samples, const float *factors, Vec3f colour,

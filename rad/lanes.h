@@ -8,6 +8,10 @@ static ALWAYS_INLINE V8 v8_of(Vec3f a) {
     return v8(a.x, a.y, a.z);
 }
 
+static ALWAYS_INLINE V8 v8_abs(V8 a) {
+    return (V8){f8_abs(a.x), f8_abs(a.y), f8_abs(a.z)};
+}
+
 static ALWAYS_INLINE V8 v8_select(M8 mask, V8 a, V8 b) {
     return (V8){f8_select(mask, a.x, b.x), f8_select(mask, a.y, b.y), f8_select(mask, a.z, b.z)};
 }

@@ -28,6 +28,9 @@ typedef enum {
 #define GRAZING_COSINE 0.01f // a sun or an emitter this little behind a face still reaches it
 #define ENDLESS 1e18f        // a range or a ray's reach; its square still fits a float
 
+// The box of a face's samples must lie this far behind an emitter before the face is passed over.
+#define BEHIND_MARGIN 0.5f
+
 // A texture that a light shines through. A point's place on it, from -1 to 1 each way, is its
 // distance along `right` and `up` over that along `forward`.
 typedef struct {
@@ -90,11 +93,25 @@ static inline Light light_of_kind(LightKind kind) {
 
 typedef struct LightIndex LightIndex;
 
+enum { BLOCK_EMITTERS = 128 };
+
+// Emitters that lie together and shine in one manner, laid out for bound_emitters.
+typedef struct {
+    Box reach; // of all their light
+    int count;
+    int lights[BLOCK_EMITTERS], leaves[BLOCK_EMITTERS];
+    float origins[3][BLOCK_EMITTERS], axes[3][BLOCK_EMITTERS];
+    float powers[BLOCK_EMITTERS]; // the mean of each one's colour
+    float gates[BLOCK_EMITTERS], lucks[BLOCK_EMITTERS];
+    Vec3f hues[BLOCK_EMITTERS]; // the colour over the power
+} EmitterBlock;
+
 typedef struct {
     LightArray lights;
     Ints roots;              // the lights that are part of no cluster, in the order of the sums
     bool is_radiosity;       // it is light that patches reflect, which tinted glass treats as such
     const LightIndex *index; // see light_set_close; null for an empty set
+    ARRAY(EmitterBlock) blocks; // the roots that can delegate, which the index leaves out
 } LightSet;
 
 // The diffuse sky of one sun. What a patch receives is its mean over the cosine-weighted
@@ -211,15 +228,38 @@ void light_set_add_areas(const Scene *scene, LightSet *set, LightArray pieces);
 void emitters_add(Arena *arena, Scene *scene, LightSet *set, Light emitter, const Surface *surface,
                   EmitQuality quality, double chop);
 
+// delegates.c
+
+// An emitter that shines for a group of faint ones, or for itself alone.
+typedef struct {
+    int light;    // among the set's
+    Vec3f colour; // in place of its own
+    float most;   // that it can bring a sample
+} Delegate;
+
+typedef ARRAY(Delegate) Delegates;
+
+bool light_can_delegate(const Scene *scene, const Light *light);
+
+// Fills the set's blocks.
+void delegates_prepare(Arena *arena, const Scene *scene, LightSet *set);
+
+// Those that bring the light of the set's blocks to some samples.
+Delegates delegates_draw(const Scene *scene, const LightSet *set, const Samples *samples);
+
 // cull.c
+
+// How far a light reaches before it is too faint to count.
+float light_range(const Light *light);
 
 // Indexes a set by leaf and by range. Call once it is whole.
 void light_set_close(Arena *arena, const Scene *scene, LightSet *set);
 
 typedef struct {
     const LightSet *set;
-    Ints lights;      // among the set's
-    unsigned effects; // a bit for each LightEffect that any light of the set has
+    Ints lights;         // among the set's
+    unsigned effects;    // a bit for each LightEffect that any light of the set has
+    Delegates delegates; // which all add
 } LightList;
 
 // The roots in range of the samples and in their PVS. In rising order, so that sums do not depend
@@ -259,6 +299,12 @@ static inline int style_through(int style, int gate) {
 // `lit` to those where it is above the gate. Returns whether there is any. A sun tries only the
 // samples that are lit already.
 SIMD_DECLARE(bool, attenuate, (const Light *light, const Samples *samples));
+
+// Finds the most light that each emitter of a block can bring any sample, and sets the bits of
+// those that can bring some. `manner` is any one of them.
+SIMD_DECLARE(void, bound_emitters,
+             (const EmitterBlock *block, const Light *manner, const Samples *samples, float *most,
+              uint64_t *reaching));
 
 // Adds `colour` to the lit samples, times their weights and any `factors`.
 SIMD_DECLARE(void, accumulate,

@@ -18,8 +18,8 @@ static Layers light_samples(Arena *scratch, const Lighting *lighting, const Filt
                             Layers *directions) {
     const Scene *scene = lighting->scene;
     Samples *samples = samples_of_grid(scratch, scene, filter->grid);
-    Samples *diffuse = samples_for_diffuse(scene, samples);
-    dirt_measure(scene, diffuse, samples);
+    sparse_prepare(scene, samples);
+    dirt_measure(scene, samples);
 
     Layers layers = {scratch, samples_size(samples)};
     if (scene->options.show == SHOW_LIGHT) {
@@ -30,11 +30,11 @@ static Layers light_samples(Arena *scratch, const Lighting *lighting, const Filt
         shading_add_lights(scene, near, samples, &layers);
         samples->directions = NULL;
         direct_light(scene, near, LIGHT_RAISES, samples, &layers);
-        face_emitters_add(scene, &lighting->lights, diffuse, samples, &layers);
+        face_emitters_add(scene, &lighting->lights, samples, &layers);
         minlight_apply(scene, samples, &layers);
         direct_light(scene, near, LIGHT_SUBTRACTS, samples, &layers);
     } else if (scene->options.show == SHOW_BOUNCE) {
-        face_emitters_add(scene, &lighting->lights, diffuse, samples, &layers);
+        face_emitters_add(scene, &lighting->lights, samples, &layers);
     } else {
         encode_debug_view(scene, samples, &layers);
     }

@@ -2,6 +2,8 @@
 // their mean length, and ambient occlusion by the share of them that meet anything.
 #include "rad/lights.h"
 
+#include <string.h>
+
 // The fan of dirt is that of ericw-tools, whose bands maps are tuned to.
 enum { AZIMUTHS = 16, RINGS = 3, DIRT_RAYS = AZIMUTHS * RINGS };
 
@@ -41,59 +43,105 @@ static FanFrame turned_at_random(FanFrame frame, Vec3f point) {
                        frame.axes[2]}};
 }
 
-static RayFilter fan_filter(const Samples *samples) {
-    return (RayFilter){samples->material->channels, samples->model, true};
-}
-
 static float length_counted(const RayFan *fan, float distance) {
     return fan->by_length || distance >= fan->reach ? distance : 0;
 }
 
-// On a flat face each direction is one sweep of the whole tile.
-static void sum_sweeps(const Scene *scene, const RayFan *fan, const Samples *samples, int tile,
-                       float *sums) {
-    const FanFrame frame = frame_about(samples->normal);
-    for (int ray = 0; ray < fan->count; ray++) {
-        float distances[TILE_POINTS];
-        trace_sweep(scene->tracer, fan_filter(samples), &samples->tiles[tile],
-                    frame_direction(&frame, fan->rays[ray]), fan->reach, distances);
-        for (int i = 0; i < TILE_POINTS; i++)
-            sums[i] += length_counted(fan, distances[i]);
+enum { BATCH_RAYS = 512 };
+
+// A fan's rays from one tile of samples, and what those of each point add up to.
+typedef struct {
+    const Scene *scene;
+    const RayFan *fan;
+    RayFilter filter;
+    Vec3f usual_normal;
+    float sums[TILE_POINTS];
+
+    // Rays that wait to be traced together, and the point of each.
+    Ray rays[BATCH_RAYS];
+    int owners[BATCH_RAYS], waiting;
+} FanCast;
+
+static void trace_batch(FanCast *cast) {
+    RayHit hits[BATCH_RAYS];
+    trace_closest(cast->scene->tracer, cast->filter, cast->rays, cast->waiting, hits);
+    for (int i = 0; i < cast->waiting; i++)
+        cast->sums[cast->owners[i]] +=
+            hits[i].sky ? cast->fan->reach : length_counted(cast->fan, hits[i].distance);
+    cast->waiting = 0;
+}
+
+static void cast_singly(FanCast *cast, int owner, Vec3f point, Vec3f normal, int first,
+                        int stride) {
+    const RayFan *fan = cast->fan;
+    FanFrame frame = frame_about(normal);
+    if (fan->is_turned)
+        frame = turned_at_random(frame, point);
+    for (int ray = first; ray < fan->count; ray += stride) {
+        if (cast->waiting == BATCH_RAYS)
+            trace_batch(cast);
+        cast->owners[cast->waiting] = owner;
+        cast->rays[cast->waiting++] =
+            (Ray){point, frame_direction(&frame, fan->rays[ray]), fan->reach};
     }
 }
 
-static void sum_rays(const Scene *scene, const RayFan *fan, const Samples *samples, int tile,
-                     float *sums) {
-    const ArenaMark mark = arena_mark(samples->arena);
-    Ray *rays = NEW_RAW(samples->arena, Ray, fan->count);
-    RayHit *hits = NEW_RAW(samples->arena, RayHit, fan->count);
+// Casts ray `first` and every `stride`th after it from each point. For those that have the usual
+// normal, a direction is one sweep.
+static void cast_rays(FanCast *cast, const Samples *samples, int tile, int first, int stride) {
+    const RayFan *fan = cast->fan;
+    Tile swept;
+    int owners[TILE_POINTS];
+    swept.count = 0;
     for (int i = 0; i < samples->tiles[tile].count; i++) {
         const Vec3f point = tile_point(&samples->tiles[tile], i);
-        FanFrame frame = frame_about(sample_normal(samples, tile * TILE_POINTS + i));
-        if (fan->is_turned)
-            frame = turned_at_random(frame, point);
-        for (int ray = 0; ray < fan->count; ray++)
-            rays[ray] = (Ray){point, frame_direction(&frame, fan->rays[ray]), fan->reach};
-        trace_closest(scene->tracer, fan_filter(samples), rays, fan->count, hits);
-        for (int ray = 0; ray < fan->count; ray++)
-            sums[i] += hits[ray].sky ? fan->reach : length_counted(fan, hits[ray].distance);
+        const Vec3f normal = sample_normal(samples, tile * TILE_POINTS + i);
+        if (fan->is_turned || !vec3f_equal(normal, cast->usual_normal)) {
+            cast_singly(cast, i, point, normal, first, stride);
+            continue;
+        }
+        owners[swept.count] = i;
+        tile_add(&swept, point);
     }
-    arena_release(samples->arena, mark);
+    if (!swept.count)
+        return;
+    tile_close(&swept);
+    const FanFrame frame = frame_about(cast->usual_normal);
+    for (int ray = first; ray < fan->count; ray += stride) {
+        float distances[TILE_POINTS];
+        trace_sweep(cast->scene->tracer, cast->filter, &swept,
+                    frame_direction(&frame, fan->rays[ray]), fan->reach, distances);
+        for (int i = 0; i < swept.count; i++)
+            cast->sums[owners[i]] += length_counted(fan, distances[i]);
+    }
 }
 
-// For each slot, from 0 in the open to 1.
-static float *measure(const Scene *scene, const RayFan *fan, const Samples *samples) {
+// For each slot, from 0 in the open to 1. The `turns` are samples with the same slots, which share
+// out the fan's rays.
+static float *measure_in_turns(const Scene *scene, const RayFan *fan, const LitFace *face,
+                               const Samples *const *turns, int turn_count) {
+    const Samples *samples = turns[0];
     float *occlusion = NEW(samples->arena, float, samples_size(samples));
+    FanCast *cast = NEW_RAW(samples->arena, FanCast, 1);
+    cast->scene = scene;
+    cast->fan = fan;
+    cast->filter = (RayFilter){samples->material->channels, samples->model, true};
+    cast->usual_normal = samples->is_flat ? samples->normal : vec3_narrow(face->plane.normal);
+    cast->waiting = 0;
     for (int tile = 0; tile < samples->tile_count; tile++) {
-        float sums[TILE_POINTS] = {0};
-        if (samples->is_flat && !fan->is_turned)
-            sum_sweeps(scene, fan, samples, tile, sums);
-        else
-            sum_rays(scene, fan, samples, tile, sums);
+        memset(cast->sums, 0, sizeof cast->sums);
+        for (int turn = 0; turn < turn_count; turn++)
+            cast_rays(cast, turns[turn], tile, turn, turn_count);
+        trace_batch(cast);
         for (int i = 0; i < samples->tiles[tile].count; i++)
-            occlusion[tile * TILE_POINTS + i] = 1 - sums[i] / ((float)fan->count * fan->reach);
+            occlusion[tile * TILE_POINTS + i] =
+                1 - cast->sums[i] / ((float)fan->count * fan->reach);
     }
     return occlusion;
+}
+
+static float *measure(const Scene *scene, const RayFan *fan, const Samples *samples) {
+    return measure_in_turns(scene, fan, samples->grid->face, &samples, 1);
 }
 
 float dirt_cleanness(const RadOptions *options, DirtRule rule, float occlusion, float distance) {
@@ -113,19 +161,48 @@ static float plain_cleanness(const Scene *scene, float occlusion) {
     return dirt_cleanness(&scene->options, (DirtRule){true}, occlusion, 0);
 }
 
-void dirt_measure(const Scene *scene, Samples *diffuse, Samples *samples) {
+static void set_dirt(const Scene *scene, Samples *samples, float *occlusion) {
+    samples->occlusion = occlusion;
+    samples->cleanness = NEW(samples->arena, float, samples_size(samples));
+    for (int tile = 0; tile < samples->tile_count; tile++)
+        for (int i = 0, slot = tile * TILE_POINTS; i < samples->tiles[tile].count; i++, slot++)
+            samples->cleanness[slot] = plain_cleanness(scene, occlusion[slot]);
+}
+
+// Faces take different rays, so that their errors cancel.
+static float *measure_roughly(const Scene *scene, const Samples *samples) {
+    const int first = samples->grid->face->index % ROUGH_STRIDE;
+    Vec3f rays[DIRT_RAYS];
+    RayFan fewer = *scene->dirt_fan;
+    fewer.rays = rays;
+    fewer.count /= ROUGH_STRIDE;
+    for (int i = 0; i < fewer.count; i++)
+        rays[i] = scene->dirt_fan->rays[first + i * ROUGH_STRIDE];
+    return measure(scene, &fewer, samples);
+}
+
+void dirt_measure(const Scene *scene, Samples *samples) {
     if (!scene->dirt_fan || scene->options.dirt_on_all || samples->material->shuns_dirt)
         return;
-    diffuse->occlusion = measure(scene, scene->dirt_fan, diffuse);
-    diffuse->cleanness = NEW(diffuse->arena, float, samples_size(diffuse));
-    for (int slot = 0; slot < samples_size(diffuse); slot++)
-        diffuse->cleanness[slot] = plain_cleanness(scene, diffuse->occlusion[slot]);
-    if (diffuse == samples)
+    const SparseSamples sparse = samples->sparse;
+    if (!sparse.count) {
+        set_dirt(scene, samples,
+                 samples->is_rough ? measure_roughly(scene, samples)
+                                   : measure(scene, scene->dirt_fan, samples));
         return;
+    }
+    Samples *first = sparse.turns[0];
+    set_dirt(scene, first,
+             measure_in_turns(scene, scene->dirt_fan, samples->grid->face,
+                              (const Samples *const *)sparse.turns, sparse.count));
+    for (int turn = 1; turn < sparse.count; turn++) {
+        sparse.turns[turn]->occlusion = first->occlusion;
+        sparse.turns[turn]->cleanness = first->cleanness;
+    }
     samples->occlusion = NEW(samples->arena, float, samples_size(samples));
     samples->cleanness = NEW(samples->arena, float, samples_size(samples));
-    samples_add_resampled(diffuse, diffuse->occlusion, samples, samples->occlusion);
-    samples_add_resampled(diffuse, diffuse->cleanness, samples, samples->cleanness);
+    sparse_spread(samples, first->occlusion, samples->occlusion);
+    sparse_spread(samples, first->cleanness, samples->cleanness);
 }
 
 // A sum of equal floats can miss their product by this share.

@@ -104,11 +104,11 @@ static Ints cut_blockers(Arena *arena, const OpenAreaJob *job, const LitFace *fa
     return blockers;
 }
 
-static const EdgePlane *make_edge_planes(Arena *arena, const LitFace *face, double inset) {
-    const Winding winding = face->winding;
+static const EdgePlane *make_edge_planes(Arena *arena, const LitFace *face, Winding winding,
+                                         double inset) {
     EdgePlane *edges = NEW_RAW(arena, EdgePlane, winding.count);
     for (int i = 0; i < winding.count; i++) {
-        const Vec3 along = vec3_sub(winding.points[face_next(face, i)], winding.points[i]);
+        const Vec3 along = vec3_sub(winding.points[(i + 1) % winding.count], winding.points[i]);
         Plane plane = {vec3_unit(vec3_cross(along, face->plane.normal)), 1e30};
         // Rounding tilts a short edge. Backed off to the outermost corner, it cuts nothing off.
         for (int corner = 0; corner < winding.count; corner++)
@@ -124,6 +124,15 @@ static Ints keep_ints(Arena *arena, Ints ints) {
     return (Ints){COPY(arena, int, ints.at, ints.count), ints.count, ints.count};
 }
 
+static void find_core(Arena *arena, const LitFace *face, OpenArea *area) {
+    Winding largest = area->is_clear ? face->winding : (Winding){0};
+    for (int i = 0; i < area->pieces.count && !area->is_clear; i++)
+        if (!i || winding_area(area->pieces.at[i]) > winding_area(largest))
+            largest = area->pieces.at[i];
+    area->core = area->is_clear ? area->edges : make_edge_planes(arena, face, largest, 0);
+    area->core_count = largest.count;
+}
+
 static void find_open_area(void *context, int index, Worker *worker) {
     const OpenAreaJob *job = context;
     const Scene *scene = job->scene;
@@ -133,7 +142,7 @@ static void find_open_area(void *context, int index, Worker *worker) {
         return;
     const double luxel = min_double(vec3_length(face->steps[0]), vec3_length(face->steps[1]));
     area->inset = max_double(scene->rules->samples.inset * luxel, 2 * WALL_CLEARANCE);
-    area->edges = make_edge_planes(&worker->arena, face, area->inset);
+    area->edges = make_edge_planes(&worker->arena, face, face->winding, area->inset);
 
     const Winding lifted =
         winding_moved(&worker->scratch, face->winding,
@@ -148,6 +157,7 @@ static void find_open_area(void *context, int index, Worker *worker) {
     for (int i = 0; i < parts.open.count; i++)
         if (area->is_clear || winding_area(parts.open.at[i]) > LEAST_PIECE_AREA)
             area->pieces.at[area->pieces.count++] = winding_copy(&worker->arena, parts.open.at[i]);
+    find_core(&worker->arena, face, area);
 }
 
 // A fence is solid, but what lies in it is seen, and so is lit. Its leaves are those solid ones,
@@ -445,10 +455,18 @@ static FacePoint settle(const Scene *scene, FacePoint at) {
     return is_open ? at : dig_out(scene, at);
 }
 
+// Most samples lie well within the largest open piece, and need no other test.
+static bool is_in_core(const OpenArea *area, Vec3 point) {
+    for (int edge = 0; edge < area->core_count; edge++)
+        if (plane_distance(area->core[edge].plane, point) < area->inset)
+            return false;
+    return area->core_count > 0;
+}
+
 static FacePoint place(Arena *arena, const Scene *scene, int index, Vec3 point) {
     const LitFace *face = &scene->faces.at[index];
     const OpenArea *area = &face->open;
-    if (area->is_clear && is_inside(face, point, area->inset))
+    if (is_in_core(area, point))
         return (FacePoint){index, vec3_step(point, face->plane.normal, scene->rules->samples.lift)};
     const FacePoint at = settle(
         scene, yield_edge(scene, walk(arena, scene, (FacePoint){index, point, SAMPLE_IN_PLACE})));

@@ -11,11 +11,6 @@
 // A sample is dropped at this share of the coring, as in SDHLT.
 #define SAMPLE_CORING 0.1f
 
-// Dirt and bounced light have few sharp edges, and take at most this many samples each way to a
-// luxel. Under -extra4, 1 left marks along walls; with 2, a test room is within a third of a level
-// of 4.
-enum { DIFFUSE_DENSITY = 2 };
-
 Samples *samples_begin(Arena *arena, const Material *material, int most_tiles) {
     const int size = most_tiles * TILE_POINTS;
     float *normals = NEW_RAW(arena, float, 3 * size);
@@ -63,7 +58,7 @@ static bool is_on_plane(const Samples *samples, int t) {
     return true;
 }
 
-static void close_tiles(const Scene *scene, Samples *samples, bool is_surely_flat) {
+void samples_close_known(const Scene *scene, Samples *samples, bool is_surely_flat) {
     if (!samples->tiles[samples->tile_count - 1].count)
         samples->tile_count--;
     if (!samples->tile_count)
@@ -89,7 +84,7 @@ static void close_tiles(const Scene *scene, Samples *samples, bool is_surely_fla
 }
 
 void samples_close(const Scene *scene, Samples *samples) {
-    close_tiles(scene, samples, false);
+    samples_close_known(scene, samples, false);
 }
 
 // Whether a point is buried, or lies more than a luxel from its place, its inset aside.
@@ -122,25 +117,30 @@ static bool add_leaves(const Scene *scene, Samples *samples, Ints faces) {
     return is_flat;
 }
 
-static int pieces_of(int length, int longest) {
-    return (length + longest - 1) / longest;
+Tiling tiling_of(int width, int height) {
+    const int columns = pieces_of(width, max_int(8, TILE_POINTS / height));
+    const int rows = pieces_of(height, TILE_POINTS / pieces_of(width, columns));
+    return (Tiling){width, height, columns, rows, columns * rows};
+}
+
+TileSpan tiling_span(Tiling tiling, int tile) {
+    const int column = tile % tiling.columns, row = tile / tiling.columns;
+    return (TileSpan){tiling.width * column / tiling.columns,
+                      tiling.width * (column + 1) / tiling.columns,
+                      tiling.height * row / tiling.rows, tiling.height * (row + 1) / tiling.rows};
 }
 
 Samples *samples_of_grid(Arena *arena, const Scene *scene, SampleGrid *grid) {
-    // Tiles are square, or along a narrow face as long as they can be.
-    const int width = grid->size[0], height = grid->size[1];
-    const int columns = pieces_of(width, max_int(8, TILE_POINTS / height));
-    const int rows = pieces_of(height, TILE_POINTS / pieces_of(width, columns));
-    Samples *samples = samples_begin(arena, material_of(scene, grid->face->index), columns * rows);
+    const Tiling tiling = tiling_of(grid->size[0], grid->size[1]);
+    Samples *samples = samples_begin(arena, material_of(scene, grid->face->index), tiling.count);
     samples->model = grid->face->model;
     samples->grid = grid;
     Ints faces = {0};
-    for (int tile = 0; tile < columns * rows; tile++) {
-        const int column = tile % columns, row = tile / columns;
-        const int left = width * column / columns, right = width * (column + 1) / columns;
+    for (int tile = 0; tile < tiling.count; tile++) {
+        const TileSpan span = tiling_span(tiling, tile);
         samples_end_tile(samples);
-        for (int t = height * row / rows, end = height * (row + 1) / rows; t < end; t++)
-            for (int s = left, i = t * width + left; s < right; s++, i++) {
+        for (int t = span.top; t < span.bottom; t++)
+            for (int s = span.left, i = t * tiling.width + s; s < span.right; s++, i++) {
                 const GridPoint *at = &grid->at[i];
                 if (grid->slots[i] == NO_SLOT)
                     continue;
@@ -151,7 +151,7 @@ Samples *samples_of_grid(Arena *arena, const Scene *scene, SampleGrid *grid) {
                 ints_add_once(arena, &faces, at->face);
             }
     }
-    close_tiles(scene, samples, add_leaves(scene, samples, faces));
+    samples_close_known(scene, samples, add_leaves(scene, samples, faces));
     return samples;
 }
 
@@ -162,6 +162,7 @@ Samples *samples_shifted(Arena *arena, const Scene *scene, const Samples *sample
     twins->arena = arena;
     twins->tiles = COPY(arena, Tile, samples->tiles, samples->tile_count);
     twins->leaves = (Ints){0};
+    twins->sparse = (SparseSamples){0};
     Ints faces = {0};
     for (int i = 0; i < grid->count; i++) {
         if (grid->slots[i] == NO_SLOT)
@@ -177,7 +178,7 @@ Samples *samples_shifted(Arena *arena, const Scene *scene, const Samples *sample
         ints_add_once(arena, &faces, at.face);
     }
     add_leaves(scene, twins, faces);
-    close_tiles(scene, twins, false);
+    samples_close_known(scene, twins, false);
     return twins;
 }
 
@@ -190,39 +191,6 @@ Samples *samples_of_point(Arena *arena, const Scene *scene, Vec3f point) {
     }
     samples_close(scene, samples);
     return samples;
-}
-
-Samples *samples_for_diffuse(const Scene *scene, Samples *fine) {
-    const SampleGrid *grid = fine->grid;
-    const bool has_emitters =
-        scene->rules->bounce == BOUNCE_FACE_EMITTERS && scene->options.bounces > 0;
-    if (grid->density <= DIFFUSE_DENSITY || scene->options.every_ray ||
-        ((!scene->dirt_fan || scene->options.dirt_on_all) && !has_emitters))
-        return fine;
-    const int margin = pieces_of(grid->margin * DIFFUSE_DENSITY, grid->density);
-    return samples_of_grid(fine->arena, scene,
-                           grid_place(fine->arena, scene, grid->face, DIFFUSE_DENSITY, margin));
-}
-
-static int nearest_line(const SampleGrid *from, const SampleGrid *to, int axis, int line) {
-    const double at = (to->first + to->step * line - from->first) / from->step;
-    return clamp_int((int)(at + 0.5), 0, from->size[axis] - 1);
-}
-
-void samples_add_resampled(const Samples *from, const float *values, const Samples *to,
-                           float *results) {
-    const int width = to->grid->size[0];
-    int *columns = NEW_RAW(to->arena, int, width);
-    for (int s = 0; s < width; s++)
-        columns[s] = nearest_line(from->grid, to->grid, 0, s);
-    for (int t = 0; t < to->grid->size[1]; t++) {
-        const int *row =
-            from->grid->slots + nearest_line(from->grid, to->grid, 1, t) * from->grid->size[0];
-        const int *slots = to->grid->slots + t * width;
-        for (int s = 0; s < width; s++)
-            if (slots[s] != NO_SLOT)
-                results[slots[s]] += values[row[columns[s]]];
-    }
 }
 
 static int padded(int size) {

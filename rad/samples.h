@@ -60,10 +60,22 @@ SampleGrid *grid_place(Arena *arena, const Scene *scene, const LitFace *face, in
 // samples.c
 
 typedef struct Layers Layers;
+typedef struct Samples Samples;
+
+// Rough samples take one in this many of dirt's rays, which is four of each ring, and of faint
+// suns.
+enum { ROUGH_STRIDE = 4 };
+
+// A face's samples, dealt into turns that each have one in every luxel, slot for slot alike.
+typedef struct {
+    Samples **turns;
+    int count;
+    int *cell_slots; // for each slot of the whole, that of its luxel in a turn
+} SparseSamples;
 
 // Points that lie close together, with or without a face. Point i of tile t is slot
 // t * TILE_POINTS + i of each array, and of a layer.
-typedef struct {
+struct Samples {
     Arena *arena;             // a worker's scratch
     const Material *material; // how they take light
     int model;                // that they lie on, or ANY_MODEL
@@ -77,6 +89,7 @@ typedef struct {
     uint64_t *occluded; // for each tile, those that are buried or had to move more than a luxel
     Ints leaves;        // that they can lie in, perhaps repeated; with none, no PVS is used
 
+    bool is_rough;        // only their mean light counts, so they take fewer rays
     bool turns_to_lights; // they are in the air, and face each light along the best axis
     Layers *directions;   // if not null, gets the way to each light, times its brightness
 
@@ -87,6 +100,8 @@ typedef struct {
     float dist;
     const uint64_t *pvs; // what their leaves see; null for everything
 
+    SparseSamples sparse; // see sparse_prepare
+
     // Set by dirt_measure, and null without dirt.
     float *occlusion;
     float *cleanness; // the share of light that the world's dirt rule leaves
@@ -95,12 +110,15 @@ typedef struct {
     float *weights;
     uint64_t *lit;
     TileTransmission *transmissions; // null if the map has no use for them
-} Samples;
+};
 
 // Samples from any points: begin with room for so many tiles, add points and leaves, and close.
 // A null material is a plain one.
 Samples *samples_begin(Arena *arena, const Material *material, int most_tiles);
 void samples_close(const Scene *scene, Samples *samples);
+
+// The same, spared a test if they are known to be flat.
+void samples_close_known(const Scene *scene, Samples *samples, bool is_surely_flat);
 
 // Makes the next point begin a tile.
 static inline void samples_end_tile(Samples *samples) {
@@ -121,6 +139,22 @@ static inline int samples_add(Samples *samples, Vec3f point, Vec3f normal, int f
     return slot;
 }
 
+static inline int pieces_of(int length, int longest) {
+    return (length + longest - 1) / longest;
+}
+
+// A lattice cut into tiles, which are square, or along a narrow one as long as they can be.
+typedef struct {
+    int width, height, columns, rows, count;
+} Tiling;
+
+typedef struct {
+    int left, right, top, bottom; // the second of each pair is past the end
+} TileSpan;
+
+Tiling tiling_of(int width, int height);
+TileSpan tiling_span(Tiling tiling, int tile);
+
 // The points of a grid that some luxel uses, closed. Fills the grid's slots.
 Samples *samples_of_grid(Arena *arena, const Scene *scene, SampleGrid *grid);
 
@@ -131,13 +165,6 @@ Samples *samples_shifted(Arena *arena, const Scene *scene, const Samples *sample
 
 // One point that looks each way along each axis, closed. Its slots are 0 to 5.
 Samples *samples_of_point(Arena *arena, const Scene *scene, Vec3f point);
-
-// Where a face's dirt and bounced light are measured: on fewer samples, or else on the same ones.
-Samples *samples_for_diffuse(const Scene *scene, Samples *fine);
-
-// Adds to each sample of `to` the value at the nearest one of `from`, which are of the same face.
-void samples_add_resampled(const Samples *from, const float *values, const Samples *to,
-                           float *results);
 
 static inline int samples_size(const Samples *samples) {
     return samples->tile_count * TILE_POINTS;
@@ -183,6 +210,14 @@ Layers layers_copy(Arena *arena, const Layers *layers);
 // From the samples' slots to their grid's order, without the light that is too faint to keep.
 Layers layers_on_grid(const Scene *scene, const SampleGrid *grid, const Layers *by_slot);
 
+// sparse.c
+
+// Deals the samples of a grid into turns, if luxels have several and take their plain mean.
+void sparse_prepare(const Scene *scene, Samples *samples);
+
+// Adds to each sample the value of its luxel, which is by the slots of a turn.
+void sparse_spread(const Samples *samples, const float *values, float *results);
+
 // occlusion.c
 
 // How dirt darkens one light.
@@ -195,9 +230,8 @@ typedef struct {
 // Sets the scene's fans, if the options or any light ask for them.
 void occlusion_prepare(Scene *scene, const Lights *lights);
 
-// Measures the dirt on `diffuse`, if it takes any, and hands it on to `samples`, which may be the
-// same.
-void dirt_measure(const Scene *scene, Samples *diffuse, Samples *samples);
+// Measures the dirt on a face's samples, if they take any.
+void dirt_measure(const Scene *scene, Samples *samples);
 
 // The share of a light that its rule leaves at a sample.
 float dirt_cleanness(const RadOptions *options, DirtRule rule, float occlusion, float distance);

@@ -108,11 +108,13 @@ typedef struct {
 // The part of a face that no wall buries.
 typedef struct {
     const EdgePlane *edges;
-    double inset;    // the rule's, in units; a narrow face's edges have less
-    bool is_clear;   // no wall or blocker stands on any of it
-    Windings pieces; // convex and lifted
-    Ints leaves;     // of the world, that its samples can lie in
-    Ints blockers;   // the models that stand on it
+    double inset;          // the rule's, in units; a narrow face's edges have less
+    bool is_clear;         // no wall or blocker stands on any of it
+    Windings pieces;       // convex and lifted
+    const EdgePlane *core; // round the largest piece
+    int core_count;
+    Ints leaves;   // of the world, that its samples can lie in
+    Ints blockers; // the models that stand on it
 } OpenArea;
 
 // A face of the BSP. Edge i runs from corner i to corner i + 1.

@@ -82,6 +82,7 @@ static LightList lamps_among(Arena *arena, LightList list, bool wants_lamps) {
             ARRAY_PUSH(arena, &kept, list.lights.at[i]);
     }
     list.lights = kept;
+    list.delegates = wants_lamps ? (Delegates){0} : list.delegates;
     return list;
 }
 

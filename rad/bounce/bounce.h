@@ -29,6 +29,5 @@ void radiosity_probe(const Radiosity *radiosity, Samples *samples, Layers *layer
 // Face emitters: finds what every face gives off, over all the bounces together.
 LightSet face_emitters_solve(Scene *scene, const Lights *lights);
 
-// Adds the light of `lights->bounced`, measured on `diffuse`, to the layers of `samples`.
-void face_emitters_add(const Scene *scene, const Lights *lights, Samples *diffuse, Samples *samples,
-                       Layers *layers);
+// Adds the light of `lights->bounced` to the layers of `samples`.
+void face_emitters_add(const Scene *scene, const Lights *lights, Samples *samples, Layers *layers);

@@ -125,19 +125,29 @@ static float sum_over(const Samples *samples, const uint64_t *mask, const uint64
     return sum;
 }
 
+// `boost` is how many times its own light the surface's probe stands for.
+static void add_transfers(const FaceBounce *bounce, Samples *samples, Coverages coverages,
+                          const uint64_t *masks, int surface, float boost) {
+    if (!direct_trace(bounce->scene, &bounce->probes.lights.at[surface], samples))
+        return;
+    for (int k = 0; k < coverages.count; k++) {
+        const float share = sum_over(samples, masks + k * samples->tile_count, samples->lit,
+                                     samples->weights, samples->cleanness);
+        if (share > 0)
+            ARRAY_PUSH(samples->arena, &coverages.at[k].transfers,
+                       (SurfaceTransfer){surface, share * boost});
+    }
+}
+
 static void find_transfers(Arena *arena, const FaceBounce *bounce, Samples *samples,
                            Coverages coverages, const uint64_t *masks) {
-    const Ints near = cull_lights(bounce->scene, &bounce->probes, samples).lights;
-    for (int i = 0; i < near.count; i++) {
-        if (!direct_trace(bounce->scene, &bounce->probes.lights.at[near.at[i]], samples))
-            continue;
-        for (int k = 0; k < coverages.count; k++) {
-            const float share = sum_over(samples, masks + k * samples->tile_count, samples->lit,
-                                         samples->weights, samples->cleanness);
-            if (share > 0)
-                ARRAY_PUSH(samples->arena, &coverages.at[k].transfers,
-                           (SurfaceTransfer){near.at[i], share});
-        }
+    const LightList near = cull_lights(bounce->scene, &bounce->probes, samples);
+    for (int i = 0; i < near.lights.count; i++)
+        add_transfers(bounce, samples, coverages, masks, near.lights.at[i], 1);
+    for (int i = 0; i < near.delegates.count; i++) {
+        const Delegate from = near.delegates.at[i];
+        add_transfers(bounce, samples, coverages, masks, from.light,
+                      mean_of(from.colour) / mean_of(bounce->probes.lights.at[from.light].colour));
     }
     for (int k = 0; k < coverages.count; k++) {
         SurfaceTransfers *found = &coverages.at[k].transfers;
@@ -156,7 +166,8 @@ static void measure_face(void *context, int index, Worker *worker) {
     Samples *samples =
         samples_of_grid(&worker->scratch, scene, grid_place(&worker->scratch, scene, face, 1, 0));
     const uint64_t *masks = share_out(bounce, samples, coverages);
-    dirt_measure(scene, samples, samples);
+    samples->is_rough = !scene->options.every_ray;
+    dirt_measure(scene, samples);
     const Layers layers = direct_light_of_set(scene, &bounce->direct, samples);
     for (int i = 0; i < layers.list.count; i++) {
         const Layer layer = layers.list.at[i];
@@ -276,17 +287,6 @@ LightSet face_emitters_solve(Scene *scene, const Lights *lights) {
     return emitters;
 }
 
-void face_emitters_add(const Scene *scene, const Lights *lights, Samples *diffuse, Samples *samples,
-                       Layers *layers) {
-    if (diffuse == samples) {
-        direct_light(scene, cull_lights(scene, &lights->bounced, samples), LIGHT_ADDS, samples,
-                     layers);
-        return;
-    }
-    const Layers coarse = direct_light_of_set(scene, &lights->bounced, diffuse);
-    for (int i = 0; i < coarse.list.count; i++) {
-        const Layer from = coarse.list.at[i], to = layers_get(layers, from.style);
-        for (int channel = 0; channel < 3; channel++)
-            samples_add_resampled(diffuse, from.rgb[channel], samples, to.rgb[channel]);
-    }
+void face_emitters_add(const Scene *scene, const Lights *lights, Samples *samples, Layers *layers) {
+    direct_light(scene, cull_lights(scene, &lights->bounced, samples), LIGHT_ADDS, samples, layers);
 }

@@ -187,7 +187,7 @@ static Layers light_points(const LightGrid *grid, Samples *samples) {
     const LightList near = cull_lights(scene, &grid->lights->by_sample, samples);
     direct_light(scene, near, LIGHT_ADDS, samples, &layers);
     direct_light(scene, near, LIGHT_RAISES, samples, &layers);
-    face_emitters_add(scene, grid->lights, samples, samples, &layers);
+    face_emitters_add(scene, grid->lights, samples, &layers);
     minlight_apply(scene, samples, &layers);
     direct_light(scene, near, LIGHT_SUBTRACTS, samples, &layers);
     ambient_add(scene, samples->material, &layers);

@@ -161,7 +161,7 @@ static ALWAYS_INLINE uint64_t shadowed(const ShadowVolume *shadow, const Tile *t
     const Vec3f half = vec3f_sub(tile->bounds.maxs, centre);
     const V8 sides = shadow->sides;
     const F8 depths = f8_add(v8_dot(sides, v8_of(centre)), shadow->offsets);
-    const F8 spreads = v8_dot((V8){f8_abs(sides.x), f8_abs(sides.y), f8_abs(sides.z)}, v8_of(half));
+    const F8 spreads = v8_dot(v8_abs(sides), v8_of(half));
     const float depth = vec3f_dot(shadow->beyond.normal, centre) + shadow->beyond.offset;
     const float spread = vec3f_dot(vec3f_abs(shadow->beyond.normal), half);
     if (m8_any(f8_lt(f8_add(depths, spreads), f8(0))) | (depth + spread <= 0))

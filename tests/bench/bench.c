@@ -14,7 +14,7 @@ typedef struct {
     const char *only;
     int runs, threads;
     double patience;
-    bool each;
+    bool each, final;
 } Settings;
 
 #define AT(field) offsetof(Settings, field)
@@ -29,27 +29,35 @@ static const Option options[] = {
     {"patience", "X", OPTION_REAL, AT(patience),
      "stop a peer's stage at X times ours, past a second (never)", 0, 1, 1e6},
     {"each", "", OPTION_BOOL, AT(each), "also give the time and memory of each of our programs", 1},
+    {"final", "", OPTION_BOOL, AT(final), "light at the quality of a release", 1},
     {0},
 };
 
 typedef struct {
     Stage stage;
     const char *command;
+    const char *final_flags; // what -final adds, or null
 } Step;
 
 enum { MAX_STEPS = 4 };
 
+#define HALFLIFE_FINAL "-extra"
+#define QUAKE_FINAL "-extra4 -bounce -dirt"
+
 // Each list ends with a null command.
 static const Step our_steps[GAME_COUNT][MAX_STEPS + 1] = {
-    {{GEOMETRY, "csg -nowadtextures"}, {GEOMETRY, "bsp"}, {VIS, "vis -full"}, {LIGHT, "rad"}},
-    {{GEOMETRY, "csg"}, {GEOMETRY, "bsp"}, {VIS, "vis"}, {LIGHT, "rad"}},
+    {{GEOMETRY, "csg -nowadtextures"},
+     {GEOMETRY, "bsp"},
+     {VIS, "vis -full"},
+     {LIGHT, "rad", HALFLIFE_FINAL}},
+    {{GEOMETRY, "csg"}, {GEOMETRY, "bsp"}, {VIS, "vis"}, {LIGHT, "rad", QUAKE_FINAL}},
 };
 static const Step peer_steps[GAME_COUNT][MAX_STEPS + 1] = {
     {{GEOMETRY, "sdHLCSG -nowadtextures"},
      {GEOMETRY, "sdHLBSP"},
      {VIS, "sdHLVIS -full"},
-     {LIGHT, "sdHLRAD"}},
-    {{GEOMETRY, "qbsp"}, {VIS, "vis"}, {LIGHT, "light"}},
+     {LIGHT, "sdHLRAD", HALFLIFE_FINAL}},
+    {{GEOMETRY, "qbsp"}, {VIS, "vis"}, {LIGHT, "light", QUAKE_FINAL}},
 };
 
 typedef struct {
@@ -86,8 +94,9 @@ static Timing run_step(const Bench *bench, const char *tools, Step step, const c
                        double limit) {
     Arena *arena = bench->arena;
     const char *flags = bench->settings.flags[step.stage];
-    Strings words =
-        text_split(arena, text_print(arena, "%s %s", step.command, flags ? flags : ""), " ");
+    const char *final = bench->settings.final && step.final_flags ? step.final_flags : "";
+    Strings words = text_split(
+        arena, text_print(arena, "%s %s %s", step.command, final, flags ? flags : ""), " ");
     const bool takes_threads =
         !text_equal(words.at[0], "qbsp") || file_exists(path_join(arena, tools, "light"));
     words.at[0] = path_join(arena, tools, words.at[0]);

@@ -202,14 +202,35 @@ static double mean_difference(const char *one, const char *other) {
     return sum / (double)a.size;
 }
 
+// The mean difference in bytes from the light that -everyray gives.
+static double cost_of_short_cuts(const char *flags) {
+    SUCCEEDS("rad m %s -o fast && rad m %s -everyray -visapprox none -o plain", flags, flags);
+    return mean_difference("fast.bsp", "plain.bsp");
+}
+
 TEST(fast_paths_match_tracing_every_ray) {
     compile(busy_map(), (Flags){.vis = ""});
-    SUCCEEDS("rad m -dirt -bounce 2 -o fast && rad m -dirt -bounce 2 -everyray -visapprox none -o "
-             "plain");
-    CHECK_NEAR(mean_difference("fast.bsp", "plain.bsp"), 0, 0.02);
-    SUCCEEDS(
-        "rad m -extra4 -dirt -bounce -o fast && rad m -extra4 -dirt -bounce -everyray -o plain");
-    CHECK_NEAR(mean_difference("fast.bsp", "plain.bsp"), 0, 0.5);
+    CHECK_NEAR(cost_of_short_cuts("-dirt"), 0, 0.02);
+    CHECK_NEAR(cost_of_short_cuts("-extra -soft -dirt -bounce -sunsamples 8"), 0, 0.5);
+}
+
+TEST(faint_suns_that_take_turns_match_tracing_every_ray) {
+    MapMaker *map = busy_map();
+    map_world_keys(map, "_sunlight_penumbra=10");
+    compile(map, (Flags){.vis = ""});
+    CHECK_NEAR(cost_of_short_cuts("-extra4 -sunsamples 16"), 0, 0.4);
+}
+
+TEST(delegates_match_tracing_every_emitter) {
+    compile(busy_map(), (Flags){.vis = ""});
+    CHECK_NEAR(cost_of_short_cuts("-dirt -bounce 2"), 0, 0.25);
+    CHECK_NEAR(cost_of_short_cuts("-bounce -emissivequality high"), 0, 0.25);
+}
+
+TEST(delegates_are_the_same_without_the_pvs) {
+    compile(busy_map(), (Flags){.vis = ""});
+    SUCCEEDS("f='-extra -bounce 2 -emissivequality high'; rad m $f -o a && "
+             "rad m $f -visapprox none -o b && cmp a.lit b.lit");
 }
 
 TEST(bytes_are_equal_at_any_threads_and_without_simd) {

@@ -1,0 +1,171 @@
+// Thousands of emitters reach a face, and most bring it a few hundredths of a level. So faint ones
+// that lie together are taken in groups, and one of each, its delegate, shines for them all. It is
+// drawn by lot, with a chance in proportion to its light, so the mean is true whatever the shadows.
+//
+// Groups are formed face by face. An emitter keeps its luck, so neighbouring faces draw mostly the
+// same delegates, and agree along their edges. The PVS has no say in the groups or the draw, so the
+// light is the same with or without it.
+#include "common/base/bitset.h"
+#include "rad/lights.h"
+
+// The most light that a group of several can bring a sample; and the same where only the mean over
+// a face counts. The first was tuned on LibreQuake's maps, where it moves the mean luxel by a fifth
+// to a half of a byte.
+#define GROUP_LIGHT 0.6f
+#define ROUGH_GROUP_LIGHT 3.0f
+
+// What the emitters of a block must share.
+static int compare_manners(const Light *a, const Light *b) {
+    const float keys[][2] = {{(float)a->style, (float)b->style},
+                             {a->shines_all_ways, b->shines_all_ways},
+                             {a->angle_share, b->angle_share},
+                             {a->fade, b->fade},
+                             {a->near, b->near},
+                             {a->setback, b->setback},
+                             {a->bounce_scale, b->bounce_scale}};
+    for (int i = 0; i < COUNT_OF(keys); i++)
+        if (keys[i][0] != keys[i][1])
+            return COMPARE(keys[i][0], keys[i][1]);
+    return 0;
+}
+
+// Leaves are numbered along the tree, so this order keeps together what no wall parts.
+static int compare_emitters(const void *a, const void *b, const void *context) {
+    const Light *lights = context;
+    const Light *first = &lights[*(const int *)a], *second = &lights[*(const int *)b];
+    const int order = compare_manners(first, second);
+    return order ? order : COMPARE(first->leaf, second->leaf);
+}
+
+// Of waits that are drawn like this, each divided by a rate, the shortest is any one's with a
+// chance in proportion to its rate.
+static float draw_luck(int light) {
+    const double chance = random_between(&(Random){hash_join(0, (uint64_t)light)}, 1e-9, 1 - 1e-9);
+    return (float)(-1 / log2_portable(chance));
+}
+
+static void block_add(EmitterBlock *block, const LightSet *set, int index) {
+    const Light *light = &set->lights.at[index];
+    const int i = block->count++;
+    const Vec3 origin = vec3_widen(light->origin);
+    block->reach = box_union(block->reach, box_padded((Box){origin, origin}, light_range(light)));
+    block->lights[i] = index;
+    block->leaves[i] = light->leaf;
+    block->powers[i] = mean_of(light->colour);
+    block->hues[i] = vec3f_scale(light->colour, 1 / block->powers[i]);
+    block->gates[i] = light->gate;
+    block->lucks[i] = draw_luck(index);
+    for (int axis = 0; axis < 3; axis++) {
+        block->origins[axis][i] = light->origin.v[axis];
+        block->axes[axis][i] = light->axis.v[axis];
+    }
+}
+
+bool light_can_delegate(const Scene *scene, const Light *light) {
+    return light->kind == LIGHT_EMITTER && light->effect == LIGHT_ADDS &&
+           mean_of(light->colour) > 1e-9f && !scene->options.every_ray;
+}
+
+void delegates_prepare(Arena *arena, const Scene *scene, LightSet *set) {
+    const Light *lights = set->lights.at;
+    Arena scratch = {0};
+    Ints order = {0};
+    for (int i = 0; i < set->roots.count; i++)
+        if (light_can_delegate(scene, &lights[set->roots.at[i]]))
+            ARRAY_PUSH(&scratch, &order, set->roots.at[i]);
+    sort_stable(&scratch, order.at, order.count, sizeof(int), compare_emitters, lights);
+    EmitterBlock *block = NULL;
+    for (int i = 0; i < order.count; i++) {
+        if (!block || block->count == BLOCK_EMITTERS ||
+            compare_manners(&lights[block->lights[0]], &lights[order.at[i]])) {
+            const int last = ARRAY_PUSH(arena, &set->blocks, (EmitterBlock){box_empty()});
+            block = &set->blocks.at[last];
+        }
+        block_add(block, set, order.at[i]);
+    }
+    arena_free(&scratch);
+}
+
+static bool is_in_pvs(const Scene *scene, const Samples *samples, int leaf) {
+    return !samples->pvs || !pvs_covers(scene, leaf) || bitset_has(samples->pvs, leaf - 1);
+}
+
+static bool block_is_in_pvs(const Scene *scene, const Samples *samples, const EmitterBlock *block) {
+    for (int i = 0; i < block->count; i++)
+        if ((!i || block->leaves[i] != block->leaves[i - 1]) &&
+            is_in_pvs(scene, samples, block->leaves[i]))
+            return true;
+    return false;
+}
+
+typedef struct {
+    const Scene *scene;
+    const LightSet *set;
+    const Samples *samples;
+    const EmitterBlock *block;
+    float most[BLOCK_EMITTERS]; // that each of the block's can bring a sample
+    Delegates drawn;
+} DelegateDraw;
+
+typedef struct {
+    Vec3f light; // the most that it can bring a sample
+    float total; // the mean of that
+    float best;  // the winner's light times its luck
+    int winner;  // in the block
+} EmitterGroup;
+
+static inline void group_add(const DelegateDraw *draw, EmitterGroup *group, int member) {
+    const float most = draw->most[member], score = most * draw->block->lucks[member];
+    group->light = vec3f_step(group->light, draw->block->hues[member], most);
+    group->total += most;
+    group->winner = score > group->best ? member : group->winner;
+    group->best = max_float(score, group->best);
+}
+
+static void group_close(DelegateDraw *draw, EmitterGroup group) {
+    if (group.total <= 0 ||
+        !is_in_pvs(draw->scene, draw->samples, draw->block->leaves[group.winner]))
+        return;
+    const int index = draw->block->lights[group.winner];
+    const float scale = mean_of(draw->set->lights.at[index].colour) / draw->most[group.winner];
+    ARRAY_PUSH(draw->samples->arena, &draw->drawn,
+               (Delegate){index, vec3f_scale(group.light, scale), group.total});
+}
+
+static void draw_from_block(DelegateDraw *draw) {
+    const EmitterBlock *block = draw->block;
+    uint64_t reaching[BLOCK_EMITTERS / 64] = {0};
+    SIMD_PICK(draw->scene->run->simd, bound_emitters)
+    (block, &draw->set->lights.at[block->lights[0]], draw->samples, draw->most, reaching);
+    const float limit = draw->samples->is_rough ? ROUGH_GROUP_LIGHT : GROUP_LIGHT;
+    EmitterGroup group = {0};
+    for (int word = 0; word < COUNT_OF(reaching); word++)
+        for (uint64_t left = reaching[word]; left; left &= left - 1) {
+            const int member = 64 * word + lowest_bit(left);
+            if (draw->most[member] > limit) {
+                EmitterGroup alone = {0};
+                group_add(draw, &alone, member);
+                group_close(draw, alone);
+                continue;
+            }
+            if (group.total + draw->most[member] > limit) {
+                group_close(draw, group);
+                group = (EmitterGroup){0};
+            }
+            group_add(draw, &group, member);
+        }
+    group_close(draw, group);
+}
+
+Delegates delegates_draw(const Scene *scene, const LightSet *set, const Samples *samples) {
+    if (!set->blocks.count)
+        return (Delegates){0};
+    const Box box = {vec3_widen(samples->bounds.mins), vec3_widen(samples->bounds.maxs)};
+    DelegateDraw draw = {scene, set, samples};
+    for (int i = 0; i < set->blocks.count; i++) {
+        draw.block = &set->blocks.at[i];
+        if (box_overlaps(box, draw.block->reach) && block_is_in_pvs(scene, samples, draw.block))
+            draw_from_block(&draw);
+    }
+    return draw.drawn;
+}
