@@ -324,6 +324,31 @@ static void price_sightings(const Prospector *prospector) {
     }
 }
 
+static int loose_view(const CutTree *tree, int cluster) {
+    const DetailLeaves *detail = &tree->graph.detail;
+    const uint64_t *row = matrix_row(tree->loose, detail->leaves[detail->first[cluster]]);
+    return bitset_count(row, tree->loose.words);
+}
+
+// The loose rows of all clusters are known, and the new ones are much like them. So how far the
+// sample is off for those tells how far it is off for these.
+static void estimate_rows(const Prospector *prospector, Prospects *found) {
+    const CutTree *tree = prospector->tree;
+    double loose = 0, sampled_loose = 0;
+    for (int cluster = 0; cluster < tree->graph.cluster_count; cluster++)
+        loose += loose_view(tree, cluster);
+    for (int i = 0; i < prospector->sources.count; i++)
+        sampled_loose += prospector->sources.at[i].stands_for *
+                         loose_view(tree, prospector->sources.at[i].cluster);
+    for (int i = 0; i < prospector->sources.count; i++) {
+        const SampledSource *source = &prospector->sources.at[i];
+        const int *first = &tree->graph.detail.first[source->cluster];
+        const double weight = source->stands_for * loose / max_double(sampled_loose, 1);
+        found->pairs += weight * source->leaves_seen;
+        found->row_bytes += weight * source->row_bytes * (first[1] - first[0]);
+    }
+}
+
 Prospects find_prospects(Arena *arena, Worker *worker, Simd simd, const CutTree *tree,
                          const Haunts *haunts, int sources, int round) {
     const int count = tree->graph.cluster_count, threads = pool_size(worker);
@@ -350,11 +375,6 @@ Prospects find_prospects(Arena *arena, Worker *worker, Simd simd, const CutTree 
     for (int cluster = 0; cluster < count; cluster++)
         if (prospector.prospects[cluster].sights.count)
             ARRAY_PUSH(arena, &found.prospects, prospector.prospects[cluster]);
-    for (int i = 0; i < prospector.sources.count; i++) {
-        const SampledSource *source = &prospector.sources.at[i];
-        const int *first = &tree->graph.detail.first[source->cluster];
-        found.pairs += source->stands_for * source->leaves_seen;
-        found.row_bytes += source->stands_for * source->row_bytes * (first[1] - first[0]);
-    }
+    estimate_rows(&prospector, &found);
     return found;
 }
