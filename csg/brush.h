@@ -11,6 +11,18 @@ static inline void add_bevel(Arena *arena, BrushSides *sides, Vec3 normal, Vec3 
     ARRAY_PUSH(arena, sides, (BrushSide){{normal, vec3_dot(normal, point)}, point, -1});
 }
 
+static inline bool side_is_unexpanded(const CsgScene *scene, const Brush *brush, int side) {
+    return side >= 0 && (brush->textured.flags & BRUSH_UNEXPANDED ||
+                         side_rule(scene, brush, side)->flags & SURF_UNEXPANDED);
+}
+
+// hullshape.c
+
+bool hull_shape_is_empty(const HullShape *shape); // and so collides with nothing
+// Appends the planes of a brush grown by a shape, apart from its bounding box, which is returned.
+Box expand_by_shape(Arena *arena, const CsgScene *scene, const Brush *brush, const HullShape *shape,
+                    BrushSides *sides);
+
 // polyhedron.c
 
 // A face that reaches this far is unbounded. It is well past any brush that a BSP can hold.

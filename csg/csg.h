@@ -334,7 +334,7 @@ void targets_check(const CsgJob *job, const Map *map);
 // Reports what lies further out than the format or the engine can place it.
 void coordinates_check(const CsgJob *job, const CsgScene *scene);
 
-// expand.c
+// hullshape.c, expand.c
 
 // Takes the info_hullshape entities out of the map.
 HullShapes hull_shapes_take(const CsgJob *job, Map *map);

@@ -163,31 +163,10 @@ static void light_and_save(Scene *scene) {
     store_files(scene, twins);
 }
 
-static const Option rad_flags[] = {
-    {"waddir|wadpath|path|gamedir", "FOLDER", OPTION_LIST, offsetof(RadOptions, wad_folders),
-     "also seek WADs, textures/NAME.png or .tga, and gfx/palette.lmp here; may be repeated"},
-    {"basedir", "FOLDER", OPTION_LIST, offsetof(RadOptions, base_folders),
-     "the same, for what those lack"},
-    {"everyray", "", OPTION_BOOL, offsetof(RadOptions, every_ray),
-     "take no short cuts: far slower, for checking a result", 1},
-    {"allowdark", "", OPTION_BOOL, offsetof(RadOptions, allow_dark),
-     "relight a lone BSP even though lights seem to be missing", 1},
-    {0},
-};
-
-static const OptionSection rad_options = {"Both games", FOR_ALL_GAMES, rad_flags};
-static const OptionSection *const sections[] = {
-    &rad_options,         &preview_options,   &shading_options, &halflife_options,   &quake_options,
-    &quake_world_options, &bspx_size_options, &bspx_options,    &bspx_quake_options, NULL};
-static const Program program = {STAGE_RAD, "Lights a BSP.", sections, false};
-
 int main(int argc, char **argv) {
-    Run *run = run_start(&program, argc, argv);
-    RadOptions options = PLAIN_OPTIONS;
+    Run *run = run_start(&rad_program, argc, argv);
     PreviewOptions preview = {0};
-    run_options(run, &rad_options, &options);
-    run_apply(run, &preview_options, &preview);
-    preview_check(run, &preview);
+    const RadOptions options = options_read(run, &preview);
     run_open(run, preview.only ? RUN_INSPECT : run->common.output ? RUN_ELSEWHERE : RUN_IN_PLACE);
 
     run_pass(run, "read");

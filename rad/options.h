@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/cli/run.h"
+#include "rad/preview.h"
 
 typedef struct {
     double level;
@@ -105,5 +106,10 @@ typedef struct {
 // What the pipeline takes in a game that has no flag for it.
 #define PLAIN_OPTIONS \
     ((RadOptions){.density = 1, .blur = 1, .distance_scale = 1, .direct_scale = 1, .range = 1})
+
+extern const Program rad_program;
+
+// Those that are known before the game is. The game's LightModel reads the rest.
+RadOptions options_read(Run *run, PreviewOptions *preview);
 
 extern const OptionSection shading_options, halflife_options, quake_options, quake_world_options;

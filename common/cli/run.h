@@ -121,6 +121,9 @@ void run_compile_parameters(Run *run, const Entities *entities, const OptionSect
 // Call once the mode is known. Stops if a flag was bad, or if an earlier stage has failed.
 void run_open(Run *run, RunMode mode);
 
+// Whether x.err says that csg failed on the source as it now is.
+bool run_failed_in_csg(Run *run);
+
 // Call once the input has told what it is for; -limits overrides the engine. Stops if a flag
 // belongs to another game.
 void run_set_target(Run *run, Target target);
@@ -142,6 +145,11 @@ typedef struct {
 // Also sets the target: the game comes from -game, then from x.src, and last from the format.
 CompiledMap run_load_map(Run *run, const char *path);
 
+// Files' names (names.c). run_start sets the run's name, stem and output, or reports that there is
+// not exactly one map.
+void run_choose_names(Run *run);
+bool run_map_exists(const Run *run, const char *name); // as some stage's input
+
 // The input's and the output's file with an extension, such as ".prt". They differ under -o.
 const char *run_input(const Run *run, const char *extension);
 const char *run_output(const Run *run, const char *extension);
@@ -151,8 +159,6 @@ bool name_is_source(const char *name);
 Strings sources_find(Arena *arena, const char *stem); // of .map, .rmf and .jmf, those that exist
 // Of the bytes of the map's source; 0 if there is none.
 uint64_t run_source_checksum(const Run *run);
-// Whether x.err says that csg failed on the source as it now is.
-bool run_failed_in_csg(Run *run);
 
 // Several BSPs (several.c). run_start lists them; false if the command line names just one.
 bool run_list_maps(Run *run);
@@ -191,5 +197,3 @@ int run_abandon(Run *run);
 
 // Ends the run and frees it. Returns the exit code.
 int run_finish(Run *run);
-
-const char *stage_name(Stage stage);
