@@ -3,6 +3,10 @@
 // place to show the mapper is the narrowest on it within the hole.
 #include "bsp/leak.h"
 
+#include "common/base/heap.h"
+
+#include <string.h>
+
 #define FAR 1e6          // beyond any map
 #define PROBE_STEP 1.0   // along the path, looking for the narrowest place
 #define TAIL_LENGTH 96.0 // of the path past the hole
@@ -16,36 +20,25 @@ typedef struct {
     int previous; // the leaf before, or -1
 } SearchStep;
 
-typedef ARRAY(SearchStep) StepHeap;
+typedef struct {
+    ARRAY(SearchStep) steps;
+    Heap heap; // of those that are still to be taken, the shortest first
+} StepQueue;
 
-static void heap_push(Arena *arena, StepHeap *heap, SearchStep step) {
-    int i = ARRAY_PUSH(arena, heap, step);
-    for (; i > 0 && heap->at[(i - 1) / 2].length > step.length; i = (i - 1) / 2)
-        heap->at[i] = heap->at[(i - 1) / 2];
-    heap->at[i] = step;
+static void queue_step(Arena *arena, StepQueue *queue, SearchStep step) {
+    uint64_t key; // a length is not negative, so its bits order as it does
+    memcpy(&key, &step.length, sizeof key);
+    heap_push(arena, &queue->heap, key, ARRAY_PUSH(arena, &queue->steps, step));
 }
 
-static SearchStep heap_pop(StepHeap *heap) {
-    const SearchStep first = heap->at[0], last = heap->at[--heap->count];
-    int i = 0;
-    for (int child = 1; child < heap->count; i = child, child = 2 * i + 1) {
-        child += child + 1 < heap->count && heap->at[child + 1].length < heap->at[child].length;
-        if (heap->at[child].length >= last.length)
-            break;
-        heap->at[i] = heap->at[child];
-    }
-    heap->at[i] = last;
-    return first;
-}
-
-// Dijkstra's search from all the steps in the heap at once, on their own side of the holes. Gives
+// Dijkstra's search from all the queue's steps at once, on their own side of the holes. Gives
 // the step that reached each leaf. The void has no size, and a path through it no length.
-static SearchStep *search_paths(const LeafGraph *graph, const bool *is_inside, StepHeap heap) {
+static SearchStep *search_paths(const LeafGraph *graph, const bool *is_inside, StepQueue queue) {
     SearchStep *arrivals = NEW_RAW(graph->arena, SearchStep, graph->leaf_count);
     for (int i = 0; i < graph->leaf_count; i++)
         arrivals[i] = (SearchStep){HUGE_VAL, .leaf = -1, .previous = -1};
-    while (heap.count) {
-        const SearchStep step = heap_pop(&heap);
+    while (queue.heap.count) {
+        const SearchStep step = queue.steps.at[heap_pop(&queue.heap)];
         if (arrivals[step.leaf].leaf >= 0)
             continue;
         arrivals[step.leaf] = step;
@@ -55,8 +48,8 @@ static SearchStep *search_paths(const LeafGraph *graph, const bool *is_inside, S
             const double leg = graph->is_void[step.leaf] ? 0 : vec3_distance(step.point, centre);
             if (is_inside[to] == is_inside[step.leaf] && arrivals[to].leaf < 0 &&
                 !graph->is_void[to])
-                heap_push(graph->arena, &heap,
-                          (SearchStep){step.length + leg, centre, to, step.entity, step.leaf});
+                queue_step(graph->arena, &queue,
+                           (SearchStep){step.length + leg, centre, to, step.entity, step.leaf});
         }
     }
     return arrivals;
@@ -231,19 +224,19 @@ static bool any_reached(const SearchStep *from_void, LeafList leaves) {
 }
 
 static SearchStep *search_from_void(const LeafGraph *graph, const bool *is_inside) {
-    StepHeap heap = {0};
+    StepQueue queue = {0};
     for (int i = 0; i < graph->leaf_count; i++)
         if (graph->is_void[i])
-            heap_push(graph->arena, &heap, (SearchStep){.leaf = i, .previous = -1});
-    return search_paths(graph, is_inside, heap);
+            queue_step(graph->arena, &queue, (SearchStep){.leaf = i, .previous = -1});
+    return search_paths(graph, is_inside, queue);
 }
 
 // Adds a leak for each entity in the void, and returns where the others that leak stand.
-static StepHeap sort_occupants(Arena *arena, SolidTree solid, const LeafGraph *graph,
-                               const FillRules *rules, Leaks *leaks) {
+static StepQueue sort_occupants(Arena *arena, SolidTree solid, const LeafGraph *graph,
+                                const FillRules *rules, Leaks *leaks) {
     const SearchStep *from_void =
         search_from_void(graph, NEW(graph->arena, bool, graph->leaf_count));
-    StepHeap starts = {0};
+    StepQueue starts = {0};
     for (int i = 0; i < rules->occupants.count; i++) {
         const Occupant *occupant = &rules->occupants.at[i];
         LeafList near = {0};
@@ -259,8 +252,8 @@ static StepHeap sort_occupants(Arena *arena, SolidTree solid, const LeafGraph *g
             continue;
         }
         for (int k = 0; k < near.count; k++)
-            heap_push(graph->arena, &starts,
-                      (SearchStep){0, occupant->point, near.at[k]->number, occupant->entity, -1});
+            queue_step(graph->arena, &starts,
+                       (SearchStep){0, occupant->point, near.at[k]->number, occupant->entity, -1});
     }
     return starts;
 }
@@ -269,10 +262,10 @@ Leaks trace_leaks(Worker *worker, SolidTree solid, const FillRules *rules) {
     Arena *arena = &worker->arena, scratch = {0};
     LeakSearch search = {solid, leaf_graph_build(&scratch, worker, solid)};
     Leaks leaks = {0};
-    const StepHeap starts = sort_occupants(arena, solid, &search.graph, rules, &leaks);
+    const StepQueue starts = sort_occupants(arena, solid, &search.graph, rules, &leaks);
     Ints occupied = {0};
-    for (int i = 0; i < starts.count; i++)
-        ARRAY_PUSH(&scratch, &occupied, starts.at[i].leaf);
+    for (int i = 0; i < starts.steps.count; i++)
+        ARRAY_PUSH(&scratch, &occupied, starts.steps.at[i].leaf);
 
     const Holes found = find_holes(&search.graph, occupied);
     search.from_entities = search_paths(&search.graph, found.is_inside, starts);

@@ -65,7 +65,7 @@ static bool is_thin(CellCore core) {
 }
 
 // A cell that no face cuts holds one thing, unless it is thin. A crack that is wrongly open does
-// no harm, but a blade of solid in the air would stop players and sight.
+// no harm, but a sliver of solid in the air would stop players and sight.
 static Node *fill_cell(const Partitioner *builder, Worker *worker, const Cell *cell) {
     Arena *arena = node_arena(builder->arenas, worker);
     const Node *solid = builder->solid.root;

@@ -37,7 +37,7 @@ typedef struct {
 typedef struct {
     LeafContents contents;
     int rank, structure_rank;
-} Coverage;
+} CellCover;
 
 NodeArenas node_arenas_new(Worker *worker) {
     const int count = pool_size(worker) * ARENA_STRIDE;
@@ -73,13 +73,13 @@ static GrownBrush grow_brush(Arena *arena, const CsgBrush *brush, const Planes *
     return grown;
 }
 
-static bool outranks(const GrownBrush *brush, Coverage cover) {
+static bool outranks(const GrownBrush *brush, CellCover cover) {
     if (brush->source->sight == SIGHT_BLOCKED)
         return !cover.contents.blocks_vis && !contents_seal(cover.contents);
     return brush->source->rank > (brush->structural ? cover.structure_rank : cover.rank);
 }
 
-static Coverage covered_by(Coverage cover, const GrownBrush *brush) {
+static CellCover covered_by(CellCover cover, const GrownBrush *brush) {
     const CsgBrush *source = brush->source;
     if (source->rank > cover.rank) {
         cover.rank = source->rank;
@@ -124,7 +124,7 @@ static Side brush_side(const GrownBrush *brush, const Cell *cell) {
 // Adds the brushes that cover the cell to `cover`, and returns those that could still change a
 // part.
 static GrownBrushes brushes_within(Arena *arena, GrownBrushes brushes, const Cell *cell,
-                                   Coverage *cover) {
+                                   CellCover *cover) {
     GrownBrushes partial = {NEW_RAW(arena, const GrownBrush *, brushes.count), 0};
     for (int i = 0; i < brushes.count; i++) {
         const Side side =
@@ -147,7 +147,7 @@ typedef struct {
 } SolidBuilder;
 
 static Node *build_subtree(const SolidBuilder *self, const Cell *cell, GrownBrushes brushes,
-                           Coverage cover);
+                           CellCover cover);
 
 static Node *join(const SolidBuilder *self, Plane plane, Node *front, Node *back) {
     if (node_is_leaf(front) && node_is_leaf(back) &&
@@ -182,7 +182,7 @@ typedef struct {
     const SolidBuilder *parent;
     Cell parts[2];
     GrownBrushes brushes;
-    Coverage cover;
+    CellCover cover;
     Node *children[2];
 } CellHalving;
 
@@ -194,7 +194,7 @@ static void build_half(void *context, int index, Worker *worker) {
 }
 
 static Node *halve(const SolidBuilder *self, const Cell *cell, Plane middle, GrownBrushes brushes,
-                   Coverage cover) {
+                   CellCover cover) {
     CellHalving halving = {.parent = self, .brushes = brushes, .cover = cover};
     cell_split(&self->worker->scratch, cell, middle, halving.parts, NULL);
     if (brushes.count > FORK_LIMIT)
@@ -237,7 +237,7 @@ static bool next_side(const GrownBrush *brush, const Cell *cell, int *obliques_d
 
 // Cuts away what lies before each side of the brush, until it covers what is left.
 static Node *carve(const SolidBuilder *self, const Cell *cell, const GrownBrush *brush,
-                   int obliques_done, GrownBrushes others, Coverage cover) {
+                   int obliques_done, GrownBrushes others, CellCover cover) {
     Plane side;
     if (!next_side(brush, cell, &obliques_done, &side))
         return build_subtree(self, cell, others, covered_by(cover, brush));
@@ -271,7 +271,7 @@ static const GrownBrush *take_largest(GrownBrushes *brushes, const Cell *cell) {
 }
 
 static Node *build_subtree(const SolidBuilder *self, const Cell *cell, GrownBrushes brushes,
-                           Coverage cover) {
+                           CellCover cover) {
     Worker *worker = self->worker;
     const ArenaMark mark = arena_mark(&worker->scratch);
     brushes = brushes_within(&worker->scratch, brushes, cell, &cover);
@@ -311,7 +311,7 @@ SolidTree solid_tree_build(Worker *worker, NodeArenas arenas, const Planes *plan
     const Cell cell = cell_of_box(scratch, inner);
     Arena *arena = node_arena(arenas, worker);
     const SolidBuilder self = {worker, arenas, leaf_new(arena, SOLID_LEAF)};
-    Node *root = build_subtree(&self, &cell, brushes, (Coverage){EMPTY_LEAF, INT_MIN, INT_MIN});
+    Node *root = build_subtree(&self, &cell, brushes, (CellCover){EMPTY_LEAF, INT_MIN, INT_MIN});
     for (int wall = OUTER_WALLS - 1; wall >= 0; wall--) {
         const int axis = wall / 2;
         const Plane plane = wall % 2 ? plane_flipped(plane_across(axis, inner.mins.v[axis]))

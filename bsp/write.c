@@ -247,6 +247,5 @@ void write_files(Run *run, const CsgFile *csg, const BspOptions *options, const 
         {run_output(run, ".prt"), prt_bytes},
     };
     const bool keeps_prt = !portals && options->keep_prt;
-    bsp_save_with(run->log, run_output(run, ".bsp"), bsp, companions,
-                  COUNT_OF(companions) - keeps_prt);
+    bsp_save(run->log, run_output(run, ".bsp"), bsp, companions, COUNT_OF(companions) - keeps_prt);
 }

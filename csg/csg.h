@@ -180,6 +180,7 @@ struct CsgRules {
     bool liquids_are_clear;  // a liquid hides nothing that is within it
     bool whole_origins;      // origins that csg writes are integers
     bool rad_gives_styles;   // to switched lights
+    bool is_played_on_xash;  // whatever engine the map is built for
     bool has_hull_shapes;
     bool (*is_group_key)(const KeyValue *pair); // one of a merged entity that rad reads
     int extent_divisor; // -worldextent over this is the reach from the origin

@@ -69,7 +69,7 @@ static const char *with_closing_quote(const CsgJob *job, Place place, const char
                     key, job->engine->title);
         return text_print(job->arena, "%.*s ", LONGEST_VALUE - 1, token);
     }
-    if (job->game->dialect == DIALECT_HALFLIFE)
+    if (job->rules->is_played_on_xash)
         log_warning(job->log, place,
                     "\"%s\" ends in a backslash, which stops Xash3D; remove the backslash", key);
     return token;

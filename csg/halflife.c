@@ -395,6 +395,7 @@ const CsgRules halflife_csg_rules = {
     .idle_keys = idle_keys,
     .needs_whole_blocks = true,
     .whole_origins = true,
+    .is_played_on_xash = true,
     .has_hull_shapes = true,
     .extent_divisor = 2,
     .widest_reach = NARROW_REACH,

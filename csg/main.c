@@ -144,7 +144,7 @@ static void update_entities(Run *run, CsgJob *job, Map *map) {
     const Bytes side_file = entities_replace(job, &scene, &bsp, path, has_side ? &side : NULL);
     run_checkpoint(run);
     save_for_bsp(run, job->options, &(CsgFile){.only_entities = true});
-    bsp_save_with(job->log, path, &bsp, &(Companion){side_path, side_file}, side_file.size > 0);
+    bsp_save(job->log, path, &bsp, &(Companion){side_path, side_file}, side_file.size > 0);
     log_info(job->log, "%d entities written to %s", scene.entities.count, path);
 }
 

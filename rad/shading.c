@@ -18,7 +18,7 @@ static const Option flags[] = {
     {"dirtmode", "N", OPTION_INT, AT(dirt_mode), "1 trades bands for noise", .initial = "0",
      .max = 1},
 
-    {"ao", "", OPTION_BOOL, AT(ao), "ambient occlusion: dim lamps and suns in corners", 1},
+    {"ao", "", OPTION_BOOL, AT(ao), "ambient occlusion: dim points, spots and suns in corners", 1},
     {"aoall", "", OPTION_BOOL, AT(ao_on_all), "the same on all light", 1},
     {"aoscale", "UNITS", OPTION_REAL, AT(ao_reach), "how far a wall dims", .initial = "32",
      .min = 1, .max = 1024},
@@ -33,7 +33,7 @@ static const Option flags[] = {
     NOTICE("aominweight", "F", "the rays are spread so that all weigh the same"),
     NOTICE("aostudiomode", "MODE", "the rays meet a model's own triangles, as its shadows do"),
 
-    {"pcf", "N", OPTION_INT, AT(pcf), "N by N shadow rays over a luxel, for lamps and suns",
+    {"pcf", "N", OPTION_INT, AT(pcf), "N by N shadow rays over a luxel, for points, spots and suns",
      .initial = "1", .min = 1, .max = 8},
     {"blurclamp", "F", OPTION_REAL, AT(blur_clamp), "from 0 to 1, keep the blur out of shadows",
      .initial = "0", .max = 1},
@@ -54,7 +54,7 @@ void shading_settle(Scene *scene) {
     RadOptions *options = &scene->options;
     Run *run = scene->run;
     options->ao |= options->ao_on_all;
-    options->ao_on_all |= options->ao && options->fast; // a draft has no lamps at its samples
+    options->ao_on_all |= options->ao && options->fast; // a draft has no light at its samples
     tell_if_idle(run, !options->ao, "aoscale|aogain|aoopacity|aocolor|aolevel|aostats",
                  "without -ao");
     tell_if_idle(run, options->dirt_on_all && options->dirt <= 0,
@@ -73,23 +73,23 @@ static void dim(Layers *layers, const Layer *colours, float factor) {
                 layer->rgb[c][i] *= colours ? colours->rgb[c][i] : factor;
 }
 
-// The points, spots and suns, whose shadows are hard; or all the other lights.
-static LightList lamps_among(Arena *arena, LightList list, bool wants_lamps) {
+// The punctual lights, whose shadows are hard; or all the other lights.
+static LightList punctual_among(Arena *arena, LightList list, bool is_wanted) {
     Ints kept = {0};
     for (int i = 0; i < list.lights.count; i++) {
         const LightKind kind = list.set->lights.at[list.lights.at[i]].kind;
-        if ((kind == LIGHT_POINT || kind == LIGHT_SPOT || kind == LIGHT_SUN) == wants_lamps)
+        if ((kind == LIGHT_POINT || kind == LIGHT_SPOT || kind == LIGHT_SUN) == is_wanted)
             ARRAY_PUSH(arena, &kept, list.lights.at[i]);
     }
     list.lights = kept;
-    list.delegates = wants_lamps ? (Delegates){0} : list.delegates;
+    list.delegates = is_wanted ? (Delegates){0} : list.delegates;
     return list;
 }
 
 // The mean over n by n places round each sample. Their lattice is turned, so that a shadow's edge
 // along a luxel axis meets them one at a time.
-static void add_soft_lamps(const Scene *scene, const LightSet *set, const Samples *samples,
-                           Layers *layers) {
+static void add_soft_punctual(const Scene *scene, const LightSet *set, const Samples *samples,
+                              Layers *layers) {
     const int n = scene->options.pcf;
     Arena scratch = {0}; // the layers grow in the samples' own
     for (int k = 0; k < n * n && samples->tile_count; k++) {
@@ -97,8 +97,8 @@ static void add_soft_lamps(const Scene *scene, const LightSet *set, const Sample
         const int turned = k % n * n + n - 1 - k / n;
         Samples *twins = samples_shifted(&scratch, scene, samples, (k + 0.5) / (n * n) - 0.5,
                                          (turned + 0.5) / (n * n) - 0.5);
-        const LightList lamps = lamps_among(&scratch, cull_lights(scene, set, twins), true);
-        direct_light(scene, lamps, LIGHT_ADDS, twins, layers);
+        const LightList lights = punctual_among(&scratch, cull_lights(scene, set, twins), true);
+        direct_light(scene, lights, LIGHT_ADDS, twins, layers);
         arena_release(&scratch, mark);
     }
     arena_free(&scratch);
@@ -115,14 +115,15 @@ void shading_add_lights(const Scene *scene, LightList near, Samples *samples, La
         return;
     }
     if (options->pcf > 1)
-        add_soft_lamps(scene, near.set, samples, layers);
+        add_soft_punctual(scene, near.set, samples, layers);
     else
-        direct_light(scene, lamps_among(samples->arena, near, true), LIGHT_ADDS, samples, layers);
+        direct_light(scene, punctual_among(samples->arena, near, true), LIGHT_ADDS, samples,
+                     layers);
     if (has_ao && layers->list.count) {
         const Layer shade = occlusion_shade(scene, samples, true, false);
         dim(layers, &shade, 1);
     }
-    direct_light(scene, lamps_among(samples->arena, near, false), LIGHT_ADDS, samples, layers);
+    direct_light(scene, punctual_among(samples->arena, near, false), LIGHT_ADDS, samples, layers);
 }
 
 void shading_finish(const Scene *scene, const LitFace *face, Layers *layers) {
@@ -130,7 +131,8 @@ void shading_finish(const Scene *scene, const LitFace *face, Layers *layers) {
     const Material *material = material_of(scene, face->index);
     const bool has_ao = options->ao_on_all && !material->shuns_ao;
     const bool has_dirt = options->dirt_on_all && scene->dirt_fan && !material->shuns_dirt;
-    if (!(has_ao || has_dirt) || !is_black(material->glow.light)) // a lamp's own face stays bright
+    if (!(has_ao || has_dirt) ||
+        !is_black(material->glow.light)) // a texlight's own face stays bright
         return;
     const Filter *filter = filter_new(layers->arena, scene, face);
     const Samples *samples = samples_of_grid(layers->arena, scene, filter->grid);

@@ -208,7 +208,7 @@ void store_files(Scene *scene, LightTwins twins) {
         files[count++] = twin_file(run, is_grey ? ".lux" : ".dlit", LIT_BYTES,
                                    options->writes_lux ? twins.directions : (Bytes){0});
     run_checkpoint(run);
-    bsp_save_with(run->log, run_output(run, ".bsp"), &scene->bsp, files, count);
+    bsp_save(run->log, run_output(run, ".bsp"), &scene->bsp, files, count);
 }
 
 static double brightness_sum(const uint8_t *bytes, int luxels, int channels) {

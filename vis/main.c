@@ -92,8 +92,8 @@ static Saving revise(Run *run, const CompiledMap *map, VisOptions options) {
     limits_chart(run, &revised);
     run_checkpoint(run);
     const bool outdates_portals = revised.leaves.count != map->bsp.leaves.count;
-    bsp_save_with(run->log, run_output(run, ".bsp"), &revised,
-                  &(Companion){run_output(run, ".prt")}, outdates_portals);
+    bsp_save(run->log, run_output(run, ".bsp"), &revised, &(Companion){run_output(run, ".prt")},
+             outdates_portals);
     return saving;
 }
 

@@ -25,8 +25,7 @@ static const Option options[] = {
     {"hlbsp", "", OPTION_CUSTOM, 0, "the same as -game halflife", .apply = choose_halflife},
     {"limits", "ENGINE", OPTION_TEXT, AT(engine),
      "whose limits to check: goldsrc, hl25, rehlds, xash3d or sven; quake or quakespasm (as csg "
-     "was "
-     "told, or else the game's own)"},
+     "was told, or else the game's own)"},
     {"chart", "", OPTION_BOOL, AT(chart), "print every count against the engine's limits", 1},
     {"nochart", "", OPTION_BOOL, AT(chart), "print only the fullest", 0, .initial = "on"},
     {"json", "FILE", OPTION_TEXT, AT(json),

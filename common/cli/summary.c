@@ -85,7 +85,8 @@ void json_string(Buffer *json, const char *text) {
     buffer_u8(json, '"');
 }
 
-void json_number(Buffer *json, double value) {
+// Up to ten digits; null if it is not finite.
+static void json_number(Buffer *json, double value) {
     if (isfinite(value))
         buffer_print(json, "%.10g", value + 0.0);
     else

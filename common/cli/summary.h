@@ -11,8 +11,5 @@ const char *layout_bar(Arena *arena, const char *name, double fraction, int seco
 // In quotes, with escapes. A byte that is not UTF-8 is read as Latin-1. A null text is null.
 void json_string(Buffer *json, const char *text);
 
-// Up to ten digits; null if it is not finite.
-void json_number(Buffer *json, double value);
-
 void summary_print(Run *run, bool succeeded);
 Bytes summary_json(Run *run, bool succeeded);

@@ -404,8 +404,7 @@ static void tell_of_replacing(Log *log, const char *path, FileState old) {
                    "this user cannot give the new file the old one's owner or group; run chown");
 }
 
-void bsp_save_with(Log *log, const char *path, const Bsp *bsp, const Companion *companions,
-                   int count) {
+void bsp_save(Log *log, const char *path, const Bsp *bsp, const Companion *companions, int count) {
     const Lump overflow = bsp_overflow(bsp, bsp->format);
     if (overflow != LUMP_COUNT)
         log_fatal(log, place_in(path, 0),
@@ -445,8 +444,4 @@ void bsp_save_with(Log *log, const char *path, const Bsp *bsp, const Companion *
     }
     tell_of_replacing(log, path, old);
     arena_free(&arena);
-}
-
-void bsp_save(Log *log, const char *path, const Bsp *bsp) {
-    bsp_save_with(log, path, bsp, NULL, 0);
 }

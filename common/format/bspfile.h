@@ -202,8 +202,6 @@ typedef struct {
 
 // Writes all the files or, if one cannot be written, none. Refuses to put a BSP back over a file
 // that has changed since it was loaded.
-void bsp_save_with(Log *log, const char *path, const Bsp *bsp, const Companion *companions,
-                   int count);
-void bsp_save(Log *log, const char *path, const Bsp *bsp);
+void bsp_save(Log *log, const char *path, const Bsp *bsp, const Companion *companions, int count);
 
 const char *lump_name(Lump lump);

@@ -82,6 +82,8 @@ static const Game games[GAME_COUNT] = {
         .sees_through_liquids = true,
         .has_ambient_sounds = true,
         .entity_leaves = 16,
+        .has_static_entities = true,
+        .trains_go_by_corner = true,
         .engines = (const Engine *const[]){&quake, &quakespasm, &xash3d, NULL},
         .common_port = &quakespasm,
     },

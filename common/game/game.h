@@ -74,6 +74,8 @@ typedef struct {
     bool sees_through_liquids; // by default, in vis
     bool has_ambient_sounds;   // levels in each leaf
     int entity_leaves;         // the most leaves that its servers link an entity to
+    bool has_static_entities;  // its clients link func_illusionary, from a small pool
+    bool trains_go_by_corner;  // a func_train puts its lowest corner on its path, not its centre
     bool checks_map_crc;       // the server refuses a client whose visibility differs
 
     const Engine *const *engines; // its own first, then in the order of advice; null ends the list

@@ -48,12 +48,6 @@ static inline bool plane_is_floor(Plane plane) {
 // As a BSP stores it: 0 to 2 for a normal exactly along x, y or z, else 3 plus the nearest axis.
 int plane_type(Plane plane);
 
-// The plane of three points that run clockwise seen from its front. False if they are in line.
-bool plane_through(Vec3 a, Vec3 b, Vec3 c, Plane *plane);
-
-// The point on three planes. False if they share no single point.
-bool planes_meet(Plane a, Plane b, Plane c, Vec3 *point);
-
 // Planes in pairs: `index ^ 1` is the same plane flipped, and the even one of a pair faces the
 // positive way along its major axis, as a BSP needs. A zeroed table is empty.
 typedef struct {

@@ -4,12 +4,12 @@
 
 #include <string.h>
 
-static bool is_lamp(const Entity *entity) {
+static bool is_light(const Entity *entity) {
     return text_starts(entity_class(entity), "light");
 }
 
 static bool is_no_sun(const Entity *entity) {
-    return is_lamp(entity) && !entity_is(entity, "light_environment") &&
+    return is_light(entity) && !entity_is(entity, "light_environment") &&
            entity_number(NULL, entity, "_sky", 0) == 0;
 }
 
@@ -18,7 +18,7 @@ static bool has_no_cone(const Entity *entity) {
 }
 
 static bool is_sun(const Entity *entity) {
-    return is_lamp(entity) && !is_no_sun(entity);
+    return is_light(entity) && !is_no_sun(entity);
 }
 
 static bool has_no_brushes(const Entity *entity) {
@@ -57,8 +57,8 @@ typedef struct {
 #define NO_SUN "only a sun has it; use a light_environment"
 
 static const MisplacedKey idle_keys[] = {
-    {"_falloff", 2, is_lamp, SQUARE_LAW},
-    {"wait", 1, is_lamp, SQUARE_LAW},
+    {"_falloff", 2, is_light, SQUARE_LAW},
+    {"wait", 1, is_light, SQUARE_LAW},
     {"_fade", 1, is_sun, "sunlight does not fade; use _light"},
     {"_spread", 0, is_no_sun, NO_SUN},
     {"_diffuse_light", 0, is_no_sun, NO_SUN},

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum { GEOMETRY, VIS, LIGHT, STAGES } Stage;
+typedef enum { GEOMETRY, VIS, LIGHT, STAGES } TimedStage;
 
 typedef struct {
     Strings peers;
@@ -34,7 +34,7 @@ static const Option options[] = {
 };
 
 typedef struct {
-    Stage stage;
+    TimedStage stage;
     const char *command;
     const char *final_flags; // what -final adds, or null
 } Step;

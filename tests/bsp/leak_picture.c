@@ -2,7 +2,7 @@
 #include "tests/support/picture.h"
 #include "tests/support/probe.h"
 
-enum { FLOOR = 0x4f6fa8, TRAIL = 0xff4d4d, HOLE = 0xffe14d, START = 0x5be08a };
+enum { FLOOR = 0x4f6fa8, PATH = 0xff4d4d, HOLE = 0xffe14d, START = 0x5be08a };
 
 static void save_room(double gap) {
     MapMaker *map = map_new(test_arena(), GAME_HALFLIFE);
@@ -21,7 +21,7 @@ TEST(a_leak_is_drawn_until_it_is_mended) {
     const Image page = picture_load("m.leak.png");
     const Image drawing = image_part(page, 0, 0, page.width * 3 / 4, page.height);
     CHECK(count_pixels(drawing, FLOOR) > 100000);
-    CHECK(count_pixels(drawing, TRAIL) > 500);
+    CHECK(count_pixels(drawing, PATH) > 500);
     CHECK(count_pixels(drawing, HOLE) > 200 && count_pixels(drawing, START) > 200);
 
     CHECK_LACKS(FAILS("cp m.leak.png kept.png && bsp -noleakpicture m"), "m.leak.png");

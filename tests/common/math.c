@@ -1,5 +1,6 @@
 #include "common/math/winding.h"
 #include "tests/support/check.h"
+#include "tests/support/solid.h"
 
 TEST(portable_functions_agree_with_libm) {
     Random random = {1};

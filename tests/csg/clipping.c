@@ -11,7 +11,7 @@ typedef struct {
     Box (*box)(void);
     const char *top; // what is drawn at CUBE_TOP
     const char *flags;
-} Case;
+} ClipCase;
 
 static Box on_top(void) {
     return ON_TOP;
@@ -39,7 +39,7 @@ static const char *drawn_at(Built built, Vec3 point, Vec3 normal) {
     return seen_at(&built, 0, point, normal);
 }
 
-static Built build_pair(GameId game, const Case *row) {
+static Built build_pair(GameId game, const ClipCase *row) {
     MapMaker *map = map_new(test_arena(), game);
     map_entity(map, "func_group", row->first_keys);
     map_box(map, CUBE, row->first_texture);
@@ -48,7 +48,7 @@ static Built build_pair(GameId game, const Case *row) {
     return build(map, row->flags ? row->flags : "");
 }
 
-static void check_cases(GameId game, const Case *cases, int count) {
+static void check_cases(GameId game, const ClipCase *cases, int count) {
     for (int i = 0; i < count; i++) {
         const char *top = drawn_at(build_pair(game, &cases[i]), CUBE_TOP, UP);
         if (!text_equal(top, cases[i].top))
@@ -57,7 +57,7 @@ static void check_cases(GameId game, const Case *cases, int count) {
 }
 
 TEST(halflife_overlaps) {
-    static const Case cases[] = {
+    static const ClipCase cases[] = {
         {"", "a", "func_group", "", "b", on_top, "(none)"},
         {"", "a", "func_group", "", "b", through, "(none)"},
         {"", "a", "func_group", "", "b", level_with, "b"},
@@ -87,7 +87,7 @@ TEST(halflife_overlaps) {
 }
 
 TEST(quake_overlaps) {
-    static const Case cases[] = {
+    static const ClipCase cases[] = {
         {"", "a", "func_group", "", "b", level_with, "b"},
         {"_chop_order=1", "a", "func_group", "", "b", level_with, "a"},
         {"_chop=0", "a", "func_group", "", "b", level_with, "a"},
@@ -149,24 +149,25 @@ TEST(quake_detail_classes) {
 TEST(faces_are_cut_at_liquids_and_splitface) {
     const Vec3 apart = vec3(-5, -7, 32);
     int count;
-    Built built = build_pair(GAME_HALFLIFE, &(Case){"", "a", "func_group", "", "!water", on_top});
+    Built built =
+        build_pair(GAME_HALFLIFE, &(ClipCase){"", "a", "func_group", "", "!water", on_top});
     CHECK_NEAR(winding_area(faces_on(&built, 0, 0, CUBE_TOP, UP, &count)->winding), 256, 1e-9);
-    built = build_pair(GAME_HALFLIFE, &(Case){"", "a", "func_group", "", "sky", on_top});
+    built = build_pair(GAME_HALFLIFE, &(ClipCase){"", "a", "func_group", "", "sky", on_top});
     CHECK_NEAR(winding_area(faces_on(&built, 0, 0, CUBE_TOP, UP, &count)->winding), 256, 1e-9);
-    built = build_pair(GAME_HALFLIFE, &(Case){"", "a", "func_group", "", "splitface", on_top});
+    built = build_pair(GAME_HALFLIFE, &(ClipCase){"", "a", "func_group", "", "splitface", on_top});
     CHECK_EQUAL(faces_on(&built, 0, 0, CUBE_TOP, UP, &count)->group, 0);
     CHECK_EQUAL(faces_on(&built, 0, 0, apart, UP, &count)->group, -1);
 }
 
 TEST(detail_levels_reach_the_file) {
-    const Case row = {"",  "a",   "func_detail", "zhlt_detaillevel=3|zhlt_clipnodedetaillevel=2",
-                      "b", on_top};
+    const ClipCase row = {
+        "", "a", "func_detail", "zhlt_detaillevel=3|zhlt_clipnodedetaillevel=2", "b", on_top};
     const Built built = build_pair(GAME_HALFLIFE, &row);
     CHECK_EQUAL(brush_at(&built, 0, 0, vec3(8, 8, 40))->detail, 3);
     CHECK_EQUAL(brush_at(&built, 0, 1, vec3(8, 8, 80))->detail, 2);
     int count;
     CHECK(faces_on(&built, 0, 1, vec3(8, 8, 68), UP, &count));
-    const Case negative = {"", "a", "func_detail", "zhlt_chopup=-1", "b", on_top};
+    const ClipCase negative = {"", "a", "func_detail", "zhlt_chopup=-1", "b", on_top};
     CHECK_HOLDS(build_pair(GAME_HALFLIFE, &negative).output,
                 "warning: entity 2: zhlt_chopup is -1");
 }

@@ -9,10 +9,10 @@ typedef struct {
     int contents[MAX_HULLS];
     const char *top, *from_within;
     const char *flags;
-} Case;
+} ContentsCase;
 
-static void check_cases(GameId game, const Case *cases, int count) {
-    for (const Case *row = cases; row < cases + count; row++) {
+static void check_cases(GameId game, const ContentsCase *cases, int count) {
+    for (const ContentsCase *row = cases; row < cases + count; row++) {
         const Built built = build(cube_map(game, row->textures), row->flags ? row->flags : "");
         for (int hull = 0; hull < game_of_id(game)->hull_count; hull++)
             if (contents_at(&built, 0, hull, vec3(0, 0, 0)) != row->contents[hull])
@@ -24,7 +24,7 @@ static void check_cases(GameId game, const Case *cases, int count) {
 }
 
 TEST(halflife_textures) {
-    static const Case cases[] = {
+    static const ContentsCase cases[] = {
         {"wall", {S, S, S, S}, "wall"},
         {"{grate", {S, S, S, S}, "{grate"},
         {"trigger", {S, S, S, S}, "trigger"},
@@ -73,7 +73,7 @@ TEST(halflife_textures) {
 }
 
 TEST(quake_textures) {
-    static const Case cases[] = {
+    static const ContentsCase cases[] = {
         {"trigger", {S, S, S}, "trigger"},
         {"{grate", {S, S, S}, "{grate"},
         {"skipper", {S, S, S}, "skipper"},

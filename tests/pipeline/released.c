@@ -108,7 +108,7 @@ TEST(bytes_outside_the_lumps_are_kept) {
 static void save_over_a_newer_file(Arena *arena, Log *log, Bytes newer) {
     const Bsp old = bsp_load(arena, log, "m.bsp");
     spit("m.bsp", newer);
-    bsp_save_with(log, "./m.bsp", &old, &(Companion){"m.lit", bytes_of_text("colours")}, 1);
+    bsp_save(log, "./m.bsp", &old, &(Companion){"m.lit", bytes_of_text("colours")}, 1);
 }
 
 TEST(a_bsp_is_never_put_back_over_a_newer_one) {

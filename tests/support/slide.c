@@ -137,15 +137,16 @@ typedef struct {
 typedef struct {
     Winding winding;
     bool is_solid;
-} Patch;
+} SidePart;
 
-typedef ARRAY(Patch) Patches;
+typedef ARRAY(SidePart) SideParts;
 
-static void find_patches(Search *search, int node, Winding winding, Vec3 side, Patches *patches) {
+static void find_side_parts(Search *search, int node, Winding winding, Vec3 side,
+                            SideParts *parts) {
     if (!winding.count)
         return;
     if (node < 0) {
-        ARRAY_PUSH(&search->scratch, patches, (Patch){winding, node == CONTENTS_SOLID});
+        ARRAY_PUSH(&search->scratch, parts, (SidePart){winding, node == CONTENTS_SOLID});
         return;
     }
     const BspClipnode *clip = &search->bsp->clipnodes.at[node];
@@ -154,7 +155,7 @@ static void find_patches(Search *search, int node, Winding winding, Vec3 side, P
     if (winding_split(&search->scratch, winding, plane, 0.002, &parts[0], &parts[1]) == SIDE_ON)
         parts[vec3_dot(side, plane.normal) < 0] = winding;
     for (int i = 0; i < 2; i++)
-        find_patches(search, clip->children[i], parts[i], side, patches);
+        find_side_parts(search, clip->children[i], parts[i], side, parts);
 }
 
 // Out over the middle of each edge: straight, and at a slant to either side.
@@ -180,12 +181,12 @@ static void search_plane(Search *search, const BspClipnode *clip, Plane plane) {
     Winding winding = winding_of_plane(&search->scratch, plane, 65536);
     for (int i = search->cell.count - 1; i >= 0 && winding.count; i--)
         winding = winding_behind(&search->scratch, winding, search->cell.at[i], 0.002);
-    Patches fronts = {0}, backs = {0};
-    find_patches(search, clip->children[0], winding, plane.normal, &fronts);
+    SideParts fronts = {0}, backs = {0};
+    find_side_parts(search, clip->children[0], winding, plane.normal, &fronts);
     for (int i = 0; i < fronts.count; i++) {
-        const Patch front = fronts.at[i];
+        const SidePart front = fronts.at[i];
         backs.count = 0;
-        find_patches(search, clip->children[1], front.winding, vec3_neg(plane.normal), &backs);
+        find_side_parts(search, clip->children[1], front.winding, vec3_neg(plane.normal), &backs);
         for (int k = 0; k < backs.count; k++)
             if (backs.at[k].is_solid != front.is_solid && winding_area(backs.at[k].winding) > 0.01)
                 add_slides(search, backs.at[k].winding,

@@ -17,6 +17,29 @@ static int corners_on(Solid solid, Plane a, Plane b) {
     return count;
 }
 
+bool plane_through(Vec3 a, Vec3 b, Vec3 c, Plane *plane) {
+    const Vec3 u = vec3_sub(a, b), v = vec3_sub(c, b), normal = vec3_cross(u, v);
+    // The sine of the angle at b is too small to be more than rounding.
+    if (!(vec3_dot(normal, normal) > 1e-18 * vec3_dot(u, u) * vec3_dot(v, v)))
+        return false;
+    plane->normal = vec3_unit(normal);
+    plane->dist = vec3_dot(plane->normal, b);
+    return true;
+}
+
+// The point on three planes. False if they share no single point.
+static bool planes_meet(Plane a, Plane b, Plane c, Vec3 *point) {
+    const Vec3 bc = vec3_cross(b.normal, c.normal);
+    const double volume = vec3_dot(a.normal, bc);
+    if (fabs(volume) < 1e-12)
+        return false;
+    Vec3 sum = vec3_scale(bc, a.dist);
+    sum = vec3_step(sum, vec3_cross(c.normal, a.normal), b.dist);
+    sum = vec3_step(sum, vec3_cross(a.normal, b.normal), c.dist);
+    *point = vec3(sum.x / volume, sum.y / volume, sum.z / volume);
+    return true;
+}
+
 static void add_corner(Arena *arena, Solid *solid, Vec3 corner) {
     for (int i = 0; i < solid->corners.count; i++)
         if (vec3_distance(solid->corners.at[i], corner) < TOUCHING)

@@ -12,6 +12,9 @@ typedef struct {
 
 typedef ARRAY(Solid) Solids;
 
+// The plane of three points that run clockwise seen from its front. False if they are in line.
+bool plane_through(Vec3 a, Vec3 b, Vec3 c, Plane *plane);
+
 // What lies behind all the planes. Those that do not shape it are dropped, and all if it is empty.
 Solid solid_of_planes(Arena *arena, const Plane *planes, int count);
 

@@ -5,6 +5,7 @@
 // flood carries from span to span how high a player's feet can be there. That height rises on a
 // floor, by a jump, and in water and at ladders and lifts; in the air it falls as a running jump
 // does. Doors and other brush entities bar nothing, so the flood errs towards reaching too much.
+#include "common/base/heap.h"
 #include "vis/report/report.h"
 
 // Under the games' gravity of 800, a player who runs at 320 goes this far while a jump rises, and
@@ -53,7 +54,7 @@ typedef struct {
     ARRAY(Column) columns;
     HashTable by_square;
     ARRAY(Span) spans;
-    ARRAY(uint64_t) heap; // of spans to go on from, with the highest first
+    Heap heap; // of spans to go on from, with the highest first
 } PlayerFlood;
 
 // What the entities offer.
@@ -215,28 +216,9 @@ static int square_of(const PlayerFlood *flood, double coordinate) {
 
 // The flood.
 
-static void heap_push(PlayerFlood *flood, int span) {
-    const uint64_t key =
-        (uint64_t)sort_key_of_float(flood->spans.at[span].top) << 32 | (uint32_t)span;
-    int hole = ARRAY_PUSH(flood->arena, &flood->heap, key);
-    for (; hole && flood->heap.at[(hole - 1) / 2] < key; hole = (hole - 1) / 2)
-        flood->heap.at[hole] = flood->heap.at[(hole - 1) / 2];
-    flood->heap.at[hole] = key;
-}
-
-static int heap_pop(PlayerFlood *flood) {
-    uint64_t *keys = flood->heap.at;
-    const int count = --flood->heap.count;
-    const uint64_t first = keys[0], last = keys[count];
-    int hole = 0;
-    for (int child; (child = 2 * hole + 1) < count; hole = child) {
-        child += child + 1 < count && keys[child + 1] > keys[child];
-        if (keys[child] <= last)
-            break;
-        keys[hole] = keys[child];
-    }
-    keys[hole] = last;
-    return (int)(uint32_t)first;
+static void queue_span(PlayerFlood *flood, int span) {
+    const uint64_t height = sort_key_of_float(flood->spans.at[span].top);
+    heap_push(flood->arena, &flood->heap, ~(height << 32 | (uint32_t)span), span);
 }
 
 static double viewpoint_feet(const PlayArea *area, int index) {
@@ -293,7 +275,7 @@ static void enter(PlayerFlood *flood, int x, int y, double low, double top, doub
         span->top = height;
         span->flown = (float)flown;
         climb(flood, span);
-        heap_push(flood, i);
+        queue_span(flood, i);
     }
 }
 
@@ -369,7 +351,7 @@ bool mark_reachable(const CompiledMap *map, PlayArea *area) {
             entity_has(&map->entities.at[i], "origin"))
             enter_at(&flood, &map->entities.at[i]);
     while (flood.heap.count && flood.columns.count < MOST_COLUMNS)
-        go_on_from(&flood, flood.spans.at[heap_pop(&flood)]);
+        go_on_from(&flood, flood.spans.at[heap_pop(&flood.heap)]);
     const bool is_known = !flood.heap.count && mark_viewpoints(&flood, area->viewpoints.at);
     arena_free(&arena);
     return is_known;

@@ -123,11 +123,11 @@ static void add_brush_entity(EntityScout *scout, const Entity *entity, const Bsp
     static const char *const on_tracks[] = {"func_tracktrain", "func_vehicle", NULL};
     if (entity_class_starts(entity, unsent))
         return;
-    const bool is_quake = scout->map->target.game->dialect == DIALECT_QUAKE;
+    const Game *game = scout->map->target.game;
     const Vec3 origin = entity_origin(entity);
     Box box = box_padded((Box){vec3_widen(model->mins), vec3_widen(model->maxs)}, MODEL_PADDING);
     add_travel(scout, box, origin, origin);
-    if (is_quake && entity_is(entity, "func_illusionary"))
+    if (game->has_static_entities && entity_is(entity, "func_illusionary"))
         ARRAY_PUSH(scout->arena, &scout->found.statics, box_moved(box, origin));
 
     // Whatever its angles, a brush entity that has turned is linked by one cube about its pivot.
@@ -146,7 +146,8 @@ static void add_brush_entity(EntityScout *scout, const Entity *entity, const Bsp
     else if (entity_class_starts(entity, lifts))
         add_lift(scout, entity, box);
     else if (entity_class_starts(entity, trains)) // by its corner in Quake, and else by its middle
-        add_train(scout, entity, box_moved(box, vec3_neg(is_quake ? box.mins : box_centre(box))));
+        add_train(scout, entity,
+                  box_moved(box, vec3_neg(game->trains_go_by_corner ? box.mins : box_centre(box))));
     else if (entity_class_starts(entity, on_tracks))
         add_train(scout, entity,
                   box_moved(box, vec3(0, 0, entity_number(NULL, entity, "height", 0))));

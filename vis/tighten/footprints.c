@@ -274,7 +274,7 @@ static void flow_from_sample(void *context, int index, Worker *worker) {
     const Reach reach = {&prospector->normals, prospector->shapes,
                          NEW_RAW(scratch, CutSlabs, count), NEW(scratch, uint8_t, count)};
     bitset_add(rows.seen, sampled->cluster);
-    reach.states[sampled->cluster] = COVERAGE_ALL;
+    reach.states[sampled->cluster] = REACHED_ALL;
 
     const Sources sources = cluster_sources(scratch, graph, sampled->cluster, true);
     for (int i = 0; i < sources.count; i++) {
@@ -288,7 +288,7 @@ static void flow_from_sample(void *context, int index, Worker *worker) {
     tally_view(prospector, sampled, rows.seen);
     ARRAY_RESERVE(&thread->arena, &sampled->sightings, bitset_count(rows.seen, words));
     BITSET_EACH(cluster, rows.seen, words)
-        if (reach.states[cluster] == COVERAGE_PART)
+        if (reach.states[cluster] == REACHED_PART)
             ARRAY_PUSH(&thread->arena, &sampled->sightings,
                        (Sighting){cluster, reach.reached[cluster]});
 }

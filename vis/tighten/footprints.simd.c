@@ -52,11 +52,12 @@ static ALWAYS_INLINE const Winding8 *spot_on_wall(Arena *scratch, const Source *
     return spot;
 }
 
-static Coverage widen_in_cluster(const Reach *reach, const PortalGraph *graph, const Source *source,
-                                 const FlowTables *tables, int cluster, Arena *scratch) {
+static ReachState widen_in_cluster(const Reach *reach, const PortalGraph *graph,
+                                   const Source *source, const FlowTables *tables, int cluster,
+                                   Arena *scratch) {
     const LeafShape *shape = &reach->shapes[cluster];
     CutSlabs *reached = &reach->reached[cluster];
-    if (reach->states[cluster] == COVERAGE_NONE)
+    if (reach->states[cluster] == REACHED_NONE)
         for (int i = 0; i < CUT_DIRECTIONS; i++) {
             reached->low[i] = shape->slabs.high[i];
             reached->high[i] = shape->slabs.low[i];
@@ -72,15 +73,15 @@ static Coverage widen_in_cluster(const Reach *reach, const PortalGraph *graph, c
                 slabs_add(reached, reach->normals, spot);
         }
         if (slabs_cover(reached, &shape->slabs))
-            return COVERAGE_ALL;
+            return REACHED_ALL;
     }
-    return COVERAGE_PART;
+    return REACHED_PART;
 }
 
 void SIMD_NAME(reach_widen)(const Reach *reach, const PortalGraph *graph, const Source *source,
                             const FlowTables *tables, Arena *scratch) {
     for (int cluster = 0; cluster < graph->cluster_count; cluster++)
-        if (tables->stamps[cluster] == tables->stamp && reach->states[cluster] != COVERAGE_ALL &&
+        if (tables->stamps[cluster] == tables->stamp && reach->states[cluster] != REACHED_ALL &&
             reach->shapes[cluster].walls.count)
             reach->states[cluster] =
                 (uint8_t)widen_in_cluster(reach, graph, source, tables, cluster, scratch);

@@ -128,10 +128,10 @@ typedef struct {
     const CutNormals *normals;
     const LeafShape *shapes; // by cluster, as are the rest
     CutSlabs *reached;
-    uint8_t *states; // a Coverage
+    uint8_t *states; // a ReachState
 } Reach;
 
-typedef enum { COVERAGE_NONE, COVERAGE_PART, COVERAGE_ALL } Coverage;
+typedef enum { REACHED_NONE, REACHED_PART, REACHED_ALL } ReachState;
 
 // Widens `reach` by the beams of the flow that has just run from `source`.
 SIMD_DECLARE(void, reach_widen,
