@@ -159,7 +159,8 @@ static void report_leaks(Run *run, const CsgFile *csg, Leaks leaks, int hull,
     log_write_file(run->log, run_output(run, ".lin"), lines_text(arena, drawn));
     if (!options->leak_picture)
         return;
-    const char *title = text_print(arena, "%s leaks", path_name(run_input(run, ".map")));
+    const char *source = csg->entities.at[0].place.file;
+    const char *title = text_print(arena, "%s leaks", path_name(source ? source : run->name));
     png_save(run->log, run_output(run, ".leak.png"),
              leak_picture(arena, run->worker, title, csg, leaks, hull));
     log_info(run->log, "%s shows the %s", run_output(run, ".leak.png"),

@@ -130,13 +130,15 @@ const OptionSection *const bsp_sections[] = {
     &tree_section, &face_section, &file_section, &format_section, NULL,
 };
 
-static void check_options(Log *log, const BspOptions *options) {
+static void check_options(Log *log, const Game *game, const BspOptions *options) {
     if (options->subdivide && options->subdivide < MIN_SUBDIVIDE)
         log_error(log, NOWHERE, "-subdivide %d is too small; give %d or more, or 0 for never",
                   options->subdivide, MIN_SUBDIVIDE);
     if (options->max_edges && options->max_edges < MIN_MAX_EDGES)
         log_error(log, NOWHERE, "-maxedges %d is too few; give %d or more, or 0 for no limit",
                   options->max_edges, MIN_MAX_EDGES);
+    if (options->no_hull3 && game->hull_count <= 3)
+        log_notice(log, NOWHERE, "-nohull3 has no effect: %s has no hull 3", game->title);
     if (options->tjunc > TJUNC_ROTATE)
         log_notice(
             log, NOWHERE,
@@ -188,7 +190,7 @@ BspOptions options_read(Run *run, const CsgFile *csg) {
         options.leak_policy = (int)default_leak_policy(game, &csg->entities);
     if (options.subdivide == UNDECIDED)
         options.subdivide = options.software ? DEFAULT_SUBDIVIDE : HARDWARE_SUBDIVIDE;
-    check_options(run->log, &options);
+    check_options(run->log, game, &options);
     options.void_classes = read_void_classes(run);
     return options;
 }

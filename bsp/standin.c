@@ -94,7 +94,9 @@ static const char *find_csg(Run *run) {
     const char *self = platform_program_path(run->arena);
     self = self ? self : run->called;
     const char *name = path_name(self), *folder = path_folder(run->arena, self);
-    const char *lower = text_lower(run->arena, name), *word = strstr(lower, "bsp");
+    const char *lower = text_lower(run->arena, name), *word = NULL;
+    for (const char *at = lower; (at = strstr(at, "bsp")) != NULL; at++)
+        word = at; // the last, since the prefix may hold the word too
     const int prefix = word ? (int)(word - lower) - (word > lower && word[-1] == 'q') : 0;
     const char *ending = word ? word + strlen("bsp") : path_extension(name);
     const char *path = text_print(run->arena, "%s/%.*scsg%s", folder, prefix, name, ending);

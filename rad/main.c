@@ -166,7 +166,9 @@ static void light_and_save(Scene *scene) {
 int main(int argc, char **argv) {
     Run *run = run_start(&rad_program, argc, argv);
     PreviewOptions preview = {0};
-    const RadOptions options = options_read(run, &preview);
+    run_apply(run, &preview_options, &preview);
+    preview_check(run, &preview);
+    const RadOptions options = options_read(run, preview.only);
     run_open(run, preview.only ? RUN_INSPECT : run->common.output ? RUN_ELSEWHERE : RUN_IN_PLACE);
 
     run_pass(run, "read");

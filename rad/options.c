@@ -1,6 +1,7 @@
 // The flags of rad for both games, and the list of all its tables. The others lie with the game or
 // the feature that they are for.
 #include "rad/bspx/bspx.h"
+#include "rad/preview.h"
 
 #define AT(field) offsetof(RadOptions, field)
 
@@ -21,10 +22,21 @@ static const OptionSection *const sections[] = {
     &quake_world_options, &bspx_size_options, &bspx_options,    &bspx_quake_options, NULL};
 const Program rad_program = {STAGE_RAD, "Lights a BSP.", sections, false};
 
-RadOptions options_read(Run *run, PreviewOptions *preview) {
+// Whether a flag says how to light the map, or where to put the result.
+static bool is_for_lighting(const char *name) {
+    for (const OptionSection *const *section = sections; *section; section++)
+        if (*section != &rad_options && *section != &preview_options && option_find(*section, name))
+            return true;
+    return flag_is_among("everyray|allowdark|o", name);
+}
+
+RadOptions options_read(Run *run, bool only_previews) {
     RadOptions options = PLAIN_OPTIONS;
     run_options(run, &rad_options, &options);
-    run_apply(run, &preview_options, preview);
-    preview_check(run, preview);
+    for (int i = 0; only_previews && i < run->command.flags.count; i++)
+        if (is_for_lighting(run->command.flags.at[i].name))
+            log_notice(run->log, NOWHERE,
+                       "-%s has no effect: -previewonly draws the light that the map has",
+                       run->command.flags.at[i].name);
     return options;
 }

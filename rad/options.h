@@ -3,7 +3,6 @@
 #pragma once
 
 #include "common/cli/run.h"
-#include "rad/preview.h"
 
 typedef struct {
     double level;
@@ -110,6 +109,6 @@ typedef struct {
 extern const Program rad_program;
 
 // Those that are known before the game is. The game's LightModel reads the rest.
-RadOptions options_read(Run *run, PreviewOptions *preview);
+RadOptions options_read(Run *run, bool only_previews);
 
 extern const OptionSection shading_options, halflife_options, quake_options, quake_world_options;

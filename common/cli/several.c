@@ -128,20 +128,9 @@ static void start_nested(NestedRun *nested) {
     run->worker = pool_start(run->arena, pool_size(outer->worker));
 }
 
-// Two maps of one name would be written to one file.
-static void refuse_namesake(const NestedRun *nested) {
-    const Run *run = &nested->run;
-    for (int i = 0; run->common.output && i < nested->index; i++)
-        if (text_alike(path_name(nested->outer->maps.at[i]), path_name(run->name)))
-            log_fatal(run->log, NOWHERE,
-                      "%s has the same name, and came first; give this map another -o",
-                      nested->outer->maps.at[i]);
-}
-
 static bool survives(NestedRun *nested, RunMode mode, NestedWork work, void *context) {
     if (setjmp(nested->on_failure))
         return false;
-    refuse_namesake(nested);
     run_open(&nested->run, mode);
     work(&nested->run, context);
     run_checkpoint(&nested->run);

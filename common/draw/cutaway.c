@@ -40,11 +40,8 @@ static bool covers(const Polygon *polygon, double x, double y) {
 }
 
 void sample_from_above(Arena *arena, const Polygon *polygon, double spacing, Points *points) {
-    const double offset = FLOOR_SAMPLE_OFFSET, world = 1 << 20;
-    const Box bounds = box_intersection(winding_bounds(polygon->winding),
-                                        box_padded((Box){vec3(0, 0, 0), vec3(0, 0, 0)}, world));
-    if (box_is_empty(bounds))
-        return;
+    const double offset = FLOOR_SAMPLE_OFFSET;
+    const Box bounds = winding_bounds(polygon->winding);
     int first[2], last[2];
     for (int axis = 0; axis < 2; axis++) {
         first[axis] = (int)ceil((bounds.mins.v[axis] - offset) / spacing);

@@ -79,6 +79,13 @@ Scenery scenery_of_bsp(Arena *arena, Log *log, const Bsp *bsp, const Entities *e
             continue;
         const BspModel *model = &bsp->models.at[number];
         const Vec3 origin = entity_vec3(NULL, entity, "origin", vec3(0, 0, 0));
+        if (vec3_greatest(vec3_abs(origin)) > MAX_BSP_COORDINATE) {
+            log_warning(log, entity_place(entity, "origin"),
+                        "this entity stands more than %.0f units out, and is left out of pictures "
+                        "and reports; correct its origin",
+                        (double)MAX_BSP_COORDINATE);
+            continue;
+        }
         for (int k = 0; k < model->face_count && !builder.is_full; k++)
             add_face(arena, &builder, bsp, (SceneryFace){model->first_face + k, i, origin});
     }

@@ -178,6 +178,8 @@ typedef struct {
     BspOrigin origin;
 } Bsp;
 
+#define MAX_BSP_COORDINATE 1e7f // of any point or plane that is read
+
 // Checks every index, offset and run length, and that the trees are trees, so that later code
 // need not. Damage is fatal, with an error that names the lump. The result points into `bytes`.
 Bsp bsp_read(Arena *arena, Log *log, const char *path, Bytes bytes);

@@ -15,8 +15,6 @@ enum {
     LIGHTMAP_OVERRUN = 4 << 20,
 };
 
-#define MAX_COORDINATE 1e7f
-
 typedef struct {
     Bsp *bsp;
     bool *blanked;          // for each lump
@@ -37,8 +35,8 @@ static bool is_range(int64_t first, int64_t length, int count) {
 }
 
 static bool is_point(Vec3f point) {
-    return fabsf(point.x) < MAX_COORDINATE && fabsf(point.y) < MAX_COORDINATE &&
-           fabsf(point.z) < MAX_COORDINATE;
+    return fabsf(point.x) < MAX_BSP_COORDINATE && fabsf(point.y) < MAX_BSP_COORDINATE &&
+           fabsf(point.z) < MAX_BSP_COORDINATE;
 }
 
 static bool is_contents(int value) {
@@ -47,7 +45,8 @@ static bool is_contents(int value) {
 
 static const char *check_plane(Checker *checker, int index) {
     const BspPlane *plane = &checker->bsp->planes.at[index];
-    if (!(fabsf(vec3f_length(plane->normal) - 1) < 0.1f) || !(fabsf(plane->dist) < MAX_COORDINATE))
+    if (!(fabsf(vec3f_length(plane->normal) - 1) < 0.1f) ||
+        !(fabsf(plane->dist) < MAX_BSP_COORDINATE))
         return "is not a plane";
     return NULL;
 }

@@ -24,6 +24,10 @@ TEST(a_leak_is_drawn_until_it_is_mended) {
     CHECK(count_pixels(drawing, PATH) > 500);
     CHECK(count_pixels(drawing, HOLE) > 200 && count_pixels(drawing, START) > 200);
 
+    // The title names the file that the mapper saved, which x.csg need not be called after.
+    FAILS("cp m.csg n.csg && bsp n");
+    SUCCEEDS("cmp m.leak.png n.leak.png");
+
     CHECK_LACKS(FAILS("cp m.leak.png kept.png && bsp -noleakpicture m"), "m.leak.png");
     CHECK(!file_exists("m.leak.png") && file_exists("m.pts"));
 

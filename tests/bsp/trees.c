@@ -262,3 +262,8 @@ TEST(more_texinfos_than_engines_load_from_bsp29_make_a_bsp2) {
     CHECK(result.bsp.format == &format_bsp2);
     CHECK_HOLDS(result.output, "do not fit BSP 29");
 }
+
+TEST(quake_has_no_hull_3_to_leave_out) {
+    CHECK_HOLDS(compile(standard_room(GAME_QUAKE, "white"), (Flags){.bsp = "-nohull3"}).output,
+                "-nohull3 has no effect");
+}

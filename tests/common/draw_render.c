@@ -97,6 +97,13 @@ TEST(long_text_is_cut_to_fit) {
     CHECK_NEAR(text_width(lettering, text), 92, 8);
 }
 
+TEST(a_floor_is_sampled_however_far_out_it_lies) {
+    const Polygon far = square(vec3(9e6, -9e6, 0), vec3(0, 0, 1), 128, WHITE);
+    Points points = {0};
+    sample_from_above(test_arena(), &far, 16, &points);
+    CHECK_EQUAL(points.count, 16 * 16);
+}
+
 TEST(a_cutaway_keeps_floors_and_the_feet_of_walls) {
     Polygon room[] = {square(vec3(0, 0, 0), vec3(0, 0, 1), 128, WHITE),
                       square(vec3(128, 0, 128), vec3(-1, 0, 0), 128, WHITE),

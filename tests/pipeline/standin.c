@@ -71,6 +71,7 @@ TEST(the_names_qbsp_and_light_serve_as_links_and_as_copies) {
     CHECK(!file_exists("m.bsp") && !file_exists("m.csg") && !file_exists("m.log"));
     CHECK_HOLDS(FAILS("copies/bw-qbsp m.map"), "bw-csg: error: bsp needs this program");
     SUCCEEDS("cp \"$(command -v csg)\" copies/bw-csg && copies/bw-qbsp m.map");
+    SUCCEEDS("cd copies && mv bw-qbsp bsp2-bsp && mv bw-csg bsp2-csg && ./bsp2-bsp ../m.map");
 }
 
 TEST(onlyents_leaves_bsp_nothing_to_do) {

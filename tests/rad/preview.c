@@ -34,6 +34,10 @@ TEST(drawing_alone_changes_nothing_and_gives_the_same_picture) {
     SUCCEEDS("mkdir lone && cp m.bsp m.wad lone");
     SUCCEEDS("rad -previewonly -preview b.png -previewsize 96 64 -threads 7 lone/m.bsp");
     CHECK_TEXT(SUCCEEDS("cmp a.png b.png && cmp m.bsp lone/m.bsp && ls lone"), "m.bsp\nm.wad\n");
+    const char *output =
+        SUCCEEDS("rad -previewonly -preview c.png -previewsize 8 8 -extra -waddir . m");
+    CHECK_HOLDS(output, "-extra has no effect");
+    CHECK_LACKS(output, "-waddir has no effect");
 }
 
 TEST(the_preview_takes_its_colours_from_the_lit_file) {
@@ -81,4 +85,14 @@ TEST(mistaken_preview_flags_are_refused) {
     CHECK_HOLDS(FAILS("rad -camera 0 0 0 0 0 m"), "add -preview");
     CHECK_HOLDS(FAILS("rad -preview p.png -previewsize 0 9 m"), "8192");
     CHECK_HOLDS(FAILS("rad -preview m.bsp m"), "overwrite");
+}
+
+TEST(an_entity_beyond_any_map_is_left_out_with_a_warning) {
+    MapMaker *map = lit_room(GAME_QUAKE, "light=200");
+    map_entity(map, "func_wall", "angles=0 0 1e9");
+    map_box(map, box_of(0, 0, 0, 32, 32, 32), "grey");
+    compile(map, (Flags){0});
+    SUCCEEDS("LC_ALL=C sed 's/\"angles\"/\"origin\"/' m.bsp > far.bsp");
+    CHECK_HOLDS(SUCCEEDS("rad -previewonly -preview p.png -previewsize 8 8 far.bsp"),
+                "is left out of pictures");
 }

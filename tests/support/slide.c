@@ -142,11 +142,11 @@ typedef struct {
 typedef ARRAY(SidePart) SideParts;
 
 static void find_side_parts(Search *search, int node, Winding winding, Vec3 side,
-                            SideParts *parts) {
+                            SideParts *found) {
     if (!winding.count)
         return;
     if (node < 0) {
-        ARRAY_PUSH(&search->scratch, parts, (SidePart){winding, node == CONTENTS_SOLID});
+        ARRAY_PUSH(&search->scratch, found, (SidePart){winding, node == CONTENTS_SOLID});
         return;
     }
     const BspClipnode *clip = &search->bsp->clipnodes.at[node];
@@ -155,7 +155,7 @@ static void find_side_parts(Search *search, int node, Winding winding, Vec3 side
     if (winding_split(&search->scratch, winding, plane, 0.002, &parts[0], &parts[1]) == SIDE_ON)
         parts[vec3_dot(side, plane.normal) < 0] = winding;
     for (int i = 0; i < 2; i++)
-        find_side_parts(search, clip->children[i], parts[i], side, parts);
+        find_side_parts(search, clip->children[i], parts[i], side, found);
 }
 
 // Out over the middle of each edge: straight, and at a slant to either side.

@@ -90,6 +90,8 @@ TEST(no_map_is_written_over_another) {
     SUCCEEDS("mkdir a b && cp m.bsp a && cp m.bsp b");
     CHECK_HOLDS(FAILS("vis -addleaves 1 -o out a b"), "b/m.bsp: error: a/m.bsp has the same name");
     CHECK(file_exists("out/m.bsp"));
+    CHECK_HOLDS(FAILS("vis -addleaves 1 -o out a/m b/m.bsp"), "a/m has the same name");
+    CHECK_HOLDS(FAILS("vis -heatmap pictures a b"), "give this map another -heatmap");
     CHECK_HOLDS(FAILS("vis -tighten -o new.bsp a b"), "-o must name a folder");
     CHECK_HOLDS(FAILS("vis -tighten -o m.map a b"), "-o must name a folder");
     SUCCEEDS("vis -addleaves 1 -o lone/ a/*.bsp && test -f lone/m.bsp");

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     MapWork work;
     VisOptions options;
+    Strings earlier; // the maps before this one
     Saving saving;
 } FolderJob;
 
@@ -27,8 +28,22 @@ static bool is_item_model(const CompiledMap *map) {
     return !map->bsp.visibility.size && map->bsp.models.count == 1;
 }
 
+// Two maps of one name would be written, or drawn, to one file.
+static void refuse_namesake(Run *run, const FolderJob *job) {
+    const char *flag = run->common.output ? "-o" : job->options.heatmap ? "-heatmap" : NULL;
+    for (int i = 0; flag && i < job->earlier.count; i++) {
+        const char *name = path_name(job->earlier.at[i]);
+        if (text_alike(name, path_name(run->stem)) ||
+            text_alike(name, path_name(run_input(run, ".bsp"))))
+            log_fatal(run->log, NOWHERE,
+                      "%s has the same name, and came first; give this map another %s",
+                      job->earlier.at[i], flag);
+    }
+}
+
 static void work_on_map(Run *run, void *context) {
     FolderJob *job = context;
+    refuse_namesake(run, job);
     const CompiledMap map = run_load_map(run, run_input(run, ".bsp"));
     VisOptions options = job->options;
     if (options.heatmap)
@@ -106,7 +121,7 @@ void report_each_map(Run *run, const VisOptions *options, MapWork work) {
         const char *name = short_names ? path_name(run->maps.at[i]) : run->maps.at[i];
         if (!run->common.no_progress)
             log_info(run->log, "[%d/%d] %s", i + 1, count, name);
-        FolderJob job = {work, *options};
+        FolderJob job = {work, *options, {run->maps.at, i}};
         const NestedResult result =
             run_nested(run, i, options->inspects ? RUN_INSPECT : RUN_ELSEWHERE, work_on_map, &job);
         rows[i] = (FolderRow){name, job.saving, result};

@@ -18,6 +18,9 @@ enum { JUMP_RISE_LENGTH = 107, FALL_SCALE = 256, GRAVITY = 800 };
 // Floors are sampled at no more than a million places, and a column takes half a square.
 enum { MOST_COLUMNS = 1 << 22 };
 
+// Twice as far from the origin as any map is built.
+enum { FLOOD_REACH = 1 << 18 };
+
 enum { SWIM_STEP = 16, HIGHEST_PUSH = 4096 };
 
 // Where a player may gain height, or be sent elsewhere.
@@ -338,7 +341,7 @@ bool mark_reachable(const CompiledMap *map, PlayArea *area) {
         flood.world = box_union(flood.world, winding_bounds(area->scenery.polygons.at[i].winding));
     flood.world = box_union(flood.world, (Box){vec3_widen(world->mins), vec3_widen(world->maxs)});
     flood.world = box_intersection(box_padded(flood.world, eye_above_floor(area->game)),
-                                   box_padded((Box){0}, 1e5));
+                                   box_padded((Box){0}, FLOOD_REACH));
     find_lifts(&flood);
     for (int i = 0; i < area->viewpoints.count; i++) {
         const Vec3 eye = area->viewpoints.at[i].eye;
