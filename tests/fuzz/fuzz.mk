@@ -22,7 +22,7 @@ FUZZED_map = $(call passes,csg)
 FUZZED_editor = $(call passes,csg)
 FUZZED_rad = $(call passes,rad)
 FUZZED_mdl = $(call passes,rad)
-FUZZED_bsp = $(call passes,vis) $(call objects,rad/preview.c)
+FUZZED_bsp = $(call passes,vis) $(call objects,rad/preview.c rad/bspx/stored.c)
 
 $(BUILD)/fuzzers/%: $(call objects,tests/fuzz/%.c tests/fuzz/harness.c) $$(FUZZED_$$*) $(COMMON)
 	@mkdir -p $(@D)
