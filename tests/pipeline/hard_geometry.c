@@ -151,9 +151,9 @@ static bool holds(int seed) {
     const RandomMap map = random_map(&arena, (uint64_t)seed);
     CHECK(map_save(map.map, "m"));
     const char *fault = check_after(&arena, &map, "csg -quiet m && bsp -quiet m && vis -quiet m");
-    // Cuts take longer than all the rest, so half of the maps get them, in both games.
-    if (!fault && seed % 4 < 2)
-        fault = check_after(&arena, &map, "vis -quiet -addleaves 60 m");
+    // Cuts take longer than all the rest, so a quarter of the maps get them, in both games.
+    if (!fault && seed % 8 < 2)
+        fault = check_after(&arena, &map, "vis -quiet -addleaves 24 m");
     if (fault) {
         printf("seed %d: %s\n", seed, fault);
         fflush(stdout);

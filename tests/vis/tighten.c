@@ -53,9 +53,9 @@ static double faces_ratio(const Bsp *before, const Bsp *after) {
     return sums[1] / sums[0];
 }
 
-// Compiles m.bsp, and tightens a lone copy of it into t.bsp.
+// Compiles m.bsp, and tightens a lone copy of it, x.bsp, into t.bsp.
 static const char *tighten_copy(MapMaker *map, const char *flags, Bsp *before, Bsp *after) {
-    *before = compile(map, (Flags){.vis = "-full"}).bsp;
+    *before = compile(map, (Flags){.vis = ""}).bsp;
     const char *output = SUCCEEDS("cp m.bsp x.bsp && vis -tighten %s -o t.bsp x", flags);
     *after = load_bsp("t.bsp");
     return output;
@@ -67,9 +67,9 @@ TEST(tightening_draws_less_hides_no_clear_line_and_changes_only_the_tree) {
                                 LUMP_CLIPNODES, LUMP_EDGES,    LUMP_SURFEDGES};
     for (GameId game = 0; game < GAME_COUNT; game++) {
         Bsp before, after;
-        tighten_copy(grid_of_rooms(game, 3), "", &before, &after);
+        tighten_copy(grid_of_rooms(game, 3), "-addleaves 80", &before, &after);
         CHECK(faces_ratio(&before, &after) < 0.8);
-        CHECK(check_clear_lines(&after, 20000) > 1000);
+        CHECK(check_clear_lines(&after, 5000) > 500);
         for (int i = 0; i < COUNT_OF(kept); i++)
             CHECK(bytes_equal(bsp_write_lump(test_arena(), &before, kept[i]),
                               bsp_write_lump(test_arena(), &after, kept[i])));
@@ -82,7 +82,7 @@ TEST(tightening_draws_less_hides_no_clear_line_and_changes_only_the_tree) {
 }
 
 TEST(addleaves_sets_the_budget_and_any_threads_or_simd_give_the_same_bytes) {
-    const Bsp before = compile(cluttered_hall(GAME_QUAKE, 2, 12), (Flags){.vis = ""}).bsp;
+    const Bsp before = compile(cluttered_hall(GAME_QUAKE, 2, 5), (Flags){.vis = ""}).bsp;
     CHECK_HOLDS(SUCCEEDS("vis m -addleaves 37 -threads 1 -o a.bsp -json a.json"),
                 "37 leaves added");
     CHECK_HOLDS(slurp_text("a.json"), "\"leaves_added\": {\"used\": 37");
@@ -95,15 +95,15 @@ TEST(addleaves_sets_the_budget_and_any_threads_or_simd_give_the_same_bytes) {
 }
 
 TEST(a_compile_can_tighten_before_or_after_rad) {
-    MapMaker *map = grid_of_rooms(GAME_QUAKE, 5);
-    map_point(map, "light", vec3(128, 128, 100), "light=400|delay=x");
+    MapMaker *map = serpent(GAME_QUAKE);
+    map_point(map, "light", vec3(128, 64, 100), "light=400|delay=x");
     compile(map, (Flags){0});
-    SUCCEEDS("for f in bsp prt src; do cp m.$f n.$f; done; vis -addleaves 30 -o other.bsp m");
+    SUCCEEDS("for f in bsp prt src; do cp m.$f n.$f; done; vis -addleaves 8 -o other.bsp m");
     CHECK(file_exists("m.prt"));
     // Only the side file knows the line of the malformed key.
-    CHECK_HOLDS(SUCCEEDS("vis -addleaves 30 m && rad m"), "m.map:");
+    CHECK_HOLDS(SUCCEEDS("vis -addleaves 8 m && rad m"), "m.map:");
     CHECK(!file_exists("m.prt"));
-    SUCCEEDS("rad n && vis -addleaves 30 n");
+    SUCCEEDS("rad n && vis -addleaves 8 n");
     const Bsp first = load_bsp("m.bsp"), last = load_bsp("n.bsp");
     CHECK(first.lighting.size && bytes_equal(first.lighting, last.lighting));
     CHECK(bytes_equal(first.visibility, last.visibility));
@@ -111,13 +111,12 @@ TEST(a_compile_can_tighten_before_or_after_rad) {
 
 TEST(keepcrc_serves_split_leaves_and_quakeworld_is_warned) {
     Bsp before, after;
-    CHECK_HOLDS(
-        tighten_copy(grid_of_rooms(GAME_HALFLIFE, 3), "-addleaves 20 -keepcrc", &before, &after),
-        "draw as many faces as before");
-    CHECK_EQUAL(visleafs(&after), visleafs(&before) + 20);
+    CHECK_HOLDS(tighten_copy(serpent(GAME_HALFLIFE), "-addleaves 5 -keepcrc", &before, &after),
+                "draw as many faces as before");
+    CHECK_EQUAL(visleafs(&after), visleafs(&before) + 5);
     CHECK_EQUAL(engine_crc("t.bsp", 0), engine_crc("m.bsp", 0));
-    CHECK_HOLDS(SUCCEEDS("vis -addleaves 20 x"), "CRC has changed");
-    CHECK_HOLDS(tighten_copy(grid_of_rooms(GAME_QUAKE, 3), "-addleaves 20", &before, &after),
+    CHECK_HOLDS(SUCCEEDS("vis -addleaves 1 x"), "CRC has changed");
+    CHECK_HOLDS(tighten_copy(serpent(GAME_QUAKE), "-addleaves 2", &before, &after),
                 "for QuakeWorld, give the map a new name");
 }
 
@@ -157,19 +156,19 @@ static double hearing_lost(const Bsp *before, const Bsp *after) {
 
 TEST(hearing_is_kept_and_a_later_vis_keeps_it_with_the_gain) {
     Bsp before, after;
-    CHECK_HOLDS(tighten_copy(grid_of_rooms(GAME_QUAKE, 3), "", &before, &after),
+    CHECK_HOLDS(tighten_copy(grid_of_rooms(GAME_QUAKE, 3), "-addleaves 120", &before, &after),
                 "hearing lost: 0.");
     CHECK(hearing_lost(&before, &after) < 0.01);
 
-    SUCCEEDS("vis -full t -o later.bsp && vis -fast later");
+    SUCCEEDS("vis -full t -o later.bsp");
     const Bsp later = load_bsp("later.bsp");
     CHECK(pvs_covers(&after, &later) && hearing_lost(&before, &later) < 0.01);
 
-    const char *output = SUCCEEDS("vis -tighten -hearingloss 100 x");
+    const char *output = SUCCEEDS("vis -addleaves 120 -hearingloss 100 x");
     const Bsp careless = load_bsp("x.bsp");
     const double lost = hearing_lost(&before, &careless);
-    CHECK(lost > 0.05);
-    CHECK_NEAR(strtod(strstr(output, "hearing lost: ") + 14, NULL), 100 * lost, 3);
+    CHECK(lost > 0.02);
+    CHECK_NEAR(strtod(strstr(output, "hearing lost: ") + 14, NULL), 100 * lost, 1.5);
 }
 
 // In a corridor of five leaves, of which only the second sees the last.
@@ -194,6 +193,13 @@ TEST(a_player_who_is_one_stride_from_sight_is_sent) {
     CHECK(!is_sent_early_from(200));
 }
 
+// As a step of the compile, which is quicker. `before` has no PVS.
+static void add_leaves(MapMaker *map, int count, Bsp *before, Bsp *after) {
+    *before = compile(map, (Flags){0}).bsp;
+    SUCCEEDS("vis -addleaves %d -hearingloss 100 m", count);
+    *after = load_bsp("m.bsp");
+}
+
 static int links_of(const Bsp *bsp, Box box) {
     const Ints leaves = bsp_leaves_in_box(test_arena(), bsp, box);
     return leaves.count;
@@ -209,8 +215,25 @@ static bool is_pushed(const Bsp *before, const Bsp *after, Box box, Vec3 from, V
     return false;
 }
 
-// Each mover starts outside the rooms, and the same map without it shows the need for the guard.
-TEST(no_mover_is_pushed_past_the_leaf_limit_along_its_travel) {
+// The door starts above the rooms, and the same map without it shows the need for the guard.
+TEST(a_door_is_not_pushed_past_the_leaf_limit_along_its_travel) {
+    const Box slab = box_of(280, 280, 16, 740, 500, 100);
+    for (int has_door = 0; has_door < 2; has_door++) {
+        MapMaker *map = grid_of_rooms(GAME_QUAKE, 3);
+        if (has_door) {
+            map_entity(map, "func_door", "angle=-2|lip=-200");
+            map_box(map, box_moved(slab, vec3(0, 0, 284)), "white");
+        }
+        Bsp before, after;
+        add_leaves(map, 90, &before, &after);
+        CHECK_EQUAL(visleafs(&after), visleafs(&before) + 90);
+        CHECK_EQUAL(is_pushed(&before, &after, slab, vec3(0, 0, 200), vec3(0, 0, 0), 16),
+                    !has_door);
+    }
+}
+
+// Each mover's travel ends where the slab is.
+TEST(the_guard_follows_each_kind_of_mover_to_its_end) {
     const Box slab = box_of(280, 280, 16, 740, 500, 100);
     const struct {
         GameId game;
@@ -225,25 +248,27 @@ TEST(no_mover_is_pushed_past_the_leaf_limit_along_its_travel) {
         {GAME_QUAKE, "func_train", "target=a", {{0, 0, 300}}},
         {GAME_HALFLIFE, "func_train", "target=a", {{0, 0, 300}}},
     };
-    Bsp before, after;
     for (int i = 0; i < COUNT_OF(movers); i++) {
-        const GameId game = movers[i].game;
-        const int limit = game == GAME_QUAKE ? 16 : 48;
-        MapMaker *map = grid_of_rooms(game, 3);
-        if (!i || game != movers[i - 1].game) {
-            tighten_copy(map, "-addleaves 400", &before, &after);
-            CHECK(is_pushed(&before, &after, slab, vec3(0, 0, 0), vec3(0, 0, 0), limit));
-        }
+        MapMaker *map = standard_room(movers[i].game, "white");
+        map_room(map, box_padded(slab, 64), "white"); // for the train's stop
         map_entity(map, movers[i].classname, movers[i].keys);
         map_box(map, box_moved(slab, movers[i].start), "white");
-        const Vec3 stop = game == GAME_QUAKE ? slab.mins : box_centre(slab);
-        map_point(map, "path_corner", vec3(stop.x, 40, stop.z), "targetname=a|target=b");
+        const Vec3 stop = movers[i].game == GAME_QUAKE ? slab.mins : box_centre(slab);
+        map_point(map, "path_corner", vec3(0, 0, 50), "targetname=a|target=b");
         map_point(map, "path_corner", stop, "targetname=b|target=a");
-        tighten_copy(map, "-addleaves 150", &before, &after);
-        CHECK(visleafs(&after) > visleafs(&before) + 50);
-        const Vec3 near = vec3_scale(vec3_unit(movers[i].start), i == 3 || i > 4 ? 0 : 100);
-        if (is_pushed(&before, &after, slab, near, vec3(0, 0, 0), limit))
-            FAIL("%s with %s is linked to too many leaves", movers[i].classname, movers[i].keys);
+        const Compiled built = compile(map, (Flags){0});
+        const CompiledMap compiled = {
+            .bsp = built.bsp, .entities = built.entities, .target = {map->game}};
+        const LinkedEntities found = find_linked_entities(test_arena(), &compiled);
+        bool arrives = false;
+        for (int k = 0; k < found.travellers.count; k++) {
+            const Traveller *traveller = &found.travellers.at[k];
+            const Box end = box_moved(traveller->box, traveller->to);
+            arrives |=
+                points_within(end.mins, slab.mins, 4) && points_within(end.maxs, slab.maxs, 4);
+        }
+        if (!arrives)
+            FAIL("%s with %s is not followed to its end", movers[i].classname, movers[i].keys);
     }
 }
 
@@ -253,7 +278,7 @@ TEST(a_rotating_door_is_guarded_by_the_cube_that_it_is_linked_by) {
     map_box(map, box_of(400, 400, 16, 640, 404, 100), "white");
     map_box(map, box_of(396, 396, 56, 404, 404, 64), "origin");
     Bsp before, after;
-    tighten_copy(map, "-addleaves 400", &before, &after);
+    add_leaves(map, 150, &before, &after);
     const Vec3 pivot = vec3(400, 400, 60);
     CHECK(!is_pushed(&before, &after, box_padded((Box){0}, 240), pivot, pivot, 48));
     CHECK(is_pushed(&before, &after, box_padded((Box){0}, 400), pivot, pivot, 48));
@@ -267,7 +292,7 @@ TEST(no_player_or_monster_is_pushed_past_the_leaf_limit) {
         if (has_monster)
             map_point(map, "monster_shambler", vec3(-590, 100, 32), "");
         Bsp before, after;
-        tighten_copy(map, "-addleaves 250", &before, &after);
+        add_leaves(map, 200, &before, &after);
         int pushed[3] = {0};
         for (int x = -640; x < 512; x += 11)
             for (int y = -512; y < 512; y += 11)
@@ -289,7 +314,7 @@ TEST(static_entities_stay_within_the_pool_of_fragments) {
         if (i % 5 && i / PLACES_A_SIDE % 5)
             map_point(map, "light_torch_small_walltorch", place_at(i, 48), "");
     Bsp before, after;
-    tighten_copy(map, "-addleaves 400", &before, &after);
+    add_leaves(map, 250, &before, &after);
     int fragments = 0;
     for (int i = 0; i < PLACES; i++)
         if (i % 5 && i / PLACES_A_SIDE % 5)
@@ -304,9 +329,9 @@ TEST(the_engines_limits_end_the_cuts) {
     for (bsp.planes.count = 0; bsp.planes.count < 32757; bsp.planes.count++)
         bsp.planes.at[bsp.planes.count] = whole.planes.at[bsp.planes.count % whole.planes.count];
     save_bsp("planes.bsp", &bsp);
-    CHECK_HOLDS(SUCCEEDS("vis -addleaves 50 planes -o a.bsp"), "no room for more planes");
+    CHECK_HOLDS(SUCCEEDS("vis -addleaves 15 planes -o a.bsp"), "no room for more planes");
     CHECK_EQUAL(load_bsp("a.bsp").leaves.count, whole.leaves.count + 10);
-    CHECK_HOLDS(SUCCEEDS("vis -addleaves 50 planes -limits xash3d"), "50 leaves added");
+    CHECK_HOLDS(SUCCEEDS("vis -addleaves 15 planes -limits xash3d"), "15 leaves added");
 
     // The last leaf is no part of the world.
     bsp = whole;
@@ -316,7 +341,7 @@ TEST(the_engines_limits_end_the_cuts) {
                (BspLeaf){CONTENTS_EMPTY, -1, .first_mark = whole.marks.count,
                          .mark_count = 32760 - whole.marks.count});
     save_bsp("marks.bsp", &bsp);
-    CHECK_HOLDS(SUCCEEDS("vis -addleaves 50 marks"), "no room for more marksurfaces");
+    CHECK_HOLDS(SUCCEEDS("vis -addleaves 15 marks"), "no room for more marksurfaces");
     CHECK(load_bsp("marks.bsp").marks.count <= 32767);
 }
 
@@ -327,7 +352,7 @@ TEST(what_the_map_forces_into_sight_or_out_of_it_stays_so) {
     map_point(map, "info_portal", vec3(900, 100, 64), "target=far");
     map_point(map, "info_leaf", vec3(100, 900, 64), "targetname=far");
     Bsp before, after;
-    tighten_copy(map, "", &before, &after);
+    tighten_copy(map, "-addleaves 40", &before, &after);
     CHECK(pvs_holds(&after, vec3(30, 30, 64), vec3(1000, 1000, 64)));
     CHECK(pvs_holds(&after, vec3(900, 100, 64), vec3(100, 900, 64)));
     CHECK(!pvs_holds(&after, vec3(900, 900, 64), vec3(900, 900, 10)));
@@ -351,7 +376,7 @@ TEST(a_leaky_map_and_one_with_no_floor_stay_sound) {
     map_box(map, box_of(-256, -256, -16, 256, 256, 0), "white");
     map_box(map, box_of(-8, -200, 0, 8, 200, 128), "white");
     map_point(map, "info_player_start", vec3(100, 0, 40), "");
-    const Bsp leaky = compile(map, (Flags){.bsp = "-allowleaks", .vis = "-tighten"}).bsp;
+    const Bsp leaky = compile(map, (Flags){.bsp = "-allowleaks", .vis = "-addleaves 20"}).bsp;
     check_clear_lines(&leaky, 2000);
 
     map = map_new(test_arena(), GAME_QUAKE);

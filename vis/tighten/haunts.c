@@ -1,7 +1,7 @@
 // Where players spend their time: on the floors, and at the surface of water.
 #include "vis/tighten/tighten.h"
 
-enum { MOST_HAUNTS = 40000, HAUNTS_PER_SQUARE = 8 };
+enum { MOST_HAUNTS = 40000, HAUNTS_PER_SQUARE = 8, HAUNTS_PER_LEAF = 16 };
 
 // A player who swims, or jumps in, has his origin up to this far from the surface.
 #define SURFACE_BAND 40
@@ -39,7 +39,7 @@ static void add_water(Arena *arena, const CompiledMap *map, const PlayArea *area
 }
 
 // Cuts would be fitted to a grid, so the haunts are scattered over its squares.
-Haunts find_haunts(Arena *arena, Log *log, const CompiledMap *map) {
+Haunts find_haunts(Arena *arena, Log *log, const CompiledMap *map, int added) {
     const Game *game = map->target.game;
     const PlayArea area = play_area_find(arena, log, map);
     HauntSquares squares = {0};
@@ -50,8 +50,12 @@ Haunts find_haunts(Arena *arena, Log *log, const CompiledMap *map) {
             ARRAY_PUSH(arena, &squares, (HauntSquare){origin});
     }
     add_water(arena, map, &area, &squares);
+    if (!squares.count)
+        return (Haunts){game};
 
-    const int count = min_int(HAUNTS_PER_SQUARE * min_int(squares.count, MOST_HAUNTS), MOST_HAUNTS);
+    const int leaves = added < 0 ? MOST_HAUNTS : map->bsp.models.at[0].visleafs + added;
+    const int most = min_int(HAUNTS_PER_LEAF * min_int(leaves, MOST_HAUNTS), MOST_HAUNTS);
+    const int count = min_int(HAUNTS_PER_SQUARE * min_int(squares.count, most), most);
     const Haunts haunts = {game, NEW(arena, Vec3, count), count};
     Random random = {0};
     for (int i = 0; i < count; i++) {

@@ -305,7 +305,7 @@ Tightened tighten_map(Worker *worker, Log *log, const CompiledMap *map, const Po
                            options,
                            portals,
                            plain,
-                           find_haunts(arena, log, map),
+                           find_haunts(arena, log, map, options->add_leaves),
                            engine_room(map),
                            find_whole_clusters(arena, plain, &portals->file),
                            tree_from_bsp(arena, plain, 0)};
@@ -347,7 +347,7 @@ Bsp keep_tightened(Worker *worker, Log *log, const CompiledMap *map, const Bsp *
     if (!was_tightened(map->bsp.visibility) || !follows_old_pvs(map, options))
         return *plain;
     Arena *arena = &worker->arena;
-    const Haunts haunts = find_haunts(arena, log, map);
+    const Haunts haunts = find_haunts(arena, log, map, -1);
     VisOptions lossless = *options;
     lossless.hearing_loss = 0;
     return finish_rows(worker, plain, &haunts, stored_rows(arena, &map->bsp),

@@ -36,7 +36,8 @@ typedef struct {
     int count;
 } Haunts;
 
-Haunts find_haunts(Arena *arena, Log *log, const CompiledMap *map);
+// Enough for the map with `added` more leaves, or with any number if that is -1.
+Haunts find_haunts(Arena *arena, Log *log, const CompiledMap *map, int added);
 
 static inline Vec3 haunt_eye(const Haunts *haunts, int index) {
     return vec3_add(haunts->at[index], vec3(0, 0, haunts->game->eye_height));
