@@ -87,8 +87,7 @@ static const char *describe_cover(Arena *arena, const CsgFile *csg, const Leak *
     for (int model = 0; model < csg->models.count; model++) {
         const Entity *entity = &csg->entities.at[csg->models.at[model].entity];
         const CsgBrushes brushes = csg->models.at[model].hulls[DRAW_HULL].brushes;
-        const Vec3 zero = vec3(0, 0, 0);
-        const Vec3 offset = model == WORLD ? zero : entity_vec3(NULL, entity, "origin", zero);
+        const Vec3 offset = model == WORLD ? vec3(0, 0, 0) : entity_origin(entity);
         for (int i = 0; i < brushes.count && !text_starts(entity_class(entity), "trigger_"); i++) {
             const double distance = distance_within(csg, &brushes.at[i], offset, leak);
             // Water lies in a hole as well as over it, so anything solid comes first.
@@ -115,7 +114,7 @@ static const char *describe_cover(Arena *arena, const CsgFile *csg, const Leak *
 
 static const char *describe(Arena *arena, const CsgFile *csg, const Leak *leak, int hull) {
     const Entity *entity = &csg->entities.at[leak->entity];
-    const Vec3 origin = entity_vec3(NULL, entity, "origin", vec3(0, 0, 0));
+    const Vec3 origin = entity_origin(entity);
     const Vec3 hole = nearest_on_grid(leak->hole);
     Buffer text = {.arena = arena};
     buffer_print(&text, "leak");

@@ -18,7 +18,7 @@ Occupants occupants_find(Arena *arena, Log *log, const Entities *entities, const
         if (!entity_has(entity, "origin") || entity_int(log, entity, "_nofill", 0) ||
             entity_int(log, entity, "_lightgrid_hint", 0))
             continue;
-        const Vec3 origin = entity_vec3(NULL, entity, "origin", zero);
+        const Vec3 origin = entity_origin(entity);
         const bool is_point = entity_model(entity) < 0;
         const bool is_placed = rules->origin_zero_leaks || !vec3_equal(origin, zero);
         if (!is_point && !is_placed)

@@ -27,7 +27,7 @@ static const Entity *obstacle_at(const Obstacles *all, int hull, Vec3 point) {
         return &all->entities->at[0];
     for (int i = 0; i < all->walls.count; i++) {
         const Entity *wall = &all->entities->at[all->walls.at[i]];
-        const Vec3 local = vec3_sub(point, entity_vec3(NULL, wall, "origin", vec3(0, 0, 0)));
+        const Vec3 local = vec3_sub(point, entity_origin(wall));
         if (bsp_contents_at(all->bsp, entity_model(wall), hull, local) == CONTENTS_SOLID)
             return wall;
     }
@@ -46,7 +46,7 @@ static const Entity *obstacle_for(const Obstacles *all, int hull, Vec3 origin) {
 }
 
 static void check_start(Arena *arena, Log *log, const Obstacles *all, const Entity *start) {
-    const Vec3 origin = entity_vec3(NULL, start, "origin", vec3(0, 0, 0));
+    const Vec3 origin = entity_origin(start);
     const Entity *obstacle = obstacle_for(all, STANDING_HULL, origin);
     if (!obstacle)
         return;

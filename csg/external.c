@@ -27,7 +27,7 @@ static MapTransform read_transform(const CsgJob *job, const Entity *keys) {
     Vec3 angles = entity_vec3(job->log, keys, "_external_map_angles", vec3(0, 0, 0));
     if (vec3_equal(angles, vec3(0, 0, 0)))
         angles.y = entity_number(job->log, keys, "_external_map_angle", 0);
-    return (MapTransform){read_scale(job, keys), angles, origin_of(keys)};
+    return (MapTransform){read_scale(job, keys), angles, entity_origin(keys)};
 }
 
 static const char *find_map(const CsgJob *job, const Entity *keys) {
@@ -122,7 +122,7 @@ static MapEntity placed_light(const ExternalMap *external, const Entity *part) {
         ARRAY_PUSH(arena, &light.keys.pairs, part->pairs.at[i]);
     const Entity *target = find_target(external, part);
     if (target) {
-        const Vec3 way = vec3_sub(origin_of(target), origin_of(part));
+        const Vec3 way = vec3_sub(entity_origin(target), entity_origin(part));
         set_vector(arena, &light.keys, "mangle",
                    vec3(atan2_degrees(way.y, way.x),
                         atan2_degrees(way.z, sqrt(way.x * way.x + way.y * way.y)), 0));
@@ -132,7 +132,7 @@ static MapEntity placed_light(const ExternalMap *external, const Entity *part) {
     turn_mangle(external, &light.keys, "_mangle");
     turn_mangle(external, &light.keys, "_project_mangle");
     set_vector(arena, &light.keys, "origin",
-               transform_point(&external->transform, origin_of(part)));
+               transform_point(&external->transform, entity_origin(part)));
     return light;
 }
 

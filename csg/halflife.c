@@ -114,7 +114,7 @@ static MapTransform read_transform(const CsgJob *job, const Entity *keys) {
     const double scale = count == 1 || count == 4 ? n[0] : 1;
     const Vec3 move = count >= 3 ? vec3(n[count - 3], n[count - 2], n[count - 1]) : vec3(0, 0, 0);
     if (count >= 0 && count != 2 && fabs(scale) > LEAST_SCALE)
-        return transform_about(origin_of(keys), scale, move);
+        return transform_about(entity_origin(keys), scale, move);
     log_warning(job->log, entity_place(keys, "zhlt_transform"),
                 "zhlt_transform is ignored; give a scale other than 0, or x y z, or both");
     return transform_about(vec3(0, 0, 0), 1, vec3(0, 0, 0));
@@ -280,7 +280,7 @@ static void fold_direction(const CsgJob *job, const Entities *entities, Entity *
     const Entity *target = entity_has(sun, "target")
                                ? entities_find(entities, "targetname", entity_value(sun, "target"))
                                : NULL;
-    const Vec3 way = target ? vec3_sub(origin_of(target), origin_of(sun)) : vec3(0, 0, 0);
+    const Vec3 way = target ? vec3_sub(entity_origin(target), entity_origin(sun)) : vec3(0, 0, 0);
     const double length = vec3_length(way), flat = sqrt(way.x * way.x + way.y * way.y);
     if (length > 1e-5 && length < 1e9)
         angles = vec3(atan2_degrees(way.z, flat), flat > 0 ? atan2_degrees(way.y, way.x) : 0, 0);

@@ -40,7 +40,7 @@ static void build_shape(const CsgJob *job, MapEntity *entity, HullShape *shape) 
     if (!entity_has(keys, "origin"))
         log_warning(job->log, keys->place,
                     "the hull shape is centred on the world's origin; give it an ORIGIN brush");
-    const MapTransform mirror = {vec3(-1, -1, -1), .move = origin_of(keys)};
+    const MapTransform mirror = {vec3(-1, -1, -1), .move = entity_origin(keys)};
     transform_brushes(&mirror, entity);
     Box bounds;
     shape->sides = map_brush_sides(job, &entity->brushes.at[0], &bounds);

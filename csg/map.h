@@ -73,10 +73,6 @@ typedef struct {
     size_t size;
 } Map;
 
-static inline Vec3 origin_of(const Entity *keys) {
-    return entity_vec3(NULL, keys, "origin", vec3(0, 0, 0));
-}
-
 static inline Place side_place(const MapBrush *brush, int side) {
     Place place = brush->place;
     place.line = brush->sides[side].line;

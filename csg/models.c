@@ -78,7 +78,7 @@ static void scale_entity(const CsgJob *job, MapEntity *entity) {
     const MapTransform transform = transform_about(vec3(0, 0, 0), scale, vec3(0, 0, 0));
     transform_brushes(&transform, entity);
     if (entity_has(&entity->keys, "origin")) {
-        const Vec3 origin = vec3_scale(origin_of(&entity->keys), scale);
+        const Vec3 origin = vec3_scale(entity_origin(&entity->keys), scale);
         set_vector(job->arena, &entity->keys, "origin",
                    job->rules->whole_origins ? rounded(origin) : origin);
     }
@@ -88,7 +88,7 @@ static void scale_entity(const CsgJob *job, MapEntity *entity) {
 static Vec3 entity_pivot(const CsgJob *job, const MapEntity *entity) {
     const bool pivots = entity->pivots && entity->has_model &&
                         !entity_is(&entity->keys, "worldspawn") && !joins_world(job, &entity->keys);
-    return pivots ? origin_of(&entity->keys) : vec3(0, 0, 0);
+    return pivots ? entity_origin(&entity->keys) : vec3(0, 0, 0);
 }
 
 static void make_relative(const CsgJob *job, MapEntity *entity) {

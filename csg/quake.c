@@ -98,7 +98,7 @@ static void drop_by_region(const CsgJob *job, Map *map, Box box, bool within) {
     int kept_entities = 0;
     for (int e = 0; e < map->entities.count; e++) {
         MapEntity entity = map->entities.at[e];
-        const Vec3 origin = origin_of(&entity.keys);
+        const Vec3 origin = entity_origin(&entity.keys);
         if (e && !entity.brushes.count && is_dropped((Box){origin, origin}, box, within))
             continue;
         if (!e || joins_world(job, &entity.keys)) {
@@ -166,7 +166,7 @@ static void pivot_on_target(const CsgJob *job, const Map *map, MapEntity *entity
         log_warning(job->log, entity_place(&entity->keys, "target"),
                     "this %s turns about the world's origin; make it target an info_rotate",
                     entity_class(&entity->keys));
-    const Vec3 origin = found ? origin_of(found) : vec3(0, 0, 0);
+    const Vec3 origin = found ? entity_origin(found) : vec3(0, 0, 0);
     set_vector(job->arena, &entity->keys, "origin", origin);
     entity->pivots = true;
     entity->spins = !vec3_equal(origin, vec3(0, 0, 0));

@@ -13,7 +13,7 @@ static bool is_scenery(const Entity *keys) {
         if (entity_has(keys, ties[i]))
             return false;
     return (entity_is(keys, "func_wall") || entity_is(keys, "func_illusionary")) &&
-           vec3_equal(origin_of(keys), vec3(0, 0, 0));
+           vec3_equal(entity_origin(keys), vec3(0, 0, 0));
 }
 
 enum { RENDER_NORMAL = 0, RENDER_SOLID = 4 }; // the second has holes, but blends nothing

@@ -82,7 +82,7 @@ static void request(Switchboard *board, Entity *entity, const char *key, const c
 }
 
 static bool is_same_place(const Entity *a, const Entity *b) {
-    return entity_model(a) == entity_model(b) && vec3_equal(origin_of(a), origin_of(b));
+    return entity_model(a) == entity_model(b) && vec3_equal(entity_origin(a), entity_origin(b));
 }
 
 // How an entity of the old BSP shows which style was a switch's, from the surest sign down. The
@@ -126,7 +126,7 @@ static void recall_styles(Switchboard *board) {
 }
 
 static const char *source_text(Arena *arena, const Entity *entity, const char *key) {
-    const Vec3 at = origin_of(entity);
+    const Vec3 at = entity_origin(entity);
     return text_print(arena, "%d %d " VEC3_FORMAT, style_of(entity, key), entity_model(entity),
                       VEC3_PARTS(at));
 }

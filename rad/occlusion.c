@@ -273,13 +273,11 @@ static const RayFan *ao_fan(Arena *arena, const RadOptions *options) {
 // A door would carry the dark of its frame out into the open.
 static bool moves(const Entity *entity) {
     static const char *const classes[] = {
-        "func_door",     "func_plat",     "func_train",     "func_track",    "func_rot",
-        "func_pendulum", "func_pushable", "func_button",    "func_vehicle",  "func_tank",
-        "func_water",    "momentary_",    "func_guntarget", "func_movewall", "rotate_"};
-    for (int i = 0; i < COUNT_OF(classes); i++)
-        if (text_starts(entity_class(entity), classes[i]))
-            return true;
-    return false;
+        "func_door",      "func_plat",     "func_train",    "func_track",
+        "func_rot",       "func_pendulum", "func_pushable", "func_button",
+        "func_vehicle",   "func_tank",     "func_water",    "momentary_",
+        "func_guntarget", "func_movewall", "rotate_",       NULL};
+    return entity_class_starts(entity, classes);
 }
 
 static void exempt_entities(Scene *scene) {

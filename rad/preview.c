@@ -397,7 +397,7 @@ static Camera place_camera(Run *run, PreviewOptions view, const Bsp *bsp, const 
                            Image image) {
     const Entity *start = find_start(entities);
     if (!view.has_camera && start) {
-        view.eye = entity_vec3(NULL, start, "origin", vec3(0, 0, 0));
+        view.eye = entity_origin(start);
         view.eye.z += run->game->eye_height;
         view.yaw = entity_number(NULL, start, "angle",
                                  entity_vec3(NULL, start, "angles", vec3(0, 0, 0)).y);

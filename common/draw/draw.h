@@ -166,9 +166,6 @@ typedef struct {
 
 Scenery scenery_of_bsp(Arena *arena, Log *log, const Bsp *bsp, const Entities *entities);
 
-// Whether the entity's class starts with any of the prefixes, a list ended by null.
-bool entity_class_starts(const Entity *entity, const char *const *prefixes);
-
 // ---- cutaway.c: a level as an architect's model, without ceilings or near walls
 
 typedef ARRAY(Vec3) Points;

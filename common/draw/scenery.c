@@ -28,12 +28,6 @@ typedef struct {
     bool is_full;
 } SceneryBuilder;
 
-bool entity_class_starts(const Entity *entity, const char *const *prefixes) {
-    while (*prefixes && !text_starts_alike(entity_class(entity), *prefixes))
-        prefixes++;
-    return *prefixes;
-}
-
 static bool is_tool_texture(const char *name) {
     static const char *const tools[] = {"trigger", "aaatrigger", "clip", "skip", "null"};
     for (int i = 0; i < COUNT_OF(tools); i++)
@@ -78,7 +72,7 @@ Scenery scenery_of_bsp(Arena *arena, Log *log, const Bsp *bsp, const Entities *e
             entity_class_starts(entity, volume_classes))
             continue;
         const BspModel *model = &bsp->models.at[number];
-        const Vec3 origin = entity_vec3(NULL, entity, "origin", vec3(0, 0, 0));
+        const Vec3 origin = entity_origin(entity);
         if (vec3_greatest(vec3_abs(origin)) > MAX_BSP_COORDINATE) {
             log_warning(log, entity_place(entity, "origin"),
                         "this entity stands more than %.0f units out, and is left out of pictures "

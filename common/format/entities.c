@@ -26,6 +26,12 @@ bool entity_is(const Entity *entity, const char *classname) {
     return text_equal(entity_class(entity), classname);
 }
 
+bool entity_class_starts(const Entity *entity, const char *const *prefixes) {
+    while (*prefixes && !text_starts_alike(entity_class(entity), *prefixes))
+        prefixes++;
+    return *prefixes;
+}
+
 Place entity_place(const Entity *entity, const char *key) {
     const KeyValue *pair = entity_pair(entity, key);
     Place place = entity->place;
@@ -86,6 +92,10 @@ int entity_int(Log *log, const Entity *entity, const char *key, int fallback) {
 
 Vec3 entity_vec3(Log *log, const Entity *entity, const char *key, Vec3 fallback) {
     return entity_has(entity, key) ? read_numbers(log, entity, key, 3) : fallback;
+}
+
+Vec3 entity_origin(const Entity *entity) {
+    return entity_vec3(NULL, entity, "origin", vec3(0, 0, 0));
 }
 
 int entity_model(const Entity *entity) {

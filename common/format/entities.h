@@ -23,6 +23,8 @@ const char *entity_value(const Entity *entity, const char *key);    // or ""
 bool entity_has(const Entity *entity, const char *key);             // with a value
 const char *entity_class(const Entity *entity);
 bool entity_is(const Entity *entity, const char *classname);
+// Whether its class starts, in any letter case, with one of the prefixes; null ends the list.
+bool entity_class_starts(const Entity *entity, const char *const *prefixes);
 Place entity_place(const Entity *entity, const char *key); // the key's line, if known
 
 // The strings are not copied.
@@ -34,6 +36,7 @@ void entity_remove(Entity *entity, const char *key);
 double entity_number(Log *log, const Entity *entity, const char *key, double fallback);
 int entity_int(Log *log, const Entity *entity, const char *key, int fallback);
 Vec3 entity_vec3(Log *log, const Entity *entity, const char *key, Vec3 fallback);
+Vec3 entity_origin(const Entity *entity); // with no warning; 0 0 0 if it has none
 
 // N of "model" "*N", or -1.
 int entity_model(const Entity *entity);

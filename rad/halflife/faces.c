@@ -52,7 +52,7 @@ static Vec3 lit_offset(const Scene *scene, Log *log, const Entity *entity) {
     const Vec3 zero = vec3(0, 0, 0);
     const Entity *target = key_target(log, scene, entity, "light_origin");
     if (!target || !entity_has(entity, "model_center"))
-        return entity_vec3(NULL, entity, "origin", zero);
+        return entity_origin(entity);
     return vec3_sub(entity_vec3(log, target, "origin", zero),
                     entity_vec3(log, entity, "model_center", zero));
 }

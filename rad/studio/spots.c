@@ -59,7 +59,7 @@ static uint32_t channel_of(int spot) {
 }
 
 uint32_t light_spot_add(Scene *scene, const Entity *entity) {
-    const Vec3 origin = entity_vec3(NULL, entity, "origin", vec3(0, 0, 0));
+    const Vec3 origin = entity_origin(entity);
     const Luxel luxel = luxel_under(scene, vec3_add(origin, vec3(0, 0, PROBE_RISE)));
     if (luxel.face < 0)
         return ALL_CHANNELS;

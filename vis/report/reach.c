@@ -69,10 +69,6 @@ static const char *const starts[] = {
 static const char *const trains[] = {"func_train", "func_tracktrain", "func_vehicle", NULL};
 static const char *const sliders[] = {"func_door", "func_water", "momentary_door", NULL};
 
-static Vec3 origin_of(const Entity *entity) {
-    return entity_vec3(NULL, entity, "origin", vec3(0, 0, 0));
-}
-
 static const Entity *target_of(const Entities *entities, const Entity *entity) {
     const char *name = entity_value(entity, "target");
     return *name ? entities_find(entities, "targetname", name) : NULL;
@@ -93,7 +89,8 @@ static void add_train_legs(PlayerFlood *flood, const Entity *train, Vec3 size, b
          from && !ridden[from - entities->at] && (to = target_of(entities, from)) != NULL;
          from = to) {
         ridden[from - entities->at] = true;
-        const Box leg = box_with_point((Box){origin_of(from), origin_of(from)}, origin_of(to));
+        const Box leg =
+            box_with_point((Box){entity_origin(from), entity_origin(from)}, entity_origin(to));
         add_lift(flood, (Box){vec3_step(leg.mins, size, -0.5), vec3_add(leg.maxs, size)}, NULL);
     }
 }
@@ -145,7 +142,7 @@ static void find_lifts(PlayerFlood *flood) {
             continue;
         const BspModel *model = &map->bsp.models.at[number];
         const Box box = {vec3_widen(model->mins), vec3_widen(model->maxs)};
-        add_entity_lifts(flood, entity, box_moved(box, origin_of(entity)), ridden);
+        add_entity_lifts(flood, entity, box_moved(box, entity_origin(entity)), ridden);
     }
 }
 
@@ -284,7 +281,7 @@ static void enter(PlayerFlood *flood, int x, int y, double low, double top, doub
 
 // An entity may stand a little within the floor, or close to a wall.
 static void enter_at(PlayerFlood *flood, const Entity *entity) {
-    const Vec3 origin = origin_of(entity);
+    const Vec3 origin = entity_origin(entity);
     const int x = square_of(flood, origin.x), y = square_of(flood, origin.y);
     for (int i = 0; i < 9; i++)
         if ((x + i % 3 + y + i / 3) % 2 == 0)

@@ -66,7 +66,7 @@ static Box point_entity_box(const Entity *entity) {
         entity_class_starts(entity, modelled_classes) || entity_has(entity, "model");
     if (!is_sent || !entity_has(entity, "origin") || entity_model(entity) >= 0)
         return box_empty();
-    const Vec3 origin = entity_vec3(NULL, entity, "origin", vec3(0, 0, 0));
+    const Vec3 origin = entity_origin(entity);
     return box_padded((Box){origin, origin}, POINT_ENTITY_RADIUS);
 }
 

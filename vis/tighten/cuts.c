@@ -1,5 +1,5 @@
 // Takes greedily the leaf and the plane that save most. A plane saves, for each source that sees
-// only one side of it, all the occupants that lie wholly on the other.
+// only one side of it, all the eyes, faces and bodies that lie wholly on the other.
 #include "vis/tighten/tighten.h"
 
 // Planes are tried at this many whole-numbered distances along each normal.
@@ -93,12 +93,12 @@ static float choose_plane(const CutQueue *queue, CutChoice *choice) {
             continue;
         const float step = floorf(length / CUT_POSITIONS) + 1;
         const CutRuler ruler = {first, step, min_int((int)(length / step) + 1, CUT_POSITIONS)};
-        LoadProfile occupants, sights;
-        profile_footprints(prospect->occupants, direction, ruler, 0, &occupants);
+        LoadProfile loads, sights;
+        profile_footprints(prospect->loads, direction, ruler, 0, &loads);
         profile_footprints(prospect->sights, direction, ruler, SIGHT_SLACK, &sights);
         for (int i = 1; i <= ruler.count; i++) {
-            const float gain = load_dot(&sights.below[i], &occupants.above[i]) +
-                               load_dot(&sights.above[i], &occupants.below[i]);
+            const float gain = load_dot(&sights.below[i], &loads.above[i]) +
+                               load_dot(&sights.above[i], &loads.below[i]);
             const float dist = first + step * (float)(i - 1);
             if (gain > best &&
                 !meets_obstacle(choice, (Plane){cut_normal(normals, direction), dist})) {
@@ -142,7 +142,7 @@ static void queue_halves(Arena *arena, CutQueue *queue, CutChoice cut) {
         vec3_dot(whole.leaf->plane.normal, cut_normal(&queue->normals, cut.direction)) < 0;
     for (int side = 0; side < 2; side++) {
         CutChoice half = {{whole.leaf->children[side ^ turned],
-                           footprints_beside(arena, whole.occupants, &cut, side, 0.5f),
+                           footprints_beside(arena, whole.loads, &cut, side, 0.5f),
                            footprints_beside(arena, whole.sights, &cut, side, 1)}};
         ARRAY_PUSH(arena, &queue->gains, choose_plane(queue, &half));
         ARRAY_PUSH(arena, &queue->choices, half);

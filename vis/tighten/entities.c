@@ -17,10 +17,6 @@ typedef struct {
     LinkedEntities found;
 } EntityScout;
 
-static Vec3 entity_origin(const Entity *entity) {
-    return entity_vec3(NULL, entity, "origin", vec3(0, 0, 0));
-}
-
 // No map is as large as this, and the guard's search for a place must end.
 static Vec3 within_reason(Vec3 point) {
     for (int axis = 0; axis < 3; axis++)

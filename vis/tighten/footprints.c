@@ -102,9 +102,9 @@ static void occupy(Prospector *prospector, int leaf, LoadKind kind, float weight
     Prospect *prospect = &prospector->prospects[cluster];
     prospector->loads[cluster].of[kind] += weight;
     if (prospect->leaf) {
-        Footprint occupant = {*slabs};
-        occupant.load.of[kind] = weight;
-        ARRAY_PUSH(prospector->arena, &prospect->occupants, occupant);
+        Footprint part = {*slabs};
+        part.load.of[kind] = weight;
+        ARRAY_PUSH(prospector->arena, &prospect->loads, part);
     }
 }
 
@@ -197,7 +197,7 @@ static void add_wall(Arena *arena, LeafShape *shape, Winding wall, Vec3 inside) 
 static void shape_leaf(void *context, int cluster, Worker *worker) {
     const Prospector *prospector = context;
     const Prospect *prospect = &prospector->prospects[cluster];
-    if (!prospect->occupants.count)
+    if (!prospect->loads.count)
         return;
     const Cell *cell = &prospect->leaf->stored->cell;
     const Vec3 inside = winding_middle((Winding){cell->corners, cell->corner_count});

@@ -211,8 +211,7 @@ static void keep_forced_sight(const Tightener *tightener, const CutTree *cut, Bi
     for (int i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->at[i];
         const bool is_overview = entity_is(entity, "info_overview_point");
-        const int holder =
-            bsp_leaf_at(tightener->plain, 0, entity_vec3(NULL, entity, "origin", vec3(0, 0, 0)));
+        const int holder = bsp_leaf_at(tightener->plain, 0, entity_origin(entity));
         if (!holder || holder > tightener->portals->file.leaf_clusters.count ||
             (!is_overview && !entity_is(entity, "info_leaf")))
             continue;

@@ -88,8 +88,8 @@ typedef ARRAY(Footprint) Footprints;
 // A leaf that may be cut.
 typedef struct {
     Node *leaf;
-    Footprints occupants; // its eyes, faces and bodies
-    // For each source that sees only a part of it, what a unit of each kind of occupant would save
+    Footprints loads; // its eyes, faces and bodies
+    // For each source that sees only a part of it, what a unit of each kind of load would save
     // by being out of that part: a share of all the faces drawn, or of all the players sent.
     Footprints sights;
 } Prospect;
