@@ -15,8 +15,9 @@
 #define ROUGH_GROUP_LIGHT 3.0f
 
 // What the emitters of a block must share.
-static int compare_manners(const Light *a, const Light *b) {
+static int compare_manners(const Scene *scene, const Light *a, const Light *b) {
     const float keys[][2] = {{(float)a->style, (float)b->style},
+                             {pvs_covers(scene, a->leaf), pvs_covers(scene, b->leaf)},
                              {a->shines_all_ways, b->shines_all_ways},
                              {a->angle_share, b->angle_share},
                              {a->fade, b->fade},
@@ -29,11 +30,16 @@ static int compare_manners(const Light *a, const Light *b) {
     return 0;
 }
 
+typedef struct {
+    const Scene *scene;
+    const Light *lights;
+} EmitterOrder;
+
 // Leaves are numbered along the tree, so this order keeps together what no wall parts.
 static int compare_emitters(const void *a, const void *b, const void *context) {
-    const Light *lights = context;
-    const Light *first = &lights[*(const int *)a], *second = &lights[*(const int *)b];
-    const int order = compare_manners(first, second);
+    const EmitterOrder *by = context;
+    const Light *first = &by->lights[*(const int *)a], *second = &by->lights[*(const int *)b];
+    const int order = compare_manners(by->scene, first, second);
     return order ? order : COMPARE(first->leaf, second->leaf);
 }
 
@@ -73,28 +79,32 @@ void delegates_prepare(Arena *arena, const Scene *scene, LightSet *set) {
     for (int i = 0; i < set->roots.count; i++)
         if (light_can_delegate(scene, &lights[set->roots.at[i]]))
             ARRAY_PUSH(&scratch, &order, set->roots.at[i]);
-    sort_stable(&scratch, order.at, order.count, sizeof(int), compare_emitters, lights);
+    sort_stable(&scratch, order.at, order.count, sizeof(int), compare_emitters,
+                &(EmitterOrder){scene, lights});
     EmitterBlock *block = NULL;
     for (int i = 0; i < order.count; i++) {
         if (!block || block->count == BLOCK_EMITTERS ||
-            compare_manners(&lights[block->lights[0]], &lights[order.at[i]])) {
+            compare_manners(scene, &lights[block->lights[0]], &lights[order.at[i]])) {
             const int last = ARRAY_PUSH(arena, &set->blocks, (EmitterBlock){box_empty()});
             block = &set->blocks.at[last];
+            block->heeds_pvs = pvs_covers(scene, lights[order.at[i]].leaf);
         }
         block_add(block, set, order.at[i]);
     }
     arena_free(&scratch);
 }
 
-static bool is_in_pvs(const Scene *scene, const Samples *samples, int leaf) {
-    return !samples->pvs || !pvs_covers(scene, leaf) || bitset_has(samples->pvs, leaf - 1);
-}
-
-static bool block_is_in_pvs(const Scene *scene, const Samples *samples, const EmitterBlock *block) {
-    for (int i = 0; i < block->count; i++)
-        if ((!i || block->leaves[i] != block->leaves[i - 1]) &&
-            is_in_pvs(scene, samples, block->leaves[i]))
+// Whether the PVS has any leaf from the block's first to its last.
+static bool may_be_in_pvs(const EmitterBlock *block, const uint64_t *pvs) {
+    if (!pvs || !block->heeds_pvs)
+        return true;
+    const int first = block->leaves[0] - 1, last = block->leaves[block->count - 1] - 1;
+    for (int word = first / 64; word <= last / 64; word++) {
+        const uint64_t from = word == first / 64 ? UINT64_MAX << first % 64 : UINT64_MAX;
+        const uint64_t to = word == last / 64 ? UINT64_MAX >> (63 - last % 64) : UINT64_MAX;
+        if (pvs[word] & from & to)
             return true;
+    }
     return false;
 }
 
@@ -122,9 +132,9 @@ static inline void group_add(const DelegateDraw *draw, EmitterGroup *group, int 
     group->best = max_float(score, group->best);
 }
 
-static void group_close(DelegateDraw *draw, EmitterGroup group) {
-    if (group.total <= 0 ||
-        !is_in_pvs(draw->scene, draw->samples, draw->block->leaves[group.winner]))
+static inline void group_close(DelegateDraw *draw, EmitterGroup group) {
+    const uint64_t *pvs = draw->block->heeds_pvs ? draw->samples->pvs : NULL;
+    if (group.total <= 0 || (pvs && !bitset_has(pvs, draw->block->leaves[group.winner] - 1)))
         return;
     const int index = draw->block->lights[group.winner];
     const float scale = mean_of(draw->set->lights.at[index].colour) / draw->most[group.winner];
@@ -164,7 +174,7 @@ Delegates delegates_draw(const Scene *scene, const LightSet *set, const Samples 
     DelegateDraw draw = {scene, set, samples};
     for (int i = 0; i < set->blocks.count; i++) {
         draw.block = &set->blocks.at[i];
-        if (box_overlaps(box, draw.block->reach) && block_is_in_pvs(scene, samples, draw.block))
+        if (box_overlaps(box, draw.block->reach) && may_be_in_pvs(draw.block, samples->pvs))
             draw_from_block(&draw);
     }
     return draw.drawn;

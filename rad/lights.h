@@ -97,9 +97,10 @@ enum { BLOCK_EMITTERS = 128 };
 
 // Emitters that lie together and shine in one manner, laid out for bound_emitters.
 typedef struct {
-    Box reach; // of all their light
+    Box reach;      // of all their light
+    bool heeds_pvs; // it covers their leaves
     int count;
-    int lights[BLOCK_EMITTERS], leaves[BLOCK_EMITTERS];
+    int lights[BLOCK_EMITTERS], leaves[BLOCK_EMITTERS]; // the leaves in rising order
     float origins[3][BLOCK_EMITTERS], axes[3][BLOCK_EMITTERS];
     float powers[BLOCK_EMITTERS]; // the mean of each one's colour
     float gates[BLOCK_EMITTERS], lucks[BLOCK_EMITTERS];
