@@ -164,6 +164,14 @@ static ALWAYS_INLINE F8 sun_weight(const Light *light, bool two_sided, V8 point,
     return f8_mul(f8(light->level), by_angle(facing, light->angle_share));
 }
 
+// A linear light ends within sight, and most faces that it reaches lie partly beyond.
+static ALWAYS_INLINE bool fades_before(const Light *light, Bounds box) {
+    if (light->falloff != FALLOFF_LINEAR || light->fade <= 0)
+        return false;
+    const Vec3f gap = vec3f_sub(bounds_nearest(box, light->origin), light->origin);
+    return vec3f_dot(gap, gap) * light->fade * light->fade > light->level * light->level;
+}
+
 static ALWAYS_INLINE bool attenuate_by(WeightFormula formula, const Light *light,
                                        const Samples *samples, bool only_lit) {
     const bool two_sided = samples->material->two_sided;
@@ -172,7 +180,8 @@ static ALWAYS_INLINE bool attenuate_by(WeightFormula formula, const Light *light
     for (int t = 0; t < samples->tile_count; t++) {
         const Tile *tile = &samples->tiles[t];
         const uint64_t tried = only_lit ? samples->lit[t] : tile_mask(tile);
-        const int count = tried ? tile->count : 0;
+        const bool is_beyond = formula == level_weight && fades_before(light, tile->bounds);
+        const int count = tried && !is_beyond ? tile->count : 0;
         uint64_t lit = 0;
         for (int i = 0, slot = t * TILE_POINTS; i < count; i += 8, slot += 8) {
             const V8 normal = v8_load(normals[0] + slot, normals[1] + slot, normals[2] + slot);

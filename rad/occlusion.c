@@ -54,7 +54,7 @@ typedef struct {
     const Scene *scene;
     const RayFan *fan;
     RayFilter filter;
-    Vec3f usual_normal;
+    FanFrame usual; // of the points that have the face's own normal
     float sums[TILE_POINTS];
 
     // Rays that wait to be traced together, and the point of each.
@@ -86,34 +86,43 @@ static void cast_singly(FanCast *cast, int owner, Vec3f point, Vec3f normal, int
     }
 }
 
-// Casts ray `first` and every `stride`th after it from each point. For those that have the usual
-// normal, a direction is one sweep.
-static void cast_rays(FanCast *cast, const Samples *samples, int tile, int first, int stride) {
+// Parallel rays, a sweep for each direction. `owners` is null if the points are the whole tile.
+static void cast_sweeps(FanCast *cast, const Tile *points, const int *owners, int first,
+                        int stride) {
     const RayFan *fan = cast->fan;
-    Tile swept;
+    for (int ray = first; ray < fan->count; ray += stride) {
+        float distances[TILE_POINTS];
+        trace_sweep(cast->scene->tracer, cast->filter, points,
+                    frame_direction(&cast->usual, fan->rays[ray]), fan->reach, distances);
+        for (int i = 0; i < points->count; i++)
+            cast->sums[owners ? owners[i] : i] += length_counted(fan, distances[i]);
+    }
+}
+
+// Casts ray `first`, and every `stride`th after it, from each point of a tile.
+static void cast_rays(FanCast *cast, const Samples *samples, int tile, int first, int stride) {
+    if (samples->is_flat && vec3f_equal(samples->normal, cast->usual.axes[2]) &&
+        !cast->fan->is_turned) {
+        cast_sweeps(cast, &samples->tiles[tile], NULL, first, stride);
+        return;
+    }
+    Tile usual;
     int owners[TILE_POINTS];
-    swept.count = 0;
+    usual.count = 0;
     for (int i = 0; i < samples->tiles[tile].count; i++) {
         const Vec3f point = tile_point(&samples->tiles[tile], i);
         const Vec3f normal = sample_normal(samples, tile * TILE_POINTS + i);
-        if (fan->is_turned || !vec3f_equal(normal, cast->usual_normal)) {
+        if (cast->fan->is_turned || !vec3f_equal(normal, cast->usual.axes[2])) {
             cast_singly(cast, i, point, normal, first, stride);
             continue;
         }
-        owners[swept.count] = i;
-        tile_add(&swept, point);
+        owners[usual.count] = i;
+        tile_add(&usual, point);
     }
-    if (!swept.count)
+    if (!usual.count)
         return;
-    tile_close(&swept);
-    const FanFrame frame = frame_about(cast->usual_normal);
-    for (int ray = first; ray < fan->count; ray += stride) {
-        float distances[TILE_POINTS];
-        trace_sweep(cast->scene->tracer, cast->filter, &swept,
-                    frame_direction(&frame, fan->rays[ray]), fan->reach, distances);
-        for (int i = 0; i < swept.count; i++)
-            cast->sums[owners[i]] += length_counted(fan, distances[i]);
-    }
+    tile_close(&usual);
+    cast_sweeps(cast, &usual, owners, first, stride);
 }
 
 // For each slot, from 0 in the open to 1. The `turns` are samples with the same slots, which share
@@ -126,7 +135,7 @@ static float *measure_in_turns(const Scene *scene, const RayFan *fan, const LitF
     cast->scene = scene;
     cast->fan = fan;
     cast->filter = (RayFilter){samples->material->channels, samples->model, true};
-    cast->usual_normal = samples->is_flat ? samples->normal : vec3_narrow(face->plane.normal);
+    cast->usual = frame_about(samples->is_flat ? samples->normal : vec3_narrow(face->plane.normal));
     cast->waiting = 0;
     for (int tile = 0; tile < samples->tile_count; tile++) {
         memset(cast->sums, 0, sizeof cast->sums);

@@ -306,7 +306,7 @@ typedef struct {
     SampleState state;
 } FacePoint;
 
-static Vec3 edge_nearest(const LitFace *face, int edge, Vec3 point) {
+static inline Vec3 edge_nearest(const LitFace *face, int edge, Vec3 point) {
     const Vec3 *corners = face->winding.points;
     return segment_nearest(corners[edge], corners[face_next(face, edge)], point);
 }
@@ -468,8 +468,11 @@ static FacePoint place(Arena *arena, const Scene *scene, int index, Vec3 point) 
     const OpenArea *area = &face->open;
     if (is_in_core(area, point))
         return (FacePoint){index, vec3_step(point, face->plane.normal, scene->rules->samples.lift)};
-    const FacePoint at = settle(
-        scene, yield_edge(scene, walk(arena, scene, (FacePoint){index, point, SAMPLE_IN_PLACE})));
+    const FacePoint end = walk(arena, scene, (FacePoint){index, point, SAMPLE_IN_PLACE});
+    if (end.state == SAMPLE_IN_PLACE && end.face != index &&
+        is_in_core(&scene->faces.at[end.face].open, end.point))
+        return (FacePoint){end.face, lift(scene, end.face, end.point)};
+    const FacePoint at = settle(scene, yield_edge(scene, end));
     if (at.state != SAMPLE_BURIED || !area->pieces.count)
         return at;
     return (FacePoint){index, area_nearest(area, at.point), SAMPLE_MOVED};
@@ -479,6 +482,46 @@ GridPoint grid_point(Arena *arena, const Scene *scene, const LitFace *face, doub
     const FacePoint at = place(arena, scene, face->index, luxel_point(face, s, t));
     return (GridPoint){vec3_narrow(at.point), face_normal_at(&scene->faces.at[at.face], at.point),
                        at.face, at.state};
+}
+
+// How many points in a row, `way` apart from `start` on, lie in an area's core; `most` at most.
+static int run_in_core(const OpenArea *area, Vec3 start, Vec3 way, int most) {
+    double count = area->core_count ? most : 0;
+    for (int edge = 0; edge < area->core_count; edge++) {
+        const double room = plane_distance(area->core[edge].plane, start) - area->inset;
+        const double approach = -vec3_dot(area->core[edge].plane.normal, way);
+        if (room < 0)
+            return 0;
+        if (room < approach * (count - 1))
+            count = room / approach + 1;
+    }
+    return (int)count;
+}
+
+// Once a sample has come to a face of the same plane, those after it that lie in that face's core
+// need no walk.
+static void place_row(Arena *arena, const Scene *scene, const SampleGrid *grid, int row) {
+    const LitFace *face = grid->face;
+    const double t = grid->first + grid->step * row;
+    const Vec3 way = vec3_scale(face->steps[0], grid->step);
+    GridPoint *at = grid->at + row * grid->size[0];
+    for (int s = 0; s < grid->size[0];) {
+        at[s] = grid_point(arena, scene, face, grid->first + grid->step * s, t);
+        const LitFace *host = &scene->faces.at[at[s].face];
+        if (at[s++].state != SAMPLE_IN_PLACE || host->plane.dist != face->plane.dist ||
+            !vec3_equal(host->plane.normal, face->plane.normal))
+            continue;
+        const Vec3 next = luxel_point(face, grid->first + grid->step * s, t);
+        const Vec3f flat = vec3_narrow(host->plane.normal);
+        for (int end = s + run_in_core(&host->open, next, way, grid->size[0] - s); s < end; s++) {
+            const Vec3 point =
+                lift(scene, host->index, luxel_point(face, grid->first + grid->step * s, t));
+            at[s].point = vec3_narrow(point);
+            at[s].normal = host->normals ? face_normal_at(host, point) : flat;
+            at[s].face = host->index;
+            at[s].state = SAMPLE_IN_PLACE;
+        }
+    }
 }
 
 SampleGrid *grid_place(Arena *arena, const Scene *scene, const LitFace *face, int density,
@@ -491,9 +534,7 @@ SampleGrid *grid_place(Arena *arena, const Scene *scene, const LitFace *face, in
     grid->count = grid->size[0] * grid->size[1];
     grid->at = NEW_RAW(arena, GridPoint, grid->count);
     grid->slots = NEW(arena, int, grid->count);
-    for (int t = 0, i = 0; t < grid->size[1]; t++)
-        for (int s = 0; s < grid->size[0]; s++, i++)
-            grid->at[i] =
-                grid_point(arena, scene, face, grid->first + step * s, grid->first + step * t);
+    for (int row = 0; row < grid->size[1]; row++)
+        place_row(arena, scene, grid, row);
     return grid;
 }

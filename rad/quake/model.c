@@ -100,6 +100,12 @@ static void read_entities(Scene *scene) {
 static void tone(const Scene *scene, const Material *material, Layer layer, int count) {
     const float range = (float)scene->options.range;
     const double gamma = scene->options.gamma;
+    if (material->maxlight <= 0 && material->saturation == 1 && gamma == 1) { // as in most maps
+        for (int c = 0; c < 3; c++)
+            for (int i = 0; i < count; i++)
+                layer.rgb[c][i] = min_float(layer.rgb[c][i], 1e12f) * range;
+        return;
+    }
     for (int i = 0; i < count; i++) {
         Vec3f light = vec3f_min(layer_at(layer, i), grey(1e12f));
         if (material->maxlight > 0) // the key is a byte at the usual range of 0.5

@@ -28,6 +28,7 @@ typedef struct {
     Vec3f light;  // a point, or a direction
     float weight; // its fourth coordinate: 1 for a point, 0 for a direction
     float reach;  // may shrink during the walk
+    Bounds from;  // the box that is swept
     SweptSlab slabs[3];
     int count;
     BvhStack stack;
@@ -63,6 +64,7 @@ static ALWAYS_INLINE SweptSlab swept_slab(int axis, float low, float high, float
 }
 
 static ALWAYS_INLINE void shaft_aim(Shaft *shaft, Bounds from) {
+    shaft->from = from;
     for (int axis = 0; axis < 3; axis++)
         shaft->slabs[axis] = swept_slab(axis, from.mins.v[axis], from.maxs.v[axis],
                                         shaft->light.v[axis], shaft->weight);
@@ -154,27 +156,40 @@ static ALWAYS_INLINE uint64_t points_in(const Tile *tile, HalfSpace space) {
     return inside;
 }
 
+// Which planes of a shadow cut a box.
+typedef struct {
+    bool misses; // the box is wholly outside one
+    bool beyond;
+    unsigned sides;
+} BoxCuts;
+
+static ALWAYS_INLINE BoxCuts cuts_of(const ShadowVolume *shadow, Bounds box) {
+    const Vec3f centre = vec3f_scale(vec3f_add(box.mins, box.maxs), 0.5f);
+    const Vec3f half = vec3f_sub(box.maxs, centre);
+    const F8 depths = f8_add(v8_dot(shadow->sides, v8_of(centre)), shadow->offsets);
+    const F8 spreads = v8_dot(v8_abs(shadow->sides), v8_of(half));
+    const float depth = vec3f_dot(shadow->beyond.normal, centre) + shadow->beyond.offset;
+    const float spread = vec3f_dot(vec3f_abs(shadow->beyond.normal), half);
+    return (BoxCuts){m8_any(f8_lt(f8_add(depths, spreads), f8(0))) | (depth + spread <= 0),
+                     depth <= spread, m8_bits(f8_le(depths, spreads))};
+}
+
 // Those of `points` that are in the shadow, holes aside.
 static ALWAYS_INLINE uint64_t shadowed(const ShadowVolume *shadow, const Tile *tile,
                                        uint64_t points) {
-    const Vec3f centre = vec3f_scale(vec3f_add(tile->bounds.mins, tile->bounds.maxs), 0.5f);
-    const Vec3f half = vec3f_sub(tile->bounds.maxs, centre);
-    const V8 sides = shadow->sides;
-    const F8 depths = f8_add(v8_dot(sides, v8_of(centre)), shadow->offsets);
-    const F8 spreads = v8_dot(v8_abs(sides), v8_of(half));
-    const float depth = vec3f_dot(shadow->beyond.normal, centre) + shadow->beyond.offset;
-    const float spread = vec3f_dot(vec3f_abs(shadow->beyond.normal), half);
-    if (m8_any(f8_lt(f8_add(depths, spreads), f8(0))) | (depth + spread <= 0))
+    const BoxCuts cuts = cuts_of(shadow, tile->bounds);
+    if (cuts.misses)
         return 0;
-    if (depth <= spread)
+    if (cuts.beyond)
         points &= points_in(tile, shadow->beyond);
 
+    const V8 sides = shadow->sides;
     float planes[4][POLYGON_EDGES];
     f8_store(planes[0], sides.x);
     f8_store(planes[1], sides.y);
     f8_store(planes[2], sides.z);
     f8_store(planes[3], shadow->offsets);
-    for (unsigned cut = m8_bits(f8_le(depths, spreads)); cut && points; cut &= cut - 1) {
+    for (unsigned cut = cuts.sides; cut && points; cut &= cut - 1) {
         const int i = lowest_bit(cut);
         points &= points_in(
             tile, (HalfSpace){vec3f(planes[0][i], planes[1][i], planes[2][i]), planes[3][i]});
@@ -286,6 +301,8 @@ static ALWAYS_INLINE void cast_shadows(Shaft *shaft, const RayPacket *packet,
         return;
     for (ShadowVolume shadow = {0}; shaft_next(shaft, &shadow);) {
         if (distances && (shadow.polygon->flags & POLYGON_SKY))
+            continue;
+        if (packet->count > FEW_TILES && cuts_of(&shadow, shaft->from).misses)
             continue;
         const bool transmissions =
             packet->transmissions && (shadow.polygon->flags & POLYGON_PARTIAL);
