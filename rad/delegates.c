@@ -45,8 +45,8 @@ static int compare_emitters(const void *a, const void *b, const void *context) {
 
 // Of waits that are drawn like this, each divided by a rate, the shortest is any one's with a
 // chance in proportion to its rate.
-static float draw_luck(int light) {
-    const double chance = random_between(&(Random){hash_join(0, (uint64_t)light)}, 1e-9, 1 - 1e-9);
+static float draw_luck(int seed) {
+    const double chance = random_between(&(Random){hash_join(0, (uint64_t)seed)}, 1e-9, 1 - 1e-9);
     return (float)(-1 / log2_portable(chance));
 }
 
@@ -60,7 +60,6 @@ static void block_add(EmitterBlock *block, const LightSet *set, int index) {
     block->powers[i] = mean_of(light->colour);
     block->hues[i] = vec3f_scale(light->colour, 1 / block->powers[i]);
     block->gates[i] = light->gate;
-    block->lucks[i] = draw_luck(index);
     for (int axis = 0; axis < 3; axis++) {
         block->origins[axis][i] = light->origin.v[axis];
         block->axes[axis][i] = light->axis.v[axis];
@@ -87,6 +86,8 @@ void delegates_prepare(Arena *arena, const Scene *scene, LightSet *set) {
             compare_manners(scene, &lights[block->lights[0]], &lights[order.at[i]])) {
             const int last = ARRAY_PUSH(arena, &set->blocks, (EmitterBlock){box_empty()});
             block = &set->blocks.at[last];
+            for (int k = 0; k < BLOCK_EMITTERS; k++)
+                block->lucks[k] = draw_luck(last * BLOCK_EMITTERS + k);
             block->heeds_pvs = pvs_covers(scene, lights[order.at[i]].leaf);
         }
         block_add(block, set, order.at[i]);
@@ -112,6 +113,7 @@ typedef struct {
     const Scene *scene;
     const LightSet *set;
     const Samples *samples;
+    unsigned shuffle; // moves the lucks on among the emitters
     const EmitterBlock *block;
     float most[BLOCK_EMITTERS]; // that each of the block's can bring a sample
     Delegates drawn;
@@ -125,7 +127,9 @@ typedef struct {
 } EmitterGroup;
 
 static inline void group_add(const DelegateDraw *draw, EmitterGroup *group, int member) {
-    const float most = draw->most[member], score = most * draw->block->lucks[member];
+    const float most = draw->most[member],
+                score =
+                    most * draw->block->lucks[((unsigned)member + draw->shuffle) % BLOCK_EMITTERS];
     group->light = vec3f_step(group->light, draw->block->hues[member], most);
     group->total += most;
     group->winner = score > group->best ? member : group->winner;
@@ -171,7 +175,9 @@ Delegates delegates_draw(const Scene *scene, const LightSet *set, const Samples 
     if (!set->blocks.count)
         return (Delegates){0};
     const Box box = {vec3_widen(samples->bounds.mins), vec3_widen(samples->bounds.maxs)};
-    DelegateDraw draw = {scene, set, samples};
+    // Means have no edges to agree on, and their errors cancel if each face draws its own way.
+    DelegateDraw draw = {scene, set, samples,
+                         samples->is_rough ? (unsigned)samples->grid->face->index : 0};
     for (int i = 0; i < set->blocks.count; i++) {
         draw.block = &set->blocks.at[i];
         if (box_overlaps(box, draw.block->reach) && may_be_in_pvs(draw.block, samples->pvs))

@@ -8,9 +8,10 @@
 #define FAINT_CLUSTER 0.5f
 #define FAINT_LIGHT 0.3f
 
-// A light that brings less than this is faint, and is traced at only one sample of each luxel. It
-// is set to take in each of the 64 directions of the brightest usual sun.
-#define SPARSE_LIGHT 12.0f
+// A light that brings less than this is faint, and is traced at only one sample of each luxel. The
+// suns of a penumbra have their shadows' edges close together, and at 8 each they mottled arches.
+#define FAINT_TERM 12.0f
+#define FAINT_SUN 4.0f
 
 // A point this near a plane is on it. Samples are floats, and vertices have been welded.
 #define ON_EPSILON 0.04
@@ -305,10 +306,11 @@ static int turn_of(int light, int count) {
 static void add_sparingly(const DirectPass *pass, const Light *light, int index, float most,
                           Layers *by_luxel) {
     const Samples *samples = pass->samples;
-    if (most < SPARSE_LIGHT && samples->sparse.count && !samples->directions) {
+    const bool is_faint = most < (light->kind == LIGHT_SUN ? FAINT_SUN : FAINT_TERM);
+    if (is_faint && samples->sparse.count && !samples->directions) {
         Samples *turn = samples->sparse.turns[turn_of(index, samples->sparse.count)];
         add_light_or_parts(&(DirectPass){pass->scene, pass->set, turn, by_luxel}, light);
-    } else if (most < SPARSE_LIGHT && samples->is_rough && light->kind == LIGHT_SUN) {
+    } else if (is_faint && samples->is_rough && light->kind == LIGHT_SUN) {
         Light several = *light;
         several.level *= ROUGH_STRIDE;
         if (turn_of(index, ROUGH_STRIDE) == samples->grid->face->index % ROUGH_STRIDE)

@@ -215,10 +215,13 @@ TEST(fast_paths_match_tracing_every_ray) {
 }
 
 TEST(faint_suns_that_take_turns_match_tracing_every_ray) {
-    MapMaker *map = busy_map();
-    map_world_keys(map, "_sunlight_penumbra=10");
+    MapMaker *map = map_new(test_arena(), GAME_QUAKE);
+    map_world_keys(map, "_sunlight=120|_sun_mangle=31 -57 0|_sunlight_penumbra=10|_sunlight2=60");
+    map_room(map, box_of(-64, -64, 0, 64, 64, 96), "white white white white white sky1");
+    map_box(map, box_of(-64, -3, 40, 64, 3, 46), "white"); // thinner than a luxel
+    map_point(map, "info_player_start", vec3(-32, -32, 48), "");
     compile(map, (Flags){.vis = ""});
-    CHECK_NEAR(cost_of_short_cuts("-extra4 -sunsamples 16"), 0, 0.4);
+    CHECK_NEAR(cost_of_short_cuts("-extra4 -sunsamples 31"), 0, 0.75); // nearly all is penumbra
 }
 
 TEST(delegates_match_tracing_every_emitter) {
