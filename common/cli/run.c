@@ -375,9 +375,11 @@ CompiledMap run_load_map(Run *run, const char *path) {
     CompiledMap map = {path, bsp_load(arena, run->log, path)};
     const char *side_path = text_print(arena, "%s" SIDE_FILE_EXTENSION, path_stem(arena, path));
     map.has_side_file = side_file_load(arena, side_path, &map.bsp, &map.side);
-    Target target = map.has_side_file ? map.side.target : (Target){game_of_format(map.bsp.format)};
+    Target target = map.side.target;
     if (run->game && run->game != target.game && game_has_format(run->game, map.bsp.format))
         target = (Target){run->game};
+    if (!target.game)
+        target = (Target){game_of_format(map.bsp.format)};
     run_set_target(run, target);
     map.target = run_target(run);
     map.entities = side_file_entities(arena, run->log, path, &map.bsp, &map.side);
