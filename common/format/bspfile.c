@@ -404,44 +404,61 @@ static void tell_of_replacing(Log *log, const char *path, FileState old) {
                    "this user cannot give the new file the old one's owner or group; run chown");
 }
 
+// Whether the file that the BSP came from is about to be replaced, and has changed since.
+static bool is_overtaken(Arena *arena, const char *path, const Bsp *bsp) {
+    return bsp->origin.path && text_equal(bsp->origin.path, platform_absolute_path(arena, path)) &&
+           platform_file_state(path).version != bsp->origin.state.version;
+}
+
+typedef struct {
+    const char *path, *failure; // of the first file that could not be written
+    bool is_overtaken;
+} SaveOutcome;
+
+// Every file is drafted before any is replaced. The BSP is replaced first, since a running game may
+// hold it: then the old one keeps its companions.
+static SaveOutcome save_together(Arena *arena, const char *path, const Bsp *bsp,
+                                 const Companion *companions, int count) {
+    const Pieces file = pieces_of(arena, bsp);
+    Draft own, *drafts = NEW(arena, Draft, count);
+    SaveOutcome outcome = {path,
+                           draft_write_parts(arena, path, file.parts.at, file.parts.count, &own)};
+    for (int i = 0; !outcome.failure && i < count; i++)
+        if (companions[i].contents.data)
+            outcome = (SaveOutcome){companions[i].path,
+                                    draft_write_parts(arena, companions[i].path,
+                                                      &companions[i].contents, 1, &drafts[i])};
+    outcome.is_overtaken = !outcome.failure && is_overtaken(arena, path, bsp);
+    if (outcome.failure || outcome.is_overtaken)
+        draft_discard(own);
+    else
+        outcome = (SaveOutcome){path, draft_commit(own)};
+
+    for (int i = 0; i < count; i++) {
+        if (outcome.failure || outcome.is_overtaken)
+            draft_discard(drafts[i]);
+        else if (companions[i].contents.data)
+            outcome = (SaveOutcome){companions[i].path, draft_commit(drafts[i])};
+        else
+            file_remove(companions[i].path);
+    }
+    return outcome;
+}
+
 void bsp_save(Log *log, const char *path, const Bsp *bsp, const Companion *companions, int count) {
     const Lump overflow = bsp_overflow(bsp, bsp->format);
     if (overflow != LUMP_COUNT)
         log_fatal(log, place_in(path, 0),
                   "the %s lump needs larger numbers than %s can store; simplify the map",
                   lump_name(overflow), bsp->format->name);
-    Arena arena = {0};
-    const Pieces file = pieces_of(&arena, bsp);
-    Draft *drafts = NEW(&arena, Draft, count + 1);
-    // The BSP goes first, since a running game may hold it: then the old one keeps its companions.
-    const char *failure = draft_write_parts(&arena, path, file.parts.at, file.parts.count, drafts);
-    int written = 0;
-    for (; !failure && written < count; written++)
-        if (companions[written].contents.data)
-            failure = draft_write_parts(&arena, companions[written].path,
-                                        &companions[written].contents, 1, &drafts[written + 1]);
-
     const FileState old = platform_file_state(path);
-    const bool overtaken = bsp->origin.path && old.version != bsp->origin.state.version &&
-                           text_equal(bsp->origin.path, platform_absolute_path(&arena, path));
-    if (!failure && !overtaken) {
-        written = 0;
-        failure = draft_commit(drafts[0]);
-    }
-    for (int i = 0; (failure || overtaken) && i <= count; i++)
-        draft_discard(drafts[i]);
-    log_check_write(log, written ? companions[written - 1].path : path, failure);
-    if (overtaken)
+    Arena arena = {0};
+    const SaveOutcome outcome = save_together(&arena, path, bsp, companions, count);
+    arena_free(&arena);
+    log_check_write(log, outcome.path, outcome.failure);
+    if (outcome.is_overtaken)
         log_fatal(log, place_in(path, 0),
                   "another program changed the file during this run, and its version stays; run "
                   "this again once that has finished");
-
-    for (int i = 0; i < count; i++) {
-        if (companions[i].contents.data)
-            log_check_write(log, companions[i].path, draft_commit(drafts[i + 1]));
-        else
-            file_remove(companions[i].path);
-    }
     tell_of_replacing(log, path, old);
-    arena_free(&arena);
 }
