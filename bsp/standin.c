@@ -81,12 +81,15 @@ static bool user_ran_csg(Run *run) {
     if (is_called_qbsp(run))
         return false;
     const uint64_t then = csg_file_source(run->arena, run_input(run, ".csg"));
+    if (!then)
+        return run_failed_in_csg(run);
     const uint64_t now = run_source_checksum(run);
-    if (then && then != now && now)
-        log_notice(run->log, place_in(run->name, 0),
-                   "the map has changed since csg ran, so bsp runs it again, with only the flags "
-                   "given here");
-    return then ? then == now || !now : run_failed_in_csg(run);
+    if (now == then || !now)
+        return true;
+    log_notice(run->log, place_in(run->name, 0),
+               "the map has changed since csg ran, so bsp runs it again, with only the flags "
+               "given here");
+    return false;
 }
 
 // This program's name with "csg" for "bsp" or "qbsp", so that a prefix such as "bw-" is kept.

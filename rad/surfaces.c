@@ -197,7 +197,7 @@ static Windings cut_into_strips(Arena *scratch, Windings cells, const float axis
     const Vec3 along = vec3(axis[0], axis[1], axis[2]);
     Windings strips = {0};
     for (int i = 0; i < cells.count; i++) {
-        for (Winding rest = cells.at[i], strip; rest.count;) {
+        for (Winding rest = cells.at[i], beyond, strip; rest.count;) {
             double low = 1e30, high = -1e30;
             for (int k = 0; k < rest.count; k++) {
                 low = min_double(low, vec3_dot(along, rest.points[k]));
@@ -206,12 +206,12 @@ static Windings cut_into_strips(Arena *scratch, Windings cells, const float axis
             // Whole texels, but for the rounding of the cuts above.
             const bool fits = ceil(high - 1e-3) - floor(low + 1e-3) <= LONGEST_SURFACE;
             const Plane cut = {vec3_unit(along), fits ? 0 : (low + STRIP) / vec3_length(along)};
-            if (fits || winding_split(scratch, rest, cut, 0, &(Winding){0}, &strip) != SIDE_BOTH) {
+            if (fits || winding_split(scratch, rest, cut, 0, &beyond, &strip) != SIDE_BOTH) {
                 ARRAY_PUSH(scratch, &strips, rest);
                 break;
             }
             ARRAY_PUSH(scratch, &strips, strip);
-            rest = winding_behind(scratch, rest, plane_flipped(cut), 0);
+            rest = beyond;
         }
     }
     return strips;
