@@ -204,12 +204,14 @@ static Simd choose_simd(Run *run) {
     return best;
 }
 
-// Puts run->common into effect: what is printed, and the priority.
+// Puts run->common into effect: what is measured and printed, and the priority.
 static void heed_common(Run *run) {
     const CommonOptions *common = &run->common;
     const char *no_color = platform_variable(run->arena, "NO_COLOR");
     run->log->verbose = common->verbose || common->developer;
     run->log->quiet = common->quiet;
+    if (run->log->verbose || common->json)
+        pool_measure(run->worker);
     run->log->colour = run->log->is_window && !common->no_colour && !(no_color && *no_color);
     if (common->low_priority)
         platform_set_priority(-1);
@@ -266,14 +268,14 @@ Run *run_start(const Program *program, int argc, char **argv) {
                                   : command_parse(run->arena, run->log, sections, words);
     run_options(run, &common_section, &run->common);
     answer_help_and_version(run);
+    run->worker =
+        pool_start(run->arena, run->common.threads ? run->common.threads : platform_core_count());
     heed_common(run);
     notice_settings_file(run);
     report_unknown_flags(run);
     run_choose_names(run);
     choose_game(run);
     run->simd = choose_simd(run);
-    run->worker =
-        pool_start(run->arena, run->common.threads ? run->common.threads : platform_core_count());
     return run;
 }
 

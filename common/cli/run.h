@@ -70,6 +70,7 @@ typedef enum {
 typedef struct {
     const char *name;
     double seconds;
+    Effort effort; // measured only for -verbose and -json
 } PassTime;
 
 typedef struct {

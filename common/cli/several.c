@@ -126,6 +126,7 @@ static void start_nested(NestedRun *nested) {
                       .on_progress = show_outer_progress,
                       .progress_context = nested};
     run->worker = pool_start(run->arena, pool_size(outer->worker));
+    pool_measure(run->worker);
 }
 
 static bool survives(NestedRun *nested, RunMode mode, NestedWork work, void *context) {

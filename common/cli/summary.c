@@ -13,8 +13,10 @@ enum { LONGEST_WAIT = 100 * 3600, USUAL_WIDTH = 79, LONGEST_BAR = 30, SHORTEST_B
 
 void run_pass(Run *run, const char *name) {
     const double now = platform_seconds();
+    const Effort effort = run->worker ? pool_take_effort(run->worker) : (Effort){0};
     if (run->pass)
-        ARRAY_PUSH(run->arena, &run->passes, (PassTime){run->pass, now - run->pass_started});
+        ARRAY_PUSH(run->arena, &run->passes,
+                   (PassTime){run->pass, now - run->pass_started, effort});
     if (run->log->bar_shown)
         log_status(run->log, "");
     run->pass = name;
@@ -114,9 +116,19 @@ static const char *counted(Run *run, Severity severity) {
                  : "";
 }
 
+static void print_passes(Run *run) {
+    if (run->passes.count)
+        log_verbose(run->log, "  %-24s %10s %9s %9s %13s", "pass", "time", "serial", "parallel",
+                    "longest task");
+    for (int i = 0; i < run->passes.count; i++) {
+        const PassTime *pass = &run->passes.at[i];
+        log_verbose(run->log, "  %-24s %8.3f s %9.4f %9.4f %13.4f", pass->name, pass->seconds,
+                    pass->effort.serial, pass->effort.parallel, pass->effort.longest);
+    }
+}
+
 void summary_print(Run *run, bool succeeded) {
-    for (int i = 0; i < run->passes.count; i++)
-        log_verbose(run->log, "  %-24s %8.3f s", run->passes.at[i].name, run->passes.at[i].seconds);
+    print_passes(run);
     log_info(run->log, "%s: %s in %.2f s%s%s", run->log->program, succeeded ? "done" : "failed",
              platform_seconds() - run->started, counted(run, SEVERITY_ERROR),
              counted(run, SEVERITY_WARNING));
@@ -166,8 +178,13 @@ Bytes summary_json(Run *run, bool succeeded) {
 
     buffer_print(&json, "%s\"passes\": [", next);
     for (int i = 0; i < run->passes.count; i++) {
-        text_member(&json, i ? ",\n    {" : "\n    {", "name", run->passes.at[i].name);
-        buffer_print(&json, ", \"seconds\": %.4f}", run->passes.at[i].seconds);
+        const PassTime *pass = &run->passes.at[i];
+        text_member(&json, i ? ",\n    {" : "\n    {", "name", pass->name);
+        buffer_print(&json,
+                     ", \"seconds\": %.4f, \"serial\": %.5f, \"parallel\": %.5f, "
+                     "\"longest_task\": %.5f}",
+                     pass->seconds, pass->effort.serial, pass->effort.parallel,
+                     pass->effort.longest);
     }
     buffer_print(&json, "\n  ]%s\"counts\": {", next);
     for (int i = 0; i < run->tallies.count; i++) {

@@ -1,6 +1,7 @@
 // Workers claim indices with an atomic counter. The lock is taken only to join or leave a loop.
 #include "common/sys/parallel.h"
 
+#include "common/math/scalar.h"
 #include "common/sys/platform.h"
 
 #include <stdatomic.h>
@@ -10,9 +11,10 @@ struct Loop {
     void *context;
     int count;
     atomic_int next;
-    int guests;   // other workers inside it
-    Loop *parent; // the loop whose task started it
-    Loop *later;  // in the pool's list
+    int guests;    // other workers inside it
+    Effort effort; // of the workers that have left it
+    Loop *parent;  // the loop whose task started it
+    Loop *later;   // in the pool's list
 };
 
 typedef struct {
@@ -26,20 +28,43 @@ struct Pool {
     Seat *seats;
     int size;
     Loop *loops; // oldest first, since outer loops have the larger tasks
-    bool stopping;
+    bool stopping, measures;
 };
 
-static void work(Worker *worker, Loop *loop, LoopWatcher watcher, void *watcher_context) {
+// Returns the seconds since the last lap.
+static double lap(Worker *worker) {
+    if (!worker->pool->measures)
+        return 0;
+    const double then = worker->since;
+    worker->since = platform_seconds();
+    return worker->since - then;
+}
+
+static void add_beside(Effort *loop, Effort tasks) {
+    loop->parallel += tasks.serial + tasks.parallel;
+    loop->longest = max_double(loop->longest, tasks.serial + tasks.longest);
+}
+
+// Runs tasks until the loop has none left to start, and returns what they took.
+static Effort work(Worker *worker, Loop *loop, LoopWatcher watcher, void *watcher_context) {
     Loop *const outer = worker->loop;
+    const Effort outer_effort = worker->effort;
+    Effort tasks = {0};
     worker->loop = loop;
+    lap(worker);
     for (int index; (index = atomic_fetch_add(&loop->next, 1)) < loop->count;) {
         if (watcher)
             watcher(watcher_context, index, loop->count);
         const ArenaMark mark = arena_mark(&worker->scratch);
+        worker->effort = (Effort){0};
         loop->task(loop->context, index, worker);
         arena_release(&worker->scratch, mark);
+        worker->effort.serial += lap(worker);
+        add_beside(&tasks, worker->effort);
     }
     worker->loop = outer;
+    worker->effort = outer_effort;
+    return tasks;
 }
 
 static bool is_within(const Loop *loop, const Loop *ancestor) {
@@ -61,8 +86,9 @@ static void help_or_wait(Worker *worker, const Loop *ancestor) {
     }
     loop->guests++;
     monitor_leave(pool->monitor);
-    work(worker, loop, NULL, NULL);
+    const Effort tasks = work(worker, loop, NULL, NULL);
     monitor_enter(pool->monitor);
+    add_beside(&loop->effort, tasks);
     if (--loop->guests == 0)
         monitor_wake_all(pool->monitor);
 }
@@ -83,26 +109,33 @@ static Loop **link_to(Pool *pool, const Loop *loop) {
     return link;
 }
 
-void parallel_for_watched(Worker *self, int count, Task task, void *context, LoopWatcher watcher,
-                          void *watcher_context) {
+static Effort share(Worker *self, Loop *loop, LoopWatcher watcher, void *watcher_context) {
     Pool *pool = self->pool;
-    Loop loop = {.task = task, .context = context, .count = count, .parent = self->loop};
-    if (count < 2 || pool->size < 2) {
-        work(self, &loop, watcher, watcher_context);
-        return;
-    }
     monitor_enter(pool->monitor);
-    *link_to(pool, NULL) = &loop;
+    *link_to(pool, NULL) = loop;
     monitor_leave(pool->monitor);
     monitor_wake_all(pool->monitor);
 
-    work(self, &loop, watcher, watcher_context);
+    const Effort tasks = work(self, loop, watcher, watcher_context);
 
     monitor_enter(pool->monitor);
-    while (loop.guests)
-        help_or_wait(self, &loop);
-    *link_to(pool, &loop) = loop.later;
+    add_beside(&loop->effort, tasks);
+    while (loop->guests)
+        help_or_wait(self, loop);
+    *link_to(pool, loop) = loop->later;
     monitor_leave(pool->monitor);
+    return loop->effort;
+}
+
+void parallel_for_watched(Worker *self, int count, Task task, void *context, LoopWatcher watcher,
+                          void *watcher_context) {
+    Loop loop = {.task = task, .context = context, .count = count, .parent = self->loop};
+    self->effort.serial += lap(self);
+    const bool alone = count < 2 || self->pool->size < 2;
+    const Effort tasks = (alone ? work : share)(self, &loop, watcher, watcher_context);
+    self->effort.parallel += tasks.parallel;
+    self->effort.longest += tasks.longest;
+    lap(self);
 }
 
 void parallel_for(Worker *self, int count, Task task, void *context) {
@@ -141,4 +174,17 @@ void pool_stop(Worker *first) {
 
 int pool_size(const Worker *worker) {
     return worker->pool->size;
+}
+
+void pool_measure(Worker *first) {
+    if (!first->pool->measures)
+        first->since = platform_seconds();
+    first->pool->measures = true;
+}
+
+Effort pool_take_effort(Worker *first) {
+    Effort effort = first->effort;
+    effort.serial += lap(first);
+    first->effort = (Effort){0};
+    return effort;
 }

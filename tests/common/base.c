@@ -1,6 +1,7 @@
 #include "common/base/bitset.h"
 #include "common/base/hash.h"
 #include "common/sys/parallel.h"
+#include "common/sys/platform.h"
 #include "tests/support/check.h"
 
 #include <stdlib.h>
@@ -155,6 +156,42 @@ TEST(nested_loops_run_every_task_once_and_keep_their_scratch) {
             parallel_for(first, 2, count_leaves, &root);
             CHECK_EQUAL(root.leaves[0] + root.leaves[1], 1024);
         }
+        pool_stop(first);
+    }
+}
+
+static void wait_for_tick(void *context, int index, Worker *worker) {
+    (void)context, (void)index, (void)worker;
+    for (const double start = platform_seconds(); platform_seconds() == start;)
+        continue;
+}
+
+static void loop_of_ticks(void *count, int index, Worker *worker) {
+    (void)index;
+    parallel_for(worker, *(int *)count, wait_for_tick, NULL);
+}
+
+TEST(effort_is_told_apart_as_serial_parallel_and_longest) {
+    for (int threads = 1; threads <= 3; threads++) {
+        Worker *first = pool_start(test_arena(), threads);
+        parallel_for(first, 8, wait_for_tick, NULL);
+        Effort effort = pool_take_effort(first);
+        CHECK(effort.serial == 0 && effort.parallel == 0 && effort.longest == 0);
+
+        pool_measure(first);
+        wait_for_tick(NULL, 0, first);
+        effort = pool_take_effort(first);
+        CHECK(effort.serial > 0 && effort.parallel == 0 && effort.longest == 0);
+
+        // Loops that follow one another add up, and one of a single task is shared with nobody.
+        for (int i = 0; i < 2; i++)
+            parallel_for(first, 1, loop_of_ticks, &(int){1});
+        effort = pool_take_effort(first);
+        CHECK(effort.longest > 0 && effort.longest == effort.parallel);
+
+        parallel_for(first, 1, loop_of_ticks, &(int){8});
+        effort = pool_take_effort(first);
+        CHECK(effort.longest > 0 && effort.longest < effort.parallel);
         pool_stop(first);
     }
 }
