@@ -16,6 +16,10 @@ static ALWAYS_INLINE V8 v8_select(M8 mask, V8 a, V8 b) {
     return (V8){f8_select(mask, a.x, b.x), f8_select(mask, a.y, b.y), f8_select(mask, a.z, b.z)};
 }
 
+static ALWAYS_INLINE void v8_store(float *x, float *y, float *z, V8 a) {
+    f8_store(x, a.x), f8_store(y, a.y), f8_store(z, a.z);
+}
+
 // The eight points from `first` on.
 static ALWAYS_INLINE V8 tile_points(const Tile *tile, int first) {
     return v8_load(tile->x + first, tile->y + first, tile->z + first);

@@ -11,6 +11,30 @@
 // A sample is dropped at this share of the coring, as in SDHLT.
 #define SAMPLE_CORING 0.1f
 
+static int padded(int size) {
+    return (size + 7) & ~7;
+}
+
+static GridPoint *place_shifted(Arena *arena, const Scene *scene, const SampleGrid *grid,
+                                double across, double down) {
+    GridPoint *at = NEW_RAW(arena, GridPoint, padded(grid->count));
+    SIMD_PICK(scene->run->simd, place_samples)(scene, grid, (float)across, (float)down, at);
+    return at;
+}
+
+SampleGrid *grid_place(Arena *arena, const Scene *scene, const LitFace *face, int density,
+                       int margin) {
+    SampleGrid *grid = NEW_RAW(arena, SampleGrid, 1);
+    const double step = 1.0 / density;
+    *grid = (SampleGrid){face, density, margin, step * (0.5 - margin) - 0.5, step};
+    for (int axis = 0; axis < 2; axis++)
+        grid->size[axis] = face->extent.size[axis] * density + 2 * margin;
+    grid->count = grid->size[0] * grid->size[1];
+    grid->at = place_shifted(arena, scene, grid, 0, 0);
+    grid->slots = NEW(arena, int, grid->count);
+    return grid;
+}
+
 Samples *samples_begin(Arena *arena, const Material *material, int most_tiles) {
     const int size = most_tiles * TILE_POINTS;
     float *normals = NEW_RAW(arena, float, 3 * size);
@@ -163,13 +187,12 @@ Samples *samples_shifted(Arena *arena, const Scene *scene, const Samples *sample
     twins->tiles = COPY(arena, Tile, samples->tiles, samples->tile_count);
     twins->leaves = (Ints){0};
     twins->sparse = (SparseSamples){0};
+    const GridPoint *shifted = place_shifted(arena, scene, grid, across, down);
     Ints faces = {0};
     for (int i = 0; i < grid->count; i++) {
         if (grid->slots[i] == NO_SLOT)
             continue;
-        const int s = i % grid->size[0], t = i / grid->size[0];
-        GridPoint at = grid_point(arena, scene, grid->face, grid->first + grid->step * s + across,
-                                  grid->first + grid->step * t + down);
+        GridPoint at = shifted[i];
         if (at.state == SAMPLE_BURIED || has_wall_between(scene, &grid->at[i], &at))
             at = grid->at[i];
         Tile *tile = &twins->tiles[grid->slots[i] / TILE_POINTS];
@@ -191,10 +214,6 @@ Samples *samples_of_point(Arena *arena, const Scene *scene, Vec3f point) {
     }
     samples_close(scene, samples);
     return samples;
-}
-
-static int padded(int size) {
-    return (size + 7) & ~7;
 }
 
 Layer layer_new(Arena *arena, int style, int size) {

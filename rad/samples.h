@@ -4,7 +4,31 @@
 
 #include "rad/scene.h"
 
-// placement.c
+// open.c
+
+// A sample keeps this far from walls, so that rounding never starts a ray behind one.
+#define WALL_CLEARANCE 0.1f
+
+// Luxels often lie exactly on an edge. This far past it, they still count as on the face.
+#define EDGE_EPSILON 0.05f
+
+static inline Vec2f contour_way(const Contour *contour, Vec3 way) {
+    return (Vec2f){(float)vec3_dot(way, vec3_widen(contour->axes[0])),
+                   (float)vec3_dot(way, vec3_widen(contour->axes[1]))};
+}
+
+static inline Vec2f contour_point(const Contour *contour, Vec3 point) {
+    return contour_way(contour, vec3_sub(point, vec3_widen(contour->origin)));
+}
+
+// How far a point is on the face's side of an edge.
+static inline float edge_depth(const ContourEdge *edge, Vec2f point) {
+    return (point.x - edge->start.x) * edge->way.y - (point.y - edge->start.y) * edge->way.x;
+}
+
+static inline bool leaf_buries(const Scene *scene, int leaf) {
+    return contents_are_opaque(scene->bsp.leaves.at[leaf].contents) && !scene->is_fence[leaf];
+}
 
 // Whether a ball is clear of the world's solid and sky.
 bool world_has_room(const Scene *scene, Vec3 centre, double radius);
@@ -38,8 +62,10 @@ typedef struct {
     SampleState state;
 } GridPoint;
 
-// The sample that belongs at a face's luxel coordinates.
-GridPoint grid_point(Arena *arena, const Scene *scene, const LitFace *face, double s, double t);
+// Moves a buried sample of `home` into the open, if there is any. Its normal is then to be found.
+void dig_out(const Scene *scene, const LitFace *home, GridPoint *at);
+
+// placement.simd.c
 
 enum { NO_SLOT = -1 };
 
@@ -53,11 +79,18 @@ typedef struct {
     int *slots;    // of each among the Samples; NO_SLOT for one that no luxel uses
 } SampleGrid;
 
+// Places the points of a grid, each moved by so many luxels. `at` has room for a multiple of 8.
+SIMD_DECLARE(void, place_samples,
+             (const Scene *scene, const SampleGrid *grid, float across, float down, GridPoint *at));
+
+// Whether a ball, in a model's own coordinates, touches no leaf of it that buries.
+SIMD_DECLARE(bool, ball_is_open, (const Scene *scene, int model, Vec3f centre, float radius));
+
+// samples.c
+
 // `density` points each way to a luxel, spread evenly over it, and `margin` more on every side.
 SampleGrid *grid_place(Arena *arena, const Scene *scene, const LitFace *face, int density,
                        int margin);
-
-// samples.c
 
 typedef struct Layers Layers;
 typedef struct Samples Samples;

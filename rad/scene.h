@@ -101,17 +101,29 @@ typedef struct {
 } Neighbour;
 
 typedef struct {
-    Plane plane; // square to the face, its front inwards
-    double inset;
-} EdgePlane;
+    float x, y;
+} Vec2f;
+
+typedef struct {
+    Vec2f start, way; // the way is a unit long, and has the face on its right
+    float length;
+    float slack; // how far the outermost corner is beyond it, since rounding tilts a short edge
+    float inset; // that samples keep from it, if it has no neighbour
+} ContourEdge;
+
+// A face in its own plane, where (x, y) is the lifted point origin + x * axes[0] + y * axes[1].
+typedef struct {
+    Vec3f origin, axes[2];
+    Vec2f centre;
+    const ContourEdge *edges;
+} Contour;
 
 // The part of a face that no wall buries.
 typedef struct {
-    const EdgePlane *edges;
-    double inset;          // the rule's, in units; a narrow face's edges have less
-    bool is_clear;         // no wall or blocker stands on any of it
-    Windings pieces;       // convex and lifted
-    const EdgePlane *core; // round the largest piece
+    float inset;             // the rule's, in units; a narrow face's edges have less
+    bool is_clear;           // no wall or blocker stands on any of it
+    Windings pieces;         // convex and lifted
+    const ContourEdge *core; // round the largest piece
     int core_count;
     Ints leaves;   // of the world, that its samples can lie in
     Ints blockers; // the models that stand on it
@@ -141,7 +153,9 @@ typedef struct {
     // At each corner and the middle of its edge in turn, then at the centre. Null if all is flat.
     const Vec3f *normals;
 
-    OpenArea open; // see faces_find_open_areas
+    // See faces_find_open_areas.
+    Contour contour;
+    OpenArea open;
 } LitFace;
 
 typedef struct {
