@@ -107,3 +107,21 @@ static ALWAYS_INLINE F8 f8_swap_halves(F8 a) {
 static ALWAYS_INLINE F8 f8_shuffle(F8 a, const int32_t *lanes) {
     return _mm256_permutevar8x32_ps(a, _mm256_loadu_si256((const void *)lanes));
 }
+
+typedef __m256i U8;
+
+static ALWAYS_INLINE U8 u8(uint32_t x) {
+    return _mm256_set1_epi32((int)x);
+}
+
+static ALWAYS_INLINE U8 u8_or_if(U8 a, M8 mask, U8 b) {
+    return _mm256_or_si256(a, _mm256_and_si256(_mm256_castps_si256(mask), b));
+}
+
+static ALWAYS_INLINE M8 u8_is_zero(U8 a) {
+    return _mm256_castsi256_ps(_mm256_cmpeq_epi32(a, _mm256_setzero_si256()));
+}
+
+static ALWAYS_INLINE void u8_store(uint32_t *to, U8 a) {
+    _mm256_storeu_si256((void *)to, a);
+}

@@ -79,3 +79,24 @@ static ALWAYS_INLINE F8 f8_shuffle(F8 a, const int32_t *lanes) {
         to[i] = from[lanes[i]];
     return f8_load(to);
 }
+
+typedef struct {
+    U4 low, high;
+} U8;
+
+static ALWAYS_INLINE U8 u8(uint32_t x) {
+    return (U8){u4(x), u4(x)};
+}
+
+static ALWAYS_INLINE U8 u8_or_if(U8 a, M8 mask, U8 b) {
+    return (U8){u4_or_if(a.low, mask.low, b.low), u4_or_if(a.high, mask.high, b.high)};
+}
+
+static ALWAYS_INLINE M8 u8_is_zero(U8 a) {
+    return (M8){u4_is_zero(a.low), u4_is_zero(a.high)};
+}
+
+static ALWAYS_INLINE void u8_store(uint32_t *to, U8 a) {
+    u4_store(to, a.low);
+    u4_store(to + 4, a.high);
+}

@@ -99,4 +99,22 @@ static ALWAYS_INLINE M4 m4_of_bits(unsigned bits) {
     return vtstq_u32(vdupq_n_u32(bits), (M4){1, 2, 4, 8});
 }
 
+typedef uint32x4_t U4;
+
+static ALWAYS_INLINE U4 u4(uint32_t x) {
+    return vdupq_n_u32(x);
+}
+
+static ALWAYS_INLINE U4 u4_or_if(U4 a, M4 mask, U4 b) {
+    return vorrq_u32(a, vandq_u32(mask, b));
+}
+
+static ALWAYS_INLINE M4 u4_is_zero(U4 a) {
+    return vceqzq_u32(a);
+}
+
+static ALWAYS_INLINE void u4_store(uint32_t *to, U4 a) {
+    vst1q_u32(to, a);
+}
+
 #include "common/simd/halves.h"

@@ -120,3 +120,25 @@ static inline F8 f8_swap_halves(F8 a) {
 static inline F8 f8_shuffle(F8 a, const int32_t *lanes) {
     LANEWISE(a.lane[lanes[i]]);
 }
+
+typedef struct {
+    uint32_t lane[8];
+} U8;
+
+static inline U8 u8(uint32_t x) {
+    return (U8){{x, x, x, x, x, x, x, x}};
+}
+
+static inline U8 u8_or_if(U8 a, M8 mask, U8 b) {
+    for (int i = 0; i < 8; i++)
+        a.lane[i] |= (mask >> i) & 1 ? b.lane[i] : 0;
+    return a;
+}
+
+static inline M8 u8_is_zero(U8 a) {
+    BITWISE(a.lane[i] == 0);
+}
+
+static inline void u8_store(uint32_t *to, U8 a) {
+    memcpy(to, a.lane, sizeof a.lane);
+}

@@ -11,6 +11,11 @@
 //   m8_and  m8_or  m8_and_not(a, b) is a && !b
 //   m8_bits(m)  m8_of_bits(bits)  lane i is bit i
 //   f8_shuffle(a, lanes)          lane i takes a's lane lanes[i], an int32_t from 0 to 7
+//
+// U8 holds 32 bits a lane:
+//
+//   u8(bits)  u8_store(p, a)  u8_is_zero(a)
+//   u8_or_if(a, m, b)             m ? a | b : a
 #pragma once
 
 #include "common/simd/dispatch.h"

@@ -100,4 +100,22 @@ static ALWAYS_INLINE M4 m4_of_bits(unsigned bits) {
     return _mm_castsi128_ps(_mm_cmpeq_epi32(set, lanes));
 }
 
+typedef __m128i U4;
+
+static ALWAYS_INLINE U4 u4(uint32_t x) {
+    return _mm_set1_epi32((int)x);
+}
+
+static ALWAYS_INLINE U4 u4_or_if(U4 a, M4 mask, U4 b) {
+    return _mm_or_si128(a, _mm_and_si128(_mm_castps_si128(mask), b));
+}
+
+static ALWAYS_INLINE M4 u4_is_zero(U4 a) {
+    return _mm_castsi128_ps(_mm_cmpeq_epi32(a, _mm_setzero_si128()));
+}
+
+static ALWAYS_INLINE void u4_store(uint32_t *to, U4 a) {
+    _mm_storeu_si128((void *)to, a);
+}
+
 #include "common/simd/halves.h"

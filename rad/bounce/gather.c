@@ -81,10 +81,17 @@ static Sobol sequence_at(const Patch *patch, int first) {
     return sequence;
 }
 
-// info_angularfade changes the power of the cosine that the rays are spread by.
-static void aim_rays(const PatchGatherer *gatherer, RayBatch cast, bool is_behind, Ray *rays) {
+typedef struct {
+    Pencil *at;
+    int count;
+} Pencils;
+
+// Deals the rays into narrow pencils. The sequence puts equally many into each of any grid's cells.
+// info_angularfade changes the power of the cosine that they are spread by.
+static Pencils aim_rays(const PatchGatherer *gatherer, Arena *arena, RayBatch cast,
+                        bool is_behind) {
     const Patch *patch = &gatherer->patches->at[cast.patch];
-    const Material *material = material_of(gatherer->scene, patch->face);
+    const float fade_power = material_of(gatherer->scene, patch->face)->fade_power;
     const Vec3f normal = is_behind ? vec3f_neg(patch->normal) : patch->normal;
     const Vec3f origin = is_behind
                              ? vec3f_add(patch->origin, step_behind(gatherer->scene, patch->face))
@@ -93,21 +100,39 @@ static void aim_rays(const PatchGatherer *gatherer, RayBatch cast, bool is_behin
     vec3_basis(vec3_widen(normal), &wide_u, &wide_v);
     const Vec3f u = vec3_narrow(wide_u), v = vec3_narrow(wide_v);
 
+    int bits = 0;
+    while (PENCIL_RAYS << bits < cast.count)
+        bits++;
+    const int ring_bits = max_int(bits - 1, 0) / 2, sector_bits = bits - ring_bits;
+    const Pencils pencils = {NEW(arena, Pencil, 1 << bits), 1 << bits};
     Sobol sequence = sequence_at(patch, cast.first);
     for (int i = 0; i < cast.count; i++) {
-        float square = ((float)(sequence.height >> 9) + 0.5f) * 0x1p-23f; // of the cosine
-        if (material->fade_power != 1)
-            square = (float)pow_portable(square, 2 / (1 + (double)material->fade_power));
+        const uint64_t ring = (uint64_t)sequence.height << ring_bits >> 32;
+        Pencil *pencil = &pencils.at[(ring << 32 | sequence.turn) >> (32 - sector_bits)];
         const float *turn = gatherer->turns[sequence.turn / (UINT32_MAX / TURN_STEPS + 1)];
-        const Vec3f across = vec3f_step(vec3f_scale(u, turn[0]), v, turn[1]);
-        rays[i] =
-            (Ray){origin, vec3f_step(vec3f_scale(normal, sqrtf(square)), across, sqrtf(1 - square)),
-                  RAY_REACH};
+        const int ray = pencil->count++;
+        pencil->x[ray] = turn[0];
+        pencil->y[ray] = turn[1];
+        pencil->z[ray] = ((float)(sequence.height >> 9) + 0.5f) * 0x1p-23f; // the cosine, squared
         sequence_flip(&sequence, lowest_bit(++sequence.index));
     }
+    for (Pencil *pencil = pencils.at; pencil < pencils.at + pencils.count; pencil++) {
+        pencil->origin = origin;
+        pencil->reach = RAY_REACH;
+        for (int i = 0; fade_power != 1 && i < pencil->count; i++)
+            pencil->z[i] = (float)pow_portable(pencil->z[i], 2 / (1 + (double)fade_power));
+        for (int i = 0; i < PENCIL_RAYS; i++) {
+            const float up = sqrtf(pencil->z[i]), out = sqrtf(1 - pencil->z[i]);
+            const float s = pencil->x[i] * out, t = pencil->y[i] * out;
+            pencil->x[i] = u.x * s + v.x * t + normal.x * up;
+            pencil->y[i] = u.y * s + v.y * t + normal.y * up;
+            pencil->z[i] = u.z * s + v.z * t + normal.z * up;
+        }
+    }
+    return pencils;
 }
 
-static int patch_met(const PatchGatherer *gatherer, const Ray *ray, const RayHit *hit) {
+static inline int patch_met(const PatchGatherer *gatherer, const Ray *ray, const RayHit *hit) {
     if (hit->face < 0 || hit->behind)
         return -1;
     return patch_at(gatherer->patches, hit->face,
@@ -149,63 +174,64 @@ static void follow_ray(const PatchGatherer *gatherer, Arena *arena, Ray ray, Ray
     }
 }
 
-static void look_behind(const PatchGatherer *gatherer, Arena *scratch, RayBatch cast, Vec3f share,
-                        FilteredTransfers *found) {
-    Ray *rays = NEW_RAW(scratch, Ray, cast.count);
-    RayHit *hits = NEW_RAW(scratch, RayHit, cast.count);
-    aim_rays(gatherer, cast, true, rays);
-    if (contents_are_opaque(
-            bsp_contents_at(&gatherer->scene->bsp, 0, 0, vec3_widen(rays[0].origin))))
-        return;
-    trace_closest(gatherer->scene->tracer, RADIOSITY_RAYS, rays, cast.count, hits);
-    for (int i = 0; i < cast.count; i++)
-        follow_ray(gatherer, scratch, rays[i], hits[i], share, found);
+static void follow_pencils(const PatchGatherer *gatherer, Arena *arena, Pencils pencils,
+                           Vec3f share, FilteredTransfers *found) {
+    for (const Pencil *pencil = pencils.at; pencil < pencils.at + pencils.count; pencil++) {
+        RayHit hits[PENCIL_RAYS];
+        trace_pencil(gatherer->scene->tracer, RADIOSITY_RAYS, pencil, hits);
+        for (int i = 0; i < pencil->count; i++)
+            follow_ray(gatherer, arena, pencil_ray(pencil, i), hits[i], share, found);
+    }
 }
 
-static Transfers transfers_of_hits(const PatchGatherer *gatherer, Arena *arena, Arena *scratch,
-                                   RayBatch cast, const Ray *rays, const RayHit *hits) {
-    const Material *material = material_of(gatherer->scene, gatherer->patches->at[cast.patch].face);
+// For rays that count as one each. Only those that meet a pane are `filtered`.
+static void record_pencil(const PatchGatherer *gatherer, Arena *arena, const Pencil *pencil,
+                          Transfers *seen, FilteredTransfers *filtered) {
+    RayHit hits[PENCIL_RAYS];
+    trace_pencil(gatherer->scene->tracer, RADIOSITY_RAYS, pencil, hits);
+    int count = seen->plain_count;
+    for (int i = 0; i < pencil->count; i++) {
+        const Ray ray = pencil_ray(pencil, i);
+        if (is_pane(gatherer, &hits[i])) {
+            follow_ray(gatherer, arena, ray, hits[i], grey(1), filtered);
+        } else if (hits[i].sky) {
+            seen->sky_count++;
+            seen->sky_directions = vec3f_add(seen->sky_directions, ray.direction);
+        } else {
+            const int patch = seen->plain[count] = patch_met(gatherer, &ray, &hits[i]);
+            count += patch >= 0;
+        }
+    }
+    seen->plain_count = count;
+}
+
+Transfers transfers_trace(const PatchGatherer *gatherer, Arena *arena, Arena *scratch,
+                          RayBatch cast) {
+    const Scene *scene = gatherer->scene;
+    const ArenaMark mark = arena_mark(scratch);
+    const Material *material = material_of(scene, gatherer->patches->at[cast.patch].face);
     // What the faded cosine sums to over the hemisphere, against the plain one.
     const float gain = 2 * material->fade_scale / (1 + material->fade_power);
     const Vec3f share = vec3f_scale(vec3f_sub(grey(1), material->translucency), gain);
-    const bool is_plain = vec3f_equal(share, grey(1));
-    int *plain = NEW_RAW(arena, int, cast.count);
-    Transfers seen = {plain, .rays = cast.count};
+    Transfers seen = {NEW_RAW(arena, int, cast.count), .rays = cast.count};
     FilteredTransfers filtered = {0};
-    for (int i = 0; i < cast.count; i++) {
-        if (!is_plain || is_pane(gatherer, &hits[i])) {
-            follow_ray(gatherer, scratch, rays[i], hits[i], share, &filtered);
-        } else if (hits[i].sky) {
-            seen.sky_count++;
-            seen.sky_directions = vec3f_add(seen.sky_directions, rays[i].direction);
-        } else {
-            plain[seen.plain_count] = patch_met(gatherer, &rays[i], &hits[i]);
-            seen.plain_count += plain[seen.plain_count] >= 0;
-        }
+    const Pencils pencils = aim_rays(gatherer, scratch, cast, false);
+    if (vec3f_equal(share, grey(1)))
+        for (int i = 0; i < pencils.count; i++)
+            record_pencil(gatherer, scratch, &pencils.at[i], &seen, &filtered);
+    else
+        follow_pencils(gatherer, scratch, pencils, share, &filtered);
+    if (!is_black(material->translucency)) {
+        const Pencils behind = aim_rays(gatherer, scratch, cast, true);
+        if (!contents_are_opaque(bsp_contents_at(&scene->bsp, 0, 0, vec3_widen(behind.at->origin))))
+            follow_pencils(gatherer, scratch, behind, vec3f_scale(material->translucency, gain),
+                           &filtered);
     }
-    if (!is_black(material->translucency))
-        look_behind(gatherer, scratch, cast, vec3f_scale(material->translucency, gain), &filtered);
     if (filtered.count)
         seen.filtered = COPY(arena, FilteredTransfer, filtered.at, filtered.count);
     seen.filtered_count = filtered.count;
-    return seen;
-}
-
-void transfers_trace(const PatchGatherer *gatherer, Arena *arena, Arena *scratch,
-                     const RayBatch *casts, int count, Transfers *transfers) {
-    const ArenaMark mark = arena_mark(scratch);
-    int total = 0;
-    for (int i = 0; i < count; i++)
-        total += casts[i].count;
-    Ray *rays = NEW_RAW(scratch, Ray, total);
-    RayHit *hits = NEW_RAW(scratch, RayHit, total);
-    for (int i = 0, first = 0; i < count; first += casts[i++].count)
-        aim_rays(gatherer, casts[i], false, rays + first);
-    trace_closest(gatherer->scene->tracer, RADIOSITY_RAYS, rays, total, hits);
-    for (int i = 0, first = 0; i < count; first += casts[i++].count)
-        transfers[i] =
-            transfers_of_hits(gatherer, arena, scratch, casts[i], rays + first, hits + first);
     arena_release(scratch, mark);
+    return seen;
 }
 
 // What one ray brings from the sky. That is linear in the direction, so a mean one serves for many.

@@ -95,17 +95,12 @@ static Indoors find_indoors(const Radiosity *radiosity, PatchBatch batch) {
 
 // Adds the sky that some of a patch's rays bring, and returns how many met it.
 static int cast_to_sky(const Radiosity *radiosity, Worker *worker, RayBatch cast, StyleSum *sum) {
-    int hits = 0;
-    for (int done = 0; done < cast.count; done += RAYS_A_CAST) {
-        const RayBatch part = {cast.patch, cast.first + done,
-                               min_int(cast.count - done, RAYS_A_CAST)};
-        const ArenaMark mark = arena_mark(&worker->arena);
-        Transfers seen;
-        transfers_trace(radiosity->gatherer, &worker->arena, &worker->scratch, &part, 1, &seen);
-        transfers_sum(radiosity->gatherer, cast.patch, &seen, NULL, sum);
-        hits += sky_hits(&seen);
-        arena_release(&worker->arena, mark);
-    }
+    const ArenaMark mark = arena_mark(&worker->arena);
+    const Transfers seen =
+        transfers_trace(radiosity->gatherer, &worker->arena, &worker->scratch, cast);
+    transfers_sum(radiosity->gatherer, cast.patch, &seen, NULL, sum);
+    const int hits = sky_hits(&seen);
+    arena_release(&worker->arena, mark);
     return hits;
 }
 

@@ -163,7 +163,7 @@ typedef struct {
 
 // What a patch sees.
 typedef struct {
-    const int *plain; // the patches met by plain rays
+    int *plain; // the patches met by plain rays
     const FilteredTransfer *filtered;
     int plain_count, filtered_count;
     int rays;
@@ -171,14 +171,12 @@ typedef struct {
     Vec3f sky_directions; // their sum
 } Transfers;
 
-// Some of a patch's rays. Each run of a power of two, from a multiple of it, is evenly spread.
+// Some of a patch's rays. Each run of a power of two, from a multiple of it, is evenly spread. A
+// batch is such a run, or more than half of one.
 typedef struct {
     int patch;
     int first, count;
 } RayBatch;
-
-// How many go to the tracer together.
-enum { RAYS_A_CAST = 1024 };
 
 // Counts of rays are powers of two. One that falls short by less than this is not doubled.
 #define RAYS_SHORT 1.2f
@@ -196,9 +194,9 @@ typedef struct {
 
 const PatchGatherer *gatherer_new(const Scene *scene, const Lights *lights, const Patches *patches);
 
-// Fills the transfers of each batch, with its lists in `arena`, which must not be `scratch`.
-void transfers_trace(const PatchGatherer *gatherer, Arena *arena, Arena *scratch,
-                     const RayBatch *casts, int count, Transfers *transfers);
+// The lists are in `arena`, which must not be `scratch`.
+Transfers transfers_trace(const PatchGatherer *gatherer, Arena *arena, Arena *scratch,
+                          RayBatch cast);
 
 // Adds the sum over the rays. With null `leaving`, that is the sky's light alone.
 void transfers_sum(const PatchGatherer *gatherer, int patch, const Transfers *seen,

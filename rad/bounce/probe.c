@@ -7,16 +7,15 @@ enum { PROBE_RAYS = 64 };
 
 static void add_gathered(const Radiosity *radiosity, const PatchGatherer *gatherer, Arena *scratch,
                          Layers *layers, int slot) {
-    const RayBatch casts[2] = {{0, 0, PROBE_RAYS}, {1, 0, PROBE_RAYS}};
     Arena *lists = layers->arena;
     const ArenaMark mark = arena_mark(lists);
-    Transfers seen[2];
     PatchLight sides[2];
-    transfers_trace(gatherer, lists, scratch, casts, 2, seen);
     for (int side = 0; side < 2; side++) {
+        const Transfers seen =
+            transfers_trace(gatherer, lists, scratch, (RayBatch){side, 0, PROBE_RAYS});
         StyleSum sum;
         sum_clear(&sum);
-        transfers_sum(gatherer, side, &seen[side], radiosity->leaving, &sum);
+        transfers_sum(gatherer, side, &seen, radiosity->leaving, &sum);
         sides[side] = light_of_sum(&sum, 1.0f / PROBE_RAYS);
     }
     arena_release(lists, mark);

@@ -83,16 +83,12 @@ static int first_rays(const Radiosity *radiosity, const Patch *patch) {
 static void cast_batch(void *context, int index, Worker *worker) {
     const Radiosity *radiosity = context;
     const PatchBatch batch = batch_of(radiosity->patches, index);
-    RayBatch casts[TILE_POINTS] = {{0}};
-    Transfers transfers[TILE_POINTS];
-    for (int i = 0; i < batch.count; i++)
-        casts[i] =
-            (RayBatch){batch.at[i], 0, first_rays(radiosity, &radiosity->patches->at[batch.at[i]])};
-    transfers_trace(radiosity->gatherer, &worker->arena, &worker->scratch, casts, batch.count,
-                    transfers);
     for (int i = 0; i < batch.count; i++) {
-        radiosity->transfers[batch.at[i]] = transfers[i];
-        radiosity->rays[index] += transfers[i].rays;
+        const int patch = batch.at[i];
+        const RayBatch cast = {patch, 0, first_rays(radiosity, &radiosity->patches->at[patch])};
+        radiosity->transfers[patch] =
+            transfers_trace(radiosity->gatherer, &worker->arena, &worker->scratch, cast);
+        radiosity->rays[index] += cast.count;
     }
 }
 
@@ -272,9 +268,9 @@ static void finish_patch(const Radiosity *radiosity, int patch, const Transfers 
     const float rays = (float)(seen->rays + more->rays);
     StyleSum sum;
     sum_clear(&sum);
-    sum_add_light(&sum, &radiosity->received[patch], rays);
     transfers_sum(radiosity->gatherer, patch, seen, radiosity->leaving, &sum);
     transfers_sum(radiosity->gatherer, patch, more, radiosity->leaving, &sum);
+    sum_add_light(&sum, &radiosity->received[patch], rays);
     radiosity->received[patch] = light_of_sum(&sum, 1 / rays);
 }
 
@@ -291,27 +287,17 @@ static void refine_batch(void *context, int index, Worker *worker) {
     const Radiosity *radiosity = context;
     const PatchBatch batch = batch_of(radiosity->patches, index);
     const float variance = SHARED_VARIANCE * mean_variance(radiosity, batch);
-    RayBatch casts[TILE_POINTS];
-    Transfers transfers[TILE_POINTS];
-    for (int i = 0, count = 0, rays = 0; i < batch.count; i++) {
+    for (int i = 0; i < batch.count; i++) {
         const int patch = batch.at[i], cast = radiosity->transfers[patch].rays;
-        const int more = rays_needed(radiosity, patch, variance) - cast;
-        if (more > 0) {
-            casts[count++] = (RayBatch){patch, cast, more};
-            rays += more;
-        } else {
-            finish_patch(radiosity, patch, &(Transfers){0});
-        }
-        if (rays < RAYS_A_CAST && i + 1 < batch.count)
-            continue;
+        const int count = rays_needed(radiosity, patch, variance) - cast;
         const ArenaMark mark = arena_mark(&worker->arena);
-        transfers_trace(radiosity->gatherer, &worker->arena, &worker->scratch, casts, count,
-                        transfers);
-        for (int j = 0; j < count; j++)
-            finish_patch(radiosity, casts[j].patch, &transfers[j]);
+        const Transfers more =
+            count > 0 ? transfers_trace(radiosity->gatherer, &worker->arena, &worker->scratch,
+                                        (RayBatch){patch, cast, count})
+                      : (Transfers){0};
+        finish_patch(radiosity, patch, &more);
         arena_release(&worker->arena, mark);
-        radiosity->rays[index] += rays;
-        count = rays = 0;
+        radiosity->rays[index] += more.rays;
     }
 }
 

@@ -150,6 +150,16 @@ void trace_closest(const Tracer *tracer, RayFilter filter, const Ray *rays, int 
         hits[i] = SIMD_PICK(tracer->simd, ray_closest)(tracer, filter, rays[i], false);
 }
 
+void trace_pencil(const Tracer *tracer, RayFilter filter, const Pencil *pencil, RayHit *hits) {
+    if (!tracer->plain) {
+        SIMD_PICK(tracer->simd, pencil_closest)(tracer, filter, pencil, hits);
+        return;
+    }
+    for (int i = 0; i < pencil->count; i++)
+        hits[i] =
+            SIMD_PICK(tracer->simd, ray_closest)(tracer, filter, pencil_ray(pencil, i), false);
+}
+
 void trace_sweep(const Tracer *tracer, RayFilter filter, const Tile *tile, Vec3f direction,
                  float reach, float distances[TILE_POINTS]) {
     if (!tracer->plain) {

@@ -174,6 +174,23 @@ typedef struct {
 void trace_closest(const Tracer *tracer, RayFilter filter, const Ray *rays, int count,
                    RayHit *hits);
 
+enum { PENCIL_RAYS = 32 };
+
+// Rays from one point, along unit directions. Start one zeroed.
+typedef struct {
+    float x[PENCIL_RAYS], y[PENCIL_RAYS], z[PENCIL_RAYS];
+    Vec3f origin;
+    float reach;
+    int count;
+} Pencil;
+
+static inline Ray pencil_ray(const Pencil *pencil, int i) {
+    return (Ray){pencil->origin, vec3f(pencil->x[i], pencil->y[i], pencil->z[i]), pencil->reach};
+}
+
+// The same for a pencil, and the faster the narrower it is.
+void trace_pencil(const Tracer *tracer, RayFilter filter, const Pencil *pencil, RayHit *hits);
+
 // The same for parallel rays from every point of a tile, but only how far each one gets. Sky is
 // as far as `reach`.
 void trace_sweep(const Tracer *tracer, RayFilter filter, const Tile *tile, Vec3f direction,

@@ -97,6 +97,10 @@ SIMD_DECLARE(RayHit, ray_closest, (const Tracer *tracer, RayFilter filter, Ray r
 SIMD_DECLARE(void, stream_closest,
              (const Tracer *tracer, RayFilter filter, const Ray *rays, int count, RayHit *hits));
 
+// pencil.simd.c: rays from one point.
+SIMD_DECLARE(void, pencil_closest,
+             (const Tracer *tracer, RayFilter filter, const Pencil *pencil, RayHit *hits));
+
 // shaft.simd.c: tiles. These only mark the points behind partial casters.
 SIMD_DECLARE(void, shaft_to_point, (const Tracer *tracer, const RayPacket *packet, Vec3f light));
 SIMD_DECLARE(void, shaft_to_sky, (const Tracer *tracer, const RayPacket *packet, Vec3f direction));

@@ -25,8 +25,8 @@ TEST(every_instruction_set_computes_what_the_plain_one_does) {
 
 TEST(the_plain_lanes_compute_what_their_names_say) {
     const float a[8] = {1, -2, 3, 4, 5, 6, 7, 8}, b[8] = {2, 2, 2, 2, 2, 2, 2, 9};
-    const float first_lanes[LANE_RESULTS] = {3, -1, 0.5f, 1, 1,  2,  1, 0,
-                                             0, 0,  0x83, 8, 32, -2, 8, 1};
+    const float first_lanes[LANE_RESULTS] = {3, -1,   0.5f, 1,  1,  2, 1, 0,     0,
+                                             0, 0x83, 8,    32, -2, 8, 1, 0x5457};
     float results[8 * LANE_RESULTS];
     exercise_lanes_plain(a, b, results);
     for (int i = 0; i < LANE_RESULTS; i++)

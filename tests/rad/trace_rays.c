@@ -143,6 +143,36 @@ TEST(streams_equal_the_twin_at_any_threads_and_instruction_set) {
               fast[i].sky == plain[i].sky && fast[i].caster != SECOND_CHANNEL);
 }
 
+TEST(pencils_equal_the_twin_at_any_instruction_set) {
+    enum { PENCILS = 99 };
+    const Occluders occluders = clutter(1500, true);
+    const Tracer *fast = build(&occluders, simd_best(), 1),
+                 *slow = build(&occluders, SIMD_PLAIN, 1);
+    const Tracer *const tracers[] = {fast, slow, tracer_plain(test_arena(), fast)};
+    const Ray *rays = random_rays(PENCILS + PENCIL_RAYS);
+    int met = 0;
+    for (int p = 0; p < PENCILS; p++) {
+        Pencil pencil = {.origin = rays[p].origin, .reach = rays[p].reach};
+        for (; pencil.count < p % (PENCIL_RAYS + 1); pencil.count++) {
+            const Vec3f way = rays[p + pencil.count].direction;
+            pencil.x[pencil.count] = way.x;
+            pencil.y[pencil.count] = way.y;
+            pencil.z[pencil.count] = way.z;
+        }
+        RayHit hits[COUNT_OF(tracers)][PENCIL_RAYS];
+        for (int i = 0; i < COUNT_OF(tracers); i++)
+            trace_pencil(tracers[i], (RayFilter){1, 3, false}, &pencil, hits[i]);
+        for (int i = 0; i < pencil.count; i++) {
+            const RayHit hit = hits[0][i], twin = hits[2][i];
+            CHECK(hit.distance == hits[1][i].distance && hit.face == hits[1][i].face);
+            CHECK(hit.face == twin.face && hit.sky == twin.sky && hit.behind == twin.behind);
+            CHECK_NEAR(hit.distance, twin.distance, 0.01);
+            met += hit.face >= 0;
+        }
+    }
+    CHECK(met > 1000);
+}
+
 enum { TILES = 18 };
 
 // Side by side on a plane that is level for an even seed.
