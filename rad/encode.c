@@ -167,17 +167,15 @@ static Lightmap keep_highest(Arena *arena, StyleMap *maps, int count, int luxels
             maps[slot] = maps[slot - 1];
         maps[slot] = map;
     }
-    Lightmap lightmap = {.count = min_int(count, MAX_FACE_STYLES)};
-    for (int i = 0; i < lightmap.count; i++) {
+    const int kept = min_int(count, MAX_FACE_STYLES);
+    for (int i = 1; i < kept; i++) {
+        const StyleMap map = maps[i];
         int slot = i;
-        for (; slot > 0 && lightmap.maps[slot - 1].style > maps[i].style; slot--)
-            lightmap.maps[slot] = lightmap.maps[slot - 1];
-        lightmap.maps[slot] = maps[i];
+        for (; slot > 0 && maps[slot - 1].style > map.style; slot--)
+            maps[slot] = maps[slot - 1];
+        maps[slot] = map;
     }
-    lightmap.lost_count = count - lightmap.count;
-    if (lightmap.lost_count)
-        lightmap.lost = COPY(arena, StyleMap, maps + lightmap.count, lightmap.lost_count);
-    return lightmap;
+    return (Lightmap){COPY(arena, StyleMap, maps, count), kept, count - kept};
 }
 
 Lightmap encode_lightmap(Arena *arena, const Scene *scene, const LitFace *face, Layers *layers,

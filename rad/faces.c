@@ -7,6 +7,41 @@ enum { MAX_LIGHTMAP_SIDE = 256, MAX_LUXELS = 1 << 24 };
 // A face with less has no place for a sample.
 #define LEAST_AREA 1e-4
 
+// Faces are handed out in batches, since one alone is too small a task, and neighbours in memory
+// would go to different threads. A small map has smaller batches, so that its threads end together.
+enum { MOST_IN_BATCH = 32, LEAST_BATCHES = 256 };
+
+typedef struct {
+    Task task;
+    void *context;
+    int faces, size, count;
+} FaceBatches;
+
+static FaceBatches batches_of(const Scene *scene, Task task, void *context) {
+    const int faces = scene->faces.count, size = clamp_int(faces / LEAST_BATCHES, 1, MOST_IN_BATCH);
+    return (FaceBatches){task, context, faces, size, (faces + size - 1) / size};
+}
+
+static void run_batch(void *context, int index, Worker *worker) {
+    const FaceBatches *batches = context;
+    const ArenaMark mark = arena_mark(&worker->scratch);
+    const int end = min_int((index + 1) * batches->size, batches->faces);
+    for (int face = index * batches->size; face < end; face++) {
+        batches->task(batches->context, face, worker);
+        arena_release(&worker->scratch, mark);
+    }
+}
+
+void faces_each(const Scene *scene, Worker *worker, Task task, void *context) {
+    FaceBatches batches = batches_of(scene, task, context);
+    parallel_for(worker, batches.count, run_batch, &batches);
+}
+
+void faces_run_each(const Scene *scene, Task task, void *context) {
+    FaceBatches batches = batches_of(scene, task, context);
+    run_each(scene->run, batches.count, run_batch, &batches);
+}
+
 // Solves for the steps on the plane that each change one luxel coordinate by one.
 static void map_luxels(LitFace *face, const BspTexinfo *texinfo, Vec3 offset) {
     const Vec3 normal = face->plane.normal;
@@ -42,17 +77,24 @@ static const Entity *group_of(const Scene *scene, int face, int model) {
     return group >= 0 ? &side->groups.at[group] : scene->models[model].entity;
 }
 
+typedef struct {
+    const Scene *scene;
+    const int *models; // of each face
+} FaceJob;
+
 static void build_face(void *context, int index, Worker *worker) {
-    const Scene *scene = context;
+    const FaceJob *job = context;
+    const Scene *scene = job->scene;
     const Bsp *bsp = &scene->bsp;
     const BspFace *stored = &bsp->faces.at[index];
     const BspTexinfo *texinfo = &bsp->texinfos.at[stored->texinfo];
     LitFace *face = &scene->faces.at[index];
+    *face = (LitFace){index, job->models[index]};
     const Vec3 offset = scene->models[face->model].offset;
 
-    face->index = index;
-    face->winding =
-        winding_moved(&worker->arena, bsp_face_winding(&worker->scratch, bsp, stored), offset);
+    face->winding = bsp_face_winding(&worker->arena, bsp, stored);
+    if (face->model)
+        face->winding = winding_moved(&worker->arena, face->winding, offset);
     face->plane = plane_moved(bsp_face_plane(bsp, stored), offset);
     face->bounds = winding_bounds(face->winding);
     face->area = winding_area(face->winding);
@@ -95,13 +137,15 @@ static void check_sizes(const Scene *scene) {
 
 void faces_build(Scene *scene) {
     const Bsp *bsp = &scene->bsp;
-    ARRAY_NEW(scene->run->arena, &scene->faces, bsp->faces.count);
+    int *models = NEW(scene->run->arena, int, bsp->faces.count);
+    scene->faces.count = bsp->faces.count;
+    scene->faces.at = NEW_RAW(scene->run->arena, LitFace, bsp->faces.count);
     scene->materials = NEW_RAW(scene->run->arena, Material, bsp->faces.count);
     scene->air = PLAIN_MATERIAL;
     for (int model = 1; model < bsp->models.count; model++)
         for (int i = 0; i < bsp->models.at[model].face_count; i++)
-            scene->faces.at[bsp->models.at[model].first_face + i].model = model;
-    parallel_for(scene->run->worker, scene->faces.count, build_face, scene);
+            models[bsp->models.at[model].first_face + i] = model;
+    faces_each(scene, scene->run->worker, build_face, &(FaceJob){scene, models});
     check_sizes(scene);
 }
 

@@ -14,17 +14,10 @@ typedef struct {
 
 // A zeroed lightmap is a black face.
 struct Lightmap {
-    StyleMap maps[MAX_FACE_STYLES]; // by rising style
+    StyleMap *maps; // `count` by rising style, and then the lost ones by falling rank
     int count;
-    StyleMap *lost; // those that an ordinary face has no room for, by falling rank
-    int lost_count;
+    int lost_count; // that an ordinary face has no room for
 };
-
-// Counting on through the lost ones.
-static inline const StyleMap *lightmap_style(const Lightmap *lightmap, int index) {
-    return index < lightmap->count ? &lightmap->maps[index]
-                                   : &lightmap->lost[index - lightmap->count];
-}
 
 typedef struct LightmapSet LightmapSet; // see bspx/bspx.h
 

@@ -95,6 +95,14 @@ static void light_face(void *context, int index, Worker *worker) {
     }
 }
 
+// None reads what another writes, and only the first uses the run's arena and log.
+static void (*const geometry_stages[])(Scene *, Worker *) = {shadows_build, faces_find_open_areas,
+                                                             faces_smooth};
+
+static void run_geometry_stage(void *scene, int index, Worker *worker) {
+    geometry_stages[index](scene, worker);
+}
+
 static LightTwins light_map(Scene *scene) {
     Run *run = scene->run;
     const LightModel *rules = scene->rules;
@@ -104,11 +112,9 @@ static LightTwins light_map(Scene *scene) {
     log_stop_on_error(run->log);
     Lighting lighting = {scene, .sets = sets_plan(scene)};
     LightGrid *grid = light_grid_plan(scene);
-    faces_smooth(scene);
-    faces_find_open_areas(scene);
 
-    run_pass(run, "shadows");
-    shadows_build(scene);
+    run_pass(run, "geometry");
+    parallel_for(run->worker, COUNT_OF(geometry_stages), run_geometry_stage, scene);
 
     run_pass(run, "lights");
     rules->read_lights(scene, &lighting.lights);
@@ -122,7 +128,7 @@ static LightTwins light_map(Scene *scene) {
         run_pass(run, "patches");
         lighting.radiosity = radiosity_new(scene, &lighting.lights);
         run_pass(run, "direct light");
-        run_each(run, scene->faces.count, light_for_radiosity, &lighting);
+        faces_run_each(scene, light_for_radiosity, &lighting);
         radiosity_solve(lighting.radiosity);
     } else if (scene->options.bounces > 0) {
         run_pass(run, "bounce");
@@ -130,7 +136,7 @@ static LightTwins light_map(Scene *scene) {
     }
 
     run_pass(run, "lightmaps");
-    run_each(run, scene->faces.count, light_face, &lighting);
+    faces_run_each(scene, light_face, &lighting);
     occlusion_report(scene);
     rules->finish(scene, &lighting.lights, lighting.sets[LUXELS_ORDINARY].lightmaps);
     const LightTwins twins = store_lightmaps(scene, lighting.sets);

@@ -194,9 +194,9 @@ static const bool *find_fences(Arena *arena, Arena *scratch, const Scene *scene)
     return is_fence;
 }
 
-void faces_find_open_areas(Scene *scene) {
+void faces_find_open_areas(Scene *scene, Worker *worker) {
     Arena scratch = {0};
-    scene->is_fence = find_fences(scene->run->arena, &scratch, scene);
+    scene->is_fence = find_fences(&worker->arena, &scratch, scene);
     OpenAreaJob job = {scene, NEW(&scratch, Tree, scene->bsp.models.count)};
     job.trees[0] = tree_from_bsp(&scratch, &scene->bsp, 0);
     for (int model = 1; model < scene->bsp.models.count; model++)
@@ -204,7 +204,7 @@ void faces_find_open_areas(Scene *scene) {
             job.trees[model] = tree_from_bsp(&scratch, &scene->bsp, model);
             ARRAY_PUSH(&scratch, &job.blockers, model);
         }
-    parallel_for(scene->run->worker, scene->faces.count, find_open_area, &job);
+    faces_each(scene, worker, find_open_area, &job);
     arena_free(&scratch);
 }
 

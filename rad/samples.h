@@ -33,8 +33,8 @@ static inline bool leaf_buries(const Scene *scene, int leaf) {
 // Whether a ball is clear of the world's solid and sky.
 bool world_has_room(const Scene *scene, Vec3 centre, double radius);
 
-// Finds what part of each face lies in the open. Needs faces_smooth.
-void faces_find_open_areas(Scene *scene);
+// Finds what part of each face lies in the open.
+void faces_find_open_areas(Scene *scene, Worker *worker);
 
 static inline bool face_is_clear(const Scene *scene, int face) {
     return scene->faces.at[face].open.is_clear;

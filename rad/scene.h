@@ -240,6 +240,10 @@ int texture_sum(const Miptex *texture, const double *values, Vec3 *sum);
 // Fills scene->faces, and gives each a plain material. Call once each model has its final offset.
 void faces_build(Scene *scene);
 
+// parallel_for and run_each, over the faces.
+void faces_each(const Scene *scene, Worker *worker, Task task, void *context);
+void faces_run_each(const Scene *scene, Task task, void *context);
+
 // A copy of a face with the luxels that another texture alignment would give it.
 LitFace face_with_luxels(const Scene *scene, int index, const BspTexinfo *texinfo,
                          LightmapExtent extent);
@@ -313,7 +317,7 @@ void cut_on_world_grid(Arena *arena, Winding winding, double grid, double least,
 
 // Finds each face's neighbours, and its normals: at a corner, the angle-weighted mean over the
 // faces around it that smooth edges join.
-void faces_smooth(Scene *scene);
+void faces_smooth(Scene *scene, Worker *worker);
 
 // The smoothed normal at a point on or near a face.
 Vec3f face_normal_at(const LitFace *face, Vec3 point);
@@ -321,7 +325,7 @@ Vec3f face_normal_at(const LitFace *face, Vec3 point);
 // shadows.c
 
 // Builds the tracer, and finds the leaves that touch the sky.
-void shadows_build(Scene *scene);
+void shadows_build(Scene *scene, Worker *worker);
 
 // The points of a tile, not yet closed, that no opaque thing hides from `eye`.
 uint64_t points_in_sight(const Scene *scene, Tile *tile, Vec3f eye);

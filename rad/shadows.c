@@ -15,6 +15,7 @@ enum { MAX_ENTITY_POLYGONS = 1 << 20 };
 
 typedef struct {
     const Scene *scene;
+    Worker *worker;
     Arena scratch; // for the polygons, which the tracer does not keep
     Occluders occluders;
     uint8_t (*palette)[3]; // for the textures that have none of their own
@@ -39,7 +40,7 @@ static Occluder *add_face(ShadowBuild *build, int face, Vec3 offset, int caster)
 static void add_world(ShadowBuild *build) {
     const Scene *scene = build->scene;
     if (scene->rules->shadows == SHADOWS_FROM_CONTENTS) {
-        occluders_add_boundary(&build->scratch, scene->run->worker, &build->occluders, &scene->bsp,
+        occluders_add_boundary(&build->scratch, build->worker, &build->occluders, &scene->bsp,
                                OPAQUE_CASTER);
         return;
     }
@@ -54,8 +55,8 @@ static void add_entity(ShadowBuild *build, const ModelShadow *shadow) {
     const BspModel *stored = &scene->bsp.models.at[shadow->model];
     // An entity that is all skip is how mappers place a shadow with nothing to see.
     if (!stored->face_count && scene->rules->shadows == SHADOWS_FROM_FACES)
-        occluders_add_model_boundary(&build->scratch, scene->run->worker, &build->occluders,
-                                     &scene->bsp, shadow->model, shadow->offset, shadow->caster);
+        occluders_add_model_boundary(&build->scratch, build->worker, &build->occluders, &scene->bsp,
+                                     shadow->model, shadow->offset, shadow->caster);
     for (int face = stored->first_face; face < stored->first_face + stored->face_count; face++) {
         if (material_of(scene, face)->caster == NO_CASTER)
             continue;
@@ -148,9 +149,9 @@ static const uint64_t *find_sky_leaves(const Scene *scene, const Occluders *occl
     return marked;
 }
 
-void shadows_build(Scene *scene) {
+void shadows_build(Scene *scene, Worker *worker) {
     Run *run = scene->run;
-    ShadowBuild build = {scene, .occluders = scene->occluders,
+    ShadowBuild build = {scene, worker, .occluders = scene->occluders,
                          .palette = arena_alloc_raw(run->arena, 256, 3)};
     miptex_colours(&(Miptex){0}, build.palette);
     add_world(&build);
@@ -159,7 +160,7 @@ void shadows_build(Scene *scene) {
         add_studio_models(scene, &build);
 
     scene->sky_leaves = find_sky_leaves(scene, &build.occluders);
-    scene->tracer = tracer_build(run->arena, run->worker, run->log, run->simd, &build.occluders);
+    scene->tracer = tracer_build(run->arena, worker, run->log, run->simd, &build.occluders);
     if (scene->options.every_ray)
         scene->tracer = tracer_plain(run->arena, scene->tracer);
     arena_free(&build.scratch);

@@ -14,11 +14,16 @@
 #define CONCAVE_HEIGHT 0.1
 
 typedef struct {
+    int face, edge;
+    int end; // the vertex
+} LeavingEdge;
+
+typedef struct {
     Scene *scene;
 
     // The edges that start at vertex v are leaving[firsts[v]] up to leaving[firsts[v + 1]].
     int *firsts;
-    Neighbour *leaving;
+    LeavingEdge *leaving;
 } Smoothing;
 
 static int vertex_of(const Scene *scene, int face, int corner) {
@@ -27,19 +32,24 @@ static int vertex_of(const Scene *scene, int face, int corner) {
 
 // By vertices rather than by the BSP's edges, which compilers do not always share.
 static void index_edges(Arena *arena, Smoothing *smoothing) {
-    const Scene *scene = smoothing->scene;
-    const int vertices = scene->bsp.vertices.count;
+    const Bsp *bsp = &smoothing->scene->bsp;
+    const int vertices = bsp->vertices.count;
     // Counted two places on, so that filling, which advances each start, leaves them in place.
     int *firsts = smoothing->firsts = NEW(arena, int, vertices + 2);
-    for (int i = 0; i < scene->faces.count; i++)
-        for (int edge = 0; edge < scene->faces.at[i].winding.count; edge++)
-            firsts[vertex_of(scene, i, edge) + 2]++;
+    for (int i = 0; i < bsp->faces.count; i++)
+        for (int edge = 0; edge < bsp->faces.at[i].edge_count; edge++)
+            firsts[bsp_face_vertex(bsp, &bsp->faces.at[i], edge) + 2]++;
     for (int v = 0; v < vertices; v++)
         firsts[v + 2] += firsts[v + 1];
-    smoothing->leaving = NEW_RAW(arena, Neighbour, firsts[vertices + 1]);
-    for (int i = 0; i < scene->faces.count; i++)
-        for (int edge = 0; edge < scene->faces.at[i].winding.count; edge++)
-            smoothing->leaving[firsts[vertex_of(scene, i, edge) + 1]++] = (Neighbour){i, edge};
+    smoothing->leaving = NEW_RAW(arena, LeavingEdge, firsts[vertices + 1]);
+    for (int i = 0; i < bsp->faces.count; i++) {
+        const BspFace *face = &bsp->faces.at[i];
+        for (int edge = 0; edge < face->edge_count; edge++) {
+            const int end = bsp_face_vertex(bsp, face, edge + 1 < face->edge_count ? edge + 1 : 0);
+            smoothing->leaving[firsts[bsp_face_vertex(bsp, face, edge) + 1]++] =
+                (LeavingEdge){i, edge, end};
+        }
+    }
 }
 
 // Whether light is to run smoothly between two faces that meet at an angle of this cosine.
@@ -65,18 +75,17 @@ static Neighbour neighbour_across(const Smoothing *smoothing, int index, int edg
     Neighbour best = {-1, -1};
     double best_cosine = -FLAT_COSINE; // back to back, two faces have no mean normal
     for (int i = smoothing->firsts[to]; i < smoothing->firsts[to + 1]; i++) {
-        const Neighbour candidate = smoothing->leaving[i];
+        const LeavingEdge candidate = smoothing->leaving[i];
         const LitFace *other = &scene->faces.at[candidate.face];
-        if (other == face || other->has_lightmap != face->has_lightmap ||
+        if (candidate.end != from || other == face || other->has_lightmap != face->has_lightmap ||
             other->model != face->model ||
-            material_of(scene, other->index)->family != material_of(scene, index)->family ||
-            vertex_of(scene, candidate.face, face_next(other, candidate.edge)) != from)
+            material_of(scene, other->index)->family != material_of(scene, index)->family)
             continue;
         const double cosine = vec3_dot(face->plane.normal, other->plane.normal);
         if (cosine > best_cosine &&
             (cosine > FLAT_COSINE ||
              (face->has_lightmap && is_smooth(scene, face, other, cosine)))) {
-            best = candidate;
+            best = (Neighbour){candidate.face, candidate.edge};
             best_cosine = cosine;
         }
     }
@@ -183,12 +192,20 @@ static void find_normals(void *context, int index, Worker *worker) {
     face->normals = COPY(&worker->arena, Vec3f, normals, 2 * count + 1);
 }
 
-void faces_smooth(Scene *scene) {
+static bool has_bends(const Scene *scene) {
+    for (int i = 0; i < scene->faces.count; i++)
+        if (scene->materials[i].smooth_angle > 0 || scene->materials[i].concave_angle > 0)
+            return true;
+    return false;
+}
+
+void faces_smooth(Scene *scene, Worker *worker) {
     Arena scratch = {0};
     Smoothing smoothing = {scene};
     index_edges(&scratch, &smoothing);
-    parallel_for(scene->run->worker, scene->faces.count, find_neighbours, &smoothing);
-    parallel_for(scene->run->worker, scene->faces.count, find_normals, &smoothing);
+    faces_each(scene, worker, find_neighbours, &smoothing);
+    if (has_bends(scene))
+        faces_each(scene, worker, find_normals, &smoothing);
     arena_free(&scratch);
 }
 

@@ -22,7 +22,7 @@ static void warn_of_lost_styles(const Scene *scene, const Lightmap *lightmaps) {
         if (lightmaps[i].lost_count <= room - MAX_FACE_STYLES)
             continue;
         faces++;
-        const StyleMap *lost = &lightmaps[i].lost[room - MAX_FACE_STYLES];
+        const StyleMap *lost = &lightmaps[i].maps[room];
         if (!worst || lost->rank > worst->rank) {
             worst = lost;
             where = &scene->faces.at[i];
@@ -38,17 +38,35 @@ static void warn_of_lost_styles(const Scene *scene, const Lightmap *lightmaps) {
             VEC3_PARTS(where->centre));
 }
 
-static Bytes brightest_channel(Arena *arena, Bytes colours) {
-    uint8_t *grey = NEW_RAW(arena, uint8_t, colours.size / 3);
-    for (size_t i = 0; i < colours.size / 3; i++) {
-        const uint8_t *rgb = colours.data + 3 * i;
-        grey[i] = (uint8_t)max_int(rgb[0], max_int(rgb[1], rgb[2]));
+// Large enough to be worth a task.
+enum { LUXELS_A_TASK = 1 << 14 };
+
+typedef struct {
+    Bytes colours;
+    uint8_t *grey;
+} GreyJob;
+
+static void make_some_grey(void *context, int index, Worker *worker) {
+    (void)worker;
+    const GreyJob job = *(const GreyJob *)context;
+    const int end = min_int((index + 1) * LUXELS_A_TASK, (int)(job.colours.size / 3));
+    for (int i = index * LUXELS_A_TASK; i < end; i++) {
+        const uint8_t *rgb = job.colours.data + 3 * (size_t)i;
+        job.grey[i] = (uint8_t)max_int(rgb[0], max_int(rgb[1], rgb[2]));
     }
-    return (Bytes){grey, colours.size / 3};
+}
+
+static Bytes brightest_channel(Run *run, Bytes colours) {
+    const size_t luxels = colours.size / 3;
+    GreyJob job = {colours, NEW_RAW(run->arena, uint8_t, luxels)};
+    parallel_for(run->worker, pieces_of((int)luxels, LUXELS_A_TASK), make_some_grey, &job);
+    return (Bytes){job.grey, luxels};
 }
 
 // The twins while they are being filled, `luxels` long.
 typedef struct {
+    const Scene *scene;
+    const LightmapSet *sets;
     uint8_t *colours, *hdr, *directions;
     size_t luxels;
 } TwinBuffers;
@@ -60,13 +78,14 @@ static void copy_entries(uint8_t *to, size_t width, size_t first, const uint8_t 
 }
 
 // A style that the layout has and the lightmap lacks stays black.
-static void copy_lightmap(const Scene *scene, const TwinBuffers *twins,
-                          const LightmapLayout *layout, const Lightmap *lightmap) {
+static void copy_lightmap(const TwinBuffers *twins, const LightmapLayout *layout,
+                          const Lightmap *lightmap) {
     const size_t luxels = (size_t)layout_luxels(layout);
     for (int slot = 0; slot < layout->style_count && layout->offset >= 0; slot++)
         for (int i = 0; i < lightmap->count + lightmap->lost_count; i++) {
-            const StyleMap *map = lightmap_style(lightmap, i);
-            const size_t first = (size_t)(layout->offset / light_channels(scene)) + slot * luxels;
+            const StyleMap *map = &lightmap->maps[i];
+            const size_t first =
+                (size_t)(layout->offset / light_channels(twins->scene)) + slot * luxels;
             if (map->style != layout->styles[slot] || first + luxels > twins->luxels)
                 continue;
             copy_entries(twins->colours, 3, first, map->rgb, luxels);
@@ -75,20 +94,30 @@ static void copy_lightmap(const Scene *scene, const TwinBuffers *twins,
         }
 }
 
+static void copy_face(void *context, int face, Worker *worker) {
+    (void)worker;
+    const TwinBuffers *twins = context;
+    for (const LightmapSet *set = twins->sets; set < twins->sets + LUXEL_KINDS; set++)
+        if (set->layouts)
+            copy_lightmap(twins, &set->layouts[face], &set->lightmaps[face]);
+}
+
 static LightTwins make_twins(const Scene *scene, const LightmapSet *sets, size_t luxels) {
     static const uint8_t along_normal[3] = {128, 128, 255};
     const RadOptions *options = &scene->options;
     Arena *arena = scene->run->arena;
-    TwinBuffers twins = {NEW(arena, uint8_t, 3 * luxels), .luxels = luxels};
+    TwinBuffers twins = {scene, sets, NEW(arena, uint8_t, 3 * luxels), .luxels = luxels};
     if (options->writes_hdr || options->embeds_hdr)
         twins.hdr = NEW(arena, uint8_t, 4 * luxels);
     if (options->writes_lux || options->embeds_lux)
         twins.directions = NEW_RAW(arena, uint8_t, 3 * luxels);
     for (size_t i = 0; i < luxels && twins.directions; i++)
         copy_entries(twins.directions, 3, i, along_normal, 1);
-    for (const LightmapSet *set = sets; set < sets + LUXEL_KINDS; set++)
-        for (int i = 0; i < scene->faces.count && set->layouts; i++)
-            copy_lightmap(scene, &twins, &set->layouts[i], &set->lightmaps[i]);
+    if (options->only_lit) // another compiler's faces may share their luxels
+        for (int face = 0; face < scene->faces.count; face++)
+            copy_face(&twins, face, scene->run->worker);
+    else
+        faces_each(scene, scene->run->worker, copy_face, &twins);
     return (LightTwins){{twins.colours, 3 * luxels},
                         {twins.hdr, twins.hdr ? 4 * luxels : 0},
                         {twins.directions, twins.directions ? 3 * luxels : 0}};
@@ -137,7 +166,7 @@ LightTwins store_lightmaps(Scene *scene, LightmapSet *sets) {
     // An engine takes an empty lump to mean full brightness.
     const LightTwins twins = make_twins(scene, sets, (size_t)max_int(sets_place(scene, sets), 1));
     const bool is_grey = light_channels(scene) == 1;
-    scene->bsp.lighting = is_grey ? brightest_channel(run->arena, twins.colours) : twins.colours;
+    scene->bsp.lighting = is_grey ? brightest_channel(run, twins.colours) : twins.colours;
     warn_of_lost_styles(scene, sets[LUXELS_ORDINARY].lightmaps);
     run_tally(run, "lightdata", (double)scene->bsp.lighting.size, 0);
 

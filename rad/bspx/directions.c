@@ -49,8 +49,7 @@ static const uint8_t *encode_style(Arena *arena, const Scene *scene, const Filte
 void directions_encode(Arena *arena, const Scene *scene, const Filter *filter, const Layers *sums,
                        Lightmap *lightmap) {
     for (int i = 0; i < lightmap->count + lightmap->lost_count; i++) {
-        StyleMap *map =
-            i < lightmap->count ? &lightmap->maps[i] : &lightmap->lost[i - lightmap->count];
+        StyleMap *map = &lightmap->maps[i];
         for (int l = 0; l < sums->list.count; l++)
             if (sums->list.at[l].style == map->style)
                 map->directions = encode_style(arena, scene, filter, sums->arena, sums->list.at[l]);

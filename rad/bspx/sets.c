@@ -137,7 +137,7 @@ static int choose_styles(const Scene *scene, const LightmapSet *sets, int face, 
             continue;
         const Lightmap *lightmap = &sets[kind].lightmaps[face];
         for (int i = 0; i < lightmap->count + lightmap->lost_count; i++) {
-            const int style = lightmap_style(lightmap, i)->style;
+            const int style = lightmap->maps[i].style;
             if (count < scene->options.face_styles && !memchr(styles, style, (size_t)count))
                 styles[count++] = (uint8_t)style;
         }
@@ -159,32 +159,50 @@ static int64_t place(const Scene *scene, LightmapLayout *layout, int64_t used) {
     return luxels;
 }
 
-int sets_place(Scene *scene, LightmapSet *sets) {
-    const Bsp *bsp = &scene->bsp;
-    int64_t used = 0;
+typedef struct {
+    const Scene *scene;
+    LightmapSet *sets;
+} StyleJob;
+
+static void lay_out_styles(void *context, int face, Worker *worker) {
+    (void)worker;
+    const StyleJob *job = context;
+    const Bsp *bsp = &job->scene->bsp;
     const LightmapSet *before = NULL;
     for (LuxelKind kind = LUXELS_ORDINARY; kind < LUXEL_KINDS; kind++) {
-        LightmapSet *set = &sets[kind];
+        LightmapSet *set = &job->sets[kind];
         if (!set->layouts)
             continue;
-        for (int i = 0; i < scene->faces.count; i++) {
-            LightmapLayout *layout = &set->layouts[i];
-            // Only now, since a game may have changed a lit face's texture.
-            if (!before) {
-                *layout = (LightmapLayout){bsp->texinfos.at[bsp->faces.at[i].texinfo],
-                                           .shift = ORDINARY_SHIFT, .offset = -1};
-                layout->extent = set->is_own[i] ? scene->faces.at[i].extent : layout->extent;
-            } else if (!set->is_own[i]) {
-                *layout = before->layouts[i];
-                set->lightmaps[i] = before->lightmaps[i];
-            }
-            const int shared = layout->style_count;
-            layout->style_count = min_int(choose_styles(scene, sets, i, layout->styles),
-                                          kind == LUXELS_ORDINARY ? MAX_FACE_STYLES : MOST_STYLES);
-            if (set->is_own[i] || layout->style_count > shared)
-                used += place(scene, layout, used);
+        LightmapLayout *layout = &set->layouts[face];
+        // Only now, since a game may have changed a lit face's texture.
+        if (!before) {
+            *layout = (LightmapLayout){bsp->texinfos.at[bsp->faces.at[face].texinfo],
+                                       .shift = ORDINARY_SHIFT, .offset = -1};
+            layout->extent = set->is_own[face] ? job->scene->faces.at[face].extent : layout->extent;
+        } else if (!set->is_own[face]) {
+            *layout = before->layouts[face];
+            set->lightmaps[face] = before->lightmaps[face];
         }
+        layout->style_count = min_int(choose_styles(job->scene, job->sets, face, layout->styles),
+                                      kind == LUXELS_ORDINARY ? MAX_FACE_STYLES : MOST_STYLES);
         before = set;
+    }
+}
+
+int sets_place(Scene *scene, LightmapSet *sets) {
+    faces_each(scene, scene->run->worker, lay_out_styles, &(StyleJob){scene, sets});
+    int64_t used = 0;
+    const LightmapLayout *before = NULL;
+    for (const LightmapSet *set = sets; set < sets + LUXEL_KINDS; set++) {
+        if (!set->layouts)
+            continue;
+        for (int i = 0; i < scene->faces.count; i++)
+            if (set->is_own[i] ||
+                set->layouts[i].style_count > (before ? before[i].style_count : 0))
+                used += place(scene, &set->layouts[i], used);
+            else if (before)
+                set->layouts[i].offset = before[i].offset;
+        before = set->layouts;
     }
     return (int)used;
 }

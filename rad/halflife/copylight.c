@@ -19,8 +19,11 @@ static Luxel luxel_of(const Scene *scene, const Entity *entity) {
 static void give_steady_style(Arena *arena, Lightmap *lightmap, int luxels) {
     if ((lightmap->count && lightmap->maps[0].style == 0) || lightmap->count == MAX_FACE_STYLES)
         return;
-    memmove(lightmap->maps + 1, lightmap->maps, (size_t)lightmap->count++ * sizeof(StyleMap));
-    lightmap->maps[0] = (StyleMap){.rgb = NEW(arena, uint8_t, 3 * luxels)};
+    StyleMap *maps = NEW_RAW(arena, StyleMap, lightmap->count + 1);
+    maps[0] = (StyleMap){.rgb = NEW(arena, uint8_t, 3 * luxels)};
+    for (int i = 0; i < lightmap->count; i++)
+        maps[i + 1] = lightmap->maps[i];
+    *lightmap = (Lightmap){maps, lightmap->count + 1};
 }
 
 static void copy_luxel(const Scene *scene, Lightmap *lightmaps, Luxel from, Luxel to) {
@@ -30,9 +33,10 @@ static void copy_luxel(const Scene *scene, Lightmap *lightmaps, Luxel from, Luxe
     give_steady_style(arena, &lightmaps[to.face], luxels);
     const Lightmap source = lightmaps[from.face];
     Lightmap *target = &lightmaps[to.face];
-    for (StyleMap *map = target->maps; map < target->maps + target->count; map++)
+    for (int k = 0; k < target->count; k++)
         for (int i = 0; i < source.count; i++)
-            if (source.maps[i].style == map->style) {
+            if (source.maps[i].style == target->maps[k].style) {
+                StyleMap *map = &target->maps[k];
                 uint8_t *rgb = COPY(arena, uint8_t, map->rgb, 3 * luxels);
                 memcpy(rgb + 3 * to.luxel, source.maps[i].rgb + 3 * from.luxel, 3);
                 map->rgb = rgb;

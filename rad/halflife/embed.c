@@ -135,7 +135,8 @@ static void resample(Scene *scene, const Baking *baking, Lightmap *lightmap) {
     const LightmapExtent old = face->extent;
     face->extent = bsp_face_extent(&scene->bsp, &scene->bsp.faces.at[baking->face]);
     const LightmapExtent coarse = face->extent;
-    for (StyleMap *map = lightmap->maps; map < lightmap->maps + lightmap->count; map++) {
+    for (int style = 0; style < lightmap->count; style++) {
+        StyleMap *map = &lightmap->maps[style];
         uint8_t *rgb = NEW_RAW(scene->run->arena, uint8_t, 3 * luxel_count(face));
         for (int i = 0; i < luxel_count(face); i++) {
             const int s = i % coarse.size[0] + coarse.first[0],

@@ -307,5 +307,5 @@ void halflife_read_faces(Scene *scene) {
         if (i > 0)
             add_shadow(scene, entity);
     }
-    parallel_for(run->worker, scene->faces.count, read_material, &job);
+    faces_each(scene, run->worker, read_material, &job);
 }

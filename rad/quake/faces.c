@@ -126,6 +126,15 @@ static void read_auto_minlight(Scene *scene, int index) {
                            : box_centre(scene_model_bounds(scene, index));
 }
 
+// What lies in one is seen.
+static bool is_fence(const Scene *scene, int model) {
+    const BspModel *stored = &scene->bsp.models.at[model];
+    for (int i = 0; i < stored->face_count; i++)
+        if (texture_has_holes(scene->faces.at[stored->first_face + i].texture))
+            return true;
+    return false;
+}
+
 // `model` is 0 for the world and for its groups.
 static OwnerKeys read_owner(Scene *scene, const Entity *entity, int model) {
     const QuakeKeys checked = {entity, scene->run->log};
@@ -135,7 +144,7 @@ static OwnerKeys read_owner(Scene *scene, const Entity *entity, int model) {
     Caster caster = entity_caster(scene, checked, model);
     owner.reflects = keys_int(keys, "bounce", 0) != -1 && caster_is_solid(&caster);
     if (model) {
-        scene->models[model].blocks_samples = caster_is_solid(&caster);
+        scene->models[model].blocks_samples = caster_is_solid(&caster) && !is_fence(scene, model);
         read_auto_minlight(scene, model);
     }
     if (!caster.channels) {
@@ -177,13 +186,38 @@ static const Vec3f *find_reflectivities(Arena *arena, const Scene *scene) {
     return colours;
 }
 
+typedef struct {
+    const Scene *scene;
+    const OwnerKeys *of_models, *of_groups;
+    const Vec3f *reflectivities;
+} MaterialJob;
+
+static OwnerKeys owner_of(const MaterialJob *job, const LitFace *face) {
+    const Scene *scene = job->scene;
+    if (face->group == scene->models[face->model].entity)
+        return job->of_models[face->model];
+    if (!face->model)
+        return job->of_groups[face->group - scene->side.groups.at];
+    // It is part of an external map, and casts shadow as its model does.
+    OwnerKeys owner = job->of_models[face->model];
+    const int caster = owner.material.caster;
+    owner.material = read_material(scene, (QuakeKeys){face->group}, false);
+    owner.material.caster = caster;
+    return owner;
+}
+
 // Takes the lightmap from a face that the game never draws.
-static void read_face(Scene *scene, LitFace *face, const OwnerKeys *owner, Vec3f reflectivity) {
-    Material *material = &scene->materials[face->index];
+static void read_face(void *context, int index, Worker *worker) {
+    (void)worker;
+    const MaterialJob *job = context;
+    const Scene *scene = job->scene;
+    LitFace *face = &scene->faces.at[index];
+    const OwnerKeys owner = owner_of(job, face);
+    Material *material = &scene->materials[index];
     const char *texture = face->texture->name;
     const bool is_liquid = game_texture_is_liquid(scene->run->game, texture);
     const bool is_skip = text_alike(texture, "skip");
-    *material = owner->material;
+    *material = owner.material;
     material->shuns_minlight |= is_excluded_from_minlight(face->group, texture);
     if (is_liquid) {
         material->two_sided = keys_int((QuakeKeys){face->group}, "light_twosided", 1) > 0;
@@ -192,10 +226,8 @@ static void read_face(Scene *scene, LitFace *face, const OwnerKeys *owner, Vec3f
     }
     if (is_skip || (is_liquid && !face->model))
         material->caster = NO_CASTER;
-    if (owner->reflects && material->caster != NO_CASTER && !texture_has_holes(face->texture))
-        material->reflectivity = reflectivity;
-    if (texture_has_holes(face->texture)) // what lies in a fence is seen
-        scene->models[face->model].blocks_samples = false;
+    if (owner.reflects && material->caster != NO_CASTER && !texture_has_holes(face->texture))
+        material->reflectivity = job->reflectivities[face->texture_index];
     if (is_skip || text_alike(texture, "trigger"))
         face->has_lightmap = false;
 }
@@ -224,17 +256,6 @@ void quake_read_faces(Scene *scene) {
     scene->air = of_models[0].material;
 
     const Vec3f *reflectivities = find_reflectivities(run->arena, scene);
-    for (int i = 0; i < scene->faces.count; i++) {
-        LitFace *face = &scene->faces.at[i];
-        const bool is_grouped = face->group != scene->models[face->model].entity;
-        OwnerKeys owner = is_grouped && !face->model ? of_groups[face->group - groups->at]
-                                                     : of_models[face->model];
-        if (is_grouped &&
-            face->model) { // part of an external map: it casts shadow as its model does
-            const int caster = owner.material.caster;
-            owner.material = read_material(scene, (QuakeKeys){face->group}, false);
-            owner.material.caster = caster;
-        }
-        read_face(scene, face, &owner, reflectivities[face->texture_index]);
-    }
+    faces_each(scene, run->worker, read_face,
+               &(MaterialJob){scene, of_models, of_groups, reflectivities});
 }
