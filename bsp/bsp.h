@@ -74,13 +74,34 @@ typedef struct {
     double skin; // that each brush is grown by
 } SolidTree;
 
-// Unless `has_detail`, every brush counts as structure.
-SolidTree solid_tree_build(Worker *worker, NodeArenas arenas, const Planes *planes,
-                           const CsgHull *hull, bool has_detail, double skin);
+typedef struct {
+    const Planes *planes;
+    double skin;
+    bool has_detail;    // otherwise every brush counts as structure
+    bool finds_regions; // so that it can be filled
+} SolidRules;
+
+SolidTree solid_tree_build(Worker *worker, NodeArenas arenas, const CsgHull *hull,
+                           SolidRules rules);
 
 // The first nodes of a solid tree box in all the rest. The leaf beyond each is the void.
 enum { OUTER_WALLS = 6 };
-const Node *outer_leaf(SolidTree solid, int wall);
+Node *outer_leaf(SolidTree solid, int wall);
+
+// regions.c
+
+// Sets of leaves that are connected. Structure bounds a room, and detail too bounds a space.
+typedef enum { ROOM, SPACE } RegionKind;
+
+// A leaf that is a region by itself.
+Node *region_leaf_new(Arena *arena, LeafContents contents);
+
+// Joins the regions that touch across a new node, given the split that made it.
+void regions_join(Arena *scratch, Node *node, const Cell *front, const Plane *plane);
+void regions_unite(Node *a, Node *b);
+
+// The one leaf that stands for a region.
+Node *region_leader(Node *leaf, RegionKind kind);
 
 // outside.c
 
@@ -109,13 +130,10 @@ typedef enum {
     FILL_LEAKED
 } FillOutcome;
 
-// Changes the solid tree only if the outcome is FILL_DONE.
-FillOutcome fill_outside(Worker *worker, SolidTree solid, const FillRules *rules);
+// The solid tree must have its regions. Its contents change only if the outcome is FILL_DONE.
+FillOutcome fill_outside(Arena *scratch, SolidTree solid, const FillRules *rules);
 
 typedef ARRAY(Node *) LeafList;
-
-// Numbers the leaves that do not seal, and lists them.
-LeafList number_open_leaves(Arena *arena, Node *root);
 
 // Appends the leaves that do not seal in which an occupant counts.
 void find_occupied_leaves(Arena *arena, SolidTree solid, const FillRules *rules,

@@ -20,8 +20,17 @@ static void add_portal(void *context, Worker *worker, const TreePortal *portal) 
     }
 }
 
+// Returns the next number.
+static int number_open_leaves(Node *node, int next) {
+    for (; !node_is_leaf(node); node = node->children[1])
+        next = number_open_leaves(node->children[0], next);
+    if (!contents_seal(node->contents))
+        node->number = next++;
+    return next;
+}
+
 LeafGraph leaf_graph_build(Arena *arena, Worker *worker, SolidTree solid) {
-    const int count = number_open_leaves(arena, solid.root).count;
+    const int count = number_open_leaves(solid.root, 0);
     LeafGraph graph = {arena, count, NEW_RAW(arena, int, count), NEW(arena, bool, count)};
     for (int i = 0; i < count; i++)
         graph.first_passages[i] = -1;

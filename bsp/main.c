@@ -40,15 +40,16 @@ static SplitterRules splitter_rules(const BspBuild *build, bool for_vis, int num
 static SolidTree fill_world(const BspBuild *build, Worker *worker, NodeArenas nodes,
                             SolidTree solid, int number, Hull *hull) {
     const FillRules rules = fill_rules(build, number);
-    hull->fill = fill_outside(worker, solid, &rules);
+    hull->fill = fill_outside(&worker->scratch, solid, &rules);
     if (hull->fill != FILL_LEAKED)
         return solid;
 
     // A thicker skin closes wider cracks, but also buries what lies in them, so it comes second.
     const CsgHull *input = &build->csg->models.at[WORLD].hulls[number];
-    const SolidTree thick = solid_tree_build(worker, nodes, &build->csg->planes, input,
-                                             number == DRAW_HULL, THICK_SKIN);
-    const FillOutcome second = fill_outside(worker, thick, &rules);
+    const SolidTree thick =
+        solid_tree_build(worker, nodes, input,
+                         (SolidRules){&build->csg->planes, THICK_SKIN, number == DRAW_HULL, true});
+    const FillOutcome second = fill_outside(&worker->scratch, thick, &rules);
     hull->leaks = trace_leaks(worker, second == FILL_LEAKED ? thick : solid, &rules);
     if (second != FILL_DONE)
         return solid;
@@ -88,8 +89,10 @@ static Hull build_hull(const BspBuild *build, Worker *worker, NodeArenas solid_n
     Arena *work = node_arena(nodes, worker);
     Hull hull = {0};
 
-    SolidTree solid = solid_tree_build(worker, solid_nodes, planes, input, for_vis, SKIN);
-    if (model == WORLD && !options->no_fill)
+    const bool is_filled = model == WORLD && !options->no_fill;
+    SolidTree solid = solid_tree_build(worker, solid_nodes, input,
+                                       (SolidRules){planes, SKIN, for_vis, is_filled});
+    if (is_filled)
         solid = fill_world(build, worker, solid_nodes, solid, number, &hull);
     if (hull.fill == FILL_LEAKED && options->leak_policy == LEAKS_STOP)
         return hull;

@@ -48,7 +48,7 @@ static Node *graft(const Partitioner *builder, Worker *worker, const Node *node,
         const Side side = cell_side(cell, plane, SOLID_SLACK);
         if (side == SIDE_BOTH) {
             Cell parts[2];
-            cell_split(&worker->scratch, cell, plane, parts, NULL);
+            cell_split(&worker->scratch, cell, &plane, parts);
             Node *children[2];
             for (int k = 0; k < 2; k++)
                 children[k] = graft(builder, worker, node->children[k], &parts[k], skin, has_open);
@@ -173,7 +173,7 @@ static Node *split_cell(const Partitioner *builder, Worker *worker, const Cell *
     if (side != SIDE_BOTH) // the plane only grazes the cell
         return build(builder, worker, cell, split.faces[side == SIDE_BACK], in_cluster);
 
-    cell_split(&worker->scratch, cell, plane, split.parts, NULL);
+    cell_split(&worker->scratch, cell, &plane, split.parts);
     if (min_int(split.faces[0].count, split.faces[1].count) > FORK_LIMIT)
         parallel_for(worker, 2, build_side, &split);
     else
@@ -227,7 +227,7 @@ void ensure_root_node(Arena *arena, Tree *tree) {
     const Plane lid = plane_across(2, floor(tree->bounds.maxs.z) - 1);
     const Cell whole = cell_of_box(arena, tree->bounds);
     Cell parts[2];
-    cell_split(arena, &whole, lid, parts, NULL);
+    cell_split(arena, &whole, &lid, parts);
     Node *below = node_is_leaf(tree->root) ? tree->root : leaf_new(arena, SOLID_LEAF);
     Node *above = leaf_new(arena, EMPTY_LEAF);
     above->corners = parts[0].corners;

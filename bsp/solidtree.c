@@ -4,7 +4,7 @@
 // of the tree that the BSP gets.
 #include "bsp/bsp.h"
 
-#include "common/tree/cell.h"
+#include "common/sys/compiler.h"
 
 #include <limits.h>
 
@@ -24,8 +24,9 @@ typedef struct {
     const Plane *obliques;
     int oblique_count;
     unsigned box_sides; // bit 2 * axis + high: that side of the box is a side of the brush
-    const CsgBrush *source;
-    bool structural;
+    int rank;
+    int8_t contents;
+    bool structural, is_clear, blocks_vis;
 } GrownBrush;
 
 typedef struct {
@@ -49,16 +50,18 @@ void node_arenas_free(NodeArenas arenas) {
         arena_free(&arenas.arenas[i]);
 }
 
-static GrownBrush grow_brush(Arena *arena, const CsgBrush *brush, const Planes *planes,
-                             bool has_detail, double skin) {
+static GrownBrush grow_brush(Arena *arena, const CsgBrush *brush, const SolidRules *rules) {
     Plane *obliques = NEW_RAW(arena, Plane, brush->sides.count);
     GrownBrush grown = {.box = box_padded(brush->bounds, TIP_MARGIN),
                         .obliques = obliques,
-                        .source = brush,
-                        .structural = !has_detail || !brush->detail};
+                        .rank = brush->rank,
+                        .contents = (int8_t)brush->contents,
+                        .structural = !rules->has_detail || !brush->detail,
+                        .is_clear = brush->sight == SIGHT_CLEAR,
+                        .blocks_vis = brush->sight == SIGHT_BLOCKED};
     for (int i = 0; i < brush->sides.count; i++) {
-        Plane side = planes->at[brush->sides.at[i]];
-        side.dist += skin;
+        Plane side = rules->planes->at[brush->sides.at[i]];
+        side.dist += rules->skin;
         const int axis = vec3_major_axis(side.normal);
         if (normal_axis(side.normal) == OBLIQUE) {
             obliques[grown.oblique_count++] = side;
@@ -74,23 +77,22 @@ static GrownBrush grow_brush(Arena *arena, const CsgBrush *brush, const Planes *
 }
 
 static bool outranks(const GrownBrush *brush, CellCover cover) {
-    if (brush->source->sight == SIGHT_BLOCKED)
+    if (brush->blocks_vis)
         return !cover.contents.blocks_vis && !contents_seal(cover.contents);
-    return brush->source->rank > (brush->structural ? cover.structure_rank : cover.rank);
+    return brush->rank > (brush->structural ? cover.structure_rank : cover.rank);
 }
 
 static CellCover covered_by(CellCover cover, const GrownBrush *brush) {
-    const CsgBrush *source = brush->source;
-    if (source->rank > cover.rank) {
-        cover.rank = source->rank;
-        cover.contents.value = (int8_t)source->contents;
-        cover.contents.clear = source->sight == SIGHT_CLEAR;
+    if (brush->rank > cover.rank) {
+        cover.rank = brush->rank;
+        cover.contents.value = brush->contents;
+        cover.contents.clear = brush->is_clear;
     }
-    if (brush->structural && source->rank > cover.structure_rank) {
-        cover.structure_rank = source->rank;
-        cover.contents.structure = (int8_t)source->contents;
+    if (brush->structural && brush->rank > cover.structure_rank) {
+        cover.structure_rank = brush->rank;
+        cover.contents.structure = brush->contents;
     }
-    cover.contents.blocks_vis |= source->sight == SIGHT_BLOCKED;
+    cover.contents.blocks_vis |= brush->blocks_vis;
     if (contents_seal(cover.contents)) { // detail within a wall counts for nothing
         cover.contents.value = cover.contents.structure;
         cover.contents.clear = cover.contents.blocks_vis = false;
@@ -98,22 +100,25 @@ static CellCover covered_by(CellCover cover, const GrownBrush *brush) {
     return cover;
 }
 
-// SIDE_FRONT if the brush misses the cell, and SIDE_BACK if it covers it.
+// How far one box is from overlapping another on every axis.
+static double gap_between(const Box *a, const Box *b) {
+    return vec3_greatest(vec3_max(vec3_sub(a->mins, b->maxs), vec3_sub(b->mins, a->maxs)));
+}
+
+// How far one box sticks out of another.
+static double overhang(const Box *inner, const Box *outer) {
+    return vec3_greatest(
+        vec3_max(vec3_sub(outer->mins, inner->mins), vec3_sub(inner->maxs, outer->maxs)));
+}
+
+// SIDE_FRONT if a brush whose box reaches the cell misses it, and SIDE_BACK if it covers it.
 static Side brush_side(const GrownBrush *brush, const Cell *cell) {
-    bool covers = true;
-    for (int axis = 0; axis < 3; axis++) {
-        const double low = cell->bounds.mins.v[axis] + SOLID_SLACK;
-        const double high = cell->bounds.maxs.v[axis] - SOLID_SLACK;
-        const bool spans = brush->box.mins.v[axis] <= low && brush->box.maxs.v[axis] >= high;
-        if (!spans && (brush->box.mins.v[axis] >= high || brush->box.maxs.v[axis] <= low))
-            return SIDE_FRONT;
-        covers &= spans;
-    }
+    bool covers = overhang(&cell->bounds, &brush->box) <= SOLID_SLACK;
     for (int i = 0; i < brush->oblique_count; i++) {
-        const Plane side = brush->obliques[i];
-        if (plane_distance(side, box_support(cell->bounds, side.normal)) <= SOLID_SLACK)
-            continue;
-        const Side found = cell_side(cell, side, SOLID_SLACK);
+        const Plane *side = &brush->obliques[i];
+        Side found = heights_side(box_heights(&cell->bounds, side), SOLID_SLACK);
+        if (found == SIDE_BOTH && !cell->is_box)
+            found = winding_side((Winding){cell->corners, cell->corner_count}, *side, SOLID_SLACK);
         if (found == SIDE_FRONT)
             return SIDE_FRONT;
         covers &= found != SIDE_BOTH;
@@ -126,13 +131,20 @@ static Side brush_side(const GrownBrush *brush, const Cell *cell) {
 static GrownBrushes brushes_within(Arena *arena, GrownBrushes brushes, const Cell *cell,
                                    CellCover *cover) {
     GrownBrushes partial = {NEW_RAW(arena, const GrownBrush *, brushes.count), 0};
+    const Box core = box_padded(cell->bounds, -SOLID_SLACK); // inside out if it is very thin
+    const Box reach = {vec3_min(core.mins, core.maxs), vec3_max(core.mins, core.maxs)};
+    int near_count = 0;
     for (int i = 0; i < brushes.count; i++) {
-        const Side side =
-            outranks(brushes.at[i], *cover) ? brush_side(brushes.at[i], cell) : SIDE_FRONT;
+        partial.at[near_count] = brushes.at[i];
+        near_count += gap_between(&brushes.at[i]->box, &reach) < 0;
+    }
+    for (int i = 0; i < near_count; i++) {
+        const GrownBrush *brush = partial.at[i];
+        const Side side = outranks(brush, *cover) ? brush_side(brush, cell) : SIDE_FRONT;
         if (side == SIDE_BACK)
-            *cover = covered_by(*cover, brushes.at[i]);
+            *cover = covered_by(*cover, brush);
         else if (side == SIDE_BOTH)
-            partial.at[partial.count++] = brushes.at[i];
+            partial.at[partial.count++] = brush;
     }
     for (int i = 0; i < partial.count; i++)
         if (!contents_equal(covered_by(*cover, partial.at[i]).contents, cover->contents))
@@ -144,16 +156,22 @@ typedef struct {
     Worker *worker;
     NodeArenas arenas;
     Node *solid_leaf; // one leaf serves for all walls
+    bool finds_regions;
 } SolidBuilder;
 
 static Node *build_subtree(const SolidBuilder *self, const Cell *cell, GrownBrushes brushes,
                            CellCover cover);
 
-static Node *join(const SolidBuilder *self, Plane plane, Node *front, Node *back) {
+// A node over the subtrees of a split cell, or one leaf if they are leaves that hold the same.
+static Node *join(const SolidBuilder *self, const Plane *plane, const Cell parts[2], Node *front,
+                  Node *back) {
     if (node_is_leaf(front) && node_is_leaf(back) &&
         contents_equal(front->contents, back->contents))
         return front;
-    return node_new(node_arena(self->arenas, self->worker), plane, front, back);
+    Node *node = node_new(node_arena(self->arenas, self->worker), *plane, front, back);
+    if (self->finds_regions)
+        regions_join(&self->worker->scratch, node, &parts[0], plane);
+    return node;
 }
 
 // The side of a brush's box that lies nearest the middle of the brushes' longest axis.
@@ -188,7 +206,8 @@ typedef struct {
 
 static void build_half(void *context, int index, Worker *worker) {
     CellHalving *halving = context;
-    const SolidBuilder self = {worker, halving->parent->arenas, halving->parent->solid_leaf};
+    SolidBuilder self = *halving->parent;
+    self.worker = worker;
     halving->children[index] =
         build_subtree(&self, &halving->parts[index], halving->brushes, halving->cover);
 }
@@ -196,31 +215,41 @@ static void build_half(void *context, int index, Worker *worker) {
 static Node *halve(const SolidBuilder *self, const Cell *cell, Plane middle, GrownBrushes brushes,
                    CellCover cover) {
     CellHalving halving = {.parent = self, .brushes = brushes, .cover = cover};
-    cell_split(&self->worker->scratch, cell, middle, halving.parts, NULL);
+    cell_split(&self->worker->scratch, cell, &middle, halving.parts);
     if (brushes.count > FORK_LIMIT)
         parallel_for(self->worker, 2, build_half, &halving);
     else
         for (int k = 0; k < 2; k++)
             build_half(&halving, k, self->worker);
-    return join(self, middle, halving.children[0], halving.children[1]);
+    return join(self, &middle, halving.parts, halving.children[0], halving.children[1]);
 }
 
 // Of some sides of a brush's box, the one that cuts off the largest share of the cell's box.
 static bool deepest_box_side(const GrownBrush *brush, const Cell *cell, unsigned sides,
                              Plane *deepest) {
-    double most = 0;
-    for (int which = 0; which < 6; which++) {
-        const int axis = which / 2;
-        const double low = cell->bounds.mins.v[axis], high = cell->bounds.maxs.v[axis];
-        const double depth =
-            which % 2 ? high - brush->box.maxs.v[axis] : brush->box.mins.v[axis] - low;
-        if (!(sides >> which & 1) || depth <= SOLID_SLACK || depth <= most * (high - low))
-            continue;
-        most = depth / (high - low);
-        *deepest = which % 2 ? plane_across(axis, brush->box.maxs.v[axis])
-                             : plane_flipped(plane_across(axis, brush->box.mins.v[axis]));
+    const Vec3 size = box_size(cell->bounds);
+    const Vec3 depths[2] = {vec3_sub(brush->box.mins, cell->bounds.mins),
+                            vec3_sub(cell->bounds.maxs, brush->box.maxs)};
+    for (int axis = 0; axis < 3; axis++)
+        sides &= ~(
+            (unsigned)((depths[0].v[axis] <= SOLID_SLACK) | (depths[1].v[axis] <= SOLID_SLACK) << 1)
+            << 2 * axis);
+    sides &= 63;
+    if (!sides)
+        return false;
+    int best = 0;
+    for (double most = 0; sides; sides &= sides - 1) {
+        const int which = lowest_bit(sides);
+        const double share = depths[which & 1].v[which >> 1] / size.v[which >> 1];
+        best += (share > most) * (which - best);
+        most = max_double(share, most);
     }
-    return most > 0;
+    const int axis = best >> 1, is_high = best & 1;
+    const double sign = 2 * is_high - 1,
+                 places[2] = {brush->box.mins.v[axis], brush->box.maxs.v[axis]};
+    *deepest = (Plane){.dist = sign * places[is_high]};
+    deepest->normal.v[axis] = sign;
+    return true;
 }
 
 // A brush's own axial sides come first, then its oblique ones, and then the rest of its box.
@@ -244,10 +273,10 @@ static Node *carve(const SolidBuilder *self, const Cell *cell, const GrownBrush 
     if (cell_side(cell, side, SOLID_SLACK) != SIDE_BOTH)
         return build_subtree(self, cell, others, cover);
     Cell parts[2];
-    cell_split(&self->worker->scratch, cell, side, parts, NULL);
+    cell_split(&self->worker->scratch, cell, &side, parts);
     Node *front = build_subtree(self, &parts[0], others, cover);
-    Node *node =
-        join(self, side, front, carve(self, &parts[1], brush, obliques_done, others, cover));
+    Node *node = join(self, &side, parts, front,
+                      carve(self, &parts[1], brush, obliques_done, others, cover));
     if (!node_is_leaf(node))
         node->outward = node->children[0] == front ? 1 : -1;
     return node;
@@ -280,7 +309,7 @@ static Node *build_subtree(const SolidBuilder *self, const Cell *cell, GrownBrus
     if (!brushes.count) {
         node = contents_equal(cover.contents, SOLID_LEAF)
                    ? self->solid_leaf
-                   : leaf_new(node_arena(self->arenas, worker), cover.contents);
+                   : region_leaf_new(node_arena(self->arenas, worker), cover.contents);
     } else if (brushes.count > CARVE_LIMIT && find_middle(cell, brushes, &middle)) {
         node = halve(self, cell, middle, brushes, cover);
     } else {
@@ -291,8 +320,8 @@ static Node *build_subtree(const SolidBuilder *self, const Cell *cell, GrownBrus
     return node;
 }
 
-SolidTree solid_tree_build(Worker *worker, NodeArenas arenas, const Planes *planes,
-                           const CsgHull *hull, bool has_detail, double skin) {
+SolidTree solid_tree_build(Worker *worker, NodeArenas arenas, const CsgHull *hull,
+                           SolidRules rules) {
     Arena *scratch = &worker->scratch;
     const ArenaMark mark = arena_mark(scratch);
     GrownBrush *grown = NEW_RAW(scratch, GrownBrush, hull->brushes.count);
@@ -300,7 +329,7 @@ SolidTree solid_tree_build(Worker *worker, NodeArenas arenas, const Planes *plan
                                   hull->brushes.count};
     Box inner = box_empty();
     for (int i = 0; i < brushes.count; i++) {
-        grown[i] = grow_brush(scratch, &hull->brushes.at[i], planes, has_detail, skin);
+        grown[i] = grow_brush(scratch, &hull->brushes.at[i], &rules);
         brushes.at[i] = &grown[i];
         inner = box_union(inner, hull->brushes.at[i].bounds);
     }
@@ -310,19 +339,25 @@ SolidTree solid_tree_build(Worker *worker, NodeArenas arenas, const Planes *plan
 
     const Cell cell = cell_of_box(scratch, inner);
     Arena *arena = node_arena(arenas, worker);
-    const SolidBuilder self = {worker, arenas, leaf_new(arena, SOLID_LEAF)};
+    const SolidBuilder self = {worker, arenas, region_leaf_new(arena, SOLID_LEAF),
+                               rules.finds_regions};
     Node *root = build_subtree(&self, &cell, brushes, (CellCover){EMPTY_LEAF, INT_MIN, INT_MIN});
+    Node *margin = root;
+    while (!node_is_leaf(margin))
+        margin = margin->children[plane_distance(margin->plane, box_padded(inner, -1).mins) < 0];
     for (int wall = OUTER_WALLS - 1; wall >= 0; wall--) {
         const int axis = wall / 2;
         const Plane plane = wall % 2 ? plane_flipped(plane_across(axis, inner.mins.v[axis]))
                                      : plane_across(axis, inner.maxs.v[axis]);
-        root = node_new(arena, plane, leaf_new(arena, EMPTY_LEAF), root);
+        Node *beyond = region_leaf_new(arena, EMPTY_LEAF);
+        regions_unite(beyond, margin);
+        root = node_new(arena, plane, beyond, root);
     }
     arena_release(scratch, mark);
-    return (SolidTree){root, box_padded(inner, WALL_MARGIN), skin};
+    return (SolidTree){root, box_padded(inner, WALL_MARGIN), rules.skin};
 }
 
-const Node *outer_leaf(SolidTree solid, int wall) {
+Node *outer_leaf(SolidTree solid, int wall) {
     const Node *node = solid.root;
     for (int i = 0; i < wall; i++)
         node = node->children[!(i % 2)];

@@ -29,56 +29,60 @@ Winding winding_moved(Arena *arena, Winding winding, Vec3 offset) {
     return (Winding){points, winding.count};
 }
 
-static Side side_of(double distance, double epsilon) {
-    return (Side)((distance > epsilon) | (distance < -epsilon) << 1);
-}
-
 Side winding_side(Winding winding, Plane plane, double epsilon) {
-    unsigned sides = SIDE_ON;
-    for (int i = 0; i < winding.count; i++)
-        sides |= side_of(plane_distance(plane, winding.points[i]), epsilon);
-    return (Side)sides;
+    double low = INFINITY, high = -INFINITY;
+    for (int i = 0; i < winding.count; i++) {
+        const double height = vec3_dot(plane.normal, winding.points[i]);
+        low = min_double(low, height);
+        high = max_double(high, height);
+    }
+    return (Side)((high - plane.dist > epsilon) | (low - plane.dist < -epsilon) << 1);
 }
 
 // Symmetric in its two ends and in the plane's facing, so neighbours agree to the bit. What the
 // ends share, and an axial plane's own coordinate, come out exact.
-static Vec3 crossing(Vec3 a, double above_a, Vec3 b, double above_b, const Plane *plane) {
-    const double *normal = plane->normal.v;
-    const bool is_axial = (normal[0] == 0) + (normal[1] == 0) + (normal[2] == 0) == 2;
-    Vec3 point = a;
-    for (int axis = 0; axis < 3; axis++) {
-        if (is_axial && fabs(normal[axis]) == 1)
-            point.v[axis] = normal[axis] * plane->dist + 0.0;
-        else if (a.v[axis] != b.v[axis])
-            point.v[axis] = (b.v[axis] * above_a - a.v[axis] * above_b) / (above_a - above_b) + 0.0;
-    }
-    return point;
+static void find_crossing(const Vec3 *a, double above_a, const Vec3 *b, double above_b,
+                          const Plane *plane, Vec3 *front, Vec3 *back) {
+    const Vec3 sum = vec3_sub(vec3_scale(*b, above_a), vec3_scale(*a, above_b));
+    const double span = above_a - above_b;
+    const Vec3 choices[2] = {vec3(sum.x / span + 0.0, sum.y / span + 0.0, sum.z / span + 0.0), *a};
+    front->x = back->x = choices[!islessgreater(a->x, b->x)].x;
+    front->y = back->y = choices[!islessgreater(a->y, b->y)].y;
+    front->z = back->z = choices[!islessgreater(a->z, b->z)].z;
+    const int axis = normal_axis(plane->normal);
+    if (axis != OBLIQUE && fabs(plane->normal.v[axis]) == 1)
+        front->v[axis] = back->v[axis] = plane->normal.v[axis] * plane->dist + 0.0;
 }
 
+// Which side a point is on is as good as random, so each is written to both, and counted or not.
 void winding_cut(Arena *arena, Winding winding, const Plane *plane, double epsilon, Winding *front,
                  Winding *back) {
     // A convex winding gains one point at most; one that rounding has dented may gain more.
-    const int room = winding.count + winding.count / 2;
-    Vec3 *before = front ? NEW_RAW(arena, Vec3, room) : NULL;
-    Vec3 *behind = back ? NEW_RAW(arena, Vec3, room) : NULL;
+    const int room = winding.count + winding.count / 2 + 1;
+    Vec3 unwanted;
+    Vec3 *const before = front ? NEW_RAW(arena, Vec3, room) : &unwanted;
+    Vec3 *const behind = back ? NEW_RAW(arena, Vec3, room) : &unwanted;
+    const int wants_front = front != NULL, wants_back = back != NULL;
     int front_count = 0, back_count = 0;
-    double above_a = plane_distance(*plane, winding.points[0]);
+    const Plane cutter = *plane; // no store can change this
+    double above_a = plane_distance(cutter, winding.points[0]);
+    int a_is_before = above_a > epsilon, a_is_behind = above_a < -epsilon;
     for (int i = 0; i < winding.count; i++) {
         const Vec3 *a = &winding.points[i], *b = i + 1 < winding.count ? a + 1 : winding.points;
-        const double above_b = plane_distance(*plane, *b);
-        const Side side = side_of(above_a, epsilon);
-        if (before && side != SIDE_BACK)
-            before[front_count++] = *a;
-        if (behind && side != SIDE_FRONT)
-            behind[back_count++] = *a;
-        if ((side | side_of(above_b, epsilon)) == SIDE_BOTH) {
-            const Vec3 point = crossing(*a, above_a, *b, above_b, plane);
-            if (before)
-                before[front_count++] = point;
-            if (behind)
-                behind[back_count++] = point;
+        const double above_b = plane_distance(cutter, *b);
+        const int b_is_before = above_b > epsilon, b_is_behind = above_b < -epsilon;
+        before[front_count] = *a;
+        behind[back_count] = *a;
+        front_count += wants_front & ~a_is_behind;
+        back_count += wants_back & ~a_is_before;
+        if ((a_is_before & b_is_behind) | (a_is_behind & b_is_before)) {
+            find_crossing(a, above_a, b, above_b, plane, &before[front_count], &behind[back_count]);
+            front_count += wants_front;
+            back_count += wants_back;
         }
         above_a = above_b;
+        a_is_before = b_is_before;
+        a_is_behind = b_is_behind;
     }
     if (front)
         *front = (Winding){before, front_count};

@@ -4,6 +4,15 @@
 #include "common/math/box.h"
 #include "common/math/plane.h"
 
+enum { OBLIQUE = 3 };
+
+// The axis that a normal lies exactly along, or OBLIQUE.
+static inline int normal_axis(Vec3 normal) {
+    if (normal.z == 0)
+        return normal.y == 0 ? 0 : normal.x == 0 ? 1 : OBLIQUE;
+    return normal.x == 0 && normal.y == 0 ? 2 : OBLIQUE;
+}
+
 // Passed by value, and never changed in place, so results may share their input's points.
 // A count of 0 is no polygon.
 typedef struct {

@@ -1,10 +1,12 @@
 #include "common/tree/cell.h"
 
+#include <string.h>
+
 // Bit k of a corner's number says that it is high on axis k, and side 2 * k + 1 is that axis's top.
 static const CellEdge box_edges[12] = {
-    {{0, 1}, {2, 4}}, {{2, 3}, {3, 4}}, {{4, 5}, {2, 5}}, {{6, 7}, {3, 5}},
-    {{0, 2}, {0, 4}}, {{1, 3}, {1, 4}}, {{4, 6}, {0, 5}}, {{5, 7}, {1, 5}},
-    {{0, 4}, {0, 2}}, {{1, 5}, {1, 2}}, {{2, 6}, {0, 3}}, {{3, 7}, {1, 3}},
+    {{0, 1}, {2, 4}}, {{2, 3}, {4, 3}}, {{4, 5}, {5, 2}}, {{6, 7}, {3, 5}},
+    {{0, 2}, {4, 0}}, {{1, 3}, {1, 4}}, {{4, 6}, {0, 5}}, {{5, 7}, {5, 1}},
+    {{0, 4}, {0, 2}}, {{1, 5}, {2, 1}}, {{2, 6}, {3, 0}}, {{3, 7}, {1, 3}},
 };
 
 Cell cell_of_box(Arena *arena, Box box) {
@@ -14,32 +16,33 @@ Cell cell_of_box(Arena *arena, Box box) {
         corners[i] = vec3(x[i & 1], y[i >> 1], box.mins.z);
         corners[i + 4] = vec3(x[i & 1], y[i >> 1], box.maxs.z);
     }
-    return (Cell){corners, box_edges, 8, COUNT_OF(box_edges), 6, box};
-}
-
-Side cell_side(const Cell *cell, Plane plane, double epsilon) {
-    if (cell->edges != box_edges && normal_axis(plane.normal) == OBLIQUE)
-        return winding_side((Winding){cell->corners, cell->corner_count}, plane, epsilon);
-    const double high = plane_distance(plane, box_support(cell->bounds, plane.normal));
-    const double low = plane_distance(plane, box_support(cell->bounds, vec3_neg(plane.normal)));
-    return (Side)((high > epsilon) * SIDE_FRONT | (low < -epsilon) * SIDE_BACK);
+    return (Cell){corners, box_edges, 8, COUNT_OF(box_edges), 6, true, box};
 }
 
 // Most cells are boxes and most planes axial, and then there is nothing to work out.
-static void split_box(Arena *arena, Box box, Plane plane, int axis, Cell parts[2],
-                      Winding *section) {
-    const bool rises = plane.normal.v[axis] > 0;
-    Box low = box, high = box;
-    low.maxs.v[axis] = high.mins.v[axis] = rises ? plane.dist : -plane.dist;
-    parts[rises] = cell_of_box(arena, low);
-    parts[!rises] = cell_of_box(arena, high);
-    if (section) {
-        const int u = 1 << (axis + 1 + rises) % 3, v = 1 << (axis + 2 - rises) % 3;
-        const Vec3 *corners = parts[!rises].corners;
-        const Vec3 points[4] = {corners[0], corners[u], corners[u | v], corners[v]};
-        *section = (Winding){COPY(arena, Vec3, points, 4), 4};
+static void split_box(Arena *arena, const Cell *box, const Plane *plane, int axis, Cell parts[2]) {
+    static const uint8_t low_corners[3][4] = {{0, 2, 4, 6}, {0, 1, 4, 5}, {0, 1, 2, 3}};
+    const bool rises = plane->normal.v[axis] > 0;
+    const double place = plane->dist * plane->normal.v[axis];
+    Vec3 *low = NEW_RAW(arena, Vec3, 16), *high = low + 8;
+    memcpy(low, box->corners, 8 * sizeof *low);
+    memcpy(high, box->corners, 8 * sizeof *high);
+    for (int i = 0; i < 4; i++) {
+        const int corner = low_corners[axis][i];
+        low[corner | 1 << axis].v[axis] = high[corner].v[axis] = place;
     }
+    parts[0] = parts[1] = *box;
+    parts[rises].corners = low;
+    parts[!rises].corners = high;
+    parts[rises].bounds.maxs.v[axis] = parts[!rises].bounds.mins.v[axis] = place;
 }
+
+// A corner of the cell that is being cut.
+typedef struct {
+    double height;
+    int behind; // 1 or 0
+    int number; // in its half
+} SortedCorner;
 
 typedef struct {
     Vec3 *corners;
@@ -47,132 +50,132 @@ typedef struct {
     int corner_count, edge_count;
 } CellHalf;
 
-// An edge that the plane cuts, with its front end first.
-typedef struct {
-    CellEdge edge;
-    Vec3 point;
-} CutEdge;
-
-static Vec3 crossing_point(const Cell *cell, const double *heights, CellEdge edge, Plane plane) {
-    const double above = heights[edge.ends[0]], below = heights[edge.ends[1]];
-    if (below > -ROUNDING)
-        return cell->corners[edge.ends[1]];
-    Vec3 point = vec3_lerp(cell->corners[edge.ends[0]], cell->corners[edge.ends[1]],
-                           above / (above - below));
-    for (int axis = 0; axis < 3; axis++)
-        if (plane.normal.v[axis] == 1)
-            point.v[axis] = plane.dist;
-    return point;
+// Gives each half its corners and its whole edges. Lists the others, each with its front end first,
+// and returns how many those are. Sides are as good as random, so nothing here branches on them.
+static int share_out(const Cell *cell, const SortedCorner *sorted, CellHalf halves[2],
+                     CellEdge *crossings) {
+    for (int i = 0; i < cell->corner_count; i++)
+        halves[sorted[i].behind].corners[sorted[i].number] = cell->corners[i];
+    int count = 0;
+    for (int i = 0; i < cell->edge_count; i++) {
+        const CellEdge *edge = &cell->edges[i];
+        const SortedCorner *start = &sorted[edge->ends[0]], *end = &sorted[edge->ends[1]];
+        const int is_cut = start->behind ^ end->behind;
+        CellHalf *half = &halves[start->behind];
+        half->edges[half->edge_count] =
+            (CellEdge){{start->number, end->number}, {edge->sides[0], edge->sides[1]}};
+        half->edge_count += 1 - is_cut;
+        crossings[count].ends[0] = 2 * i + start->behind;
+        count += is_cut;
+    }
+    for (int i = 0; i < count; i++) {
+        const CellEdge *edge = &cell->edges[crossings[i].ends[0] >> 1];
+        const int turned = crossings[i].ends[0] & 1;
+        crossings[i] = (CellEdge){{edge->ends[turned], edge->ends[turned ^ 1]},
+                                  {edge->sides[turned], edge->sides[turned ^ 1]}};
+    }
+    return count;
 }
 
-// Moves to `crossings[from]` a crossing on the given side, with that side first, if one is left.
-static bool follow_side(CutEdge *crossings, int from, int count, int side) {
-    for (int i = from; i < count; i++) {
-        CutEdge found = crossings[i];
-        if (found.edge.sides[1] == side) {
-            found.edge.sides[1] = found.edge.sides[0];
-            found.edge.sides[0] = side;
-        } else if (found.edge.sides[0] != side) {
+// Each crossing becomes a corner of both halves, joined to the next one around the cut: the one
+// that has on its left the side that this has on its right. The new side's edges come last.
+static void close_halves(Arena *arena, const Cell *cell, const SortedCorner *sorted,
+                         const CellEdge *crossings, int count, CellHalf halves[2]) {
+    // For each side, a stack of the crossings that have it on their left. As a rule there is one.
+    int *tops = NEW_RAW(arena, int, cell->side_count + count), *below = tops + cell->side_count;
+    memset(tops, 0, (size_t)cell->side_count * sizeof *tops);
+    for (int i = 0; i < count; i++) {
+        below[i] = tops[crossings[i].sides[0]];
+        tops[crossings[i].sides[0]] = i;
+    }
+    CellEdge *front = halves[0].edges + halves[0].edge_count;
+    CellEdge *back = halves[1].edges + halves[1].edge_count;
+    const int a = halves[0].corner_count, b = halves[1].corner_count, added = cell->side_count;
+    for (int i = 0; i < count; i++) {
+        const int *ends = crossings[i].ends, left = crossings[i].sides[0];
+        const int right = crossings[i].sides[1], next = tops[right];
+        tops[right] = below[next];
+        front[i] = (CellEdge){{sorted[ends[0]].number, a + i}, {left, right}};
+        back[i] = (CellEdge){{b + i, sorted[ends[1]].number}, {left, right}};
+        front[count + i] = (CellEdge){{a + i, a + next}, {added, right}};
+        back[count + i] = (CellEdge){{b + i, b + next}, {right, added}};
+    }
+}
+
+static void split_any(Arena *arena, const Cell *cell, const Plane *plane, int axis, Cell parts[2]) {
+    SortedCorner *sorted = NEW_RAW(arena, SortedCorner, cell->corner_count);
+    int behind_count = 0;
+    for (int i = 0; i < cell->corner_count; i++) {
+        const double height = plane_distance(*plane, cell->corners[i]);
+        const int behind = height <= ROUNDING, before_count = i - behind_count;
+        sorted[i] =
+            (SortedCorner){height, behind, before_count + behind * (behind_count - before_count)};
+        behind_count += behind;
+    }
+    const int kept[2] = {cell->corner_count - behind_count, behind_count};
+    const int most = 3 * min_int(kept[0], kept[1]); // crossings
+    CellHalf halves[2];
+    for (int k = 0; k < 2; k++)
+        halves[k] = (CellHalf){NEW_RAW(arena, Vec3, kept[k] + most),
+                               NEW_RAW(arena, CellEdge, 3 * (kept[k] + most) / 2), kept[k], 0};
+    CellEdge *crossings = NEW_RAW(arena, CellEdge, most + 1);
+    const int count = share_out(cell, sorted, halves, crossings);
+
+    for (int i = 0; i < count; i++) {
+        const int *ends = crossings[i].ends;
+        const double above = sorted[ends[0]].height, below = sorted[ends[1]].height;
+        Vec3 *front = &halves[0].corners[kept[0] + i], *back = &halves[1].corners[kept[1] + i];
+        if (below > -ROUNDING) {
+            *front = *back = cell->corners[ends[1]];
             continue;
         }
-        crossings[i] = crossings[from];
-        crossings[from] = found;
-        return true;
+        *front = *back =
+            vec3_lerp(cell->corners[ends[0]], cell->corners[ends[1]], above / (above - below));
+        if (axis != OBLIQUE)
+            front->v[axis] = back->v[axis] = plane->dist * plane->normal.v[axis];
     }
-    return false;
-}
-
-// Puts the crossings in order around the cut, and gives each half its new corners and edges.
-static void close_halves(CellHalf halves[2], CutEdge *crossings, int count, const int *numbers,
-                         int new_side) {
-    for (int i = 0, loop_start = 0; i < count; i++) {
-        const CellEdge edge = crossings[i].edge;
-        const bool goes_on = follow_side(crossings, i + 1, count, edge.sides[1]);
-        const int step = goes_on ? 1 : loop_start - i;
-        for (int k = 0; k < 2; k++) {
-            CellHalf *half = &halves[k];
-            const int corner = half->corner_count++;
-            half->corners[corner] = crossings[i].point;
-            half->edges[half->edge_count++] =
-                (CellEdge){{numbers[edge.ends[k]], corner}, {edge.sides[0], edge.sides[1]}};
-            half->edges[half->edge_count++] =
-                (CellEdge){{corner, corner + step}, {edge.sides[1], new_side}};
-        }
-        if (!goes_on)
-            loop_start = i + 1;
-    }
-}
-
-static Winding section_of(Arena *arena, const CutEdge *crossings, int count, Plane plane) {
-    Vec3 *points = NEW_RAW(arena, Vec3, count);
-    int kept = 0;
-    for (int i = 0; i < count; i++) {
-        const Vec3 next = crossings[i + 1 < count ? i + 1 : 0].point;
-        if (!points_within(next, crossings[i].point, ROUNDING))
-            points[kept++] = crossings[i].point;
-    }
-    if (kept < 3)
-        return (Winding){0};
-    const Winding section = {points, kept};
-    const bool backwards = vec3_dot(winding_area_vector(section), plane.normal) < 0;
-    return backwards ? winding_reversed(arena, section) : section;
-}
-
-static void split_any(Arena *arena, const Cell *cell, Plane plane, Cell parts[2],
-                      Winding *section) {
-    double *heights = NEW_RAW(arena, double, cell->corner_count);
-    int *numbers = NEW_RAW(arena, int, cell->corner_count);
-    int kept[2] = {0, 0}, crossing_count = 0;
-    for (int i = 0; i < cell->corner_count; i++) {
-        heights[i] = plane_distance(plane, cell->corners[i]);
-        numbers[i] = kept[heights[i] <= ROUNDING]++;
-    }
-    for (int i = 0; i < cell->edge_count; i++) {
-        const int *ends = cell->edges[i].ends;
-        crossing_count += (heights[ends[0]] <= ROUNDING) != (heights[ends[1]] <= ROUNDING);
-    }
-
-    CellHalf halves[2];
+    close_halves(arena, cell, sorted, crossings, count, halves);
     for (int k = 0; k < 2; k++) {
-        const int corners = kept[k] + crossing_count;
-        halves[k] = (CellHalf){NEW_RAW(arena, Vec3, corners),
-                               NEW_RAW(arena, CellEdge, 3 * corners / 2), kept[k], 0};
+        const Winding corners = {halves[k].corners, kept[k] + count};
+        parts[k] = (Cell){corners.points,       halves[k].edges,
+                          corners.count,        halves[k].edge_count + 2 * count,
+                          cell->side_count + 1, .bounds = winding_bounds(corners)};
     }
-    for (int i = 0; i < cell->corner_count; i++)
-        halves[heights[i] <= ROUNDING].corners[numbers[i]] = cell->corners[i];
-
-    CutEdge *crossings = NEW_RAW(arena, CutEdge, crossing_count);
-    for (int i = 0, found = 0; i < cell->edge_count; i++) {
-        const CellEdge old = cell->edges[i];
-        const int behind = heights[old.ends[0]] <= ROUNDING;
-        if (behind == (heights[old.ends[1]] <= ROUNDING)) {
-            halves[behind].edges[halves[behind].edge_count++] = (CellEdge){
-                {numbers[old.ends[0]], numbers[old.ends[1]]}, {old.sides[0], old.sides[1]}};
-        } else {
-            const CellEdge edge = {{old.ends[behind], old.ends[!behind]},
-                                   {old.sides[0], old.sides[1]}};
-            crossings[found++] = (CutEdge){edge, crossing_point(cell, heights, edge, plane)};
-        }
-    }
-    close_halves(halves, crossings, crossing_count, numbers, cell->side_count);
-
-    for (int k = 0; k < 2; k++) {
-        const CellHalf half = halves[k];
-        parts[k] = (Cell){
-            half.corners,         half.edges,
-            half.corner_count,    half.edge_count,
-            cell->side_count + 1, winding_bounds((Winding){half.corners, half.corner_count})};
-    }
-    if (section)
-        *section = section_of(arena, crossings, crossing_count, plane);
 }
 
-void cell_split(Arena *arena, const Cell *cell, Plane plane, Cell parts[2], Winding *section) {
-    const int axis = normal_axis(plane.normal);
-    if (cell->edges == box_edges && axis != OBLIQUE)
-        split_box(arena, cell->bounds, plane, axis, parts, section);
+void cell_split(Arena *arena, const Cell *cell, const Plane *plane, Cell parts[2]) {
+    const int axis = normal_axis(plane->normal);
+    if (cell->is_box && axis != OBLIQUE)
+        split_box(arena, cell, plane, axis, parts);
     else
-        split_any(arena, cell, plane, parts, section);
+        split_any(arena, cell, plane, axis, parts);
+}
+
+static Winding section_of_box(Arena *arena, const Cell *front, const Plane *plane) {
+    const int axis = normal_axis(plane->normal), rises = plane->normal.v[axis] > 0;
+    const int u = 1 << (axis + 1 + rises) % 3, v = 1 << (axis + 2 - rises) % 3;
+    const Vec3 *corners = front->corners + (rises ? 0 : 1 << axis);
+    const Vec3 points[4] = {corners[0], corners[u], corners[u | v], corners[v]};
+    return (Winding){COPY(arena, Vec3, points, 4), 4};
+}
+
+Winding cell_section(Arena *arena, const Cell *front, const Plane *plane) {
+    if (front->is_box)
+        return section_of_box(arena, front, plane);
+    const CellEdge *const end = front->edges + front->edge_count, *ring = end;
+    while (ring > front->edges && ring[-1].sides[0] == front->side_count - 1)
+        ring--;
+    const int count = (int)(end - ring), first = front->corner_count - count;
+    Vec3 *points = NEW_RAW(arena, Vec3, count);
+    bool *is_taken = NEW(arena, bool, count);
+    int kept = 0;
+    for (int start = 0; start < count; start++) // there is one loop, unless rounding dents the cell
+        for (int i = start; !is_taken[i]; i = ring[i].ends[1] - first) {
+            is_taken[i] = true;
+            points[kept] = front->corners[first + i];
+            kept += !points_within(points[kept], front->corners[ring[i].ends[1]], ROUNDING);
+        }
+    return (Winding){points, kept < 3 ? 0 : kept};
 }
 
 // The corner furthest from `origin` once the given unit directions are discounted.

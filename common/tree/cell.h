@@ -15,18 +15,25 @@ static inline Plane plane_across(int axis, double dist) {
     return (Plane){vec3(axis == 0, axis == 1, axis == 2), dist};
 }
 
-enum { OBLIQUE = 3 };
+// The lowest and the highest that something gets above a plane.
+typedef struct {
+    double low, high;
+} HeightRange;
 
-// The axis that a normal lies exactly along, or OBLIQUE.
-static inline int normal_axis(Vec3 normal) {
-    if (normal.z == 0)
-        return normal.y == 0 ? 0 : normal.x == 0 ? 1 : OBLIQUE;
-    return normal.x == 0 && normal.y == 0 ? 2 : OBLIQUE;
+static inline HeightRange box_heights(const Box *box, const Plane *plane) {
+    const Vec3 a = vec3_mul(plane->normal, box->mins), b = vec3_mul(plane->normal, box->maxs);
+    const Vec3 low = vec3_min(a, b), high = vec3_max(a, b);
+    return (HeightRange){low.x + low.y + low.z - plane->dist,
+                         high.x + high.y + high.z - plane->dist};
+}
+
+static inline Side heights_side(HeightRange heights, double epsilon) {
+    return (Side)((heights.high > epsilon) * SIDE_FRONT | (heights.low < -epsilon) * SIDE_BACK);
 }
 
 typedef struct {
     int ends[2];  // corners
-    int sides[2]; // the numbers of the two sides that meet here
+    int sides[2]; // on the left and the right of the way from the first to the second, from outside
 } CellEdge;
 
 // Exactly three edges meet at each corner; where more would, several corners share one place.
@@ -35,17 +42,24 @@ typedef struct {
     const Vec3 *corners;
     const CellEdge *edges;
     int corner_count, edge_count, side_count;
+    bool is_box;
     Box bounds;
 } Cell;
 
 Cell cell_of_box(Arena *arena, Box box);
 
 // Corners within `epsilon` of the plane count as on it.
-Side cell_side(const Cell *cell, Plane plane, double epsilon);
+static inline Side cell_side(const Cell *cell, Plane plane, double epsilon) {
+    if (cell->is_box || normal_axis(plane.normal) != OBLIQUE)
+        return heights_side(box_heights(&cell->bounds, &plane), epsilon);
+    return winding_side((Winding){cell->corners, cell->corner_count}, plane, epsilon);
+}
 
-// Sets the part before the plane, which must cut the cell, and the part behind it. Unless it is
-// null, `section` is set to the polygon between them, wound for the plane.
-void cell_split(Arena *arena, const Cell *cell, Plane plane, Cell parts[2], Winding *section);
+// Sets the part before the plane, which must cut the cell, and the part behind it.
+void cell_split(Arena *arena, const Cell *cell, const Plane *plane, Cell parts[2]);
+
+// The polygon between the parts of a split, wound for its plane. It may have no points.
+Winding cell_section(Arena *arena, const Cell *front, const Plane *plane);
 
 // The largest tetrahedron of a cell's corners, roughly.
 typedef struct {

@@ -75,17 +75,18 @@ static void walk_node(const SectionWalk *walk, Worker *worker, const Ancestor *p
     self.node = node;
     self.parent = parent;
     self.forks_left = forks_left - forks;
-    Winding section = {0};
     if (!walk->tree.is_rounded)
-        cell_split(&worker->scratch, cell, node->plane, self.parts, is_wanted ? &section : NULL);
+        cell_split(&worker->scratch, cell, &node->plane, self.parts);
     if (forks)
         parallel_for(worker, 2, walk_child, &self);
     else
         for (int k = 0; k < 2; k++)
             if (!ends[k])
                 walk_child(&self, k, worker);
-    if (walk->tree.is_rounded && is_wanted)
-        section = clipped_section(&worker->scratch, &self);
+    const Winding section = !is_wanted ? (Winding){0}
+                            : walk->tree.is_rounded
+                                ? clipped_section(&worker->scratch, &self)
+                                : cell_section(&worker->scratch, &self.parts[0], &node->plane);
     if (section.count)
         walk->visit(walk->context, worker, node, section);
     arena_release(&worker->scratch, mark);

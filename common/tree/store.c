@@ -103,7 +103,7 @@ static void find_cells(CellFinder *finder, const Node *node, Cell cell) {
     }
     const ArenaMark mark = arena_mark(finder->scratch);
     Cell parts[2];
-    cell_split(finder->scratch, &cell, node->plane, parts, NULL);
+    cell_split(finder->scratch, &cell, &node->plane, parts);
     for (int k = 0; k < 2; k++)
         find_cells(finder, node->children[k], parts[k]);
     arena_release(finder->scratch, mark);
@@ -163,7 +163,7 @@ bool tree_split_leaf(Arena *arena, const Bsp *bsp, Node *leaf, Plane plane, doub
         return false;
 
     Cell parts[2];
-    cell_split(arena, &whole->cell, plane, parts, NULL);
+    cell_split(arena, &whole->cell, &plane, parts);
     StoredLeaf *halves = NEW(arena, StoredLeaf, 2);
     Node *children[2];
     for (int k = 0; k < 2; k++) {

@@ -59,14 +59,23 @@ struct Node {
             const Vec3 *corners; // of a leaf that bsp has built
             int corner_count;
         };
+        struct { // of a leaf of bsp's solid tree, by kind of region
+            Node *leaders[2];
+            bool is_occupied[2];
+        };
     };
     LeafContents contents; // of a leaf or a cluster
     bool is_cluster;       // structure ends here, and only detail cuts it further
     bool is_guard;         // of a collision hull: it changes no contents, but steers traces
     uint8_t axis;          // 0 to 2 if the plane's normal is that axis, or OBLIQUE
     int8_t outward;        // 1 or -1 if the plane is a grown brush's side or its flip
-    int cluster;           // a cluster's number in the portal file, or -1
-    int number;            // in a loaded tree, the BSP's; in bsp, given by the pass at work
+    union {
+        struct {
+            int cluster; // a cluster's number in the portal file, or -1
+            int number;  // in a loaded tree, the BSP's; in bsp, given by the pass at work
+        };
+        Node *sample; // in the solid tree, a leaf whose regions hold all under it; or null
+    };
 };
 
 typedef struct {
@@ -90,11 +99,6 @@ static inline Plane node_side(const Node *node, int side) {
     return side ? plane_flipped(node->plane) : node->plane;
 }
 
-// The lowest and the highest that a winding gets above a node's plane.
-typedef struct {
-    double low, high;
-} HeightRange;
-
 static inline HeightRange node_heights(const Node *node, Winding winding) {
     const Vec3 *points = winding.points;
     if (node->axis == OBLIQUE) {
@@ -113,8 +117,11 @@ static inline HeightRange node_heights(const Node *node, Winding winding) {
     return (HeightRange){low - node->plane.dist, high - node->plane.dist};
 }
 
-static inline Side heights_side(HeightRange heights, double epsilon) {
-    return (Side)((heights.high > epsilon) * SIDE_FRONT | (heights.low < -epsilon) * SIDE_BACK);
+static inline HeightRange node_box_heights(const Node *node, const Box *box) {
+    if (node->axis != OBLIQUE)
+        return (HeightRange){box->mins.v[node->axis] - node->plane.dist,
+                             box->maxs.v[node->axis] - node->plane.dist};
+    return box_heights(box, &node->plane);
 }
 
 const Node *tree_leaf_at(const Node *node, Vec3 point);

@@ -24,8 +24,8 @@ TEST(cutting_through_corners_and_edges_keeps_a_cell_whole) {
             if (vec3_length(way) == 0 || cell_side(&cell, plane, 0.01) != SIDE_BOTH)
                 continue;
             Cell parts[2];
-            Winding section;
-            cell_split(test_arena(), &cell, plane, parts, &section);
+            cell_split(test_arena(), &cell, &plane, parts);
+            const Winding section = cell_section(test_arena(), &parts[0], &plane);
             CHECK(vec3_dot(vec3_unit(winding_area_vector(section)), plane.normal) > 0.999);
             for (int k = 0; k < 2; k++) {
                 CHECK_EQUAL(cell_side(&parts[k], plane, 1e-6), k ? SIDE_BACK : SIDE_FRONT);
@@ -40,14 +40,15 @@ TEST(cutting_through_corners_and_edges_keeps_a_cell_whole) {
 TEST(a_box_is_cut_as_any_other_cell_is) {
     const Cell box = cell_of_box(test_arena(), box_of(0, 0, 0, 2, 3, 5));
     Cell plain = box;
-    plain.edges = COPY(test_arena(), CellEdge, box.edges, box.edge_count);
+    plain.is_box = false;
     for (int side = 0; side < 6; side++) {
         Plane plane = {vec3(side / 2 == 0, side / 2 == 1, side / 2 == 2), 1};
         plane = side % 2 ? plane_flipped(plane) : plane;
         Cell fast[2], slow[2];
-        Winding sections[2];
-        cell_split(test_arena(), &box, plane, fast, &sections[0]);
-        cell_split(test_arena(), &plain, plane, slow, &sections[1]);
+        cell_split(test_arena(), &box, &plane, fast);
+        cell_split(test_arena(), &plain, &plane, slow);
+        const Winding sections[2] = {cell_section(test_arena(), &fast[0], &plane),
+                                     cell_section(test_arena(), &slow[0], &plane)};
         CHECK(vec3_equal(winding_area_vector(sections[0]), winding_area_vector(sections[1])));
         for (int k = 0; k < 2; k++)
             CHECK(vec3_equal(fast[k].bounds.mins, slow[k].bounds.mins) &&

@@ -1,0 +1,130 @@
+// Joins the solid tree's open leaves into regions, as the tree is built from the bottom up. Leaves
+// on the two sides of a node touch within its section, so that is sent down both. Most subtrees are
+// all one region by then, and the search ends wherever it has two that are known to be the same.
+#include "bsp/bsp.h"
+
+Node *region_leader(Node *leaf, RegionKind kind) {
+    while (leaf->leaders[kind] != leaf)
+        leaf = leaf->leaders[kind] = leaf->leaders[kind]->leaders[kind];
+    return leaf;
+}
+
+Node *region_leaf_new(Arena *arena, LeafContents contents) {
+    Node *leaf = leaf_new(arena, contents);
+    leaf->sample = leaf->leaders[ROOM] = leaf->leaders[SPACE] = leaf;
+    return leaf;
+}
+
+// The finest kind of region that two open leaves would share if they touched.
+static RegionKind shared_kind(const Node *a, const Node *b) {
+    return contents_show_faces(a->contents) && contents_show_faces(b->contents) ? SPACE : ROOM;
+}
+
+void regions_unite(Node *a, Node *b) {
+    for (RegionKind kind = ROOM; kind <= shared_kind(a, b); kind++)
+        region_leader(a, kind)->leaders[kind] = region_leader(b, kind);
+}
+
+static bool is_sealed(const Node *node) {
+    return node->sample && contents_seal(node->sample->contents);
+}
+
+// Whether a portal between two subtrees would join nothing new.
+static bool is_settled(const Node *front, const Node *back) {
+    if (is_sealed(front) || is_sealed(back))
+        return true;
+    if (!front->sample || !back->sample)
+        return false;
+    const RegionKind kind = shared_kind(front->sample, back->sample);
+    return region_leader(front->sample, kind) == region_leader(back->sample, kind);
+}
+
+static void take_sample(Node *node) {
+    const Node *front = node->children[0], *back = node->children[1];
+    if (front->sample && back->sample && is_settled(front, back))
+        node->sample = contents_show_faces(front->sample->contents) || is_sealed(back)
+                           ? front->sample
+                           : back->sample;
+}
+
+// A part of a section. Most are rectangles across an axis, which take no arithmetic to cut.
+typedef struct {
+    Winding winding; // has no points if the box says it all
+    Box box;
+} Opening;
+
+typedef struct {
+    Arena *scratch;
+    const Node *node; // whose section it is
+} RegionSearch;
+
+static HeightRange heights_above(const Node *node, const Opening *opening) {
+    if (opening->winding.count)
+        return node_heights(node, opening->winding);
+    return node_box_heights(node, &opening->box);
+}
+
+static Winding winding_of_rectangle(Arena *arena, const Box *box, int axis) {
+    const int u = (axis + 1) % 3;
+    Vec3 *points = NEW_RAW(arena, Vec3, 4);
+    points[0] = points[1] = box->mins;
+    points[2] = points[3] = box->maxs;
+    points[1].v[u] = box->maxs.v[u];
+    points[3].v[u] = box->mins.v[u];
+    return (Winding){points, 4};
+}
+
+// Leaves the back part in `opening`.
+static void cut_opening(const RegionSearch *search, const Node *node, Opening *opening,
+                        Opening *front) {
+    if (!opening->winding.count && node->axis != OBLIQUE) {
+        *front = *opening;
+        front->box.mins.v[node->axis] = opening->box.maxs.v[node->axis] = node->plane.dist;
+        return;
+    }
+    if (!opening->winding.count)
+        opening->winding = winding_of_rectangle(search->scratch, &opening->box, search->node->axis);
+    winding_cut(search->scratch, opening->winding, &node->plane, PORTAL_EPSILON, &front->winding,
+                &opening->winding);
+}
+
+// Joins the leaves of two subtrees that touch within an opening, which is used up.
+static void connect(const RegionSearch *search, Node *front, Node *back, Opening *opening) {
+    Node *ends[2] = {front, back};
+    while (!is_settled(ends[0], ends[1])) {
+        // A subtree of several regions goes first, as no search can end in one.
+        const int end = node_is_leaf(ends[0]) || (ends[0]->sample && !ends[1]->sample);
+        Node *node = ends[end];
+        if (node_is_leaf(node)) {
+            regions_unite(ends[0], ends[1]);
+            return;
+        }
+        const Side side = heights_side(heights_above(node, opening), PORTAL_EPSILON);
+        int child = side != SIDE_FRONT;
+        if (side == SIDE_ON)
+            child = (vec3_dot(node->plane.normal, search->node->plane.normal) < 0) != end;
+        if (side == SIDE_BOTH) {
+            Opening before;
+            cut_opening(search, node, opening, &before);
+            ends[end] = node->children[0];
+            connect(search, ends[0], ends[1], &before);
+        }
+        ends[end] = node->children[child];
+    }
+}
+
+void regions_join(Arena *scratch, Node *node, const Cell *front, const Plane *plane) {
+    node->sample = NULL;
+    if (!is_settled(node->children[0], node->children[1])) {
+        const ArenaMark mark = arena_mark(scratch);
+        Opening section = {.box = front->bounds};
+        if (front->is_box)
+            section.box.mins.v[node->axis] = section.box.maxs.v[node->axis] = node->plane.dist;
+        else
+            section.winding = cell_section(scratch, front, plane);
+        if (front->is_box || section.winding.count)
+            connect(&(RegionSearch){scratch, node}, node->children[0], node->children[1], &section);
+        arena_release(scratch, mark);
+    }
+    take_sample(node);
+}
