@@ -172,8 +172,13 @@ typedef ARRAY(OpenFace) OpenFaces;
 // A face, or a part of one, whose plane the final tree has yet to be split by.
 typedef struct {
     Winding winding;
-    float mins[3], maxs[3];
-    float area;
+    union {
+        struct {
+            float mins[3], maxs[3];
+            float area;
+        };
+        float lanes[8];
+    };
     int plane;        // the even one of its pair
     int order;        // every face of a lower order in a cell is used before it; 0 is structure
     bool is_optional; // may be used, but need not be
@@ -181,7 +186,7 @@ typedef struct {
 } SplitFace;
 
 typedef struct {
-    SplitFace *at;
+    const SplitFace **at;
     int count;
 } SplitFaces;
 
@@ -191,8 +196,8 @@ typedef struct {
 } HullFaces;
 
 // A brush entity may be drawn see-through, so with `is_entity` every stored face counts as open.
-HullFaces faces_in_open_space(Worker *worker, Arena *arena, SolidTree solid, const Planes *planes,
-                              const CsgHull *hull, bool is_entity);
+HullFaces faces_in_open_space(Worker *worker, NodeArenas arenas, SolidTree solid,
+                              const Planes *planes, const CsgHull *hull, bool is_entity);
 
 // Gives a face a new winding, with its bounds and area.
 void split_face_reshape(SplitFace *split, Winding winding);

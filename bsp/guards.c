@@ -26,6 +26,7 @@ typedef struct {
     Plane plane;
     Winding winding;
     Box bounds;
+    int axis; // of the plane
 } GuardedFace;
 
 // What a subtree held when the pass began, kept in its root's number.
@@ -60,14 +61,18 @@ static HeightRange face_heights(const GuardedFace *surface, const Node *node) {
                          surface->bounds.maxs.v[node->axis] - node->plane.dist};
 }
 
-// The first node down the tree whose plane a mover on the face comes near, or else a leaf.
-static Node *first_near(const GuardedFace *surface) {
+// The first node down the tree whose plane a mover on the face comes near, or else a leaf. Unless
+// there are no `signs`, it also ends at a subtree that has none of them.
+static Node *first_near(const GuardedFace *surface, int signs) {
     Node *node = surface->root;
-    while (!node_is_leaf(node)) {
+    while (!node_is_leaf(node) && (!signs || node->number & signs)) {
         const HeightRange heights = face_heights(surface, node);
-        if (heights.low < 2 * TRACE_EPSILON && heights.high > -2 * TRACE_EPSILON)
+        if (heights.low >= 2 * TRACE_EPSILON)
+            node = node->children[0];
+        else if (heights.high <= -2 * TRACE_EPSILON)
+            node = node->children[1];
+        else
             break;
-        node = node->children[heights.high < 0];
     }
     return node;
 }
@@ -104,8 +109,7 @@ static Winding layer_short_of(Arena *scratch, Winding layer, Plane plane) {
 
 // There are no brinks where all the planes are at right angles.
 static bool may_snag(const GuardedFace *surface, const Node *node) {
-    return !node_is_leaf(node) &&
-           (node->number & HAS_OBLIQUE || normal_axis(surface->plane.normal) == OBLIQUE);
+    return !node_is_leaf(node) && (node->number & HAS_OBLIQUE || surface->axis == OBLIQUE);
 }
 
 typedef struct {
@@ -182,8 +186,9 @@ static void slide_over(const GuardedFace *surface, const Node *node, Winding lay
 
 static void guard_brinks(const GuardedFace *surface) {
     const Vec3 lift = vec3_scale(surface->plane.normal, HOVER);
-    slide_over(surface, first_near(surface),
-               winding_moved(surface->scratch, surface->winding, lift));
+    const Node *node = first_near(surface, surface->axis == OBLIQUE ? 0 : HAS_OBLIQUE);
+    if (may_snag(surface, node))
+        slide_over(surface, node, winding_moved(surface->scratch, surface->winding, lift));
 }
 
 // A landing: a trace that runs into a surface stops short of it too, where another surface's guard
@@ -216,8 +221,9 @@ static void land(const GuardedFace *surface, Node *node, Winding layer, bool is_
 
 static void guard_landings(const GuardedFace *surface) {
     const Vec3 lift = vec3_scale(surface->plane.normal, TRACE_EPSILON);
-    land(surface, first_near(surface), winding_moved(surface->scratch, surface->winding, lift),
-         false, false);
+    Node *node = first_near(surface, HAS_GUARD);
+    if (node->number & HAS_GUARD)
+        land(surface, node, winding_moved(surface->scratch, surface->winding, lift), false, false);
 }
 
 // A skim: a mover slides into a slope so gentle, such as the next face of a curved wall, that it
@@ -358,7 +364,7 @@ static void find_slopes(const GuardedFace *surface, int signs, const Node *node,
 }
 
 static void guard_skims(const GuardedFace *surface) {
-    const int axis = normal_axis(surface->plane.normal);
+    const int axis = surface->axis;
     const bool is_near_axis = vec3_greatest(vec3_abs(surface->plane.normal)) > GENTLE;
     const int signs = axis != OBLIQUE ? HAS_SLOPE << axis : is_near_axis ? 0 : HAS_OBLIQUE;
     if (may_hold_slope(surface->root, signs))
@@ -384,9 +390,13 @@ void guard_edges(Arena *arena, Arena *scratch, Tree tree, const Planes *planes, 
     GuardedFace *surfaces = NEW_RAW(scratch, GuardedFace, faces.count);
     for (int i = 0; i < faces.count; i++) {
         const CsgFace *face = faces.at[i].face;
-        surfaces[i] = (GuardedFace){arena,         scratch,
-                                    tree.root,     planes->at[face->plane],
-                                    face->winding, winding_bounds(face->winding)};
+        surfaces[i] = (GuardedFace){arena,
+                                    scratch,
+                                    tree.root,
+                                    planes->at[face->plane],
+                                    face->winding,
+                                    winding_bounds(face->winding),
+                                    normal_axis(planes->at[face->plane].normal)};
     }
     void (*const passes[])(const GuardedFace *) = {guard_brinks, guard_landings, guard_skims};
     for (int pass = 0; pass < COUNT_OF(passes); pass++) {

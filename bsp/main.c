@@ -97,7 +97,8 @@ static Hull build_hull(const BspBuild *build, Worker *worker, NodeArenas solid_n
     if (hull.fill == FILL_LEAKED && options->leak_policy == LEAKS_STOP)
         return hull;
 
-    const HullFaces faces = faces_in_open_space(worker, work, solid, planes, input, model != WORLD);
+    const HullFaces faces =
+        faces_in_open_space(worker, nodes, solid, planes, input, model != WORLD);
     const SplitterRules rules = splitter_rules(build, for_vis, number);
     const Tree tree = partition(worker, nodes, solid, faces.splitting, &rules, number != DRAW_HULL);
     node_arenas_free(solid_nodes);

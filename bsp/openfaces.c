@@ -7,7 +7,7 @@
 // Sky is told from solid last, so that it cuts nothing but the inside of walls.
 enum { ORDER_OF_SKY = INT_MAX };
 
-enum { BATCH = 512 }; // faces to a task
+enum { BATCH = 256 }; // faces to a task
 
 void split_face_reshape(SplitFace *split, Winding winding) {
     const Box bounds = winding_bounds(winding);
@@ -49,7 +49,9 @@ static FaceFront front_of(Arena *scratch, SolidTree solid, Winding winding, Vec3
         return front;
     const ArenaMark mark = arena_mark(scratch);
     const TreeFilter filter = {scratch, SOLID_SLACK / 2, normal, note_leaf, &front};
-    tree_filter_winding(&filter, solid.root, winding_moved(scratch, winding, lift));
+    winding = winding_moved(scratch, winding, lift);
+    const Box box = box_padded(winding_bounds(winding), SOLID_SLACK);
+    tree_filter_winding(&filter, tree_node_holding(solid.root, &box), winding);
     arena_release(scratch, mark);
     return front;
 }
@@ -66,80 +68,86 @@ static bool has_sky(const CsgHull *hull) {
     return false;
 }
 
-typedef struct {
-    SolidTree solid;
-    const Planes *planes;
-    const CsgFaces *faces;
-    bool has_sky;
-    FaceFront *fronts;
-} FrontSearch;
-
-static void search_batch(void *context, int batch, Worker *worker) {
-    const FrontSearch *search = context;
-    for (int i = batch * BATCH; i < min_int((batch + 1) * BATCH, search->faces->count); i++) {
-        const CsgFace *face = &search->faces->at[i];
-        const Vec3 normal = search->planes->at[face->plane].normal;
-        FaceFront *front = &search->fronts[i];
-        *front = front_of(&worker->scratch, search->solid, face->winding, normal);
-        if (search->has_sky && !front->open)
-            front->sky |= has_sky_behind(search->solid, face->winding, normal);
-    }
-}
-
 // Structure that detail hides still bounds a cluster.
 static bool bounds_open_space(const CsgFace *face, FaceFront front) {
     return front.open || (front.unsealed && !face->detail) || face->kind == FACE_STEER;
 }
 
-typedef struct {
-    int order, plane, face;
-} SplitKey;
-
-static int compare_keys(const void *a, const void *b, const void *context) {
-    (void)context;
-    const SplitKey *first = a, *second = b;
-    return first->order != second->order ? COMPARE(first->order, second->order)
-                                         : COMPARE(first->plane, second->plane);
-}
-
-static SplitFace split_face_of(const CsgFace *face, SplitKey key) {
-    SplitFace split = {.plane = key.plane, .order = key.order};
-    split_face_reshape(&split, face->winding);
-    split.is_optional = face->kind == FACE_STEER;
-    split.pins = key.order != ORDER_OF_SKY && (face->kind == FACE_HINT || face_is_stored(face));
+static const SplitFace *split_face_new(Arena *arena, const CsgFace *face, int order) {
+    SplitFace *split = NEW_RAW(arena, SplitFace, 1);
+    *split = (SplitFace){.plane = face->plane & ~1,
+                         .order = order,
+                         .is_optional = face->kind == FACE_STEER,
+                         .pins = order != ORDER_OF_SKY &&
+                                 (face->kind == FACE_HINT || face_is_stored(face))};
+    split_face_reshape(split, face->winding);
     return split;
 }
 
-HullFaces faces_in_open_space(Worker *worker, Arena *arena, SolidTree solid, const Planes *planes,
-                              const CsgHull *hull, bool is_entity) {
-    Arena *scratch = &worker->scratch;
-    const ArenaMark mark = arena_mark(scratch);
-    const CsgFaces *faces = &hull->faces;
-    FrontSearch search = {solid, planes, faces, has_sky(hull),
-                          NEW_RAW(scratch, FaceFront, faces->count)};
-    parallel_for(worker, (faces->count + BATCH - 1) / BATCH, search_batch, &search);
+typedef struct {
+    NodeArenas arenas;
+    SolidTree solid;
+    const Planes *planes;
+    const CsgFaces *faces;
+    bool has_sky, is_entity;
+    OpenFace *open;           // by face; its contents are 0 if it is not open
+    const SplitFace **splits; // by face; may be null
+} FrontSearch;
 
-    HullFaces found = {0};
-    ARRAY_RESERVE(arena, &found.open, faces->count);
-    SplitKey *keys = NEW_RAW(scratch, SplitKey, faces->count);
-    int count = 0;
-    for (int i = 0; i < faces->count; i++) {
-        const CsgFace *face = &faces->at[i];
-        FaceFront front = search.fronts[i];
-        if (!front.open && is_entity && face_is_stored(face))
+static void search_batch(void *context, int batch, Worker *worker) {
+    const FrontSearch *search = context;
+    Arena *arena = node_arena(search->arenas, worker);
+    for (int i = batch * BATCH; i < min_int((batch + 1) * BATCH, search->faces->count); i++) {
+        const CsgFace *face = &search->faces->at[i];
+        const Vec3 normal = search->planes->at[face->plane].normal;
+        FaceFront front = front_of(&worker->scratch, search->solid, face->winding, normal);
+        if (!front.open && search->is_entity && face_is_stored(face))
             front.open = CONTENTS_SOLID;
-        if (front.open)
-            ARRAY_PUSH(arena, &found.open, (OpenFace){face, front.open});
+        search->open[i] = (OpenFace){face, front.open};
         if (bounds_open_space(face, front))
-            keys[count++] =
-                (SplitKey){clamp_int(face->detail, 0, ORDER_OF_SKY - 1), face->plane & ~1, i};
-        else if (front.sky)
-            keys[count++] = (SplitKey){ORDER_OF_SKY, face->plane & ~1, i};
+            search->splits[i] =
+                split_face_new(arena, face, clamp_int(face->detail, 0, ORDER_OF_SKY - 1));
+        else if (front.sky ||
+                 (search->has_sky && has_sky_behind(search->solid, face->winding, normal)))
+            search->splits[i] = split_face_new(arena, face, ORDER_OF_SKY);
+        else
+            search->splits[i] = NULL;
     }
-    sort_stable(scratch, keys, count, sizeof *keys, compare_keys, NULL);
-    found.splitting = (SplitFaces){NEW_RAW(arena, SplitFace, count), count};
-    for (int i = 0; i < count; i++)
-        found.splitting.at[i] = split_face_of(&faces->at[keys[i].face], keys[i]);
+}
+
+// A stable sort, by order or else by plane.
+static void sort_faces(Arena *scratch, SplitFaces faces, bool by_order) {
+    const ArenaMark mark = arena_mark(scratch);
+    const SplitFace **old = COPY(scratch, const SplitFace *, faces.at, faces.count);
+    uint64_t *keys = NEW_RAW(scratch, uint64_t, faces.count);
+    bool is_sorted = true;
+    for (int i = 0; i < faces.count; i++) {
+        keys[i] = (uint64_t)(by_order ? old[i]->order : old[i]->plane) << 32 | (uint32_t)i;
+        is_sorted &= !i || keys[i - 1] < keys[i];
+    }
+    if (!is_sorted)
+        sort_u64(scratch, keys, faces.count);
+    for (int i = 0; i < faces.count; i++)
+        faces.at[i] = old[(uint32_t)keys[i]];
     arena_release(scratch, mark);
+}
+
+HullFaces faces_in_open_space(Worker *worker, NodeArenas arenas, SolidTree solid,
+                              const Planes *planes, const CsgHull *hull, bool is_entity) {
+    Arena *arena = node_arena(arenas, worker);
+    const int count = hull->faces.count;
+    HullFaces found = {{NEW_RAW(arena, OpenFace, count)},
+                       {NEW_RAW(arena, const SplitFace *, count)}};
+    FrontSearch search = {arenas,        solid,     planes,        &hull->faces,
+                          has_sky(hull), is_entity, found.open.at, found.splitting.at};
+    parallel_for(worker, (count + BATCH - 1) / BATCH, search_batch, &search);
+    for (int i = 0; i < count; i++) {
+        if (search.open[i].contents)
+            found.open.at[found.open.count++] = search.open[i];
+        if (search.splits[i])
+            found.splitting.at[found.splitting.count++] = search.splits[i];
+    }
+    sort_faces(&worker->scratch, found.splitting, false);
+    sort_faces(&worker->scratch, found.splitting, true);
     return found;
 }

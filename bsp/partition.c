@@ -4,7 +4,7 @@
 
 #include "common/tree/cell.h"
 
-enum { FORK_LIMIT = 200 }; // with fewer faces on a side, it is not worth a task
+enum { FORK_LIMIT = 48 }; // with fewer faces on a side, it is not worth a task
 
 typedef struct {
     NodeArenas arenas;
@@ -69,6 +69,11 @@ static bool is_thin(CellCore core) {
 static Node *fill_cell(const Partitioner *builder, Worker *worker, const Cell *cell) {
     Arena *arena = node_arena(builder->arenas, worker);
     const Node *solid = builder->solid.root;
+    const Vec3 size = box_size(cell->bounds);
+    if (cell->is_box && !is_thin((CellCore){.length = vec3_length(size),
+                                            .thickness = -vec3_greatest(vec3_neg(size)) / 2}))
+        return leaf_of_cell(builder, arena, cell,
+                            tree_leaf_at(solid, box_centre(cell->bounds))->contents);
     const CellCore core = cell_core(cell);
     const Winding corners = {cell->corners, cell->corner_count};
     const LeafContents contents = tree_leaf_at(solid, core.centre)->contents;
@@ -105,50 +110,48 @@ typedef struct {
     Node *children[2];
 } CellSplit;
 
-// Shares the faces out between the sides of a plane, in their order, and drops those that lie on
-// it. The fuller side keeps the array. Returns whether a dropped one pins the node.
-static bool share_faces(Arena *scratch, SplitFaces faces, Splitter splitter, SplitFaces sides[2]) {
-    const Plane plane = splitter.plane;
-    uint8_t *found = NEW_RAW(scratch, uint8_t, faces.count);
-    const int axis = normal_axis(plane.normal);
-    const float above = (float)plane.dist + 1, below = (float)plane.dist - 1;
-    int counts[2] = {0, 0};
-    for (int i = 0; i < faces.count; i++) {
-        const SplitFace *face = &faces.at[i];
-        Side side;
-        if (face->plane == splitter.number)
-            side = SIDE_ON;
-        else if (axis != OBLIQUE && face->mins[axis] > above)
-            side = SIDE_FRONT;
-        else if (axis != OBLIQUE && face->maxs[axis] < below)
-            side = SIDE_BACK;
-        else
-            side = winding_side(face->winding, plane, ON_PLANE);
-        found[i] = (uint8_t)side;
-        counts[0] += (side & SIDE_FRONT) != 0;
-        counts[1] += (side & SIDE_BACK) != 0;
-    }
+static Side side_of_face(const SplitFace *face, const Splitter *splitter) {
+    return face->plane == splitter->number ? SIDE_ON
+                                           : winding_side(face->winding, splitter->plane, ON_PLANE);
+}
 
-    const int fuller = counts[1] > counts[0];
-    sides[fuller] = (SplitFaces){faces.at, 0};
-    sides[!fuller] = (SplitFaces){NEW_RAW(scratch, SplitFace, counts[!fuller]), 0};
+// Shares the faces out between the sides of a plane, in their order, and drops those that lie on
+// it. The front keeps the array. Returns whether a dropped one pins the node.
+static bool share_faces(Arena *scratch, SplitFaces faces, const Splitter *splitter,
+                        SplitFaces sides[2]) {
+    const int axis = normal_axis(splitter->plane.normal);
+    const float above = (float)(splitter->plane.dist + ON_PLANE),
+                below = (float)(splitter->plane.dist - ON_PLANE);
+    const SplitFace **front = faces.at, **back = NEW_RAW(scratch, const SplitFace *, faces.count);
+    int front_count = 0, back_count = 0;
     bool pins = false;
     for (int i = 0; i < faces.count; i++) {
-        SplitFace face = faces.at[i];
-        if (found[i] == SIDE_ON) {
-            pins |= face.pins;
-        } else if (found[i] == SIDE_BOTH) {
-            Winding parts[2];
-            winding_split(scratch, face.winding, plane, ON_PLANE, &parts[0], &parts[1]);
+        const SplitFace *face = front[front_count] = back[back_count] = faces.at[i];
+        // Rounding keeps numbers in their order, so the floats mislead only where they are equal.
+        Side side;
+        if (axis == OBLIQUE || face->maxs[axis] == above || face->mins[axis] == below)
+            side = side_of_face(face, splitter);
+        else
+            side = (Side)((face->plane != splitter->number) *
+                          ((face->maxs[axis] > above) | (face->mins[axis] < below) << 1));
+        if (side == SIDE_BOTH) {
+            SplitFace *parts = NEW_RAW(scratch, SplitFace, 2);
+            Winding windings[2];
+            winding_cut(scratch, face->winding, &splitter->plane, ON_PLANE, &windings[0],
+                        &windings[1]);
             for (int k = 0; k < 2; k++) {
-                split_face_reshape(&face, parts[k]);
-                sides[k].at[sides[k].count++] = face;
+                parts[k] = *face;
+                split_face_reshape(&parts[k], windings[k]);
             }
-        } else {
-            SplitFaces *side = &sides[found[i] == SIDE_BACK];
-            side->at[side->count++] = face;
+            front[front_count] = &parts[0];
+            back[back_count] = &parts[1];
         }
+        front_count += side & SIDE_FRONT;
+        back_count += side >> 1;
+        pins |= face->pins & (side == SIDE_ON);
     }
+    sides[0] = (SplitFaces){front, front_count};
+    sides[1] = (SplitFaces){back, back_count};
     return pins;
 }
 
@@ -166,8 +169,10 @@ static Node *split_cell(const Partitioner *builder, Worker *worker, const Cell *
     const Splitter splitter =
         splitter_choose(&worker->scratch, builder->rules, faces, cell->bounds);
     const Plane plane = splitter.plane;
-    CellSplit split = {.builder = builder, .in_cluster = in_cluster};
-    const bool pins = share_faces(&worker->scratch, faces, splitter, split.faces);
+    CellSplit split; // not zeroed, as its cells are large
+    split.builder = builder;
+    split.in_cluster = in_cluster;
+    const bool pins = share_faces(&worker->scratch, faces, &splitter, split.faces);
 
     const Side side = cell_side(cell, plane, ON_PLANE / 2);
     if (side != SIDE_BOTH) // the plane only grazes the cell
@@ -185,10 +190,10 @@ static Node *split_cell(const Partitioner *builder, Worker *worker, const Cell *
 // Drops the optional faces of the lowest orders once they are all that is left of them.
 static SplitFaces without_leftovers(SplitFaces faces) {
     int needed = 0;
-    while (needed < faces.count && faces.at[needed].is_optional)
+    while (needed < faces.count && faces.at[needed]->is_optional)
         needed++;
     int first = needed;
-    while (needed < faces.count && first && faces.at[first - 1].order == faces.at[needed].order)
+    while (needed < faces.count && first && faces.at[first - 1]->order == faces.at[needed]->order)
         first--;
     return (SplitFaces){faces.at + first, faces.count - first};
 }
@@ -196,7 +201,7 @@ static SplitFaces without_leftovers(SplitFaces faces) {
 static Node *build(const Partitioner *builder, Worker *worker, const Cell *cell, SplitFaces faces,
                    bool in_cluster) {
     faces = without_leftovers(faces);
-    const bool is_cluster = !in_cluster && (!faces.count || faces.at[0].order != 0);
+    const bool is_cluster = !in_cluster && (!faces.count || faces.at[0]->order != 0);
     const ArenaMark mark = arena_mark(&worker->scratch);
     Node *node = faces.count ? split_cell(builder, worker, cell, faces, in_cluster || is_cluster)
                              : fill_cell(builder, worker, cell);

@@ -22,17 +22,29 @@ static const SplitWeights for_vis = {
     .one_sided = -2, .off_centre = 0.3, .across = -0.7, .oblique = 0.2};
 static const SplitWeights for_size = {.each_used = -0.2, .one_sided = -4, .area_used = -0.7};
 
-static SplitCandidates list_candidates(Arena *scratch, const Planes *planes, SplitFaces faces) {
-    SplitCandidates candidates = {NEW_RAW(scratch, SplitCandidate, faces.count), 0};
-    for (int i = 0; i < faces.count && faces.at[i].order == faces.at[0].order; i++) {
-        const SplitFace *face = &faces.at[i];
-        if (!i || face->plane != faces.at[i - 1].plane)
-            candidates.at[candidates.count++] = (SplitCandidate){
-                .plane = face->plane, .axis = normal_axis(planes->at[face->plane].normal)};
+// Lists the planes of the faces of the lowest order, and leaves `faces` with those that must be
+// used.
+static SplitCandidates list_candidates(Arena *scratch, const Planes *planes, SplitFaces *faces) {
+    SplitCandidates candidates = {NEW_RAW(scratch, SplitCandidate, faces->count), 0};
+    const SplitFace **needed = NEW_RAW(scratch, const SplitFace *, faces->count);
+    int needed_count = 0, plane = -1, count = 0;
+    float area = 0;
+    for (int i = 0; i < faces->count && faces->at[i]->order == faces->at[0]->order; i++) {
+        const SplitFace *face = needed[needed_count] = faces->at[i];
+        needed_count += !face->is_optional;
+        const int is_same = face->plane == plane; // too random to branch on
+        candidates.count += 1 - is_same;
         SplitCandidate *candidate = &candidates.at[candidates.count - 1];
-        candidate->count++;
-        candidate->area += face->area;
+        candidate->number = plane = face->plane;
+        candidate->count = count = is_same * count + 1;
+        candidate->area = area = (float)is_same * area + face->area;
     }
+    for (int i = 0; i < candidates.count; i++) {
+        SplitCandidate *candidate = &candidates.at[i];
+        candidate->plane = &planes->at[candidate->number];
+        candidate->axis = normal_axis(candidate->plane->normal);
+    }
+    *faces = (SplitFaces){needed, needed_count};
     return candidates;
 }
 
@@ -42,7 +54,7 @@ static void keep_central(SplitCandidates *candidates, const SplitterRules *rules
     int kept = 0;
     for (int i = 0; i < candidates->count; i++) {
         const SplitCandidate candidate = candidates->at[i];
-        const double dist = rules->planes->at[candidate.plane].dist;
+        const double dist = candidate.plane->dist;
         if (candidate.axis != OBLIQUE && dist - cell.mins.v[candidate.axis] >= margin &&
             cell.maxs.v[candidate.axis] - dist >= margin)
             candidates->at[kept++] = candidate;
@@ -53,6 +65,8 @@ static void keep_central(SplitCandidates *candidates, const SplitterRules *rules
 
 // Keeps the planes with the most area on them, so that the work per face is bounded.
 static void keep_largest(Arena *scratch, SplitCandidates *candidates) {
+    if (candidates->count <= MAX_OBLIQUE_CANDIDATES)
+        return;
     int room[2] = {MAX_AXIAL_CANDIDATES, MAX_OBLIQUE_CANDIDATES}, wanted[2] = {0, 0};
     for (int i = 0; i < candidates->count; i++)
         wanted[candidates->at[i].axis == OBLIQUE]++;
@@ -62,7 +76,7 @@ static void keep_largest(Arena *scratch, SplitCandidates *candidates) {
     for (int i = 0; i < candidates->count; i++)
         keys[i] = (uint64_t)sort_key_of_float(-candidates->at[i].area) << 32 | (uint32_t)i;
     sort_u64(scratch, keys, candidates->count);
-    SplitCandidates kept = {NEW_RAW(scratch, SplitCandidate, candidates->count), 0};
+    SplitCandidates kept = {NEW_RAW(scratch, SplitCandidate, room[0] + room[1]), 0};
     for (int i = 0; i < candidates->count; i++) {
         const SplitCandidate candidate = candidates->at[(uint32_t)keys[i]];
         if (room[candidate.axis == OBLIQUE]-- > 0)
@@ -71,27 +85,18 @@ static void keep_largest(Arena *scratch, SplitCandidates *candidates) {
     *candidates = kept;
 }
 
-// Of the faces that count: those of the lowest order.
-static FaceColumns columns_of(Arena *scratch, SplitFaces faces) {
-    FaceColumns columns = {.faces = NEW_RAW(scratch, const SplitFace *, faces.count)};
-    for (int i = 0; i < faces.count && faces.at[i].order == faces.at[0].order; i++)
-        if (!faces.at[i].is_optional)
-            columns.faces[columns.count++] = &faces.at[i];
-    const int room = (columns.count + COLUMN_LANES - 1) / COLUMN_LANES * COLUMN_LANES;
-    float *block = NEW_RAW(scratch, float, 6 * room);
-    const SplitFace padding = {.mins = {1e30f, 1e30f, 1e30f}, .maxs = {-1e30f, -1e30f, -1e30f}};
-    for (int axis = 0; axis < 3; axis++) {
-        columns.mins[axis] = block + 2 * axis * room;
-        columns.maxs[axis] = columns.mins[axis] + room;
+static void count_sides(Arena *scratch, Simd simd, SplitCandidates candidates, SplitFaces faces) {
+    SplitCandidate **axial = NEW_RAW(scratch, SplitCandidate *, 2 * candidates.count);
+    SplitCandidate **oblique = axial + candidates.count;
+    int obliques = 0;
+    for (int i = 0; i < candidates.count; i++) {
+        axial[i - obliques] = oblique[obliques] = &candidates.at[i];
+        obliques += candidates.at[i].axis == OBLIQUE;
     }
-    for (int i = 0; i < room; i++) {
-        const SplitFace *face = i < columns.count ? columns.faces[i] : &padding;
-        for (int axis = 0; axis < 3; axis++) {
-            columns.mins[axis][i] = face->mins[axis];
-            columns.maxs[axis][i] = face->maxs[axis];
-        }
-    }
-    return columns;
+    for (int i = 0, count = candidates.count - obliques; i < count; i += LANES)
+        SIMD_PICK(simd, count_axial)(faces, axial + i, min_int(count - i, LANES));
+    for (int i = 0; i < obliques; i += LANES)
+        SIMD_PICK(simd, count_oblique)(faces, oblique + i, min_int(obliques - i, LANES));
 }
 
 typedef struct {
@@ -100,8 +105,9 @@ typedef struct {
     double area;       // of all candidates
 } CostScale;
 
-static double cost_of(const CostScale *scale, const SplitCandidate *candidate, Plane plane,
-                      SideCounts sides) {
+static double cost_of(const CostScale *scale, const SplitCandidate *candidate) {
+    const Plane plane = *candidate->plane;
+    const SideCounts sides = candidate->sides;
     const SplitWeights *weights = scale->weights;
     const double total = sides.front + sides.back + 1, root = sqrt(total);
     const double length = vec3_dot(scale->size, vec3_abs(plane.normal)) + 1;
@@ -114,77 +120,69 @@ static double cost_of(const CostScale *scale, const SplitCandidate *candidate, P
     const double lopsided = (sides.front - sides.back) / total;
     const double balance = (0.1 * root + 0.01 * total) * lopsided * lopsided;
     return sides.cut - sqrt(candidate->count) + weights->each_used * candidate->count +
-           weights->one_sided * (!sides.front || !sides.back) + shape * root + balance;
+           weights->one_sided * !min_int(sides.front, sides.back) + shape * root + balance;
 }
 
 // Across the middle of the longest axis of the faces' bounds, on the grid.
-static Splitter halving(const FaceColumns *columns) {
+static Plane halving(SplitFaces faces) {
     Box box = box_empty();
-    for (int i = 0; i < columns->count; i++)
-        box = box_union(box, winding_bounds(columns->faces[i]->winding));
+    for (int i = 0; i < faces.count; i++)
+        box = box_union(box, winding_bounds(faces.at[i]->winding));
     const int axis = vec3_major_axis(box_size(box));
-    return (Splitter){plane_across(axis, floor(box_centre(box).v[axis] + 0.5) + 0.0), -1};
-}
-
-static SideCounts sides_of(const SplitterRules *rules, const FaceColumns *columns,
-                           const Splitter *splitter) {
-    return SIMD_PICK(rules->simd, count_sides)(columns, &splitter->plane, splitter->number);
+    return plane_across(axis, floor(box_centre(box).v[axis] + 0.5) + 0.0);
 }
 
 static Splitter splitter_of(const SplitterRules *rules, int number) {
     return (Splitter){rules->planes->at[number], number};
 }
 
-static Splitter cheapest(const SplitterRules *rules, const CostScale *scale,
-                         SplitCandidates candidates, const FaceColumns *columns) {
-    int best = candidates.at[0].plane;
+static Splitter cheapest(Arena *scratch, const SplitterRules *rules, const CostScale *scale,
+                         SplitCandidates candidates, SplitFaces faces) {
+    count_sides(scratch, rules->simd, candidates, faces);
+    int best = candidates.at[0].number;
     double least = 1e30;
-    bool is_chain = columns->count > LONGEST_CHAIN;
+    bool is_chain = faces.count > LONGEST_CHAIN;
     for (int i = 0; i < candidates.count; i++) {
-        const Splitter splitter = splitter_of(rules, candidates.at[i].plane);
-        const SideCounts sides = sides_of(rules, columns, &splitter);
-        const double cost = cost_of(scale, &candidates.at[i], splitter.plane, sides);
-        is_chain &= !divides(sides, columns->count);
-        if (cost < least) {
-            least = cost;
-            best = splitter.number;
-        }
+        const double cost = cost_of(scale, &candidates.at[i]);
+        is_chain &= !divides(candidates.at[i].sides, faces.count);
+        best += (cost < least) * (candidates.at[i].number - best);
+        least = min_double(cost, least);
     }
     if (is_chain) {
-        const Splitter middle = halving(columns);
-        if (divides(sides_of(rules, columns, &middle), columns->count))
-            return middle;
+        const Plane plane = halving(faces);
+        SplitCandidate middle = {&plane, -1, normal_axis(plane.normal)};
+        count_sides(scratch, rules->simd, (SplitCandidates){&middle, 1}, faces);
+        if (divides(middle.sides, faces.count))
+            return (Splitter){plane, -1};
     }
     return splitter_of(rules, best);
 }
 
 // A slope is neither level nor upright.
-static bool is_mostly_slopes(const Planes *planes, SplitCandidates candidates) {
+static bool is_mostly_slopes(SplitCandidates candidates) {
     int slopes = 0;
     for (int i = 0; i < candidates.count; i++)
-        slopes +=
-            candidates.at[i].axis == OBLIQUE && planes->at[candidates.at[i].plane].normal.z != 0;
+        slopes += (candidates.at[i].axis == OBLIQUE) & (candidates.at[i].plane->normal.z != 0);
     return 2 * slopes > candidates.count;
 }
 
 Splitter splitter_choose(Arena *scratch, const SplitterRules *rules, SplitFaces faces, Box cell) {
-    if (faces.count == 1)
-        return splitter_of(rules, faces.at[0].plane);
+    const SplitFace *first = faces.at[0], *last = faces.at[faces.count - 1];
+    if (first->plane == last->plane && first->order == last->order)
+        return splitter_of(rules, first->plane);
     const ArenaMark mark = arena_mark(scratch);
-    const bool is_for_vis = rules->for_vis && faces.at[0].order == 0;
+    const bool is_for_vis = rules->for_vis && first->order == 0;
     CostScale scale = {is_for_vis ? &for_vis : &for_size, box_centre(cell), box_size(cell), 1};
-    SplitCandidates candidates = list_candidates(scratch, rules->planes, faces);
+    SplitCandidates candidates = list_candidates(scratch, rules->planes, &faces);
     for (int i = 0; i < candidates.count; i++)
         scale.area += candidates.at[i].area;
-    const bool is_terrain = rules->for_collision && is_mostly_slopes(rules->planes, candidates);
+    const bool is_terrain = rules->for_collision && is_mostly_slopes(candidates);
     if (rules->max_node_size)
         keep_central(&candidates, rules, cell);
     if (!rules->exhaustive)
         keep_largest(scratch, &candidates);
-    const FaceColumns columns = columns_of(scratch, faces);
-    const Splitter best = is_terrain
-                              ? terrain_splitter(scratch, rules->planes, candidates, &columns)
-                              : cheapest(rules, &scale, candidates, &columns);
+    const Splitter best = is_terrain ? terrain_splitter(scratch, candidates, faces)
+                                     : cheapest(scratch, rules, &scale, candidates, faces);
     arena_release(scratch, mark);
     return best;
 }

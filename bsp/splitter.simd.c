@@ -1,61 +1,74 @@
-// Counts the faces on either side of a plane, eight at a time.
+// Counts the faces on either side of eight planes at a time.
 #include "bsp/splitter.h"
 
 #include "common/simd/simd.h"
 
-static SideCounts count_axial(const FaceColumns *columns, int axis, double dist) {
-    const F8 above = f8((float)(dist + ON_PLANE)), below = f8((float)(dist - ON_PLANE));
-    F8 front = f8(0), back = f8(0), cut = f8(0);
-    for (int i = 0; i < columns->count; i += COLUMN_LANES) {
-        const F8 before = f8_keep(f8_gt(f8_load(columns->maxs[axis] + i), above), f8(1));
-        const M8 behind = f8_lt(f8_load(columns->mins[axis] + i), below);
-        front = f8_add(front, before);
-        back = f8_add(back, f8_keep(behind, f8(1)));
-        cut = f8_add(cut, f8_keep(behind, before));
-    }
-    return (SideCounts){(int)f8_sum(front), (int)f8_sum(back), (int)f8_sum(cut)};
+typedef struct {
+    F8 front, back, cut;
+} LaneCounts;
+
+static ALWAYS_INLINE LaneCounts counted(LaneCounts counts, M8 before, M8 behind) {
+    const F8 one_before = f8_keep(before, f8(1));
+    return (LaneCounts){f8_add(counts.front, one_before),
+                        f8_add(counts.back, f8_keep(behind, f8(1))),
+                        f8_add(counts.cut, f8_keep(behind, one_before))};
 }
 
-static ALWAYS_INLINE F8 height_of(const F8 normal[3], const float *const corner[3], int i) {
-    return f8_madd(
-        normal[0], f8_load(corner[0] + i),
-        f8_madd(normal[1], f8_load(corner[1] + i), f8_mul(normal[2], f8_load(corner[2] + i))));
+static ALWAYS_INLINE void store_counts(LaneCounts counts, SplitCandidate *const *candidates,
+                                       int count) {
+    float front[LANES], back[LANES], cut[LANES];
+    f8_store(front, counts.front);
+    f8_store(back, counts.back);
+    f8_store(cut, counts.cut);
+    for (int i = 0; i < count; i++)
+        candidates[i]->sides = (SideCounts){(int)front[i], (int)back[i], (int)cut[i]};
 }
 
-// Only a face whose box the plane cuts needs a look at its corners.
-static SideCounts count_oblique(const FaceColumns *columns, const Plane *plane, int plane_number) {
-    const float *lowest[3], *highest[3];
-    F8 normal[3];
-    for (int axis = 0; axis < 3; axis++) {
-        const bool rises = plane->normal.v[axis] > 0;
-        normal[axis] = f8((float)plane->normal.v[axis]);
-        lowest[axis] = rises ? columns->mins[axis] : columns->maxs[axis];
-        highest[axis] = rises ? columns->maxs[axis] : columns->mins[axis];
+void SIMD_NAME(count_axial)(SplitFaces faces, SplitCandidate *const *candidates, int count) {
+    int32_t lows[LANES] = {0}, highs[LANES] = {0};
+    float aboves[LANES] = {0}, belows[LANES] = {0};
+    for (int i = 0; i < count; i++) {
+        lows[i] = candidates[i]->axis;
+        highs[i] = candidates[i]->axis + 3;
+        aboves[i] = (float)(candidates[i]->plane->dist + ON_PLANE);
+        belows[i] = (float)(candidates[i]->plane->dist - ON_PLANE);
     }
-    const F8 above = f8((float)(plane->dist + ON_PLANE)),
-             below = f8((float)(plane->dist - ON_PLANE));
-    SideCounts sides = {0};
-    for (int i = 0; i < columns->count; i += COLUMN_LANES) {
-        const unsigned front = m8_bits(f8_gt(height_of(normal, highest, i), above));
-        const unsigned back = m8_bits(f8_lt(height_of(normal, lowest, i), below));
-        sides.front += count_bits(front & ~back);
-        sides.back += count_bits(back & ~front);
-        for (unsigned both = front & back; both; both &= both - 1) {
-            const SplitFace *face = columns->faces[i + lowest_bit(both)];
-            const Side side = face->plane == plane_number
-                                  ? SIDE_ON
-                                  : winding_side(face->winding, *plane, ON_PLANE);
-            sides.front += (side & SIDE_FRONT) != 0;
-            sides.back += (side & SIDE_BACK) != 0;
-            sides.cut += side == SIDE_BOTH;
+    const F8 above = f8_load(aboves), below = f8_load(belows);
+    LaneCounts counts = {f8(0), f8(0), f8(0)};
+    for (int i = 0; i < faces.count; i++) {
+        const F8 box = f8_load(faces.at[i]->lanes);
+        counts = counted(counts, f8_gt(f8_shuffle(box, highs), above),
+                         f8_lt(f8_shuffle(box, lows), below));
+    }
+    store_counts(counts, candidates, count);
+}
+
+// Points are taken from an origin among them, where floats are fine enough.
+void SIMD_NAME(count_oblique)(SplitFaces faces, SplitCandidate *const *candidates, int count) {
+    const Vec3 origin = faces.at[0]->winding.points[0];
+    float normals[3][LANES] = {{0}}, dists[LANES] = {0}, numbers[LANES] = {0};
+    for (int i = 0; i < count; i++) {
+        for (int axis = 0; axis < 3; axis++)
+            normals[axis][i] = (float)candidates[i]->plane->normal.v[axis];
+        dists[i] = (float)-plane_distance(*candidates[i]->plane, origin);
+        numbers[i] = (float)candidates[i]->number;
+    }
+    const V8 normal = v8_load(normals[0], normals[1], normals[2]);
+    const F8 above = f8_add(f8_load(dists), f8((float)ON_PLANE));
+    const F8 below = f8_sub(f8_load(dists), f8((float)ON_PLANE));
+    LaneCounts counts = {f8(0), f8(0), f8(0)};
+    for (int i = 0; i < faces.count; i++) {
+        const Winding winding = faces.at[i]->winding;
+        F8 low = f8(INFINITY), high = f8(-INFINITY);
+        for (int k = 0; k < winding.count; k++) {
+            const Vec3f point = vec3_narrow(vec3_sub(winding.points[k], origin));
+            const F8 height = v8_dot(normal, v8(point.x, point.y, point.z));
+            low = f8_min(low, height);
+            high = f8_max(high, height);
         }
+        const M8 is_own = f8_eq(f8_load(numbers), f8((float)faces.at[i]->plane));
+        counts = counted(counts, m8_and_not(f8_gt(high, above), is_own),
+                         m8_and_not(f8_lt(low, below), is_own));
     }
-    return sides;
-}
-
-SideCounts SIMD_NAME(count_sides)(const FaceColumns *columns, const Plane *plane,
-                                  int plane_number) {
-    const int axis = normal_axis(plane->normal);
-    return axis == OBLIQUE ? count_oblique(columns, plane, plane_number)
-                           : count_axial(columns, axis, plane->dist);
+    store_counts(counts, candidates, count);
 }

@@ -25,13 +25,13 @@ typedef struct {
     int count;
 } Slopes;
 
-static Slopes list_slopes(Arena *scratch, const FaceColumns *columns) {
-    Slopes slopes = {NEW_RAW(scratch, Slope, columns->count), 0};
-    for (int i = 0; i < columns->count; i++) {
-        const SplitFace *face = columns->faces[i];
-        if (!i || face->plane != columns->faces[i - 1]->plane)
+static Slopes list_slopes(Arena *scratch, SplitFaces faces) {
+    Slopes slopes = {NEW_RAW(scratch, Slope, faces.count), 0};
+    for (int i = 0; i < faces.count; i++) {
+        const SplitFace *face = faces.at[i];
+        if (!i || face->plane != faces.at[i - 1]->plane)
             slopes.at[slopes.count++] =
-                (Slope){columns->faces + i, 0, {1e30f, 1e30f, 1e30f}, {-1e30f, -1e30f, -1e30f}};
+                (Slope){faces.at + i, 0, {1e30f, 1e30f, 1e30f}, {-1e30f, -1e30f, -1e30f}};
         Slope *slope = &slopes.at[slopes.count - 1];
         slope->count++;
         for (int axis = 0; axis < 3; axis++) {
@@ -114,15 +114,13 @@ static void consider_candidate(CostedSplitter *best, Slopes slopes, Splitter spl
     consider(best, splitter, sides, slopes.count);
 }
 
-Splitter terrain_splitter(Arena *scratch, const Planes *planes, SplitCandidates candidates,
-                          const FaceColumns *columns) {
-    const Slopes slopes = list_slopes(scratch, columns);
+Splitter terrain_splitter(Arena *scratch, SplitCandidates candidates, SplitFaces faces) {
+    const Slopes slopes = list_slopes(scratch, faces);
     CostedSplitter best = {.cost = INFINITY};
     for (int axis = 0; axis < 2 && slopes.count >= FEWEST_TO_DIVIDE; axis++)
         consider_axis(&best, scratch, slopes, axis);
-    for (int i = 0; i < candidates.count; i++) {
-        const int number = candidates.at[i].plane;
-        consider_candidate(&best, slopes, (Splitter){planes->at[number], number});
-    }
+    for (int i = 0; i < candidates.count; i++)
+        consider_candidate(&best, slopes,
+                           (Splitter){*candidates.at[i].plane, candidates.at[i].number});
     return best.splitter;
 }

@@ -178,33 +178,36 @@ Winding cell_section(Arena *arena, const Cell *front, const Plane *plane) {
     return (Winding){points, kept < 3 ? 0 : kept};
 }
 
-// The corner furthest from `origin` once the given unit directions are discounted.
-static Vec3 furthest_corner(const Cell *cell, Vec3 origin, const Vec3 *directions, int count,
-                            Vec3 *offset) {
-    double best = -1;
-    Vec3 furthest = origin;
-    for (int i = 0; i < cell->corner_count; i++) {
-        Vec3 rest = vec3_sub(cell->corners[i], origin);
-        for (int k = 0; k < count; k++)
-            rest = vec3_step(rest, directions[k], -vec3_dot(rest, directions[k]));
-        if (vec3_dot(rest, rest) > best) {
-            best = vec3_dot(rest, rest);
-            furthest = cell->corners[i];
-            *offset = rest;
-        }
-    }
-    return furthest;
+typedef struct {
+    double square; // of its distance
+    int corner;
+} Furthest;
+
+static Furthest further(Furthest best, double square, int corner) {
+    return (Furthest){max_double(square, best.square),
+                      best.corner + (square > best.square) * (corner - best.corner)};
 }
 
+// The first corner, the furthest from it, the furthest from their line, and that from their plane.
 CellCore cell_core(const Cell *cell) {
-    const Vec3 first = cell->corners[0];
-    Vec3 sum = first, directions[3];
-    double spans[3];
-    for (int k = 0; k < 3; k++) {
-        Vec3 offset = vec3(0, 0, 0);
-        sum = vec3_add(sum, furthest_corner(cell, first, directions, k, &offset));
-        spans[k] = vec3_length(offset);
-        directions[k] = spans[k] > 0 ? vec3_scale(offset, 1 / spans[k]) : offset;
+    const Vec3 *corners = cell->corners, first = corners[0];
+    Furthest end = {0}, side = {0}, top = {0};
+    for (int i = 1; i < cell->corner_count; i++) {
+        const Vec3 way = vec3_sub(corners[i], first);
+        end = further(end, vec3_dot(way, way), i);
     }
-    return (CellCore){vec3_scale(sum, 0.25), spans[0], spans[2]};
+    const Vec3 along = vec3_sub(corners[end.corner], first);
+    for (int i = 1; i < cell->corner_count; i++) {
+        const Vec3 across = vec3_cross(vec3_sub(corners[i], first), along);
+        side = further(side, vec3_dot(across, across), i);
+    }
+    const Vec3 normal = vec3_cross(vec3_sub(corners[side.corner], first), along);
+    for (int i = 1; i < cell->corner_count; i++) {
+        const double height = vec3_dot(vec3_sub(corners[i], first), normal);
+        top = further(top, height * height, i);
+    }
+    const Vec3 sum = vec3_add(vec3_add(first, corners[end.corner]),
+                              vec3_add(corners[side.corner], corners[top.corner]));
+    return (CellCore){vec3_scale(sum, 0.25), sqrt(end.square),
+                      side.square > 0 ? sqrt(top.square / side.square) : 0};
 }

@@ -16,9 +16,30 @@ Node *node_new(Arena *arena, Plane plane, Node *front, Node *back) {
     return node;
 }
 
+// Successive points are mostly close, so the processor guesses their way well. The two loops keep
+// compilers from choosing the child without a branch, which would make each step wait for the last.
 const Node *tree_leaf_at(const Node *node, Vec3 point) {
-    while (!node_is_leaf(node))
-        node = node->children[plane_distance(node->plane, point) < 0];
+    while (!node_is_leaf(node)) {
+        while (plane_distance(node->plane, point) < 0) {
+            node = node->children[1];
+            if (node_is_leaf(node))
+                return node;
+        }
+        node = node->children[0];
+    }
+    return node;
+}
+
+const Node *tree_node_holding(const Node *node, const Box *box) {
+    while (!node_is_leaf(node)) {
+        const HeightRange heights = node_box_heights(node, box);
+        if (heights.low > 0)
+            node = node->children[0];
+        else if (heights.high < 0)
+            node = node->children[1];
+        else
+            break;
+    }
     return node;
 }
 

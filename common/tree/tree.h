@@ -126,6 +126,9 @@ static inline HeightRange node_box_heights(const Node *node, const Box *box) {
 
 const Node *tree_leaf_at(const Node *node, Vec3 point);
 
+// The first node on the way down whose plane touches a box, or else the leaf that the box is in.
+const Node *tree_node_holding(const Node *node, const Box *box);
+
 // Gets a leaf and the part of a winding that lies in it, and returns a verdict on that part.
 typedef int (*LeafVisitor)(void *context, const Node *leaf, Winding part);
 
