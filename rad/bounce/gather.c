@@ -23,7 +23,7 @@ void sum_add_filtered(StyleSum *sum, const PatchLight *light, Vec3f filter, int 
 }
 
 PatchLight light_of_sum(const StyleSum *sum, float factor) {
-    PatchLight light = {{vec3f_scale(sum->rgb[0], factor)}};
+    PatchLight light = {.rgb = {vec3f_scale(sum->rgb[0], factor)}};
     uint64_t left = sum->used;
     for (int slot = 1; slot < PATCH_STYLES && left; slot++) {
         int best = lowest_bit(left);
@@ -259,10 +259,27 @@ static PatchLight filtered_light(const PatchGatherer *gatherer, int patch,
                                : (PatchLight){0};
 }
 
+// Most light is in style 0 alone, which is summed without a branch.
+static void sum_plain(const Transfers *seen, const PatchLight *leaving, StyleSum *sum) {
+    Vec3f steady = sum->rgb[0];
+    unsigned styles = 0;
+    for (int i = 0; i < seen->plain_count; i++) {
+        const PatchLight *light = &leaving[seen->plain[i]];
+        steady = vec3f_add(steady, light->rgb[0]);
+        styles |= light->styles[0];
+    }
+    sum->rgb[0] = steady;
+    for (int i = 0; styles && i < seen->plain_count; i++) {
+        const PatchLight *light = &leaving[seen->plain[i]];
+        for (int slot = 1; light_has(light, slot); slot++)
+            sum_add(sum, light_style(light, slot), light->rgb[slot]);
+    }
+}
+
 void transfers_sum(const PatchGatherer *gatherer, int patch, const Transfers *seen,
                    const PatchLight *leaving, StyleSum *sum) {
-    for (int i = 0; leaving && i < seen->plain_count; i++)
-        sum_add_light(sum, &leaving[seen->plain[i]], 1);
+    if (leaving)
+        sum_plain(seen, leaving, sum);
     if (seen->sky_count) {
         const PatchLight sky = mean_sky_light(gatherer, patch, seen);
         sum_add_light(sum, &sky, (float)seen->sky_count);

@@ -269,9 +269,9 @@ Patches patches_cut(Scene *scene) {
                           NEW(run->arena, const Patch *, faces),
                           NEW(run->arena, Arena, workers)};
     Patches *patches = &cutter.patches;
-    parallel_for(run->worker, faces, lay_grid, &cutter);
+    faces_each(scene, run->worker, lay_grid, &cutter);
     check_size(scene, patches);
-    parallel_for(run->worker, faces, cut_face, &cutter);
+    faces_each(scene, run->worker, cut_face, &cutter);
 
     for (int i = 0; i < faces; i++) {
         patches->grids[i].first = patches->count;

@@ -9,8 +9,8 @@ enum { PATCH_STYLES = MAX_FACE_STYLES + 1 };
 
 // Light at one place: style 0 and the brightest others. A zeroed light is black.
 typedef struct {
-    Vec3f rgb[PATCH_STYLES];
     uint8_t styles[PATCH_STYLES - 1]; // of the slots after the first; 0 ends the list
+    Vec3f rgb[PATCH_STYLES];
 } PatchLight;
 
 // A sum in all styles. Start one with sum_clear.
@@ -206,7 +206,7 @@ void transfers_sum(const PatchGatherer *gatherer, int patch, const Transfers *se
 void transfers_squares(const PatchGatherer *gatherer, int patch, const Transfers *seen,
                        const PatchLight *leaving, float squares[2]);
 
-// interpolate.c
+// near.c
 
 // The patches that have a share in the light at the points of one patch, itself first.
 typedef struct {
@@ -233,15 +233,26 @@ static inline float kernel_weight(const Patch *own, const Patch *other, Vec3f po
     return left * left * other->area * inverse;
 }
 
+// interpolate.c
+
 // Where a luxel came to lie, which may be on a neighbour.
 typedef struct {
     Vec3f point;
     int patch; // -1 if it is buried
 } LuxelPlace;
 
+typedef struct {
+    LuxelPlace *at;
+    Vec3f *normals; // set only for those that lie on curved faces
+} LuxelPlaces;
+
+// blend.simd.c: adds the weighted mean of what the near patches have received.
+SIMD_DECLARE(void, add_patch_light,
+             (const Radiosity *radiosity, LuxelPlaces places, Layers *layers));
+
 // A face's direct light, as it is kept.
 typedef struct {
-    const LuxelPlace *places;
+    LuxelPlaces places;
     Layers layers;
 } FaceLight;
 
