@@ -3,6 +3,8 @@
 #include "rad/bspx/stored.h"
 #include "rad/lightmaps.h"
 
+#include <string.h>
+
 // Keeps a value that is whole in theory, such as a minlight's, from truncating to the one below.
 #define TRUNCATION_SLACK 0.002f
 
@@ -18,23 +20,14 @@ typedef struct {
     Layer steady, shown; // under `stores_rise`, style 0 before and after the curve
 } Encoder;
 
-// Style 0 is always kept, and the others by their peak.
-static float rank_by_peak(Layer linear, int size) {
-    float peak = linear.style ? 0 : 1e38f;
-    for (int i = 0; i < size && linear.style; i++)
-        peak = max_float(vec3f_greatest(layer_at(linear, i)), peak);
-    return peak;
-}
-
-// Negative for a layer whose channels average under one byte everywhere.
-static float rank_by_mean(Layer shown, int size) {
-    float peak = 0, total = 0;
-    for (int i = 0; i < size; i++) {
-        const float sum = shown.rgb[0][i] + shown.rgb[1][i] + shown.rgb[2][i];
-        peak = max_float(peak, sum);
-        total += sum;
-    }
-    return peak < 3 ? -1 : total / (float)(3 * size);
+// By peak, style 0 is always kept. By mean, a layer is not if its channels average under one byte
+// everywhere.
+static float rank_of(const Encoder *encoder, Layer linear, Layer shown) {
+    const Simd simd = encoder->scene->run->simd;
+    if (encoder->scene->rules->styles.rank == RANK_BY_PEAK)
+        return linear.style ? SIMD_PICK(simd, layer_measure)(&linear, encoder->size).peak : 1e38f;
+    const LayerMeasures measures = SIMD_PICK(simd, layer_measure)(&shown, encoder->size);
+    return measures.peak_sum < 3 ? -1 : measures.total / (float)(3 * encoder->size);
 }
 
 static Vec3f lit_part(Layer linear, int i) {
@@ -43,8 +36,8 @@ static Vec3f lit_part(Layer linear, int i) {
 
 static Layer toned(const Encoder *encoder, Layer linear) {
     const Layer shown = layer_new(encoder->scratch, linear.style, encoder->size);
-    for (int i = 0; i < encoder->size; i++)
-        layer_set(shown, i, lit_part(linear, i));
+    SIMD_PICK(encoder->scene->run->simd, layer_clamp)
+    (&linear, encoder->size, 0, INFINITY, 1, &shown);
     encoder->scene->rules->tone(encoder->scene, encoder->material, shown, encoder->size);
     return shown;
 }
@@ -105,15 +98,16 @@ static Vec3f jitter_at(const RadOptions *options, int face, int luxel) {
 }
 
 // Truncates: a game that rounds does so in its curve.
-static inline void truncate_to_bytes(Vec3f value, bool clips_by_hue, uint8_t *rgb) {
-    if (clips_by_hue)
-        value = colour_capped(value, 255);
-    for (int c = 0; c < 3; c++)
-        rgb[c] = (uint8_t)clamp_float(value.v[c] + TRUNCATION_SLACK, 0, 255);
+static void truncate_layer(const Scene *scene, Layer shown, int count, uint8_t *rgb) {
+    const float cap = scene->rules->clips_by_hue ? 255 : INFINITY;
+    SIMD_PICK(scene->run->simd, layer_truncate)(&shown, count, cap, TRUNCATION_SLACK, rgb);
 }
 
 void encode_bytes(const Scene *scene, Vec3f shown, uint8_t *rgb) {
-    truncate_to_bytes(shown, scene->rules->clips_by_hue, rgb);
+    float values[3][8] = {{shown.x}, {shown.y}, {shown.z}};
+    uint8_t bytes[3 * 8];
+    truncate_layer(scene, (Layer){0, {values[0], values[1], values[2]}}, 1, bytes);
+    memcpy(rgb, bytes, 3);
 }
 
 // The largest channel sets the exponent, so that it keeps all its bits.
@@ -133,17 +127,15 @@ static const uint8_t *hdr_bytes(Arena *arena, Layer shown, int luxels) {
     return bytes;
 }
 
-static void write_bytes(const Encoder *encoder, Layer shown, uint8_t *rgb) {
+static Layer jittered(const Encoder *encoder, Layer shown, int luxels) {
     const RadOptions *options = &encoder->scene->options;
-    const bool jitters =
-        shown.style == 0 && vec3_greatest(vec3_max(options->jitter, options->colour_jitter)) > 0;
-    const bool clips_by_hue = encoder->scene->rules->clips_by_hue;
-    for (int i = 0, luxels = luxel_count(encoder->face); i < luxels; i++) {
-        Vec3f value = layer_at(shown, i);
-        if (jitters)
-            value = vec3f_add(value, jitter_at(options, encoder->face->index, i));
-        truncate_to_bytes(value, clips_by_hue, rgb + 3 * (size_t)i);
-    }
+    if (shown.style || vec3_greatest(vec3_max(options->jitter, options->colour_jitter)) <= 0)
+        return shown;
+    const Layer rough = layer_new(encoder->scratch, 0, luxels);
+    for (int i = 0; i < luxels; i++)
+        layer_set(rough, i,
+                  vec3f_add(layer_at(shown, i), jitter_at(options, encoder->face->index, i)));
+    return rough;
 }
 
 static bool has_byte_above(const uint8_t *rgb, int luxels, int level) {
@@ -189,14 +181,13 @@ Lightmap encode_lightmap(Arena *arena, const Scene *scene, const LitFace *face, 
     for (int i = 0; i < layers->list.count; i++) {
         const Layer linear = layers->list.at[i];
         Layer shown = shown_layer(&encoder, linear);
-        const float rank = rules->rank == RANK_BY_MEAN ? rank_by_mean(shown, layers->size)
-                                                       : rank_by_peak(linear, layers->size);
+        const float rank = rank_of(&encoder, linear, shown);
         if (rank <= 0) // it is too faint, or black
             continue;
         if (filter)
             shown = filter_layer(encoder.scratch, filter, shown);
-        uint8_t *rgb = NEW_RAW(encoder.scratch, uint8_t, 3 * luxels);
-        write_bytes(&encoder, shown, rgb);
+        uint8_t *rgb = NEW_RAW(encoder.scratch, uint8_t, 3 * padded_to_8(luxels));
+        truncate_layer(scene, jittered(&encoder, shown, luxels), luxels, rgb);
         const bool has_hdr = scene->options.writes_hdr || scene->options.embeds_hdr;
         const StyleMap map = {linear.style, rank, rgb,
                               has_hdr ? hdr_bytes(arena, shown, luxels) : NULL};

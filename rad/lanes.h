@@ -20,6 +20,11 @@ static ALWAYS_INLINE void v8_store(float *x, float *y, float *z, V8 a) {
     f8_store(x, a.x), f8_store(y, a.y), f8_store(z, a.z);
 }
 
+// A bit for each of the first `count` lanes, or for all.
+static ALWAYS_INLINE unsigned first_lanes(int count) {
+    return (1u << min_int(count, 8)) - 1;
+}
+
 // The eight points from `first` on.
 static ALWAYS_INLINE V8 tile_points(const Tile *tile, int first) {
     return v8_load(tile->x + first, tile->y + first, tile->z + first);

@@ -50,9 +50,10 @@ static void apply_centre_light(const Scene *scene, const Samples *samples, Layer
     const bool everywhere = model->auto_minlight == AUTO_MINLIGHT_ALL;
     if (!lights.count || (!everywhere && samples->grid->face->open.is_clear))
         return;
+    const uint64_t *occluded = everywhere ? NULL : samples_occluded(scene, samples);
     for (int t = 0; t < samples->tile_count; t++)
-        for (uint64_t left = everywhere ? tile_mask(&samples->tiles[t]) : samples->occluded[t];
-             left; left &= left - 1) {
+        for (uint64_t left = everywhere ? tile_mask(&samples->tiles[t]) : occluded[t]; left;
+             left &= left - 1) {
             const int slot = t * TILE_POINTS + lowest_bit(left);
             for (int i = 0; i < layers->list.count && !everywhere; i++)
                 layer_set(layers->list.at[i], slot, grey(0));

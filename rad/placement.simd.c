@@ -13,8 +13,6 @@
 // the tip of a cone.
 enum { CIRCLING = 24 };
 
-enum { ALL_LANES = 0xff };
-
 // Eight points of a face's plane, as its Contour measures them.
 typedef struct {
     F8 x, y;
@@ -301,8 +299,7 @@ void SIMD_NAME(place_samples)(const Scene *scene, const SampleGrid *grid, float 
         const P8 points = {f8_madd(t, f8(steps[1].x), f8_madd(s, f8(steps[0].x), f8(origin.x))),
                            f8_madd(t, f8(steps[1].y), f8_madd(s, f8(steps[0].y), f8(origin.y)))};
         Batch batch = {scene};
-        walk(&batch, &(Trail){NULL, face->index}, &points,
-             ALL_LANES >> max_int(i + 8 - grid->count, 0));
+        walk(&batch, &(Trail){NULL, face->index}, &points, first_lanes(grid->count - i));
         unpack(&batch, face, at + i);
     }
 }

@@ -11,13 +11,9 @@
 // A sample is dropped at this share of the coring, as in SDHLT.
 #define SAMPLE_CORING 0.1f
 
-static int padded(int size) {
-    return (size + 7) & ~7;
-}
-
 static GridPoint *place_shifted(Arena *arena, const Scene *scene, const SampleGrid *grid,
                                 double across, double down) {
-    GridPoint *at = NEW_RAW(arena, GridPoint, padded(grid->count));
+    GridPoint *at = NEW_RAW(arena, GridPoint, padded_to_8(grid->count));
     SIMD_PICK(scene->run->simd, place_samples)(scene, grid, (float)across, (float)down, at);
     return at;
 }
@@ -46,10 +42,27 @@ Samples *samples_begin(Arena *arena, const Material *material, int most_tiles) {
                   .tiles = NEW_RAW(arena, Tile, most_tiles),
                   .tile_count = 1,
                   .normals = {normals, normals + size, normals + 2 * size},
-                  .faces = NEW_RAW(arena, int, size),
-                  .occluded = NEW(arena, uint64_t, most_tiles)};
+                  .faces = NEW_RAW(arena, int, size)};
     samples->tiles[0].count = 0;
     return samples;
+}
+
+int samples_add_tile(Samples *samples, const SampleGrid *grid, const int *places, int count) {
+    samples_end_tile(samples);
+    Tile *tile = &samples->tiles[samples->tile_count - 1];
+    const int first = (samples->tile_count - 1) * TILE_POINTS;
+    const GridPoint *points = grid->at;
+    float *x = samples->normals[0] + first, *y = samples->normals[1] + first,
+          *z = samples->normals[2] + first;
+    int *faces = samples->faces + first;
+    for (int i = 0; i < count; i++) {
+        const GridPoint *at = &points[places[i]];
+        tile->x[i] = at->point.x, tile->y[i] = at->point.y, tile->z[i] = at->point.z;
+        x[i] = at->normal.x, y[i] = at->normal.y, z[i] = at->normal.z;
+        faces[i] = at->face;
+    }
+    tile->count = count;
+    return first;
 }
 
 static const uint64_t *find_pvs(const Scene *scene, const Samples *samples) {
@@ -124,6 +137,16 @@ static bool is_occluded(const Scene *scene, const SampleGrid *grid, int s, int t
     return across * across + down * down > slack * slack;
 }
 
+const uint64_t *samples_occluded(const Scene *scene, const Samples *samples) {
+    const SampleGrid *grid = samples->grid;
+    uint64_t *occluded = NEW(samples->arena, uint64_t, samples->tile_count);
+    for (int t = 0, i = 0; t < grid->size[1]; t++)
+        for (int s = 0; s < grid->size[0]; s++, i++)
+            if (grid->slots[i] != NO_SLOT && is_occluded(scene, grid, s, t))
+                bitset_add(occluded, grid->slots[i]);
+    return occluded;
+}
+
 // Adds the leaves of the faces that the samples lie on, and returns whether those are flat and of
 // one plane.
 static bool add_leaves(const Scene *scene, Samples *samples, Ints faces) {
@@ -162,18 +185,18 @@ Samples *samples_of_grid(Arena *arena, const Scene *scene, SampleGrid *grid) {
     Ints faces = {0};
     for (int tile = 0; tile < tiling.count; tile++) {
         const TileSpan span = tiling_span(tiling, tile);
-        samples_end_tile(samples);
+        int places[TILE_POINTS + 1], count = 0;
         for (int t = span.top; t < span.bottom; t++)
-            for (int s = span.left, i = t * tiling.width + s; s < span.right; s++, i++) {
-                const GridPoint *at = &grid->at[i];
-                if (grid->slots[i] == NO_SLOT)
-                    continue;
-                const int slot = grid->slots[i] =
-                    samples_add(samples, at->point, at->normal, at->face);
-                if (is_occluded(scene, grid, s, t))
-                    bitset_add(samples->occluded, slot);
-                ints_add_once(arena, &faces, at->face);
+            for (int i = t * tiling.width + span.left; i < t * tiling.width + span.right; i++) {
+                places[count] = i;
+                count += grid->slots[i] != NO_SLOT;
             }
+        const int first = samples_add_tile(samples, grid, places, count);
+        for (int i = 0, last = grid->face->index; i < count; i++) {
+            grid->slots[places[i]] = first + i;
+            if (!i || samples->faces[first + i] != last)
+                ints_add_once(arena, &faces, last = samples->faces[first + i]);
+        }
     }
     samples_close_known(scene, samples, add_leaves(scene, samples, faces));
     return samples;
@@ -217,8 +240,8 @@ Samples *samples_of_point(Arena *arena, const Scene *scene, Vec3f point) {
 }
 
 Layer layer_new(Arena *arena, int style, int size) {
-    float *values = NEW_RAW(arena, float, 3 * padded(size));
-    return (Layer){style, {values, values + padded(size), values + 2 * padded(size)}};
+    float *values = NEW_RAW(arena, float, 3 * padded_to_8(size));
+    return (Layer){style, {values, values + padded_to_8(size), values + 2 * padded_to_8(size)}};
 }
 
 Layer layers_get(Layers *layers, int style) {
@@ -226,7 +249,7 @@ Layer layers_get(Layers *layers, int style) {
         if (layers->list.at[i].style == style)
             return layers->list.at[i];
     const Layer layer = layer_new(layers->arena, style, layers->size);
-    memset(layer.rgb[0], 0, 3 * (size_t)padded(layers->size) * sizeof(float));
+    memset(layer.rgb[0], 0, 3 * (size_t)padded_to_8(layers->size) * sizeof(float));
     ARRAY_PUSH(layers->arena, &layers->list, layer);
     return layer;
 }
@@ -237,8 +260,8 @@ Layers layers_copy(Arena *arena, const Layers *layers) {
     for (int i = 0; i < layers->list.count; i++) {
         const Layer from = layers->list.at[i];
         copy.list.at[i] = layer_new(arena, from.style, layers->size);
-        memcpy(copy.list.at[i].rgb[0], from.rgb[0],
-               3 * (size_t)padded(layers->size) * sizeof(float));
+        for (int c = 0; c < 3; c++)
+            memcpy(copy.list.at[i].rgb[c], from.rgb[c], (size_t)layers->size * sizeof(float));
     }
     return copy;
 }
@@ -246,15 +269,17 @@ Layers layers_copy(Arena *arena, const Layers *layers) {
 // This also takes away what negative lights leave below black.
 Layers layers_on_grid(const Scene *scene, const SampleGrid *grid, const Layers *by_slot) {
     Layers layers = {by_slot->arena, grid->count};
+    // So it is with one tile that has every point.
+    const bool is_in_order =
+        by_slot->size == TILE_POINTS && grid->slots[grid->count - 1] == grid->count - 1;
     for (int l = 0; l < by_slot->list.count; l++) {
-        const Layer from = by_slot->list.at[l],
-                    to = layer_new(layers.arena, from.style, grid->count);
-        const float least = SAMPLE_CORING * scene->corings[from.style];
-        for (int i = 0; i < grid->count; i++) {
-            const Vec3f light =
-                grid->slots[i] == NO_SLOT ? grey(0) : layer_at(from, grid->slots[i]);
-            layer_set(to, i, vec3f_greatest(light) > least ? light : grey(0));
-        }
+        const Layer from = by_slot->list.at[l];
+        SIMD_PICK(scene->run->simd, layer_drop_faint)
+        (&from, is_in_order ? grid->count : by_slot->size,
+         SAMPLE_CORING * scene->corings[from.style]);
+        const Layer to = is_in_order ? from : layer_new(layers.arena, from.style, grid->count);
+        for (int i = 0; i < grid->count && !is_in_order; i++)
+            layer_set(to, i, grid->slots[i] == NO_SLOT ? grey(0) : layer_at(from, grid->slots[i]));
         ARRAY_PUSH(layers.arena, &layers.list, to);
     }
     return layers;

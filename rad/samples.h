@@ -118,9 +118,8 @@ struct Samples {
     Tile *tiles;
     int tile_count;
     float *normals[3];
-    int *faces;         // that each lies on, or -1
-    uint64_t *occluded; // for each tile, those that are buried or had to move more than a luxel
-    Ints leaves;        // that they can lie in, perhaps repeated; with none, no PVS is used
+    int *faces;  // that each lies on, or -1
+    Ints leaves; // that they can lie in, perhaps repeated; with none, no PVS is used
 
     bool is_rough;        // only their mean light counts, so they take fewer rays
     bool turns_to_lights; // they are in the air, and face each light along the best axis
@@ -172,6 +171,10 @@ static inline int samples_add(Samples *samples, Vec3f point, Vec3f normal, int f
     return slot;
 }
 
+// Adds a tile of the points of a grid that have these numbers, if there are any. Returns its first
+// slot.
+int samples_add_tile(Samples *samples, const SampleGrid *grid, const int *places, int count);
+
 static inline int pieces_of(int length, int longest) {
     return (length + longest - 1) / longest;
 }
@@ -190,6 +193,9 @@ TileSpan tiling_span(Tiling tiling, int tile);
 
 // The points of a grid that some luxel uses, closed. Fills the grid's slots.
 Samples *samples_of_grid(Arena *arena, const Scene *scene, SampleGrid *grid);
+
+// For each tile of a grid's samples, those that are buried or had to move more than a luxel.
+const uint64_t *samples_occluded(const Scene *scene, const Samples *samples);
 
 // The samples of a grid again, slot for slot, each moved by so many luxels unless a wall is in the
 // way. They keep their normals and their dirt. There must be at least one.
@@ -233,6 +239,10 @@ static inline void layer_set(Layer layer, int slot, Vec3f light) {
         layer.rgb[i][slot] = light.v[i];
 }
 
+static inline int padded_to_8(int size) {
+    return (size + 7) & ~7;
+}
+
 // A layer whose values are not set. Its arrays run on to a multiple of 8.
 Layer layer_new(Arena *arena, int style, int size);
 
@@ -241,7 +251,33 @@ Layer layers_get(Layers *layers, int style);
 Layers layers_copy(Arena *arena, const Layers *layers);
 
 // From the samples' slots to their grid's order, without the light that is too faint to keep.
+// The layers are used up.
 Layers layers_on_grid(const Scene *scene, const SampleGrid *grid, const Layers *by_slot);
+
+// layers.simd.c
+
+// Blackens the colours that have no channel above `least`.
+SIMD_DECLARE(void, layer_drop_faint, (const Layer *layer, int count, float least));
+
+// Holds each value to a range, and then multiplies it. `to` may be `from`.
+SIMD_DECLARE(void, layer_clamp,
+             (const Layer *from, int count, float least, float most, float factor,
+              const Layer *to));
+
+// colour_capped, for each colour.
+SIMD_DECLARE(void, layer_cap, (const Layer *layer, int count, float most));
+
+typedef struct {
+    float peak;     // of any channel, or 0
+    float peak_sum; // of one colour's three
+    float total;    // of all channels
+} LayerMeasures;
+
+SIMD_DECLARE(LayerMeasures, layer_measure, (const Layer *layer, int count));
+
+// Caps each colour, adds the slack, and truncates it to three bytes. They run on as the layer does.
+SIMD_DECLARE(void, layer_truncate,
+             (const Layer *layer, int count, float cap, float slack, uint8_t *rgb));
 
 // sparse.c
 

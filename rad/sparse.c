@@ -4,47 +4,26 @@
 // they still cover the luxel, so their shadows stay smooth.
 #include "rad/samples.h"
 
-// The samples of one luxel, which may be cut short at the border of the grid.
-typedef struct {
-    int s, t; // of the first; before the grid's start if it is cut short there
-    int slot; // in each turn
-} SparseCell;
-
-typedef ARRAY(SparseCell) SparseCells;
-
-// Lists the cells tile by tile.
-static SparseCells lay_out_cells(Arena *arena, const SampleGrid *grid) {
-    const int density = grid->density, margin = pieces_of(grid->margin, density);
-    const int start = grid->margin - margin * density;
-    const int *luxels = grid->face->extent.size;
-    const Tiling tiling = tiling_of(luxels[0] + 2 * margin, luxels[1] + 2 * margin);
-    SparseCells cells = {NEW_RAW(arena, SparseCell, tiling.width * tiling.height)};
-    for (int tile = 0; tile < tiling.count; tile++) {
-        const TileSpan span = tiling_span(tiling, tile);
-        for (int t = span.top, slot = tile * TILE_POINTS; t < span.bottom; t++)
-            for (int s = span.left; s < span.right; s++, slot++)
-                cells.at[cells.count++] =
-                    (SparseCell){start + s * density, start + t * density, slot};
-    }
-    return cells;
-}
-
-// Also notes, for each sample that it takes, the slot of its cell.
-static Samples *take_turn(const Scene *scene, const Samples *all, SparseCells cells, int turn,
+// Also notes, for each sample that it takes, the slot of its luxel. The `cells` are the luxels,
+// with those that the border of the grid cuts short; the first begins at `start`, before the grid.
+static Samples *take_turn(const Scene *scene, const Samples *all, Tiling cells, int start, int turn,
                           int *cell_slots) {
     const SampleGrid *grid = all->grid;
-    const int tiles = cells.at[cells.count - 1].slot / TILE_POINTS + 1;
-    const int across = turn % grid->density, down = turn / grid->density;
-    Samples *samples = samples_begin(all->arena, all->material, tiles);
+    const int density = grid->density, across = start + turn % density,
+              down = start + turn / density;
+    Samples *samples = samples_begin(all->arena, all->material, cells.count);
     samples->model = all->model;
-    for (int i = 0; i < cells.count; i++) {
-        const SparseCell cell = cells.at[i];
-        const int place = clamp_int(cell.t + down, 0, grid->size[1] - 1) * grid->size[0] +
-                          clamp_int(cell.s + across, 0, grid->size[0] - 1);
-        if (cell.slot % TILE_POINTS == 0)
-            samples_end_tile(samples);
-        samples_add(samples, grid->at[place].point, grid->at[place].normal, grid->at[place].face);
-        cell_slots[grid->slots[place]] = cell.slot;
+    for (int tile = 0; tile < cells.count; tile++) {
+        const TileSpan span = tiling_span(cells, tile);
+        int places[TILE_POINTS], count = 0;
+        for (int t = span.top; t < span.bottom; t++) {
+            const int row = clamp_int(t * density + down, 0, grid->size[1] - 1) * grid->size[0];
+            for (int s = span.left; s < span.right; s++)
+                places[count++] = row + clamp_int(s * density + across, 0, grid->size[0] - 1);
+        }
+        const int first = samples_add_tile(samples, grid, places, count);
+        for (int i = 0; i < count; i++)
+            cell_slots[grid->slots[places[i]]] = first + i;
     }
     samples_close_known(scene, samples, all->is_flat);
     return samples;
@@ -55,12 +34,14 @@ void sparse_prepare(const Scene *scene, Samples *samples) {
     if (grid->density == 1 || scene->rules->filter.stops_at_walls || scene->options.every_ray)
         return;
     Arena *arena = samples->arena;
-    const SparseCells cells = lay_out_cells(arena, grid);
+    const int margin = pieces_of(grid->margin, grid->density), *luxels = grid->face->extent.size;
+    const Tiling cells = tiling_of(luxels[0] + 2 * margin, luxels[1] + 2 * margin);
     const int count = grid->density * grid->density;
     SparseSamples sparse = {NEW_RAW(arena, Samples *, count), count,
                             NEW(arena, int, samples_size(samples))};
     for (int turn = 0; turn < count; turn++)
-        sparse.turns[turn] = take_turn(scene, samples, cells, turn, sparse.cell_slots);
+        sparse.turns[turn] = take_turn(scene, samples, cells, grid->margin - margin * grid->density,
+                                       turn, sparse.cell_slots);
     samples->sparse = sparse;
 }
 

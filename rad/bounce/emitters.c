@@ -94,6 +94,7 @@ static Coverages find_coverages(Arena *arena, const FaceBounce *bounce, const Li
 static const uint64_t *share_out(const FaceBounce *bounce, const Samples *samples,
                                  Coverages coverages) {
     uint64_t *masks = NEW(samples->arena, uint64_t, coverages.count * samples->tile_count);
+    const uint64_t *occluded = samples_occluded(bounce->scene, samples);
     const Vec3 normal = samples->grid->face->plane.normal;
     for (int t = 0; t < samples->tile_count; t++) {
         for (int i = 0; i < samples->tiles[t].count; i++) {
@@ -107,7 +108,7 @@ static const uint64_t *share_out(const FaceBounce *bounce, const Samples *sample
                 least = min_double(least, distance);
             }
             coverages.at[best].samples++;
-            masks[best * samples->tile_count + t] |= (UINT64_C(1) << i) & ~samples->occluded[t];
+            masks[best * samples->tile_count + t] |= (UINT64_C(1) << i) & ~occluded[t];
         }
     }
     return masks;

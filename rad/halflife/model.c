@@ -45,7 +45,7 @@ static const ToneCurve *tone_new(Arena *arena, const RadOptions *options) {
     return tone;
 }
 
-static float curve_at(const float *curve, float x) {
+static inline float curve_at(const float *curve, float x) {
     const float least = 1.0f / (1 << -LEAST_EXPONENT);
     if (!(x >= least))
         return x > 0 ? curve[0] * x / least : 0;
@@ -62,18 +62,24 @@ static float curve_at(const float *curve, float x) {
 // Gives whole numbers, though they may pass 255.
 static void tone(const Scene *scene, const Material *material, Layer light, int count) {
     const ToneCurve *curve = scene->curve;
-    for (int i = 0; i < count; i++) {
-        Vec3f shown;
-        for (int c = 0; c < 3; c++)
-            shown.v[c] = curve_at(curve->curves[c], max_float(light.rgb[c][i] * curve->scale.v[c],
-                                                              material->curve_floor));
-        if (scene->options.draw_overload) // all that the limiter leaves alone is dimmed
-            shown = vec3f_scale(shown, vec3f_greatest(shown) > curve->limiter ? 1 : 0.1f);
-        else
-            shown = colour_capped(shown, curve->limiter);
-        for (int c = 0; c < 3; c++)
-            light.rgb[c][i] = (float)(int)(clamp_float(shown.v[c], curve->least, 1e6f) + 0.5f);
+    const Simd simd = scene->run->simd;
+    for (int c = 0; c < 3; c++) {
+        const float scale = curve->scale.v[c], floor = material->curve_floor;
+        float *values = light.rgb[c];
+        for (int i = 0; i < count; i++)
+            values[i] = curve_at(curve->curves[c], max_float(values[i] * scale, floor));
     }
+    if (!scene->options.draw_overload)
+        SIMD_PICK(simd, layer_cap)(&light, count, curve->limiter);
+    // All that the limiter leaves alone is dimmed.
+    for (int i = 0; i < count && scene->options.draw_overload; i++)
+        if (!(vec3f_greatest(layer_at(light, i)) > curve->limiter))
+            layer_set(light, i, vec3f_scale(layer_at(light, i), 0.1f));
+    SIMD_PICK(simd, layer_clamp)(&light, count, curve->least, 1e6f, 1, &light);
+    for (int c = 0; c < 3; c++)
+        for (float *values = light.rgb[c]; values < light.rgb[c] + count; values += 8)
+            for (int i = 0; i < 8; i++)
+                values[i] = (float)(int)(values[i] + 0.5f);
 }
 
 static float shown_grey(const ToneCurve *curve, float brightness, float floor) {

@@ -101,9 +101,7 @@ static void tone(const Scene *scene, const Material *material, Layer layer, int 
     const float range = (float)scene->options.range;
     const double gamma = scene->options.gamma;
     if (material->maxlight <= 0 && material->saturation == 1 && gamma == 1) { // as in most maps
-        for (int c = 0; c < 3; c++)
-            for (int i = 0; i < count; i++)
-                layer.rgb[c][i] = min_float(layer.rgb[c][i], 1e12f) * range;
+        SIMD_PICK(scene->run->simd, layer_clamp)(&layer, count, 0, 1e12f, range, &layer);
         return;
     }
     for (int i = 0; i < count; i++) {

@@ -20,19 +20,29 @@ const Caster *tracer_caster(const Tracer *tracer, int caster) {
     return &tracer->casters[caster];
 }
 
+// Four at a time, which compilers turn into vectors.
+static void close_axis(float *values, int count, float *least, float *most) {
+    const float last = values[count - 1];
+    float lows[4] = {last, last, last, last}, highs[4] = {last, last, last, last};
+    int i = count;
+    for (; i % 4; i++)
+        values[i] = last;
+    for (; i < TILE_POINTS; i += 4)
+        for (int k = 0; k < 4; k++)
+            values[i + k] = last;
+    for (i = 0; i < count; i += 4)
+        for (int k = 0; k < 4; k++) {
+            lows[k] = min_float(lows[k], values[i + k]);
+            highs[k] = max_float(highs[k], values[i + k]);
+        }
+    *least = min_float(min_float(lows[0], lows[1]), min_float(lows[2], lows[3]));
+    *most = max_float(max_float(highs[0], highs[1]), max_float(highs[2], highs[3]));
+}
+
 void tile_close(Tile *tile) {
-    Vec3f point = tile_point(tile, 0);
-    Bounds bounds = {point, point};
-    for (int i = 1; i < tile->count; i++) {
-        point = tile_point(tile, i);
-        bounds = bounds_union(bounds, (Bounds){point, point});
-    }
-    tile->bounds = bounds;
-    for (int i = tile->count; i < TILE_POINTS; i++) {
-        tile->x[i] = point.x;
-        tile->y[i] = point.y;
-        tile->z[i] = point.z;
-    }
+    float *const axes[3] = {tile->x, tile->y, tile->z};
+    for (int i = 0; i < 3; i++)
+        close_axis(axes[i], tile->count, &tile->bounds.mins.v[i], &tile->bounds.maxs.v[i]);
 }
 
 static uint8_t texel_at(const AlphaMask *alpha_mask, Vec3f point) {
