@@ -172,36 +172,39 @@ static ALWAYS_INLINE bool fades_before(const Light *light, Bounds box) {
     return vec3f_dot(gap, gap) * light->fade * light->fade > light->level * light->level;
 }
 
-static ALWAYS_INLINE bool attenuate_by(WeightFormula formula, const Light *light,
-                                       const Samples *samples, bool only_lit) {
+static ALWAYS_INLINE bool attenuate_by(WeightFormula formula, const Exposure *exposure,
+                                       bool only_lit) {
+    const Light *light = exposure->light;
+    const Samples *samples = exposure->samples;
     const bool two_sided = samples->material->two_sided;
     float *const *normals = samples->normals;
     uint64_t any = 0;
     for (int t = 0; t < samples->tile_count; t++) {
         const Tile *tile = &samples->tiles[t];
-        const uint64_t tried = only_lit ? samples->lit[t] : tile_mask(tile);
+        const uint64_t tried = only_lit ? exposure->lit[t] : tile_mask(tile);
         const bool is_beyond = formula == level_weight && fades_before(light, tile->bounds);
         const int count = tried && !is_beyond ? tile->count : 0;
         uint64_t lit = 0;
         for (int i = 0, slot = t * TILE_POINTS; i < count; i += 8, slot += 8) {
             const V8 normal = v8_load(normals[0] + slot, normals[1] + slot, normals[2] + slot);
             const F8 weights = formula(light, two_sided, tile_points(tile, i), normal);
-            f8_store(samples->weights + slot, weights);
+            f8_store(exposure->weights + slot, weights);
             lit |= (uint64_t)m8_bits(f8_gt(weights, f8(light->gate))) << i;
         }
-        any |= samples->lit[t] = lit & tried;
+        any |= exposure->lit[t] = lit & tried;
     }
     return any != 0;
 }
 
-bool SIMD_NAME(attenuate)(const Light *light, const Samples *samples) {
+bool SIMD_NAME(attenuate)(const Exposure *exposure) {
+    const Light *light = exposure->light;
     if (light->kind == LIGHT_SUN)
-        return attenuate_by(sun_weight, light, samples, true);
+        return attenuate_by(sun_weight, exposure, true);
     if (light->kind == LIGHT_EMITTER)
-        return attenuate_by(emitter_weight, light, samples, false);
+        return attenuate_by(emitter_weight, exposure, false);
     if (light->falloff == FALLOFF_PHYSICAL)
-        return attenuate_by(physical_weight, light, samples, false);
-    return attenuate_by(level_weight, light, samples, false);
+        return attenuate_by(physical_weight, exposure, false);
+    return attenuate_by(level_weight, exposure, false);
 }
 
 // The most that the cosine can be, to something that is `heights` before a plane and no nearer than
@@ -242,12 +245,12 @@ void SIMD_NAME(bound_emitters)(const EmitterBlock *block, const Light *manner,
     }
 }
 
-void SIMD_NAME(accumulate)(const Samples *samples, const float *factors, Vec3f colour,
-                           const Layer *layer) {
-    for (int t = 0; t < samples->tile_count; t++) {
+void SIMD_NAME(accumulate)(const Exposure *exposure, const float *factors, const Layer *layer) {
+    const Vec3f colour = exposure->colour;
+    for (int t = 0; t < exposure->samples->tile_count; t++) {
         int slot = t * TILE_POINTS;
-        for (uint64_t lit = samples->lit[t]; lit; lit >>= 8, slot += 8) {
-            F8 weights = f8_keep(m8_of_bits((unsigned)lit), f8_load(samples->weights + slot));
+        for (uint64_t lit = exposure->lit[t]; lit; lit >>= 8, slot += 8) {
+            F8 weights = f8_keep(m8_of_bits((unsigned)lit), f8_load(exposure->weights + slot));
             if (factors)
                 weights = f8_mul(weights, f8_load(factors + slot));
             for (int i = 0; i < 3; i++)

@@ -12,6 +12,15 @@ static ALWAYS_INLINE V8 v8_abs(V8 a) {
     return (V8){f8_abs(a.x), f8_abs(a.y), f8_abs(a.z)};
 }
 
+// As f8_min and f8_max, these give `b` where `a` is not a number.
+static ALWAYS_INLINE V8 v8_min(V8 a, V8 b) {
+    return (V8){f8_min(a.x, b.x), f8_min(a.y, b.y), f8_min(a.z, b.z)};
+}
+
+static ALWAYS_INLINE V8 v8_max(V8 a, V8 b) {
+    return (V8){f8_max(a.x, b.x), f8_max(a.y, b.y), f8_max(a.z, b.z)};
+}
+
 static ALWAYS_INLINE V8 v8_select(M8 mask, V8 a, V8 b) {
     return (V8){f8_select(mask, a.x, b.x), f8_select(mask, a.y, b.y), f8_select(mask, a.z, b.z)};
 }

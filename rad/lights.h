@@ -267,6 +267,30 @@ typedef struct {
 // on the PVS.
 LightList cull_lights(const Scene *scene, const LightSet *set, const Samples *samples);
 
+// exposure.c
+
+// One light on some samples: the share of its colour that each gets, if it is `lit`.
+typedef struct {
+    const Light *light;
+    Vec3f colour; // in place of the light's own
+    const Samples *samples;
+    float *weights;
+    uint64_t *lit;
+    TileTransmission *transmissions; // null if the map has no use for them
+} Exposure;
+
+typedef void (*ExposureSink)(void *context, const Exposure *exposure);
+
+// Traces the listed lights of one effect, and hands on in order each that lights any sample. A
+// faint one may come on one of the samples' turns instead.
+void direct_trace(const Scene *scene, LightList list, LightEffect effect, const Samples *samples,
+                  ExposureSink sink, void *context);
+
+static inline Vec3f way_to(const Light *light, const Samples *samples, int slot) {
+    return light->kind == LIGHT_SUN ? vec3f_neg(light->axis)
+                                    : vec3f_sub(light->origin, sample_point(samples, slot));
+}
+
 // direct.c
 
 // Brings the listed lights of one effect to the layers, which are by slot.
@@ -275,9 +299,6 @@ void direct_light(const Scene *scene, LightList list, LightEffect effect, Sample
 
 // The light that a set adds at each slot, in the samples' arena.
 Layers direct_light_of_set(const Scene *scene, const LightSet *set, Samples *samples);
-
-// Leaves the samples' `weights` and `lit` as one light gives them. False if none is lit.
-bool direct_trace(const Scene *scene, const Light *light, Samples *samples);
 
 // What is left of a filter's colour when bounced light passes it.
 static inline Vec3f transfer_of(const Scene *scene, Vec3f filter) {
@@ -299,7 +320,7 @@ static inline int style_through(int style, int gate) {
 // Sets `weights` to the share of a light's colour that each sample would get without shadows, and
 // `lit` to those where it is above the gate. Returns whether there is any. A sun tries only the
 // samples that are lit already.
-SIMD_DECLARE(bool, attenuate, (const Light *light, const Samples *samples));
+SIMD_DECLARE(bool, attenuate, (const Exposure *exposure));
 
 // Finds the most light that each emitter of a block can bring any sample, and sets the bits of
 // those that can bring some. `manner` is any one of them.
@@ -307,9 +328,9 @@ SIMD_DECLARE(void, bound_emitters,
              (const EmitterBlock *block, const Light *manner, const Samples *samples, float *most,
               uint64_t *reaching));
 
-// Adds `colour` to the lit samples, times their weights and any `factors`.
+// Adds the colour to the lit samples, times their weights and any `factors`.
 SIMD_DECLARE(void, accumulate,
-             (const Samples *samples, const float *factors, Vec3f colour, const Layer *layer));
+             (const Exposure *exposure, const float *factors, const Layer *layer));
 
 // shading.c
 

@@ -43,86 +43,61 @@ static FanFrame turned_at_random(FanFrame frame, Vec3f point) {
                        frame.axes[2]}};
 }
 
-static float length_counted(const RayFan *fan, float distance) {
-    return fan->by_length || distance >= fan->reach ? distance : 0;
-}
-
-enum { BATCH_RAYS = 512 };
-
 // A fan's rays from one tile of samples, and what those of each point add up to.
 typedef struct {
     const Scene *scene;
     const RayFan *fan;
-    RayFilter filter;
-    FanFrame usual; // of the points that have the face's own normal
+    FanFrame usual; // of flat samples
     float sums[TILE_POINTS];
-
-    // Rays that wait to be traced together, and the point of each.
-    Ray rays[BATCH_RAYS];
-    int owners[BATCH_RAYS], waiting;
+    Fan waiting;
+    Tile ways[FAN_SWEEPS];
 } FanCast;
 
-static void trace_batch(FanCast *cast) {
-    RayHit hits[BATCH_RAYS];
-    trace_closest(cast->scene->tracer, cast->filter, cast->rays, cast->waiting, hits);
-    for (int i = 0; i < cast->waiting; i++)
-        cast->sums[cast->owners[i]] +=
-            hits[i].sky ? cast->fan->reach : length_counted(cast->fan, hits[i].distance);
-    cast->waiting = 0;
+static void trace_waiting(FanCast *cast) {
+    float distances[FAN_SWEEPS][TILE_POINTS];
+    trace_fan(cast->scene->tracer, &cast->waiting, distances);
+    SIMD_PICK(cast->scene->run->simd, add_fan_lengths)
+    (&cast->waiting, distances, cast->fan->by_length ? 0 : cast->fan->reach, cast->sums);
+    cast->waiting.count = 0;
 }
 
-static void cast_singly(FanCast *cast, int owner, Vec3f point, Vec3f normal, int first,
-                        int stride) {
-    const RayFan *fan = cast->fan;
-    FanFrame frame = frame_about(normal);
-    if (fan->is_turned)
-        frame = turned_at_random(frame, point);
-    for (int ray = first; ray < fan->count; ray += stride) {
-        if (cast->waiting == BATCH_RAYS)
-            trace_batch(cast);
-        cast->owners[cast->waiting] = owner;
-        cast->rays[cast->waiting++] =
-            (Ray){point, frame_direction(&frame, fan->rays[ray]), fan->reach};
+// Each axis of the frame of each point of tile `t`. False if all have the usual one.
+static bool find_frames(const FanCast *cast, const Samples *samples, int t, Tile frames[3]) {
+    const Vec3f usual = cast->usual.axes[2];
+    bool differ = cast->fan->is_turned;
+    if (!differ && samples->is_flat && vec3f_equal(samples->normal, usual))
+        return false;
+    const Tile *tile = &samples->tiles[t];
+    frames[0].count = frames[1].count = frames[2].count = 0;
+    for (int i = 0; i < tile->count; i++) {
+        const Vec3f normal = sample_normal(samples, t * TILE_POINTS + i);
+        const bool is_usual = vec3f_equal(normal, usual);
+        FanFrame frame = is_usual ? cast->usual : frame_about(normal);
+        if (cast->fan->is_turned)
+            frame = turned_at_random(frame, tile_point(tile, i));
+        for (int axis = 0; axis < 3; axis++)
+            tile_add(&frames[axis], frame.axes[axis]);
+        differ |= !is_usual;
     }
-}
-
-// Parallel rays, a sweep for each direction. `owners` is null if the points are the whole tile.
-static void cast_sweeps(FanCast *cast, const Tile *points, const int *owners, int first,
-                        int stride) {
-    const RayFan *fan = cast->fan;
-    for (int ray = first; ray < fan->count; ray += stride) {
-        float distances[TILE_POINTS];
-        trace_sweep(cast->scene->tracer, cast->filter, points,
-                    frame_direction(&cast->usual, fan->rays[ray]), fan->reach, distances);
-        for (int i = 0; i < points->count; i++)
-            cast->sums[owners ? owners[i] : i] += length_counted(fan, distances[i]);
-    }
+    for (int axis = 0; axis < 3; axis++)
+        tile_close(&frames[axis]);
+    return differ;
 }
 
 // Casts ray `first`, and every `stride`th after it, from each point of a tile.
-static void cast_rays(FanCast *cast, const Samples *samples, int tile, int first, int stride) {
-    if (samples->is_flat && vec3f_equal(samples->normal, cast->usual.axes[2]) &&
-        !cast->fan->is_turned) {
-        cast_sweeps(cast, &samples->tiles[tile], NULL, first, stride);
-        return;
+static void cast_rays(FanCast *cast, const Samples *samples, int t, int first, int stride) {
+    Tile frames[3];
+    const bool has_frames = find_frames(cast, samples, t, frames);
+    for (int ray = first; ray < cast->fan->count; ray += stride) {
+        if (cast->waiting.count == FAN_SWEEPS)
+            trace_waiting(cast);
+        const Vec3f local = cast->fan->rays[ray];
+        Tile *ways = has_frames ? &cast->ways[cast->waiting.count] : NULL;
+        if (ways)
+            SIMD_PICK(cast->scene->run->simd, aim_fan_ray)(frames, local, ways);
+        cast->waiting.sweeps[cast->waiting.count++] =
+            (Sweep){&samples->tiles[t], ways, frame_direction(&cast->usual, local)};
     }
-    Tile usual;
-    int owners[TILE_POINTS];
-    usual.count = 0;
-    for (int i = 0; i < samples->tiles[tile].count; i++) {
-        const Vec3f point = tile_point(&samples->tiles[tile], i);
-        const Vec3f normal = sample_normal(samples, tile * TILE_POINTS + i);
-        if (cast->fan->is_turned || !vec3f_equal(normal, cast->usual.axes[2])) {
-            cast_singly(cast, i, point, normal, first, stride);
-            continue;
-        }
-        owners[usual.count] = i;
-        tile_add(&usual, point);
-    }
-    if (!usual.count)
-        return;
-    tile_close(&usual);
-    cast_sweeps(cast, &usual, owners, first, stride);
 }
 
 // For each slot, from 0 in the open to 1. The `turns` are samples with the same slots, which share
@@ -134,14 +109,15 @@ static float *measure_in_turns(const Scene *scene, const RayFan *fan, const LitF
     FanCast *cast = NEW_RAW(samples->arena, FanCast, 1);
     cast->scene = scene;
     cast->fan = fan;
-    cast->filter = (RayFilter){samples->material->channels, samples->model, true};
+    cast->waiting.filter = (RayFilter){samples->material->channels, samples->model, true};
     cast->usual = frame_about(samples->is_flat ? samples->normal : vec3_narrow(face->plane.normal));
-    cast->waiting = 0;
+    cast->waiting.reach = fan->reach;
+    cast->waiting.count = 0;
     for (int tile = 0; tile < samples->tile_count; tile++) {
         memset(cast->sums, 0, sizeof cast->sums);
         for (int turn = 0; turn < turn_count; turn++)
             cast_rays(cast, turns[turn], tile, turn, turn_count);
-        trace_batch(cast);
+        trace_waiting(cast);
         for (int i = 0; i < samples->tiles[tile].count; i++)
             occlusion[tile * TILE_POINTS + i] =
                 1 - cast->sums[i] / ((float)fan->count * fan->reach);

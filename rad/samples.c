@@ -114,10 +114,6 @@ void samples_close_known(const Scene *scene, Samples *samples, bool is_surely_fl
             samples->normals[0][slot] = samples->normals[1][slot] = samples->normals[2][slot] = 0;
     }
     samples->pvs = find_pvs(scene, samples);
-    samples->weights = NEW_RAW(samples->arena, float, samples_size(samples));
-    samples->lit = NEW_RAW(samples->arena, uint64_t, samples->tile_count);
-    if (tracer_has_partial_casters(scene->tracer))
-        samples->transmissions = NEW_RAW(samples->arena, TileTransmission, samples->tile_count);
 }
 
 void samples_close(const Scene *scene, Samples *samples) {

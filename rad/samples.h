@@ -137,11 +137,6 @@ struct Samples {
     // Set by dirt_measure, and null without dirt.
     float *occlusion;
     float *cleanness; // the share of light that the world's dirt rule leaves
-
-    // For one light at a time: the share of its colour that each sample gets, if it is `lit`.
-    float *weights;
-    uint64_t *lit;
-    TileTransmission *transmissions; // null if the map has no use for them
 };
 
 // Samples from any points: begin with room for so many tiles, add points and leaves, and close.
@@ -310,6 +305,15 @@ Layer occlusion_shade(const Scene *scene, const Samples *samples, bool has_ao, b
 
 // Prints what -aostats asks for, once every face is lit.
 void occlusion_report(const Scene *scene);
+
+// occlusion.simd.c
+
+// The direction that `local` has in the frame of each point of a tile.
+SIMD_DECLARE(void, aim_fan_ray, (const Tile frames[3], Vec3f local, Tile *ways));
+
+// Adds to each point's sum the lengths of its rays that get as far as `least`.
+SIMD_DECLARE(void, add_fan_lengths,
+             (const Fan *fan, float (*distances)[TILE_POINTS], float least, float *sums));
 
 // filter.c
 

@@ -174,6 +174,7 @@ uint64_t points_in_sight(const Scene *scene, Tile *tile, Vec3f eye) {
     tile_close(tile);
     uint64_t seen = tile_mask(tile);
     TileTransmission transmissions;
-    trace_to_point(scene->tracer, &(RayPacket){tile, 1, SHADOW_RAYS, &seen, &transmissions}, eye);
+    trace_to_points(scene->tracer, &(RayPacket){tile, 1, SHADOW_RAYS, &seen, &transmissions, eye},
+                    1);
     return seen;
 }

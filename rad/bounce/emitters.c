@@ -126,30 +126,31 @@ static float sum_over(const Samples *samples, const uint64_t *mask, const uint64
     return sum;
 }
 
-// `boost` is how many times its own light the surface's probe stands for.
-static void add_transfers(const FaceBounce *bounce, Samples *samples, Coverages coverages,
-                          const uint64_t *masks, int surface, float boost) {
-    if (!direct_trace(bounce->scene, &bounce->probes.lights.at[surface], samples))
-        return;
-    for (int k = 0; k < coverages.count; k++) {
-        const float share = sum_over(samples, masks + k * samples->tile_count, samples->lit,
-                                     samples->weights, samples->cleanness);
+typedef struct {
+    const FaceBounce *bounce;
+    Coverages coverages;
+    const uint64_t *masks;
+} TransferSearch;
+
+static void add_transfers(void *context, const Exposure *probe) {
+    const TransferSearch *search = context;
+    const Samples *samples = probe->samples;
+    const int surface = (int)(probe->light - search->bounce->probes.lights.at);
+    // A delegate stands for so many times its own light.
+    const float boost = mean_of(probe->colour) / mean_of(probe->light->colour);
+    for (int k = 0; k < search->coverages.count; k++) {
+        const float share = sum_over(samples, search->masks + k * samples->tile_count, probe->lit,
+                                     probe->weights, samples->cleanness);
         if (share > 0)
-            ARRAY_PUSH(samples->arena, &coverages.at[k].transfers,
+            ARRAY_PUSH(samples->arena, &search->coverages.at[k].transfers,
                        (SurfaceTransfer){surface, share * boost});
     }
 }
 
 static void find_transfers(Arena *arena, const FaceBounce *bounce, Samples *samples,
                            Coverages coverages, const uint64_t *masks) {
-    const LightList near = cull_lights(bounce->scene, &bounce->probes, samples);
-    for (int i = 0; i < near.lights.count; i++)
-        add_transfers(bounce, samples, coverages, masks, near.lights.at[i], 1);
-    for (int i = 0; i < near.delegates.count; i++) {
-        const Delegate from = near.delegates.at[i];
-        add_transfers(bounce, samples, coverages, masks, from.light,
-                      mean_of(from.colour) / mean_of(bounce->probes.lights.at[from.light].colour));
-    }
+    direct_trace(bounce->scene, cull_lights(bounce->scene, &bounce->probes, samples), LIGHT_ADDS,
+                 samples, add_transfers, &(TransferSearch){bounce, coverages, masks});
     for (int k = 0; k < coverages.count; k++) {
         SurfaceTransfers *found = &coverages.at[k].transfers;
         found->at = COPY(arena, SurfaceTransfer, found->at, found->count);

@@ -157,7 +157,8 @@ static void convert(const Conversion *conversion, int index) {
     polygon->face = from->face;
     polygon->caster = from->caster;
     polygon->alpha_mask = part->alpha_mask;
-    polygon->flags = (from->sky ? POLYGON_SKY : 0) | (from->one_sided ? POLYGON_ONE_SIDED : 0) |
+    polygon->flags = (winding.count > 4 ? POLYGON_MANY_EDGES : 0) | (from->sky ? POLYGON_SKY : 0) |
+                     (from->one_sided ? POLYGON_ONE_SIDED : 0) |
                      (from->alpha_mask && from->alpha_mask->has_holes ? POLYGON_HOLES : 0) |
                      (caster_is_partial(&conversion->casters[from->caster]) ? POLYGON_PARTIAL : 0);
     // A square corner grows by the root of two times as much as its edges.

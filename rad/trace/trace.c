@@ -114,8 +114,7 @@ typedef bool (*RayTest)(const Tracer *tracer, RayFilter filter, Vec3f from, Vec3
 
 // Follows a ray from each point that is not settled: those behind partial casters, or for the twin,
 // all.
-static bool settle(const Tracer *tracer, const RayPacket *packet, RayTest reaches, Vec3f light) {
-    uint64_t any = 0;
+static void settle(const Tracer *tracer, const RayPacket *packet, RayTest reaches) {
     for (int i = 0; i < packet->count; i++) {
         TileTransmission *transmissions = packet->transmissions ? &packet->transmissions[i] : NULL;
         uint64_t open = packet->lit[i] & (tracer->plain   ? UINT64_MAX
@@ -126,28 +125,35 @@ static bool settle(const Tracer *tracer, const RayPacket *packet, RayTest reache
         for (; open; open &= open - 1) {
             const int point = lowest_bit(open);
             Transmission *transmission = transmissions ? &transmissions->at[point] : NULL;
-            if (!reaches(tracer, packet->filter, tile_point(&packet->tiles[i], point), light,
-                         transmission))
+            if (!reaches(tracer, packet->filter, tile_point(&packet->tiles[i], point),
+                         packet->light, transmission))
                 packet->lit[i] &= ~(UINT64_C(1) << point);
             else if (transmission &&
                      (transmission->style || !vec3f_equal(transmission->tint, grey(1))))
                 transmissions->partial |= UINT64_C(1) << point;
         }
-        any |= packet->lit[i];
     }
-    return any != 0;
 }
 
-bool trace_to_point(const Tracer *tracer, const RayPacket *packet, Vec3f light) {
+typedef void (*ShaftKernel)(const Tracer *tracer, const RayPacket *packets, int count);
+
+static void trace_packets(const Tracer *tracer, const RayPacket *packets, int count,
+                          ShaftKernel shafts, RayTest reaches) {
+    for (const RayPacket *packet = packets; packet < packets + count; packet++)
+        for (int t = 0; t < packet->count && packet->transmissions; t++)
+            packet->transmissions[t].partial = 0;
     if (!tracer->plain)
-        SIMD_PICK(tracer->simd, shaft_to_point)(tracer, packet, light);
-    return settle(tracer, packet, trace_clear, light);
+        shafts(tracer, packets, count);
+    for (int i = 0; i < count && (tracer->plain || tracer->has_partial_casters); i++)
+        settle(tracer, &packets[i], reaches);
 }
 
-bool trace_to_sky(const Tracer *tracer, const RayPacket *packet, Vec3f direction) {
-    if (!tracer->plain)
-        SIMD_PICK(tracer->simd, shaft_to_sky)(tracer, packet, direction);
-    return settle(tracer, packet, sees_sky, direction);
+void trace_to_points(const Tracer *tracer, const RayPacket *packets, int count) {
+    trace_packets(tracer, packets, count, SIMD_PICK(tracer->simd, shafts_to_points), trace_clear);
+}
+
+void trace_to_sky(const Tracer *tracer, const RayPacket *packets, int count) {
+    trace_packets(tracer, packets, count, SIMD_PICK(tracer->simd, shafts_to_sky), sees_sky);
 }
 
 void trace_closest(const Tracer *tracer, RayFilter filter, const Ray *rays, int count,
@@ -170,15 +176,21 @@ void trace_pencil(const Tracer *tracer, RayFilter filter, const Pencil *pencil, 
             SIMD_PICK(tracer->simd, ray_closest)(tracer, filter, pencil_ray(pencil, i), false);
 }
 
-void trace_sweep(const Tracer *tracer, RayFilter filter, const Tile *tile, Vec3f direction,
-                 float reach, float distances[TILE_POINTS]) {
+void trace_fan(const Tracer *tracer, const Fan *fan, float (*distances)[TILE_POINTS]) {
     if (!tracer->plain) {
-        SIMD_PICK(tracer->simd, shaft_sweep)(tracer, filter, tile, direction, reach, distances);
+        SIMD_PICK(tracer->simd, fan_distances)(tracer, fan, distances);
         return;
     }
-    for (int i = 0; i < TILE_POINTS; i++) {
-        const Ray ray = {tile_point(tile, i), direction, reach};
-        const RayHit hit = SIMD_PICK(tracer->simd, ray_closest)(tracer, filter, ray, false);
-        distances[i] = hit.sky ? reach : hit.distance;
+    for (int k = 0; k < fan->count; k++) {
+        const Sweep *sweep = &fan->sweeps[k];
+        for (int i = 0; i < sweep->from->count; i++) {
+            const Ray ray = {tile_point(sweep->from, i),
+                             sweep->ways ? tile_point(sweep->ways, i) : sweep->way, fan->reach};
+            const RayHit hit =
+                SIMD_PICK(tracer->simd, ray_closest)(tracer, fan->filter, ray, false);
+            distances[k][i] = hit.sky ? fan->reach : hit.distance;
+        }
+        for (int i = sweep->from->count; i % 8; i++)
+            distances[k][i] = 0;
     }
 }

@@ -142,12 +142,14 @@ typedef struct {
     RayFilter filter;
     uint64_t *lit; // in: the points to trace; out: those of them that the light reaches
     TileTransmission *transmissions; // out, one a tile; if null, partial casters are opaque
+    Vec3f light;                     // a point, or the unit direction of parallel rays
 } RayPacket;
 
-// Shadow rays, from each point of the packet. Both return whether any point is lit.
-bool trace_to_point(const Tracer *tracer, const RayPacket *packet, Vec3f light);
-// Lit where the first thing met along the unit `direction` is sky.
-bool trace_to_sky(const Tracer *tracer, const RayPacket *packet, Vec3f direction);
+// Shadow rays, from each point of each packet. Packets need have nothing in common, but give many
+// at once.
+void trace_to_points(const Tracer *tracer, const RayPacket *packets, int count);
+// Lit where the first thing met is sky.
+void trace_to_sky(const Tracer *tracer, const RayPacket *packets, int count);
 
 // One shadow ray. `transmission` is as a packet's `transmissions`.
 bool trace_clear(const Tracer *tracer, RayFilter filter, Vec3f from, Vec3f to,
@@ -191,7 +193,22 @@ static inline Ray pencil_ray(const Pencil *pencil, int i) {
 // The same for a pencil, and the faster the narrower it is.
 void trace_pencil(const Tracer *tracer, RayFilter filter, const Pencil *pencil, RayHit *hits);
 
-// The same for parallel rays from every point of a tile, but only how far each one gets. Sky is
-// as far as `reach`.
-void trace_sweep(const Tracer *tracer, RayFilter filter, const Tile *tile, Vec3f direction,
-                 float reach, float distances[TILE_POINTS]);
+// A ray from each point of a tile. They go much the same way.
+typedef struct {
+    const Tile *from;
+    const Tile *ways; // the unit direction of each, or null if all have this one:
+    Vec3f way;
+} Sweep;
+
+enum { FAN_SWEEPS = 48 };
+
+// Short sweeps from tiles that lie close together.
+typedef struct {
+    Sweep sweeps[FAN_SWEEPS];
+    int count; // at least 1
+    float reach;
+    RayFilter filter;
+} Fan;
+
+// How far each ray of each sweep gets. Sky is as far as the reach.
+void trace_fan(const Tracer *tracer, const Fan *fan, float (*distances)[TILE_POINTS]);

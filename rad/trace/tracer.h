@@ -34,8 +34,9 @@ enum { POLYGON_EDGES = 8 };
 enum {
     POLYGON_SKY = 1,
     POLYGON_ONE_SIDED = 2,
-    POLYGON_HOLES = 4,   // its alpha mask has some
-    POLYGON_PARTIAL = 8, // its caster has a tint or a style
+    POLYGON_HOLES = 4,       // its alpha mask has some
+    POLYGON_PARTIAL = 8,     // its caster has a tint or a style
+    POLYGON_MANY_EDGES = 16, // more than four
 };
 
 // A polygon as the kernels read it.
@@ -102,8 +103,9 @@ SIMD_DECLARE(void, pencil_closest,
              (const Tracer *tracer, RayFilter filter, const Pencil *pencil, RayHit *hits));
 
 // shaft.simd.c: tiles. These only mark the points behind partial casters.
-SIMD_DECLARE(void, shaft_to_point, (const Tracer *tracer, const RayPacket *packet, Vec3f light));
-SIMD_DECLARE(void, shaft_to_sky, (const Tracer *tracer, const RayPacket *packet, Vec3f direction));
-SIMD_DECLARE(void, shaft_sweep,
-             (const Tracer *tracer, RayFilter filter, const Tile *tile, Vec3f direction,
-              float reach, float *distances));
+SIMD_DECLARE(void, shafts_to_points, (const Tracer *tracer, const RayPacket *packets, int count));
+SIMD_DECLARE(void, shafts_to_sky, (const Tracer *tracer, const RayPacket *packets, int count));
+
+// fan.simd.c: short rays from tiles.
+SIMD_DECLARE(void, fan_distances,
+             (const Tracer *tracer, const Fan *fan, float (*distances)[TILE_POINTS]));

@@ -206,16 +206,18 @@ static void compare_bundles(const Tracer *tracer, const Tile *tiles, int seed, V
     for (int i = 0; i < 2; i++) {
         for (int t = 0; t < TILES; t++)
             lit[i][t] = tile_mask(&tiles[t]) & ~(UINT64_C(1) << t);
-        const RayPacket bundle = {tiles,
-                                  TILES,
-                                  {1 + seed % 3, seed % 4, false},
-                                  lit[i],
-                                  seed % 5 ? transmissions + i * TILES : NULL};
-        if (seed % 3)
-            trace_to_point(twins[i], &bundle, light);
-        else
-            trace_to_sky(twins[i], &bundle,
-                         vec3f_unit(vec3f(light.x, seed % 2 ? 0 : light.y, 400)));
+        const Vec3f up = vec3f_unit(vec3f(light.x, seed % 2 ? 0 : light.y, 400));
+        // As one packet, as two, or tile by tile.
+        const int size = (int[]){TILES, TILES / 2, 1}[seed / 3 % 3];
+        RayPacket packets[TILES];
+        for (int t = 0; t < TILES; t += size)
+            packets[t / size] = (RayPacket){tiles + t,
+                                            size,
+                                            {1 + seed % 3, seed % 4, false},
+                                            lit[i] + t,
+                                            seed % 5 ? transmissions + i * TILES + t : NULL,
+                                            seed % 3 ? light : up};
+        (seed % 3 ? trace_to_points : trace_to_sky)(twins[i], packets, TILES / size);
     }
     for (int t = 0; t < TILES; t++) {
         CHECK(!(lit[0][t] >> t & 1));
@@ -246,24 +248,37 @@ TEST(shafts_equal_the_twin) {
     CHECK(census.differing <= 3); // rays along an edge, where the two round differently
 }
 
-TEST(sweeps_equal_the_twin) {
+// Directions within some degrees of one.
+static void scatter_ways(Tile *ways, Random *random, Vec3f way, int count) {
+    ways->count = 0;
+    for (int i = 0; i < count; i++)
+        tile_add(ways, vec3f_unit(vec3f_add(way, vec3_narrow(random_point(random, 0.2)))));
+    tile_close(ways);
+}
+
+TEST(fans_equal_the_twin) {
     const Occluders occluders = clutter(1500, true);
     const Tracer *tracer = build(&occluders, simd_best(), 1);
     Random random = {5};
     int met = 0, differing = 0;
-    for (int seed = 0; seed < 300; seed++) {
-        Tile tiles[TILES];
+    for (int seed = 0; seed < 24; seed++) {
+        Tile tiles[TILES], ways[FAN_SWEEPS];
         lay_tiles(tiles, &random, seed);
-        const Tile *tile = &tiles[seed % 2];
-        const Vec3f direction = vec3f_unit(vec3_narrow(random_point(&random, 1)));
-        const RayFilter filter = {1, 0, seed % 3 == 0};
-        float fast[TILE_POINTS], plain[TILE_POINTS];
-        trace_sweep(tracer, filter, tile, direction, 200, fast);
-        trace_sweep(tracer_plain(test_arena(), tracer), filter, tile, direction, 200, plain);
-        for (int i = 0; i < tile->count; i++) {
-            met += fast[i] < 200;
-            differing += fabsf(fast[i] - plain[i]) > 0.05f;
+        Fan fan = {.count = FAN_SWEEPS - 2 * seed, .reach = 200, .filter = {1, 0, seed % 3 == 0}};
+        for (int k = 0; k < fan.count; k++) {
+            const Tile *from = &tiles[k / 4 % 2];
+            const Vec3f way = vec3f_unit(vec3_narrow(random_point(&random, 1)));
+            scatter_ways(&ways[k], &random, way, from->count);
+            fan.sweeps[k] = (Sweep){from, k % 3 ? NULL : &ways[k], way};
         }
+        float fast[FAN_SWEEPS][TILE_POINTS], plain[FAN_SWEEPS][TILE_POINTS];
+        trace_fan(tracer, &fan, fast);
+        trace_fan(tracer_plain(test_arena(), tracer), &fan, plain);
+        for (int k = 0; k < fan.count; k++)
+            for (int i = 0; i < fan.sweeps[k].from->count; i++) {
+                met += fast[k][i] < 200;
+                differing += fabsf(fast[k][i] - plain[k][i]) > 0.05f;
+            }
     }
     CHECK(met > 2000 && differing <= 1);
 }

@@ -1,0 +1,263 @@
+// Short rays in many directions from points that lie close together.
+//
+// All of them stay in one small box, so the tree is walked once, for the polygons within reach. The
+// sweeps are then the lanes: a polygon is tested against the box that each one drags along, and
+// only the few that it may stop test their rays.
+#include "rad/trace/walk.h"
+
+// Stored by wall: the three low ones of a sweep's box, and then the three high ones.
+typedef struct {
+    float rates[6][FAN_SWEEPS]; // at which it moves along its axis
+    // It passes the opposite wall of a polygon's box after their gap times its inverse. Its gate is
+    // infinity if the sweep has then entered, and minus infinity if it has left.
+    float inverses[6][FAN_SWEEPS], gates[6][FAN_SWEEPS];
+    float reaches[FAN_SWEEPS]; // of its furthest ray so far
+} SweepWalls;
+
+typedef struct {
+    const Tracer *tracer;
+    const Fan *fan;
+    float (*distances)[TILE_POINTS]; // negated for sky, until the end
+    Bounds from, to;                 // of the rays' starts, and of all their lengths
+    SweepWalls walls;
+} FanWalk;
+
+static ALWAYS_INLINE void start_sweeps(FanWalk *walk) {
+    const Fan *fan = walk->fan;
+    SweepWalls *walls = &walk->walls;
+    walk->from = fan->sweeps[0].from->bounds;
+    Bounds all_ways = {0};
+    for (int k = 0; k < fan->count; k++) {
+        const Sweep *sweep = &fan->sweeps[k];
+        const Bounds ways = sweep->ways ? sweep->ways->bounds : (Bounds){sweep->way, sweep->way};
+        all_ways = bounds_union(all_ways, ways);
+        walk->from = bounds_union(walk->from, sweep->from->bounds);
+        for (int axis = 0; axis < 3; axis++) {
+            walls->rates[axis][k] = ways.mins.v[axis];
+            walls->rates[axis + 3][k] = ways.maxs.v[axis];
+        }
+        walls->reaches[k] = fan->reach;
+        for (int i = 0; i < sweep->from->count; i += 8)
+            f8_store(walk->distances[k] + i, f8(fan->reach));
+    }
+    walk->to = (Bounds){vec3f_step(walk->from.mins, all_ways.mins, fan->reach),
+                        vec3f_step(walk->from.maxs, all_ways.maxs, fan->reach)};
+    for (int k = fan->count; k % 8; k++) {
+        walls->reaches[k] = -1;
+        for (int wall = 0; wall < 6; wall++)
+            walls->rates[wall][k] = 0;
+    }
+    for (int wall = 0; wall < 6; wall++)
+        for (int k = 0; k < fan->count; k += 8) {
+            const F8 sign = f8(wall < 3 ? 1 : -1);
+            const F8 rates = f8_mul(f8_load(walls->rates[wall] + k), sign);
+            const M8 enters = f8_lt(rates, f8(-LEAST_RATE));
+            f8_store(walls->inverses[wall] + k,
+                     f8_div(sign, f8_select(enters, rates, f8_max(rates, f8(LEAST_RATE)))));
+            f8_store(walls->gates[wall] + k, f8_select(enters, f8(INFINITY), f8(-INFINITY)));
+        }
+}
+
+static ALWAYS_INLINE F8 heights_over(const Primitive *polygon, V8 points) {
+    return f8_sub(v8_dot(points, v8_of(polygon->normal)), f8(polygon->dist));
+}
+
+typedef struct {
+    float least, most;
+} Heights;
+
+// Of the rays' starts over a polygon's plane. Their box will do unless a slanting plane cuts it.
+static ALWAYS_INLINE Heights find_heights(const FanWalk *walk, const Primitive *polygon) {
+    const Vec3f normal = polygon->normal;
+    const Vec3f centre = vec3f_scale(vec3f_add(walk->from.mins, walk->from.maxs), 0.5f);
+    const float height = vec3f_dot(normal, centre) - polygon->dist;
+    const float spread = vec3f_dot(vec3f_abs(normal), vec3f_sub(walk->from.maxs, centre));
+    if (fabsf(height) > spread || vec3f_greatest(vec3f_abs(normal)) == 1)
+        return (Heights){height - spread, height + spread};
+    F8 least = f8(INFINITY), most = f8(-INFINITY);
+    const Sweep *sweeps = walk->fan->sweeps;
+    for (int k = 0; k < walk->fan->count; k++) {
+        if (k && sweeps[k].from == sweeps[k - 1].from)
+            continue;
+        for (int i = 0; i < sweeps[k].from->count; i += 8) {
+            const F8 heights = heights_over(polygon, tile_points(sweeps[k].from, i));
+            least = f8_min(least, heights);
+            most = f8_max(most, heights);
+        }
+    }
+    return (Heights){f8_least(least), f8_greatest(most)};
+}
+
+// How far the rays of eight sweeps can go along a normal, for each unit of their length.
+static ALWAYS_INLINE F8 most_rates(const SweepWalls *walls, int first, Vec3f normal) {
+    return v8_dot(v8_of(normal), v8_load(walls->rates[normal.x > 0 ? 3 : 0] + first,
+                                         walls->rates[normal.y > 0 ? 4 : 1] + first,
+                                         walls->rates[normal.z > 0 ? 5 : 2] + first));
+}
+
+static ALWAYS_INLINE void pass_wall(const SweepWalls *walls, int wall, int first, float gap,
+                                    F8 *enter, F8 *leave) {
+    const F8 distances = f8_mul(f8(gap), f8_load(walls->inverses[wall] + first));
+    const F8 gates = f8_load(walls->gates[wall] + first);
+    *enter = f8_max(*enter, f8_min(distances, gates));
+    *leave = f8_min(*leave, f8_max(distances, gates));
+}
+
+// The sweeps that meet a polygon's box, and can have come to its plane before they leave it.
+static ALWAYS_INLINE uint64_t sweeps_near(const FanWalk *walk, const Primitive *polygon,
+                                          Bounds box) {
+    const Heights heights = find_heights(walk, polygon);
+    const float epsilon = walk->tracer->epsilon;
+    const bool before = heights.most > epsilon;
+    const bool behind = heights.least < -epsilon && !(polygon->flags & POLYGON_ONE_SIDED);
+    if (!before && !behind)
+        return 0;
+    const Vec3f towards = before ? vec3f_neg(polygon->normal) : polygon->normal;
+    const float nearest =
+        before && behind ? -INFINITY : max_float(before ? heights.least : -heights.most, 0);
+    const Vec3f lows = vec3f_sub(box.maxs, walk->from.mins);
+    const Vec3f highs = vec3f_sub(box.mins, walk->from.maxs);
+    const SweepWalls *walls = &walk->walls;
+    uint64_t near = 0;
+    for (int k = 0; k < walk->fan->count; k += 8) {
+        F8 enter = f8(0), leave = f8_load(walls->reaches + k);
+        pass_wall(walls, 0, k, lows.x, &enter, &leave);
+        pass_wall(walls, 1, k, lows.y, &enter, &leave);
+        pass_wall(walls, 2, k, lows.z, &enter, &leave);
+        pass_wall(walls, 3, k, highs.x, &enter, &leave);
+        pass_wall(walls, 4, k, highs.y, &enter, &leave);
+        pass_wall(walls, 5, k, highs.z, &enter, &leave);
+        const M8 arrives = f8_gt(f8_mul(most_rates(walls, k, towards), leave), f8(nearest));
+        near |= (uint64_t)m8_bits(m8_and(f8_le(enter, leave), arrives)) << k;
+    }
+    return near;
+}
+
+static M8 without_holes(const Tracer *tracer, const Primitive *polygon, V8 points, M8 hits) {
+    float x[8], y[8], z[8];
+    f8_store(x, points.x);
+    f8_store(y, points.y);
+    f8_store(z, points.z);
+    unsigned solid = m8_bits(hits);
+    for (unsigned left = solid; left; left &= left - 1) {
+        const int i = lowest_bit(left);
+        solid ^= (unsigned)polygon_has_hole_at(tracer, polygon, vec3f(x[i], y[i], z[i])) << i;
+    }
+    return m8_of_bits(solid);
+}
+
+static ALWAYS_INLINE F8 within_edge(const Primitive *polygon, int edge, V8 points) {
+    const float(*edges)[POLYGON_EDGES] = polygon->edges;
+    return f8_add(v8_dot(points, v8(edges[0][edge], edges[1][edge], edges[2][edge])),
+                  f8(edges[3][edge]));
+}
+
+static ALWAYS_INLINE F8 within_four_edges(const Primitive *polygon, int first, V8 points) {
+    return f8_min(
+        f8_min(within_edge(polygon, first, points), within_edge(polygon, first + 1, points)),
+        f8_min(within_edge(polygon, first + 2, points), within_edge(polygon, first + 3, points)));
+}
+
+// Ends the rays of sweep `k` at a polygon, where that is sooner.
+static ALWAYS_INLINE void shorten(FanWalk *walk, int k, const Primitive *polygon, bool is_plain,
+                                  bool is_parallel) {
+    const Sweep *sweep = &walk->fan->sweeps[k];
+    const Tile *from = sweep->from;
+    const V8 normal = v8_of(polygon->normal);
+    const F8 epsilon = f8(walk->tracer->epsilon);
+    V8 ways = v8_of(sweep->way);
+    F8 inverses = f8(-1 / vec3f_dot(sweep->way, polygon->normal)), furthest = f8(0);
+    float *distances = walk->distances[k];
+    for (int i = 0; i < from->count; i += 8) {
+        if (!is_parallel) {
+            ways = tile_points(sweep->ways, i);
+            inverses = f8_div(f8(-1), v8_dot(ways, normal));
+        }
+        const V8 starts = tile_points(from, i);
+        const F8 heights = heights_over(polygon, starts), old = f8_load(distances + i);
+        F8 new = f8_mul(heights, inverses);
+        const V8 ends = v8_add(starts, v8_scale(ways, new));
+        const F8 facing =
+            !is_plain && polygon->flags & POLYGON_ONE_SIDED ? heights : f8_abs(heights);
+        F8 within = f8_min(within_four_edges(polygon, 0, ends), new);
+        if (!is_plain)
+            within = f8_min(within_four_edges(polygon, 4, ends), within);
+        M8 hits =
+            m8_and(m8_and(f8_gt(facing, epsilon), f8_lt(new, f8_abs(old))), f8_ge(within, f8(0)));
+        if (!is_plain && polygon->flags & POLYGON_HOLES)
+            hits = without_holes(walk->tracer, polygon, ends, hits);
+        if (!is_plain && polygon->flags & POLYGON_SKY)
+            new = f8_neg(new);
+        new = f8_select(hits, new, old);
+        f8_store(distances + i, new);
+        furthest = f8_max(furthest, f8_abs(new));
+    }
+    walk->walls.reaches[k] = f8_greatest(furthest);
+}
+
+static ALWAYS_INLINE void visit_polygon(FanWalk *walk, const Primitive *polygon, Bounds box) {
+    if (!polygon_meets(walk->tracer, polygon, walk->fan->filter))
+        return;
+    const bool is_plain =
+        !(polygon->flags & (POLYGON_SKY | POLYGON_HOLES | POLYGON_ONE_SIDED | POLYGON_MANY_EDGES));
+    for (uint64_t left = sweeps_near(walk, polygon, box); left; left &= left - 1) {
+        const int k = lowest_bit(left);
+        const bool is_parallel = !walk->fan->sweeps[k].ways;
+        if (is_plain && is_parallel)
+            shorten(walk, k, polygon, true, true);
+        else if (is_plain)
+            shorten(walk, k, polygon, true, false);
+        else
+            shorten(walk, k, polygon, false, is_parallel);
+    }
+}
+
+// Along one axis: clears the children that no ray comes to, and returns their gaps from the starts.
+static ALWAYS_INLINE F8 gaps_along(const FanWalk *walk, const BvhNode *node, int axis, M8 *near) {
+    const F8 mins = f8_load(node->bounds[axis]), maxs = f8_load(node->bounds[axis + 3]);
+    *near = m8_and(*near, m8_and(f8_le(mins, f8(walk->to.maxs.v[axis])),
+                                 f8_ge(maxs, f8(walk->to.mins.v[axis]))));
+    return f8_max(f8_max(f8_sub(mins, f8(walk->from.maxs.v[axis])),
+                         f8_sub(f8(walk->from.mins.v[axis]), maxs)),
+                  f8(0));
+}
+
+static void visit_node(FanWalk *walk, const BvhNode *node) {
+    M8 near = m8_of_bits(0xff);
+    V8 gaps;
+    gaps.x = gaps_along(walk, node, 0, &near);
+    gaps.y = gaps_along(walk, node, 1, &near);
+    gaps.z = gaps_along(walk, node, 2, &near);
+    const F8 squares = v8_dot(gaps, gaps);
+    // The nearest first, since each hit leaves less reach for the rest.
+    for (unsigned left =
+             m8_bits(m8_and(near, f8_lt(squares, f8(walk->fan->reach * walk->fan->reach))));
+         left;) {
+        const F8 keys = f8_select(m8_of_bits(left), squares, f8(INFINITY));
+        const int i = lowest_bit(m8_bits(f8_eq(keys, f8(f8_least(keys)))));
+        left ^= 1u << i;
+        const int child = (int)node->children[i];
+        const float(*box)[BVH_WIDTH] = node->bounds;
+        if (child >= 0)
+            visit_node(walk, &walk->tracer->nodes[child]);
+        else
+            visit_polygon(walk, &walk->tracer->polygons[-1 - child],
+                          (Bounds){vec3f(box[0][i], box[1][i], box[2][i]),
+                                   vec3f(box[3][i], box[4][i], box[5][i])});
+    }
+}
+
+void SIMD_NAME(fan_distances)(const Tracer *tracer, const Fan *fan,
+                              float (*distances)[TILE_POINTS]) {
+    FanWalk walk;
+    walk.tracer = tracer;
+    walk.fan = fan;
+    walk.distances = distances;
+    start_sweeps(&walk);
+    visit_node(&walk, tracer->nodes);
+    for (int k = 0; k < fan->count; k++)
+        for (int i = 0; i < fan->sweeps[k].from->count; i += 8) {
+            const F8 found = f8_load(distances[k] + i);
+            f8_store(distances[k] + i, f8_select(f8_lt(found, f8(0)), f8(fan->reach), found));
+        }
+}
