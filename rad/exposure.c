@@ -115,8 +115,7 @@ static void darken_under_other_skies(const Scene *scene, const Exposure *exposur
         for (uint64_t left = exposure->lit[t]; left; left &= left - 1) {
             const int i = lowest_bit(left);
             const Ray ray = {tile_point(&samples->tiles[t], i), vec3f_neg(sun->axis), ENDLESS};
-            RayHit hit;
-            trace_closest(scene->tracer, filter, &ray, 1, &hit);
+            const RayHit hit = trace_closest(scene->tracer, filter, ray);
             if (hit.face < 0 ||
                 !text_alike(scene->faces.at[hit.face].texture->name, sun->sky_texture))
                 exposure->lit[t] &= ~(UINT64_C(1) << i);

@@ -170,7 +170,7 @@ static void follow_ray(const PatchGatherer *gatherer, Arena *arena, Ray ray, Ray
             tint = vec3f_mul(tint, caster->tint);
         gate = style_through(gate, caster->style);
         ray.origin = beyond;
-        trace_closest(scene->tracer, RADIOSITY_RAYS, &ray, 1, &hit);
+        hit = trace_closest(scene->tracer, RADIOSITY_RAYS, ray);
     }
 }
 

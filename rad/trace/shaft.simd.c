@@ -7,7 +7,8 @@
 // tested, eight at a time, against just the planes that cut the box.
 //
 // A lone shaft would wait on each step for the last, and make the processor guess at every one. So
-// a few dozen are in flight, queued by the step that they need, as the rays of a stream are.
+// a few dozen are in flight, queued by the step that they need, and the loops
+// over those queues have turns that overlap.
 #include "rad/trace/walk.h"
 
 enum {

@@ -156,14 +156,8 @@ void trace_to_sky(const Tracer *tracer, const RayPacket *packets, int count) {
     trace_packets(tracer, packets, count, SIMD_PICK(tracer->simd, shafts_to_sky), sees_sky);
 }
 
-void trace_closest(const Tracer *tracer, RayFilter filter, const Ray *rays, int count,
-                   RayHit *hits) {
-    if (!tracer->plain) {
-        SIMD_PICK(tracer->simd, stream_closest)(tracer, filter, rays, count, hits);
-        return;
-    }
-    for (int i = 0; i < count; i++)
-        hits[i] = SIMD_PICK(tracer->simd, ray_closest)(tracer, filter, rays[i], false);
+RayHit trace_closest(const Tracer *tracer, RayFilter filter, Ray ray) {
+    return SIMD_PICK(tracer->simd, ray_closest)(tracer, filter, ray, false);
 }
 
 void trace_pencil(const Tracer *tracer, RayFilter filter, const Pencil *pencil, RayHit *hits) {
@@ -172,8 +166,7 @@ void trace_pencil(const Tracer *tracer, RayFilter filter, const Pencil *pencil, 
         return;
     }
     for (int i = 0; i < pencil->count; i++)
-        hits[i] =
-            SIMD_PICK(tracer->simd, ray_closest)(tracer, filter, pencil_ray(pencil, i), false);
+        hits[i] = trace_closest(tracer, filter, pencil_ray(pencil, i));
 }
 
 void trace_fan(const Tracer *tracer, const Fan *fan, float (*distances)[TILE_POINTS]) {
@@ -186,8 +179,7 @@ void trace_fan(const Tracer *tracer, const Fan *fan, float (*distances)[TILE_POI
         for (int i = 0; i < sweep->from->count; i++) {
             const Ray ray = {tile_point(sweep->from, i),
                              sweep->ways ? tile_point(sweep->ways, i) : sweep->way, fan->reach};
-            const RayHit hit =
-                SIMD_PICK(tracer->simd, ray_closest)(tracer, fan->filter, ray, false);
+            const RayHit hit = trace_closest(tracer, fan->filter, ray);
             distances[k][i] = hit.sky ? fan->reach : hit.distance;
         }
         for (int i = sweep->from->count; i % 8; i++)

@@ -171,10 +171,8 @@ typedef struct {
     bool behind; // it met the back of a two-sided polygon
 } RayHit;
 
-// The first polygon on each ray, whatever its tint or style. The rays need have nothing in common,
-// but give many at once.
-void trace_closest(const Tracer *tracer, RayFilter filter, const Ray *rays, int count,
-                   RayHit *hits);
+// The first polygon on a ray, whatever its tint or style.
+RayHit trace_closest(const Tracer *tracer, RayFilter filter, Ray ray);
 
 enum { PENCIL_RAYS = 32 };
 

@@ -94,10 +94,6 @@ SIMD_DECLARE(bool, ray_clear,
              (const Tracer *tracer, RayFilter filter, Ray ray, Transmission *transmission));
 SIMD_DECLARE(RayHit, ray_closest, (const Tracer *tracer, RayFilter filter, Ray ray, bool sky_only));
 
-// stream.simd.c: many unrelated rays.
-SIMD_DECLARE(void, stream_closest,
-             (const Tracer *tracer, RayFilter filter, const Ray *rays, int count, RayHit *hits));
-
 // pencil.simd.c: rays from one point.
 SIMD_DECLARE(void, pencil_closest,
              (const Tracer *tracer, RayFilter filter, const Pencil *pencil, RayHit *hits));

@@ -46,8 +46,7 @@ TEST(rays_stop_where_contents_change_and_name_the_face) {
         const int start = contents_along(&bsp, ray, 0);
         if (contents_are_opaque(start))
             continue;
-        RayHit hit;
-        trace_closest(tracer, ANY_RAY, &ray, 1, &hit);
+        const RayHit hit = trace_closest(tracer, ANY_RAY, ray);
         CHECK(hit.caster != NO_CASTER);
         for (int step = 0; step < (int)hit.distance; step += 2)
             CHECK_EQUAL(contents_along(&bsp, ray, (float)step), start);

@@ -112,35 +112,36 @@ TEST(closest_hits_are_those_of_trying_every_polygon) {
     enum { COUNT = 600 };
     const Occluders occluders = clutter(700, false);
     const Ray *rays = random_rays(COUNT);
-    RayHit hits[COUNT];
-    trace_closest(build(&occluders, simd_best(), 2), ANY_RAY, rays, COUNT, hits);
+    const Tracer *tracer = build(&occluders, simd_best(), 2);
     int met = 0;
     for (int i = 0; i < COUNT; i++) {
-        CHECK(hits[i].distance <= closest_by_trying_all(&occluders, rays[i], 0) + 0.05);
-        CHECK(hits[i].distance >= closest_by_trying_all(&occluders, rays[i], 0.1) - 0.05);
-        if (hits[i].caster == NO_CASTER)
+        const RayHit hit = trace_closest(tracer, ANY_RAY, rays[i]);
+        CHECK(hit.distance <= closest_by_trying_all(&occluders, rays[i], 0) + 0.05);
+        CHECK(hit.distance >= closest_by_trying_all(&occluders, rays[i], 0.1) - 0.05);
+        if (hit.caster == NO_CASTER)
             continue;
         met++;
-        const Plane plane = occluders.polygons.at[hits[i].face].plane;
-        const Vec3f point = vec3f_step(rays[i].origin, rays[i].direction, hits[i].distance);
+        const Plane plane = occluders.polygons.at[hit.face].plane;
+        const Vec3f point = vec3f_step(rays[i].origin, rays[i].direction, hit.distance);
         CHECK_NEAR(plane_distance(plane, vec3_widen(point)), 0, 0.01);
-        CHECK(hits[i].behind == (plane_distance(plane, vec3_widen(rays[i].origin)) < 0));
+        CHECK(hit.behind == (plane_distance(plane, vec3_widen(rays[i].origin)) < 0));
     }
     CHECK(met > COUNT / 3 && met < COUNT);
 }
 
-TEST(streams_equal_the_twin_at_any_threads_and_instruction_set) {
+TEST(closest_hits_are_the_same_at_any_threads_and_instruction_set) {
     enum { COUNT = 3000 };
     const Occluders occluders = clutter(1500, true);
     const Ray *rays = random_rays(COUNT);
     const RayFilter filter = {1, 3, false};
-    RayHit *fast = NEW(test_arena(), RayHit, COUNT), *plain = NEW(test_arena(), RayHit, COUNT);
-    trace_closest(build(&occluders, simd_best(), 3), filter, rays, COUNT, fast);
-    trace_closest(tracer_plain(test_arena(), build(&occluders, SIMD_PLAIN, 1)), filter, rays, COUNT,
-                  plain);
-    for (int i = 0; i < COUNT; i++)
-        CHECK(fast[i].distance == plain[i].distance && fast[i].face == plain[i].face &&
-              fast[i].sky == plain[i].sky && fast[i].caster != SECOND_CHANNEL);
+    const Tracer *best = build(&occluders, simd_best(), 3),
+                 *slow = build(&occluders, SIMD_PLAIN, 1);
+    for (int i = 0; i < COUNT; i++) {
+        const RayHit a = trace_closest(best, filter, rays[i]),
+                     b = trace_closest(slow, filter, rays[i]);
+        CHECK(a.distance == b.distance && a.face == b.face && a.sky == b.sky &&
+              a.caster != SECOND_CHANNEL);
+    }
 }
 
 TEST(pencils_equal_the_twin_at_any_instruction_set) {
