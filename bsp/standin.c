@@ -143,8 +143,8 @@ CsgSource standin_start_csg(Run *run) {
 
 CsgFile standin_load(Run *run, CsgSource source) {
     const char *path = source == CSG_BY_BSP ? run_output(run, ".csg") : run_input(run, ".csg");
-    const CsgFile csg =
-        csg_file_read(run->arena, run->log, path, log_read_file(run->log, run->arena, path));
+    const CsgFile csg = csg_file_read(run->arena, run->worker, run->log, path,
+                                      log_read_file(run->log, run->arena, path));
     for (int i = 0; source == CSG_BY_BSP && i < csg.problems.count; i++)
         log_adopt(run->log, csg.problems.at[i]);
     if (csg.only_entities && source == CSG_BY_USER)

@@ -141,7 +141,7 @@ typedef struct {
     const CsgScene *scene;
     Box *reaches;         // of each brush, over all its hulls
     const BoxTree *trees; // of each model's reaches
-    ClippedBrush *clipped;
+    ClippedHulls clipped;
 } ClipPass;
 
 static bool is_in_hull(const Brush *brush, int hull) {
@@ -245,8 +245,7 @@ static ClippedBrush clip_brush(Carver *carver) {
         volume.sides.count = 0;
     if (carver->hull ? contents_are_liquid(carver->brush->clip_contents) : carver->brush->two_sided)
         add_back_faces(carver);
-    const int count = carver->faces.count;
-    return (ClippedBrush){volume, {COPY(arena, CsgFace, carver->faces.at, count), count, count}};
+    return (ClippedBrush){volume, carver->faces};
 }
 
 static void clip_task(void *context, int index, Worker *worker) {
@@ -255,22 +254,35 @@ static void clip_task(void *context, int index, Worker *worker) {
     Ints nearby = {0};
     box_tree_find(&worker->scratch, &pass->trees[brush->model],
                   box_padded(pass->reaches[index], CSG_EPSILON), &nearby);
-    Carver carver = {pass->job, pass->scene, brush, .results = &worker->arena,
-                     .clipper.scratch = &worker->scratch};
-    for (carver.hull = 0; carver.hull < MAX_HULLS; carver.hull++) {
-        if (!is_in_hull(brush, carver.hull))
-            continue;
-        carver.faces.count = 0;
-        find_neighbours(&carver, &nearby);
-        pass->clipped[index * MAX_HULLS + carver.hull] = clip_brush(&carver);
+    Carver carver = {pass->job, pass->scene, brush, .clipper.scratch = &worker->scratch};
+    for (int hull = 0; hull < MAX_HULLS; hull++) {
+        ClippedBrush clipped = {0};
+        if (is_in_hull(brush, hull)) {
+            carver.hull = hull;
+            carver.results = hull ? &worker->scratch : &worker->arena;
+            carver.faces.count = 0;
+            find_neighbours(&carver, &nearby);
+            clipped = clip_brush(&carver);
+        }
+        if (hull) {
+            pass->clipped.packed[hull][index] =
+                csg_brush_pack(worker, &clipped.volume, &clipped.faces);
+        } else {
+            const int count = clipped.faces.count;
+            pass->clipped.drawn[index] = (ClippedBrush){
+                clipped.volume,
+                {COPY(&worker->arena, CsgFace, clipped.faces.at, count), count, count}};
+        }
     }
 }
 
-ClippedBrush *brushes_clip(const CsgJob *job, const CsgScene *scene, LoopWatcher watcher,
-                           void *watcher_context) {
+ClippedHulls brushes_clip(const CsgJob *job, const CsgScene *scene, LoopWatcher watcher,
+                          void *watcher_context) {
     const int count = scene->brushes.count;
     ClipPass pass = {job, scene, NEW_RAW(job->arena, Box, count),
-                     .clipped = NEW(job->arena, ClippedBrush, count * MAX_HULLS)};
+                     .clipped.drawn = NEW_RAW(job->arena, ClippedBrush, count)};
+    for (int hull = 0; hull < MAX_HULLS; hull++)
+        pass.clipped.packed[hull] = NEW_RAW(job->arena, CsgPackedBrush, count);
     for (int i = 0; i < count; i++) {
         const Brush *brush = &scene->brushes.at[i];
         pass.reaches[i] = box_empty();

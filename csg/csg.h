@@ -225,6 +225,12 @@ void textures_replace(const CsgJob *job, Map *map); // -texturedefs: lines of `o
 
 // wads.c
 
+// What reading one of a WAD's textures gave. It has no pixels unless it is to be embedded.
+typedef struct {
+    Miptex texture;
+    const char *fault; // or null
+} WadTexture;
+
 typedef struct {
     const char *name; // as it was asked for
     Place place;
@@ -232,6 +238,7 @@ typedef struct {
     const char *fault;       // why it could not be opened, or null
     bool used;               // the BSP leaves some texture to it
     Wad wad;
+    WadTexture **read_ahead; // null, or for each of its entries, null unless it has been read
 } WadSource;
 
 typedef ARRAY(WadSource) WadSources;
@@ -357,16 +364,22 @@ typedef struct {
     CsgFaces faces;
 } ClippedBrush;
 
-// MAX_HULLS of them for each brush. This is the one long pass, so it tells of its progress.
-ClippedBrush *brushes_clip(const CsgJob *job, const CsgScene *scene, LoopWatcher watcher,
-                           void *watcher_context);
+// Each has an item for every brush of the scene.
+typedef struct {
+    ClippedBrush *drawn;               // hull 0
+    CsgPackedBrush *packed[MAX_HULLS]; // hull 0's are left to csg_assemble
+} ClippedHulls;
+
+// This is the one long pass, so it tells of its progress.
+ClippedHulls brushes_clip(const CsgJob *job, const CsgScene *scene, LoopWatcher watcher,
+                          void *watcher_context);
 
 // scenery.c
 
 // -mergeentities. Call once the entities are placed.
 void scenery_merge(const CsgJob *job, Map *map);
 // -autonull: the world's faces that a func_wall wholly hides are no longer drawn.
-void scenery_null_hidden(const CsgJob *job, const CsgScene *scene, ClippedBrush *clipped);
+void scenery_null_hidden(const CsgJob *job, const CsgScene *scene, ClippedBrush *drawn);
 
 // images.c
 
@@ -394,6 +407,8 @@ typedef struct {
 
 // Drops the folders that some editors put before a name.
 void texture_names_settle(const CsgJob *job, Map *map, const WadSources *wads);
+// Reads side by side the textures that are about to be asked for.
+void texture_set_read_ahead(const TextureSet *set, Strings names);
 int texture_set_find(TextureSet *set, const char *name, Place place);
 // Adds the other frames of animations, reports what is missing, and gives the world its wad key.
 void texture_set_finish(TextureSet *set, Entity *world);
@@ -403,14 +418,19 @@ void texture_set_finish(TextureSet *set, Entity *world);
 // Call once the set is whole. It may embed textures, and so change which WADs are used.
 void textures_make_loadable(const TextureSet *set);
 
+// brushlist.c
+
+BspxLump brush_list_lump(const CsgJob *job, const CsgScene *scene);
+
 // assemble.c
 
-// Gathers the clipped brushes by model and hull, and numbers their texinfos and textures.
-CsgFile csg_assemble(const Map *map, CsgScene *scene, const ClippedBrush *clipped, TextureSet *set);
+// Numbers the texinfos and textures of the clipped brushes, and gathers those by model and hull.
+CsgFile csg_assemble(const Map *map, CsgScene *scene, const ClippedHulls *clipped, TextureSet *set);
 
 // texchart.c
 
-void texture_chart_print(const CsgJob *job, const CsgFile *file, const Miptexes *textures);
+void texture_chart_print(const CsgJob *job, const CsgScene *scene, const ClippedBrush *drawn,
+                         const CsgFile *file);
 
 // onlyents.c
 

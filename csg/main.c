@@ -104,23 +104,23 @@ static void compile(Run *run, CsgJob *job, Map *map) {
     brushes_drop_buried(job, &scene);
     brushes_expand(job, &scene);
     run_pass(run, "clip");
-    ClippedBrush *clipped = brushes_clip(job, &scene, show_progress, run);
+    const ClippedHulls clipped = brushes_clip(job, &scene, show_progress, run);
     if (job->options->nulls_hidden)
-        scenery_null_hidden(job, &scene, clipped);
+        scenery_null_hidden(job, &scene, clipped.drawn);
     run_pass(run, "texture");
     TextureSet textures = {job, &wads, images_palette(job, &wads)};
-    CsgFile file = csg_assemble(map, &scene, clipped, &textures);
+    CsgFile file = csg_assemble(map, &scene, &clipped, &textures);
 
     run_tally(run, "textures", textures.textures.count, 0);
     run_tally(run, "brushes", scene.brushes.count, 0);
     if (job->options->charts_textures)
-        texture_chart_print(job, &file, &textures.textures);
+        texture_chart_print(job, &scene, clipped.drawn, &file);
     run_checkpoint(run);
     log_info(job->log, "%s: %s, %s, %s, %d kB of textures", job->game->title,
              text_counted(job->arena, scene.brushes.count, "brush", "brushes"),
              text_counted(job->arena, scene.entities.count, "entity", "entities"),
              text_counted(job->arena, scene.models.count, "model", "models"),
-             (int)((file.texture_lump.size + 1023) / 1024));
+             (int)((texture_lump_size(&file.textures) + 1023) / 1024));
     run_pass(run, "write");
     save_for_bsp(run, job->options, &file);
 }

@@ -190,7 +190,7 @@ static bool is_drawn_solid(const Brush *brush) {
 // Whether a model is a func_wall that cannot be seen into from anywhere: each of its faces is drawn
 // without holes, or lies against the world's solid.
 static bool is_opaque_wall(const CoverSearch *world, const BrushModel *model,
-                           const ClippedBrush *clipped) {
+                           const ClippedBrush *drawn) {
     const CsgScene *scene = world->scene;
     const Entity *keys = &scene->entities.at[model->entity];
     // Quake's spawnflags take an entity out of some games.
@@ -200,7 +200,7 @@ static bool is_opaque_wall(const CoverSearch *world, const BrushModel *model,
         return false;
     for (int b = model->first_brush; b < model->first_brush + model->brush_count; b++) {
         const Brush *brush = &scene->brushes.at[b];
-        const CsgFaces *faces = &clipped[b * MAX_HULLS].faces;
+        const CsgFaces *faces = &drawn[b].faces;
         for (int i = 0; i < faces->count && is_drawn_solid(brush); i++) {
             const CsgFace *face = &faces->at[i];
             const bool shows =
@@ -243,7 +243,7 @@ static int null_covered_faces(const CoverSearch *walls, const CsgFaces *faces) {
     return dropped;
 }
 
-void scenery_null_hidden(const CsgJob *job, const CsgScene *scene, ClippedBrush *clipped) {
+void scenery_null_hidden(const CsgJob *job, const CsgScene *scene, ClippedBrush *drawn) {
     const int world_count = scene->models.at[0].brush_count;
     Box *bounds = NEW_RAW(job->arena, Box, scene->brushes.count);
     for (int b = 0; b < scene->brushes.count; b++) {
@@ -256,7 +256,7 @@ void scenery_null_hidden(const CsgJob *job, const CsgScene *scene, ClippedBrush 
 
     for (int m = 0; m < scene->models.count; m++) {
         const BrushModel *model = &scene->models.at[m];
-        const bool hides = m && is_opaque_wall(&world, model, clipped);
+        const bool hides = m && is_opaque_wall(&world, model, drawn);
         for (int b = model->first_brush; b < model->first_brush + model->brush_count; b++)
             bounds[b] = hides && is_drawn_solid(&scene->brushes.at[b])
                             ? scene->brushes.at[b].hulls[0].bounds
@@ -266,6 +266,6 @@ void scenery_null_hidden(const CsgJob *job, const CsgScene *scene, ClippedBrush 
     int dropped = 0;
     for (int b = 0; b < world_count; b++)
         if (is_drawn_solid(&scene->brushes.at[b])) // not the sky, whose faces let light in
-            dropped += null_covered_faces(&walls, &clipped[b * MAX_HULLS].faces);
+            dropped += null_covered_faces(&walls, &drawn[b].faces);
     log_info(job->log, "-autonull drops %s", text_counted(job->arena, dropped, "face", "faces"));
 }

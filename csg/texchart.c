@@ -52,12 +52,15 @@ static const char *remark(Arena *arena, const TextureCost *costs, int index) {
     return "";
 }
 
-void texture_chart_print(const CsgJob *job, const CsgFile *file, const Miptexes *textures) {
+void texture_chart_print(const CsgJob *job, const CsgScene *scene, const ClippedBrush *drawn,
+                         const CsgFile *file) {
+    const Miptexes *textures = &file->textures;
+    const double lump_size = (double)texture_lump_size(textures);
     TextureCost *costs = NEW(job->arena, TextureCost, textures->count);
     for (int i = 0; i < textures->count; i++)
         costs[i] = cost_of(&job->worker->scratch, &textures->at[i]);
-    for (int m = 0; m < file->models.count; m++) {
-        const CsgFaces *faces = &file->models.at[m].hulls[0].faces;
+    for (int b = 0; b < scene->brushes.count; b++) {
+        const CsgFaces *faces = &drawn[b].faces;
         for (int i = 0; i < faces->count; i++)
             if (faces->at[i].texinfo >= 0)
                 add_face(costs, file, &faces->at[i]);
@@ -68,7 +71,6 @@ void texture_chart_print(const CsgJob *job, const CsgFile *file, const Miptexes 
         const Miptex *texture = costs[i].texture;
         log_info(job->log, "%-15s %9s %9d %5.1f%% %11.0f%s", texture->name,
                  text_print(job->arena, "%dx%d", texture->width, texture->height), costs[i].bytes,
-                 100.0 * costs[i].bytes / (double)file->texture_lump.size, costs[i].area,
-                 remark(job->arena, costs, i));
+                 100.0 * costs[i].bytes / lump_size, costs[i].area, remark(job->arena, costs, i));
     }
 }

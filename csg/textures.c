@@ -85,24 +85,64 @@ static bool is_embedded(const CsgJob *job, const WadSource *source) {
            source->wad.version != job->game->wad_version;
 }
 
+// Of a texture that stays in its WAD only the name and size are kept.
+static WadTexture read_from_wad(const CsgJob *job, Worker *worker, const WadSource *source,
+                                const WadEntry *entry) {
+    const bool embedded = is_embedded(job, source);
+    const ArenaMark mark = arena_mark(&worker->scratch);
+    WadTexture read = {0};
+    read.fault = wad_read_texture(embedded ? &worker->arena : &worker->scratch, &source->wad, entry,
+                                  &read.texture);
+    arena_release(&worker->scratch, mark);
+    if (!embedded) {
+        memset(read.texture.mips, 0, sizeof read.texture.mips);
+        read.texture.palette = NULL;
+    }
+    return read;
+}
+
+typedef struct {
+    const CsgJob *job;
+    const WadSource *source;
+    const WadEntry *entry;
+    WadTexture *result;
+} WadRequest;
+
+static void read_task(void *context, int index, Worker *worker) {
+    const WadRequest *request = (const WadRequest *)context + index;
+    *request->result = read_from_wad(request->job, worker, request->source, request->entry);
+}
+
+void texture_set_read_ahead(const TextureSet *set, Strings names) {
+    Arena *arena = set->job->arena;
+    WadRequest *requests = NEW_RAW(arena, WadRequest, names.count);
+    int count = 0;
+    for (int i = 0; i < names.count; i++) {
+        const WadEntry *entry;
+        WadSource *source = wads_find(set->wads, names.at[i], &entry);
+        if (!source)
+            continue;
+        if (!source->read_ahead)
+            source->read_ahead = NEW(arena, WadTexture *, source->wad.entries.count);
+        WadTexture *result = NEW_RAW(arena, WadTexture, 1);
+        source->read_ahead[entry - source->wad.entries.at] = result;
+        requests[count++] = (WadRequest){set->job, source, entry, result};
+    }
+    parallel_for(set->job->worker, count, read_task, requests);
+}
+
 static bool load_from_wad(const CsgJob *job, WadSource *source, const WadEntry *entry,
                           const char *name, Miptex *texture) {
-    // Of a texture that stays in its WAD only the name and size are kept.
-    Arena *scratch = &job->worker->scratch;
-    const ArenaMark mark = arena_mark(scratch);
-    const char *fault = wad_read_texture(is_embedded(job, source) ? job->arena : scratch,
-                                         &source->wad, entry, texture);
-    arena_release(scratch, mark);
-    if (fault) {
+    const WadTexture *ready =
+        source->read_ahead ? source->read_ahead[entry - source->wad.entries.at] : NULL;
+    const WadTexture read = ready ? *ready : read_from_wad(job, job->worker, source, entry);
+    if (read.fault) {
         log_warning(job->log, place_in(source->wad.path, 0),
-                    "the texture %s cannot be read: %s; add it to the WAD again", name, fault);
+                    "the texture %s cannot be read: %s; add it to the WAD again", name, read.fault);
         return false;
     }
-    if (!is_embedded(job, source)) {
-        memset(texture->mips, 0, sizeof texture->mips);
-        texture->palette = NULL;
-        source->used = true;
-    }
+    *texture = read.texture;
+    source->used |= !is_embedded(job, source);
     return true;
 }
 

@@ -25,8 +25,7 @@ bool bytes_start_with(Bytes bytes, const char *magic) {
     return bytes.size >= start.size && bytes_equal(bytes_slice(bytes, 0, start.size), start);
 }
 
-// Room for `size` more bytes and the NUL.
-static uint8_t *reserve(Buffer *buffer, size_t size) {
+uint8_t *buffer_reserve(Buffer *buffer, size_t size) {
     if (!buffer->data || buffer->capacity - buffer->size <= size) {
         const size_t needed = buffer->size + size + 1, doubled = 2 * buffer->capacity + 64;
         const size_t capacity = needed > doubled ? needed : doubled;
@@ -37,7 +36,7 @@ static uint8_t *reserve(Buffer *buffer, size_t size) {
 }
 
 static uint8_t *claim(Buffer *buffer, size_t size) {
-    uint8_t *start = reserve(buffer, size);
+    uint8_t *start = buffer_reserve(buffer, size);
     buffer->size += size;
     start[size] = 0;
     return start;
@@ -93,11 +92,12 @@ void buffer_string(Buffer *buffer, const char *text) {
 void buffer_vprint(Buffer *buffer, const char *format, va_list arguments) {
     va_list again;
     va_copy(again, arguments);
-    char *end = (char *)reserve(buffer, 0);
+    char *end = (char *)buffer_reserve(buffer, 0);
     const size_t room = buffer->capacity - buffer->size;
     const int length = vsnprintf(end, room, format, arguments);
     if (length > 0 && (size_t)length >= room)
-        vsnprintf((char *)reserve(buffer, (size_t)length), (size_t)length + 1, format, again);
+        vsnprintf((char *)buffer_reserve(buffer, (size_t)length), (size_t)length + 1, format,
+                  again);
     claim(buffer, length > 0 ? (size_t)length : 0);
     va_end(again);
 }

@@ -28,6 +28,8 @@ typedef struct {
     size_t capacity;
 } Buffer;
 
+// Makes room for `size` more bytes, and returns where they will start.
+uint8_t *buffer_reserve(Buffer *buffer, size_t size);
 // Appends `size` zero bytes and returns where they start.
 uint8_t *buffer_extend(Buffer *buffer, size_t size);
 void buffer_append(Buffer *buffer, const void *data, size_t size);

@@ -12,6 +12,27 @@ uint64_t hash_bytes(uint64_t seed, const void *data, size_t size) {
     return hash_join(hash, tail);
 }
 
+static uint64_t stirred(uint64_t lane, const uint8_t *word) {
+    lane = (lane + (load_u32(word) | (uint64_t)load_u32(word + 4) << 32) + 1) * GOLDEN_64;
+    return lane ^ lane >> 29;
+}
+
+// Four words at a time, each in a chain of its own, so that their multiplications overlap.
+uint64_t hash_long_bytes(uint64_t seed, Bytes bytes) {
+    uint64_t lanes[4] = {0};
+    size_t done = 0;
+    for (; bytes.size - done >= sizeof lanes; done += sizeof lanes) {
+        const uint8_t *at = bytes.data + done;
+        lanes[0] = stirred(lanes[0], at);
+        lanes[1] = stirred(lanes[1], at + 8);
+        lanes[2] = stirred(lanes[2], at + 16);
+        lanes[3] = stirred(lanes[3], at + 24);
+    }
+    for (int i = 0; i < COUNT_OF(lanes); i++)
+        seed = hash_join(seed, lanes[i]);
+    return hash_bytes(hash_join(seed, done), bytes.data + done, bytes.size - done);
+}
+
 uint64_t hash_text_alike(const char *text) {
     uint64_t hash = 0;
     for (; *text; text++)

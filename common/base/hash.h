@@ -19,6 +19,9 @@ static inline uint64_t hash_join(uint64_t hash, uint64_t value) {
 uint64_t hash_bytes(uint64_t seed, const void *data, size_t size);
 uint64_t hash_text_alike(const char *text); // ignores letter case
 
+// Tells whether a file has changed. Several times as fast as hash_bytes on long runs.
+uint64_t hash_long_bytes(uint64_t seed, Bytes bytes);
+
 // CRC-32 of zip and PNG, without their inversions: start from, and end by inverting, all ones.
 uint32_t crc32_update(uint32_t crc, Bytes bytes);
 

@@ -48,15 +48,29 @@ const char *run_output(const Run *run, const char *extension) {
     return with_extension(run, run->common.output ? run->common.output : run->name, extension);
 }
 
+// Piece by piece, which touches far less memory.
+static uint64_t file_checksum(Arena *arena, const char *path) {
+    enum { PIECE = 64 << 10 };
+    FILE *file = platform_open(path, "rb");
+    if (!file)
+        return 0;
+    uint8_t *piece = NEW_RAW(arena, uint8_t, PIECE);
+    uint64_t checksum = 0;
+    for (size_t size, total = 0;
+         total <= (size_t)MAX_FILE_MEGABYTES << 20 && (size = fread(piece, 1, PIECE, file)) != 0;
+         total += size)
+        checksum = hash_long_bytes(checksum, (Bytes){piece, size});
+    fclose(file);
+    return checksum | 1;
+}
+
 uint64_t run_source_checksum(const Run *run) {
     Arena arena = {0};
     const Strings sources = sources_find(&arena, run->stem);
     const char *path = name_is_source(run->name) ? file_find(&arena, run->name)
                        : sources.count           ? sources.at[0]
                                                  : NULL;
-    Bytes source;
-    const uint64_t checksum =
-        path && !file_read(&arena, path, &source) ? hash_bytes(0, source.data, source.size) | 1 : 0;
+    const uint64_t checksum = path ? file_checksum(&arena, path) : 0;
     arena_free(&arena);
     return checksum;
 }

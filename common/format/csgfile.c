@@ -1,5 +1,5 @@
-// Planes, texinfos, side lists and points are stored as they lie in memory, on 8-byte boundaries,
-// so that the reader uses them where they are. The rest is written field by field.
+// Arrays are stored as they lie in memory, on 8-byte boundaries, and the rest field by field. The
+// brushes of a hull come in parcels, which the reader unpacks side by side.
 #include "common/format/csgfile.h"
 
 #include "common/format/sidefile.h"
@@ -8,20 +8,8 @@
 #include <string.h>
 
 #define MAGIC "BWCSG\r\n\032"
-enum { VERSION = 4, ALIGNMENT = 8 };
-
-// No real map comes near this, and squares of it are still far from overflow.
-#define FARTHEST 1e7
-
-typedef struct {
-    Box bounds;
-    int32_t side_count, contents, rank, detail, sight, file, line, entity, brush, has_point;
-    Vec3 point;
-} BrushRecord;
-
-typedef struct {
-    int32_t point_count, plane, texinfo, kind, detail, group;
-} FaceRecord;
+enum { VERSION = 5, ALIGNMENT = 8 };
+enum { PARCEL_SIZE = 16 << 10 }; // some 30 microseconds of unpacking
 
 // Collects the bytes, and if it has a stream, passes them on before they outgrow the cache.
 typedef struct {
@@ -36,17 +24,19 @@ static void pass_on(Writer *writer, const void *data, size_t size) {
     writer->passed += size;
 }
 
-static void put(Writer *writer, const void *data, size_t size) {
-    enum { BATCH = 64 << 10 };
+enum { BATCH = 128 << 10 };
+
+static void pass_on_batch(Writer *writer) {
     Buffer *buffer = &writer->buffer;
-    if (writer->stream && buffer->size + size >= BATCH) {
+    if (writer->stream && buffer->size >= BATCH) {
         pass_on(writer, buffer->data, buffer->size);
         buffer->size = 0;
     }
-    if (writer->stream && size >= BATCH)
-        pass_on(writer, data, size);
-    else
-        buffer_append(buffer, data, size);
+}
+
+static void put(Writer *writer, const void *data, size_t size) {
+    buffer_append(&writer->buffer, data, size);
+    pass_on_batch(writer);
 }
 
 static void start_block(Writer *writer, int count) {
@@ -66,52 +56,42 @@ static void write_strings(Writer *writer, Strings strings) {
         buffer_string(&writer->buffer, strings.at[i]);
 }
 
-// Brushes come in long runs from one source file, so each run names its file once.
-static void write_brushes(Writer *writer, const CsgBrushes *brushes) {
-    Strings files = {0};
-    int side_count = 0;
-    start_block(writer, brushes->count);
-    for (int i = 0; i < brushes->count; i++) {
-        const CsgBrush *brush = &brushes->at[i];
-        const Place place = brush->place;
-        if (place.file && (!files.count || files.at[files.count - 1] != place.file))
-            ARRAY_PUSH(writer->buffer.arena, &files, place.file);
-        const BrushRecord record = {brush->bounds,
-                                    brush->sides.count,
-                                    brush->contents,
-                                    brush->rank,
-                                    brush->detail,
-                                    (int32_t)brush->sight,
-                                    place.file ? files.count - 1 : -1,
-                                    place.line,
-                                    place.entity,
-                                    place.brush,
-                                    place.has_point,
-                                    vec3_widen(place.point)};
-        put(writer, &record, sizeof record);
-        side_count += brush->sides.count;
+static void write_textures(Writer *writer, const Miptexes *textures) {
+    start_block(writer, (int)texture_lump_size(textures));
+    texture_lump_write_directory(&writer->buffer, textures);
+    for (int i = 0; i < textures->count; i++) {
+        texture_lump_write_entry(&writer->buffer, &textures->at[i]);
+        pass_on_batch(writer);
     }
-    start_block(writer, side_count);
-    for (int i = 0; i < brushes->count; i++)
-        put(writer, brushes->at[i].sides.at, (size_t)brushes->at[i].sides.count * sizeof(int));
-    write_strings(writer, files);
 }
 
-static void write_faces(Writer *writer, const CsgFaces *faces) {
-    int point_count = 0;
-    start_block(writer, faces->count);
-    for (int i = 0; i < faces->count; i++) {
-        const CsgFace *face = &faces->at[i];
-        const FaceRecord record = {face->winding.count, face->plane,  face->texinfo,
-                                   (int32_t)face->kind, face->detail, face->group};
-        put(writer, &record, sizeof record);
-        point_count += face->winding.count;
+// Writes a parcel of the first of these brushes, and returns how many it took.
+static int write_parcel(Writer *writer, const CsgPackedBrush *brushes, int count) {
+    CsgPackedBrush sum = {.file = brushes->file};
+    int taken = 0;
+    for (; taken < count && sum.bytes.size < PARCEL_SIZE; taken++) {
+        const CsgPackedBrush *brush = &brushes[taken];
+        if (brush->bytes.size && brush->file != sum.file)
+            break;
+        sum.bytes.size += brush->bytes.size;
+        sum.volume_count += brush->volume_count;
+        sum.face_count += brush->face_count;
     }
-    start_block(writer, point_count);
-    for (int i = 0; i < faces->count; i++) {
-        const Winding winding = faces->at[i].winding;
-        put(writer, winding.points, (size_t)winding.count * sizeof(Vec3));
-    }
+    if (!sum.bytes.size)
+        return taken;
+    buffer_i32(&writer->buffer, (int)sum.bytes.size);
+    buffer_i32(&writer->buffer, sum.volume_count);
+    buffer_i32(&writer->buffer, sum.face_count);
+    buffer_string(&writer->buffer, sum.file ? sum.file : "");
+    for (int i = 0; i < taken; i++)
+        put(writer, brushes[i].bytes.data, brushes[i].bytes.size);
+    return taken;
+}
+
+static void write_hull(Writer *writer, const CsgPackedBrush *brushes, int count) {
+    for (int done = 0; done < count;)
+        done += write_parcel(writer, brushes + done, count - done);
+    buffer_i32(&writer->buffer, 0);
 }
 
 static void write_problems(Buffer *out, Problems problems) {
@@ -145,7 +125,7 @@ static void write_file(Writer *writer, const CsgFile *file) {
         buffer_string(out, file->bspx.at[i].name);
         write_array(writer, file->bspx.at[i].data.data, (int)file->bspx.at[i].data.size, 1);
     }
-    write_array(writer, file->texture_lump.data, (int)file->texture_lump.size, 1);
+    write_textures(writer, &file->textures);
     write_array(writer, file->planes.at, file->planes.count, sizeof(Plane));
     write_array(writer, file->texinfos.at, file->texinfos.count, sizeof(BspTexinfo));
     buffer_i32(out, file->models.count);
@@ -153,10 +133,8 @@ static void write_file(Writer *writer, const CsgFile *file) {
         const CsgModel *model = &file->models.at[i];
         buffer_i32(out, model->entity);
         write_array(writer, &model->bounds, 1, sizeof(Box));
-        for (int hull = 0; hull < MAX_HULLS; hull++) {
-            write_brushes(writer, &model->hulls[hull].brushes);
-            write_faces(writer, &model->hulls[hull].faces);
-        }
+        for (int hull = 0; hull < MAX_HULLS; hull++)
+            write_hull(writer, model->packed[hull].at, model->packed[hull].count);
     }
 }
 
@@ -169,6 +147,8 @@ Bytes csg_file_write(Arena *arena, const CsgFile *file) {
 static bool stream_file(const void *file, FILE *stream) {
     Arena arena = {0};
     Writer writer = {.buffer.arena = &arena, .stream = stream};
+    buffer_reserve(&writer.buffer, 2 * BATCH);
+    setvbuf(stream, NULL, _IONBF, 0);
     write_file(&writer, file);
     pass_on(&writer, writer.buffer.data, writer.buffer.size);
     arena_free(&arena);
@@ -180,9 +160,17 @@ void csg_file_save(Log *log, const char *path, const CsgFile *file) {
 }
 
 typedef struct {
+    CsgPackedBrush packed;
+    const CsgHull *hull;
+    int first_volume, first_face; // its places there
+    bool is_sound;
+} Parcel;
+
+typedef struct {
     Reader in;
     Arena *arena;
     CsgFile file;
+    ARRAY(Parcel) parcels;
 } Loader;
 
 static bool require(Loader *loader, bool truth) {
@@ -192,14 +180,6 @@ static bool require(Loader *loader, bool truth) {
 
 static bool is_index(int index, int count) {
     return index >= 0 && index < count;
-}
-
-static bool is_point(Vec3 point) {
-    return fabs(point.x) < FARTHEST && fabs(point.y) < FARTHEST && fabs(point.z) < FARTHEST;
-}
-
-static bool is_box(Box box) {
-    return is_point(box.mins) && is_point(box.maxs);
 }
 
 static const void *read_block(Loader *loader, int *count, size_t size) {
@@ -232,7 +212,7 @@ static void read_boxes(Loader *loader, Box *boxes, int wanted) {
     const Box *stored = read_block(loader, &count, sizeof(Box));
     for (int i = 0; require(loader, count == wanted) && i < count; i++) {
         boxes[i] = stored[i];
-        require(loader, is_box(stored[i]));
+        require(loader, csg_point_is_sound(stored[i].mins) && csg_point_is_sound(stored[i].maxs));
     }
 }
 
@@ -244,68 +224,36 @@ static Strings read_strings(Loader *loader) {
     return strings;
 }
 
-static CsgBrushes read_brushes(Loader *loader) {
-    int count;
-    const BrushRecord *records = read_block(loader, &count, sizeof(BrushRecord));
-    Ints sides;
-    READ_ARRAY(loader, &sides);
-    const Strings files = read_strings(loader);
-    for (int i = 0; i < sides.count; i++)
-        require(loader, is_index(sides.at[i], loader->file.planes.count));
-
-    CsgBrushes brushes;
-    ARRAY_NEW(loader->arena, &brushes, count);
-    for (int i = 0, used = 0; i < count; used += records[i++].side_count) {
-        const BrushRecord *r = &records[i];
-        if (!require(loader, r->side_count >= 4 && r->side_count <= sides.count - used &&
-                                 is_box(r->bounds) && is_box((Box){r->point, r->point}) &&
-                                 r->detail >= 0 && r->rank >= 0 && r->contents <= CONTENTS_EMPTY &&
-                                 r->contents >= CONTENTS_LADDER &&
-                                 is_index(r->sight, SIGHT_BLOCKED + 1) && r->file >= -1 &&
-                                 r->file < files.count))
+// Finds a hull's parcels, and makes room for what they hold.
+static void read_hull(Loader *loader, CsgHull *hull) {
+    enum { LEAST_SIZE = 16 }; // of a volume or a face
+    Reader *in = &loader->in;
+    int volumes = 0, faces = 0;
+    for (int size; (size = read_count(in, 1)) != 0;) {
+        Parcel parcel = {.hull = hull, .first_volume = volumes, .first_face = faces};
+        CsgPackedBrush *packed = &parcel.packed;
+        packed->volume_count = read_i32(in);
+        packed->face_count = read_i32(in);
+        const char *file = read_string(in, loader->arena);
+        packed->file = *file ? file : NULL;
+        packed->bytes = read_bytes(in, (size_t)size);
+        if (!require(loader, is_index(packed->volume_count, size / LEAST_SIZE) &&
+                                 is_index(packed->face_count, size / LEAST_SIZE)))
             break;
-        brushes.at[i] = (CsgBrush){
-            .sides = {sides.at + used, r->side_count, r->side_count},
-            .bounds = r->bounds,
-            .contents = r->contents,
-            .rank = r->rank,
-            .detail = r->detail,
-            .sight = (CsgSight)r->sight,
-            .place = {r->file < 0 ? NULL : files.at[r->file], r->line, r->entity, r->brush,
-                      r->has_point != 0, vec3_narrow(r->point)},
-        };
+        volumes += packed->volume_count;
+        faces += packed->face_count;
+        ARRAY_PUSH(loader->arena, &loader->parcels, parcel);
     }
-    return brushes;
+    *hull = (CsgHull){{NEW_RAW(loader->arena, CsgBrush, volumes), volumes, volumes},
+                      {NEW_RAW(loader->arena, CsgFace, faces), faces, faces}};
 }
 
-static CsgFaces read_faces(Loader *loader) {
-    const CsgFile *file = &loader->file;
-    int count, point_count;
-    const FaceRecord *records = read_block(loader, &count, sizeof(FaceRecord));
-    const Vec3 *points = read_block(loader, &point_count, sizeof(Vec3));
-    for (int i = 0; i < point_count; i++)
-        require(loader, is_point(points[i]));
-
-    CsgFaces faces;
-    ARRAY_NEW(loader->arena, &faces, count);
-    for (int i = 0, used = 0; i < count; used += records[i++].point_count) {
-        const FaceRecord *r = &records[i];
-        const bool stored = r->kind == FACE_DRAWN || r->kind == FACE_UNLISTED;
-        if (!require(loader,
-                     r->point_count >= 3 && r->point_count <= point_count - used &&
-                         is_index(r->plane, file->planes.count) &&
-                         is_index(r->kind, FACE_STEER + 1) && r->detail >= 0 &&
-                         (stored ? is_index(r->texinfo, file->texinfos.count) : r->texinfo == -1) &&
-                         r->group >= -1 && r->group < file->groups.count))
-            break;
-        faces.at[i] = (CsgFace){{points + used, r->point_count},
-                                r->plane,
-                                r->texinfo,
-                                (CsgFaceKind)r->kind,
-                                r->detail,
-                                r->group};
-    }
-    return faces;
+static void unpack_task(void *context, int index, Worker *worker) {
+    const Loader *loader = context;
+    Parcel *parcel = &loader->parcels.at[index];
+    parcel->is_sound = csg_brushes_unpack(&worker->arena, &loader->file, &parcel->packed,
+                                          parcel->hull->brushes.at + parcel->first_volume,
+                                          parcel->hull->faces.at + parcel->first_face);
 }
 
 static void read_bspx(Loader *loader) {
@@ -326,26 +274,26 @@ static void read_planes(Loader *loader) {
     for (int i = 0; require(loader, planes->count % 2 == 0) && i < planes->count; i += 2) {
         const Plane plane = planes->at[i], twin = plane_flipped(planes->at[i + 1]);
         require(loader, fabs(vec3_dot(plane.normal, plane.normal) - 1) < 1e-6 &&
-                            fabs(plane.dist) < FARTHEST && plane.dist == twin.dist &&
+                            fabs(plane.dist) < CSG_FARTHEST && plane.dist == twin.dist &&
                             vec3_equal(plane.normal, twin.normal));
     }
 }
 
 static void read_textures(Loader *loader) {
     CsgFile *file = &loader->file;
-    Miptexes textures = {0};
     const bool has_palettes = file->target.game->format->has_palettes;
-    require(loader, !texture_lump_read(loader->arena, file->texture_lump, has_palettes, &textures));
+    require(loader,
+            !texture_lump_read(loader->arena, file->texture_lump, has_palettes, &file->textures));
     READ_ARRAY(loader, &file->texinfos);
     for (int i = 0; i < file->texinfos.count; i++) {
         const BspTexinfo *texinfo = &file->texinfos.at[i];
-        require(loader, is_index(texinfo->texture, textures.count));
+        require(loader, is_index(texinfo->texture, file->textures.count));
         for (int k = 0; k < 8; k++)
             require(loader, isfinite(texinfo->axes[k / 4][k % 4]));
     }
 }
 
-static void read_models(Loader *loader) {
+static void read_models(Loader *loader, Worker *worker) {
     CsgFile *file = &loader->file;
     ARRAY_NEW(loader->arena, &file->models, read_count(&loader->in, sizeof(Box)));
     for (int i = 0; require(loader, file->models.count > 0) && i < file->models.count; i++) {
@@ -353,11 +301,13 @@ static void read_models(Loader *loader) {
         model->entity = read_i32(&loader->in);
         require(loader, is_index(model->entity, file->entities.count));
         read_boxes(loader, &model->bounds, 1);
-        for (int hull = 0; hull < MAX_HULLS; hull++) {
-            model->hulls[hull].brushes = read_brushes(loader);
-            model->hulls[hull].faces = read_faces(loader);
-        }
+        for (int hull = 0; hull < MAX_HULLS; hull++)
+            read_hull(loader, &model->hulls[hull]);
     }
+    if (!loader->in.failed)
+        parallel_for(worker, loader->parcels.count, unpack_task, loader);
+    for (int i = 0; i < loader->parcels.count; i++)
+        require(loader, loader->parcels.at[i].is_sound);
 }
 
 static void read_problems(Loader *loader) {
@@ -381,7 +331,7 @@ uint64_t csg_file_source(Arena *arena, const char *path) {
     return bytes_start_with(in.bytes, MAGIC) && read_u32(&in) == VERSION ? read_u64(&in) : 0;
 }
 
-CsgFile csg_file_read(Arena *arena, Log *log, const char *path, Bytes bytes) {
+CsgFile csg_file_read(Arena *arena, Worker *worker, Log *log, const char *path, Bytes bytes) {
     if (!bytes_start_with(bytes, MAGIC))
         log_fatal(log, place_in(path, 0), "this is not a file that csg wrote; run csg again");
     if ((uintptr_t)bytes.data % ALIGNMENT)
@@ -409,7 +359,7 @@ CsgFile csg_file_read(Arena *arena, Log *log, const char *path, Bytes bytes) {
     file->texture_lump = read_lump(&loader);
     read_planes(&loader);
     read_textures(&loader);
-    read_models(&loader);
+    read_models(&loader, worker);
     if (!require(&loader, in->offset == bytes.size))
         log_fatal(log, place_in(path, 0), "the file is damaged or cut short; run csg again");
     return *file;

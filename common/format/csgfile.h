@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/format/entities.h"
+#include "common/format/miptex.h"
 #include "common/game/game.h"
 #include "common/math/winding.h"
 
@@ -56,9 +57,18 @@ typedef struct {
     CsgFaces faces;
 } CsgHull;
 
+// A brush of one hull with its faces, or a run of such from one source file, as x.csg holds them.
+typedef struct {
+    Bytes bytes;
+    const char *file;
+    int volume_count, face_count;
+} CsgPackedBrush;
+
+// csg gives the writer `packed`, and the reader gives bsp `hulls`.
 typedef struct {
     int entity; // an index into the file's `entities`
     Box bounds; // as the BSP stores them
+    ARRAY(CsgPackedBrush) packed[MAX_HULLS];
     CsgHull hulls[MAX_HULLS];
 } CsgModel;
 
@@ -74,7 +84,8 @@ typedef struct {
 
     Planes planes; // in pairs, as a PlaneTable has them
     ARRAY(BspTexinfo) texinfos;
-    Bytes texture_lump;
+    Miptexes textures;
+    Bytes texture_lump;     // the same, from the reader
     ARRAY(CsgModel) models; // the world first
     ARRAY(BspxLump) bspx;   // finished lumps to pass on
 
@@ -88,7 +99,24 @@ Bytes csg_file_write(Arena *arena, const CsgFile *file);
 void csg_file_save(Log *log, const char *path, const CsgFile *file);
 
 // Checks every index and number. A damaged or stale file is fatal. The result points into `bytes`.
-CsgFile csg_file_read(Arena *arena, Log *log, const char *path, Bytes bytes);
+CsgFile csg_file_read(Arena *arena, Worker *worker, Log *log, const char *path, Bytes bytes);
 
 // A file's source_checksum alone; 0 if there is no such file.
 uint64_t csg_file_source(Arena *arena, const char *path);
+
+// csgpack.c
+
+// No real map comes near this, and squares of it are still far from overflow.
+#define CSG_FARTHEST 1e7
+
+static inline bool csg_point_is_sound(Vec3 point) {
+    return fabs(point.x) < CSG_FARTHEST && fabs(point.y) < CSG_FARTHEST &&
+           fabs(point.z) < CSG_FARTHEST;
+}
+
+// Call from a task. A volume with no sides is left out, but the faces still take its `detail`.
+CsgPackedBrush csg_brush_pack(Worker *worker, const CsgBrush *volume, const CsgFaces *faces);
+
+// Fills as many volumes and faces as `packed` counts. False if they are not sound within `file`.
+bool csg_brushes_unpack(Arena *arena, const CsgFile *file, const CsgPackedBrush *packed,
+                        CsgBrush *volumes, CsgFace *faces);

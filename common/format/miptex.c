@@ -77,17 +77,48 @@ void miptex_make_mips(Arena *arena, Miptex *texture) {
     }
 }
 
+static size_t written_size(const Miptex *texture) {
+    size_t size = MIPTEX_HEADER_SIZE;
+    for (int level = 0; level < 4 && texture->mips[0]; level++)
+        size += mip_size(texture, level);
+    return texture->mips[0] && texture->palette ? size + 2 + PALETTE_SIZE + 2 : size;
+}
+
+// With its padding. A texture that is marked as missing has no entry.
+static size_t entry_size(const Miptex *texture) {
+    return texture->width || texture->name[0] ? (written_size(texture) + 3) / 4 * 4 : 0;
+}
+
+size_t texture_lump_size(const Miptexes *textures) {
+    size_t size = 4 + 4 * (size_t)textures->count;
+    for (int i = 0; i < textures->count; i++)
+        size += entry_size(&textures->at[i]);
+    return size;
+}
+
+void texture_lump_write_directory(Buffer *out, const Miptexes *textures) {
+    buffer_i32(out, textures->count);
+    size_t offset = 4 + 4 * (size_t)textures->count;
+    for (int i = 0; i < textures->count; i++) {
+        const size_t size = entry_size(&textures->at[i]);
+        buffer_u32(out, size ? (uint32_t)offset : UINT32_MAX);
+        offset += size;
+    }
+}
+
+void texture_lump_write_entry(Buffer *out, const Miptex *texture) {
+    if (!entry_size(texture))
+        return;
+    miptex_write(out, texture);
+    buffer_extend(out, entry_size(texture) - written_size(texture));
+}
+
 Bytes texture_lump_write(Arena *arena, const Miptexes *textures) {
     Buffer out = {.arena = arena};
-    buffer_i32(&out, textures->count);
-    buffer_extend(&out, 4 * (size_t)textures->count);
-    for (int i = 0; i < textures->count; i++) {
-        const bool missing = !textures->at[i].width && !textures->at[i].name[0];
-        store_u32(out.data + 4 + 4 * i, missing ? UINT32_MAX : (uint32_t)out.size);
-        if (!missing)
-            miptex_write(&out, &textures->at[i]);
-        buffer_align(&out, 4);
-    }
+    buffer_reserve(&out, texture_lump_size(textures));
+    texture_lump_write_directory(&out, textures);
+    for (int i = 0; i < textures->count; i++)
+        texture_lump_write_entry(&out, &textures->at[i]);
     return buffer_bytes(&out);
 }
 

@@ -35,5 +35,10 @@ void miptex_make_mips(Arena *arena, Miptex *texture);
 const char *texture_lump_read(Arena *arena, Bytes lump, bool has_palettes, Miptexes *textures);
 Bytes texture_lump_write(Arena *arena, const Miptexes *textures);
 
+// To write that lump piece by piece: its directory, and then an entry for each texture.
+size_t texture_lump_size(const Miptexes *textures);
+void texture_lump_write_directory(Buffer *out, const Miptexes *textures);
+void texture_lump_write_entry(Buffer *out, const Miptex *texture);
+
 // The colours of a texture's indices: its own palette, or else Quake's.
 void miptex_colours(const Miptex *texture, uint8_t colours[256][3]);

@@ -26,7 +26,7 @@ static void save_maze(uint64_t seed) {
 static void build_world(Worker *worker, bool for_vis) {
     Arena *arena = test_arena();
     Log log = {0};
-    const CsgFile csg = csg_file_read(arena, &log, "m.csg", slurp("m.csg"));
+    const CsgFile csg = csg_file_read(arena, worker, &log, "m.csg", slurp("m.csg"));
     const Game *game = csg.target.game;
     const CsgHull *input = &csg.models.at[WORLD].hulls[DRAW_HULL];
     const NodeArenas nodes = node_arenas_new(worker);

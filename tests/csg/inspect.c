@@ -12,9 +12,9 @@ Built build_saved(const char *flags) {
     Built built = {.output = SUCCEEDS("csg m %s", flags)};
     Log *log = NEW(test_arena(), Log, 1);
     log->terminal = stdout;
-    built.file = csg_file_read(test_arena(), log, "m.csg", slurp("m.csg"));
-    CHECK(!texture_lump_read(test_arena(), built.file.texture_lump,
-                             built.file.target.game->format->has_palettes, &built.textures));
+    built.file =
+        csg_file_read(test_arena(), pool_start(test_arena(), 1), log, "m.csg", slurp("m.csg"));
+    built.textures = built.file.textures;
     return built;
 }
 

@@ -39,9 +39,17 @@ static Bytes essence(Built built) {
     buffer_append(&out, entities.data, entities.size);
     built.file.entities.count = 0;
     built.file.source_checksum = 0;
-    for (int hull = 0; hull < MAX_HULLS; hull++)
-        for (int i = 0; i < built.file.models.at[0].hulls[hull].brushes.count; i++)
-            built.file.models.at[0].hulls[hull].brushes.at[i].place = NOWHERE;
+    Worker *worker = pool_start(test_arena(), 1);
+    for (int i = 0; i < built.file.models.count * MAX_HULLS; i++) {
+        CsgModel *model = &built.file.models.at[i / MAX_HULLS];
+        const CsgHull *hull = &model->hulls[i % MAX_HULLS];
+        for (int k = 0; k < hull->brushes.count; k++) {
+            hull->brushes.at[k].place = NOWHERE;
+            ARRAY_PUSH(
+                test_arena(), &model->packed[i % MAX_HULLS],
+                csg_brush_pack(worker, &hull->brushes.at[k], k ? &(CsgFaces){0} : &hull->faces));
+        }
+    }
     const Bytes rest = csg_file_write(test_arena(), &built.file);
     buffer_append(&out, rest.data, rest.size);
     return buffer_bytes(&out);

@@ -2,7 +2,6 @@
 #include "tests/fuzz/fuzz.h"
 
 void fuzz_parser(Arena *arena, Log *log, Worker *worker, Bytes input) {
-    (void)worker;
-    const CsgFile file = csg_file_read(arena, log, "input.csg", input);
+    const CsgFile file = csg_file_read(arena, worker, log, "input.csg", input);
     csg_file_write(arena, &file);
 }
