@@ -7,7 +7,7 @@
 
 static Map read_map(Run *run, const CsgJob *job, CsgOptions *options) {
     run_pass(run, "read");
-    Map map = {.last_axis_wins = !options->first_axis_wins};
+    Map map = {.last_axis_wins = !options->first_axis_wins, .worker = job->worker};
     map_load(job->arena, job->log, &map,
              map_find_source(job->arena, job->log, run->name, job->stem));
     for (int i = 0; i < options->added_maps.count; i++)

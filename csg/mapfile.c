@@ -1,22 +1,9 @@
-// The text of a .map, in any dialect: keys, then the line of a brush's side, then the braces around
-// them and the files that they include.
+// The text of a .map, in any dialect: keys, and then the braces around them and the files that they
+// include.
 #include "common/sys/file.h"
-#include "csg/map.h"
+#include "csg/mapreader.h"
 
 #include <string.h>
-
-typedef struct {
-    Arena *arena;
-    Log *log;
-    Map *map;
-    Scanner in;
-    ARRAY(Scanner) includers; // outermost first
-    ARRAY(MapSide) sides;     // of the brush being read
-    Place brush;              // where that starts
-    int side_index;           // within it
-    bool primitives;          // it is Radiant's brushDef
-    bool told_commas;         // the warning about decimal commas has been given
-} MapReader;
 
 // Editors disagree about backslashes: to most they are plain text, so a path may end in one, while
 // TrenchBroom writes \" for a quote. What follows a quote on its line tells which is meant.
@@ -82,7 +69,7 @@ static void refuse_line(Log *log, Scanner *in, Place place, const char *key, con
 // Some tools write the world's class twice. Any other repeat is likely to be two entities.
 static void check_second_class(Log *log, Place place, const Entity *entity, const char *classname) {
     const KeyValue *first = entity_pair(entity, "classname");
-    if (first && !(text_equal(first->value, classname) && text_equal(classname, "worldspawn")))
+    if (!(text_equal(first->value, classname) && text_equal(classname, "worldspawn")))
         log_warning(log, place,
                     "this classname replaces the one on line %d; if they are two entities, put } "
                     "and { between them",
@@ -113,210 +100,19 @@ void pair_read(Arena *arena, Log *log, Scanner *in, Entity *entity) {
         refuse_line(log, in, place, key, "has a value that is not in quotes");
         return;
     }
-    if (text_equal(key, "classname"))
-        check_second_class(log, place, entity, value);
-    entity_remove(entity, key);
+    if (entity_pair(entity, key)) {
+        if (text_equal(key, "classname"))
+            check_second_class(log, place, entity, value);
+        entity_remove(entity, key);
+    }
     ARRAY_PUSH(arena, &entity->pairs, (KeyValue){key, value, place.line});
-}
-
-static Place line_place(const MapReader *reader) {
-    Place place = reader->brush;
-    place.line = reader->in.line;
-    return place;
-}
-
-static bool complain(MapReader *reader, const char *wanted) {
-    Scanner rest = reader->in;
-    scanner_skip_line(&rest);
-    if (!scanner_skip_space(&rest))
-        log_fatal(reader->log, line_place(reader),
-                  "the file ends inside face %d; it was cut short, so save the map again",
-                  reader->side_index);
-    log_error(reader->log, line_place(reader),
-              "face %d has %s where %s should be; mend the line, or delete the brush and draw it "
-              "again",
-              reader->side_index, scanner_describe(reader->arena, &reader->in), wanted);
-    return false;
-}
-
-static bool expect(MapReader *reader, char bracket) {
-    return scanner_take(&reader->in, bracket) ||
-           complain(reader, (const char[]){'\'', bracket, '\'', '\0'});
-}
-
-static bool ends_number(const char *at) {
-    return (unsigned char)*at <= ' ' || strchr(")]}(;/", *at) || blank_length(at);
-}
-
-// Most numbers of most maps are small integers followed by a space.
-static bool scan_small_integer(Scanner *in, double *value) {
-    const bool negative = *in->at == '-';
-    const char *digits = in->at + negative, *at = digits;
-    int magnitude = 0;
-    while (char_is_digit(*at) && at - digits < 9)
-        magnitude = magnitude * 10 + (*at++ - '0');
-    if (at == digits || (unsigned char)*at > ' ')
-        return false;
-    *value = negative ? -magnitude : magnitude;
-    in->at = at;
-    return true;
-}
-
-// Some editors follow the system's language and write 0,5. Spaces part the numbers, so that has
-// only one reading.
-static bool scan_comma_number(MapReader *reader, double *value) {
-    Scanner ahead = reader->in;
-    char *word = text_copy(reader->arena, scanner_word(reader->arena, &ahead, ")]"));
-    char *comma = strchr(word, ',');
-    if (!comma || !char_is_digit(comma[1]))
-        return false;
-    *comma = '.';
-    if (!parse_number(word, value))
-        return false;
-    if (!reader->told_commas)
-        log_warning(reader->log, line_place(reader),
-                    "numbers are written with a decimal comma, so %s is read as %s; set the "
-                    "editor's language to one that writes a point",
-                    scanner_describe(reader->arena, &reader->in), word);
-    reader->told_commas = true;
-    reader->in = ahead;
-    return true;
-}
-
-static bool scan_any_number(MapReader *reader, double *value) {
-    scanner_skip_blanks(&reader->in);
-    if (scan_small_integer(&reader->in, value))
-        return true;
-    const char *end = reader->in.at;
-    if (!scan_number(&end, value) || !ends_number(end))
-        return scan_comma_number(reader, value);
-    reader->in.at = end;
-    return true;
-}
-
-// An editor that divides by zero while aligning a texture writes "nan", "inf" or "-1.#IND". The
-// brush is sound, so such a number is kept as NaN, and the texture is aligned afresh later.
-static bool scan_lost_number(MapReader *reader, double *value) {
-    Scanner ahead = reader->in;
-    const char *word = scanner_word(reader->arena, &ahead, "]");
-    word += *word == '-' || *word == '+';
-    if (!text_starts_alike(word, "nan") && !text_starts_alike(word, "inf") &&
-        !text_starts(word, "1.#"))
-        return false;
-    reader->in = ahead;
-    *value = NAN;
-    return true;
-}
-
-static bool read_alignment_numbers(MapReader *reader, double *values, int count) {
-    for (int i = 0; i < count; i++)
-        if (!scan_any_number(reader, &values[i]) && !scan_lost_number(reader, &values[i]))
-            return complain(reader, "a number of the texture's alignment");
-    return true;
-}
-
-static bool read_point(MapReader *reader, Vec3 *point) {
-    if (!expect(reader, '('))
-        return false;
-    for (int i = 0; i < 3; i++)
-        if (!scan_any_number(reader, &point->v[i]))
-            return complain(reader, "a coordinate");
-    return expect(reader, ')');
-}
-
-static bool read_valve_axis(MapReader *reader, Vec3 *axis, double *offset) {
-    return expect(reader, '[') && read_alignment_numbers(reader, axis->v, 3) &&
-           read_alignment_numbers(reader, offset, 1) && expect(reader, ']');
-}
-
-static bool read_texture(MapReader *reader, MapSide *side) {
-    const char next = scanner_skip_blanks(&reader->in);
-    if (!next || next == '\n')
-        return complain(reader, "a texture's name");
-    const bool nameless = next == '[' && blank_length(reader->in.at + 1);
-    const Bytes name = nameless ? (Bytes){0} : scanner_span(&reader->in, "");
-    side->texture = map_texture_index(reader->arena, reader->map,
-                                      name.size ? name : bytes_of_text("__TB_empty"));
-    return true;
-}
-
-static bool read_projection(MapReader *reader, MapSide *side) {
-    TextureAlignment alignment;
-    Vec3 u = {0}, v = {0};
-    const bool has_axes = scanner_skip_blanks(&reader->in) == '[';
-    const bool has_offsets = has_axes ? read_valve_axis(reader, &u, &alignment.offset[0]) &&
-                                            read_valve_axis(reader, &v, &alignment.offset[1])
-                                      : read_alignment_numbers(reader, alignment.offset, 2);
-    if (!has_offsets || !read_alignment_numbers(reader, &alignment.rotation, 1) ||
-        !read_alignment_numbers(reader, alignment.scale, 2))
-        return false;
-    if (has_axes)
-        side->projection = projection_valve(u, v, alignment);
-    else if (fabs(alignment.rotation) < 1e9) // otherwise it stays zero, and is replaced later
-        side->projection =
-            projection_standard(side_direction(side), alignment, reader->map->last_axis_wins);
-    return true;
-}
-
-static bool read_matrix(MapReader *reader, MapSide *side) {
-    Vec3 rows[2];
-    if (!expect(reader, '(') || !read_point(reader, &rows[0]) || !read_point(reader, &rows[1]) ||
-        !expect(reader, ')'))
-        return false;
-    side->projection = projection_of_matrix(side_direction(side), rows);
-    side->in_tiles = true;
-    return true;
-}
-
-// Other games add numbers that mean nothing here: Hexen 2 one, Quake 2 three, Daikatana six. Any
-// other count means that the numbers before them were not what they seemed.
-static bool read_tail(MapReader *reader) {
-    Scanner *in = &reader->in;
-    int count = 0;
-    for (double unused; !scanner_at_line_end(in) && *in->at != '(' && *in->at != '}'; count++)
-        if (!scan_any_number(reader, &unused))
-            return complain(reader, "the end of the line");
-    if (count != 0 && count != 1 && count != 3 && count != 6) {
-        log_error(
-            reader->log, line_place(reader),
-            "face %d has %d numbers too many; mend the line, or save the map in the Valve 220 "
-            "or standard format",
-            reader->side_index, count);
-        return false;
-    }
-    return true;
-}
-
-// QuArK ends a face with //TX1 or //TX2 to say that its points place the texture too.
-static void read_quark_mark(const Scanner *in, MapSide *side) {
-    const char *mark = in->at + strspn(in->at, "/;");
-    if (mark > in->at && text_starts(mark, "TX") && (mark[2] == '1' || mark[2] == '2'))
-        side->projection = projection_of_points(side->points, mark[2] - '0');
-}
-
-// False, with an error, if the line is not a face. The scanner is then somewhere within it.
-static bool read_side(MapReader *reader, MapSide *side) {
-    *side = (MapSide){.line = reader->in.line};
-    for (int i = 0; i < 3; i++) {
-        Scanner ahead = reader->in; // a point may start a new line
-        if (scanner_skip_blanks(&ahead) != '(' && scanner_skip_space(&ahead) == '(')
-            reader->in = ahead;
-        if (!read_point(reader, &side->points[i]))
-            return false;
-    }
-    const bool textured = reader->primitives
-                              ? read_matrix(reader, side) && read_texture(reader, side)
-                              : read_texture(reader, side) && read_projection(reader, side);
-    if (!textured || !read_tail(reader))
-        return false;
-    read_quark_mark(&reader->in, side);
-    return true;
 }
 
 static void open_file(MapReader *reader, Place from, const char *path) {
     Map *map = reader->map;
     map_check_limit(reader->log, from, ++map->file_count, MAX_MAP_FILES, "files in the map");
     reader->in = scanner_open(reader->arena, reader->log, path, SCAN_ALL_COMMENTS);
+    reader->ahead = (Lookahead){.end = reader->in.at};
     map->size += reader->in.text.size;
     map_check_limit(reader->log, from, (int)(map->size >> 20), MAX_FILE_MEGABYTES,
                     "megabytes of text in the map");
@@ -331,10 +127,10 @@ static void include_file(MapReader *reader) {
     if (!path)
         log_fatal(reader->log, place, "the included file %s is missing; put it beside the map",
                   name);
-    ARRAY_PUSH(arena, &reader->includers, reader->in);
+    ARRAY_PUSH(arena, &reader->includers, (Includer){reader->in, reader->ahead});
     const char *whole_path = platform_absolute_path(arena, path);
     for (int i = 0; i < reader->includers.count; i++)
-        if (text_equal(platform_absolute_path(arena, reader->includers.at[i].file), whole_path))
+        if (text_equal(platform_absolute_path(arena, reader->includers.at[i].in.file), whole_path))
             log_fatal(reader->log, place, "%s includes itself; remove this $include", name);
     map_check_limit(reader->log, place, reader->includers.count, MAX_INCLUDE_DEPTH,
                     "nested includes");
@@ -345,12 +141,15 @@ static void include_file(MapReader *reader) {
 static char peek(MapReader *reader) {
     for (;;) {
         const char next = scanner_skip_space(&reader->in);
-        if (next == '$' && text_starts_alike(reader->in.at, "$include"))
+        if (next == '$' && text_starts_alike(reader->in.at, "$include")) {
             include_file(reader);
-        else if (!next && reader->includers.count)
-            reader->in = reader->includers.at[--reader->includers.count];
-        else
+        } else if (!next && reader->includers.count) {
+            const Includer *includer = &reader->includers.at[--reader->includers.count];
+            reader->in = includer->in;
+            reader->ahead = includer->ahead;
+        } else {
             return next;
+        }
     }
 }
 
@@ -395,7 +194,7 @@ static bool read_sides(MapReader *reader, Place place) {
                         "faces in the map");
         ARRAY_RESERVE(reader->arena, &reader->sides, 1);
         reader->side_index = index;
-        if (read_side(reader, &reader->sides.at[reader->sides.count])) {
+        if (side_read(reader, &reader->sides.at[reader->sides.count])) {
             reader->sides.count++;
         } else {
             sound = false;
@@ -412,6 +211,12 @@ static void read_brush(MapReader *reader, MapEntity *entity, Place place) {
     if (first == '"')
         log_fatal(reader->log, entity->keys.place,
                   "this entity is never closed; add the missing } before line %d", place.line);
+    MapBrush brush = {.place = place};
+    if (first == '(' && lookahead_take(reader, &brush)) {
+        entity->has_model = true;
+        ARRAY_PUSH(reader->arena, &entity->brushes, brush);
+        return;
+    }
     if (first == 'p' && text_starts(reader->in.at, "patchDef")) {
         skip_patch(reader, place);
         return;

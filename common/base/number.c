@@ -6,17 +6,21 @@
 
 typedef struct {
     uint64_t mantissa;
-    int digits;   // counted from the first that is not 0
     int exponent; // of ten
+    bool is_long; // the mantissa has outgrown a double's
 } Decimal;
 
 // Reads a run of digits into the mantissa; each moves the exponent by `step`.
-static const char *scan_digits(const char *at, Decimal *decimal, int step) {
+static inline const char *scan_digits(const char *start, Decimal *decimal, int step) {
+    const char *at = start;
+    uint64_t mantissa = decimal->mantissa, seen = 0;
     for (; char_is_digit(*at); at++) {
-        decimal->digits += decimal->digits || *at != '0';
-        decimal->mantissa = decimal->mantissa * 10 + (uint64_t)(*at - '0');
-        decimal->exponent += step;
+        mantissa = mantissa * 10 + (uint64_t)(*at - '0');
+        seen |= mantissa;
     }
+    decimal->mantissa = mantissa;
+    decimal->exponent += step * (int)(at - start);
+    decimal->is_long |= seen >> 53 != 0;
     return at;
 }
 
@@ -51,12 +55,12 @@ bool scan_number(const char **cursor, double *value) {
     // strtod would. Nearly every number in a map is of this kind.
     double size;
     const int power = decimal.exponent < 0 ? -decimal.exponent : decimal.exponent;
-    if (decimal.digits > 19 || decimal.mantissa >> 53 || (size_t)power >= COUNT_OF(powers))
+    if (decimal.is_long || (size_t)power >= COUNT_OF(powers))
         size = strtod(start, NULL);
     else if (decimal.exponent < 0)
-        size = (double)decimal.mantissa / powers[power];
+        size = (double)(int64_t)decimal.mantissa / powers[power];
     else
-        size = (double)decimal.mantissa * powers[power];
+        size = (double)(int64_t)decimal.mantissa * powers[power];
     if (!isfinite(size))
         return false;
     *value = **cursor == '-' ? 0 - size : size;
