@@ -2,6 +2,7 @@
 #pragma once
 
 #include "csg/csg.h"
+#include "csg/extent.h"
 
 // Adds a plane that only touches the brush, unless one of the sides looks the same way.
 static inline void add_bevel(Arena *arena, BrushSides *sides, Vec3 normal, Vec3 point) {
@@ -34,6 +35,7 @@ typedef struct {
     Box box;
     int axial[6]; // the plane on each side of the box, -x +x -y +y -z +z, or -1
     Ints oblique; // the other planes
+    bool is_flat; // so is its box, and it has no faces
 
     // Two buffers, between which a face is clipped to and fro.
     int capacity;
@@ -56,6 +58,12 @@ static inline int box_side_of_normal(Vec3 normal) {
     return normal.x > 0;
 }
 
+static inline Vec3 box_side_normal(int side) {
+    static const Vec3 normals[6] = {{{-1, 0, 0}}, {{1, 0, 0}},  {{0, -1, 0}},
+                                    {{0, 1, 0}},  {{0, 0, -1}}, {{0, 0, 1}}};
+    return normals[side];
+}
+
 Polyhedron polyhedron_of_planes(Arena *scratch, const Plane *planes, int count);
 Polyhedron polyhedron_of_hull(Arena *scratch, const CsgScene *scene, const BrushHull *hull);
 
@@ -64,21 +72,21 @@ PolyhedronFace polyhedron_face(Polyhedron *poly, int plane);
 
 // boxtree.c
 
-// A tree of boxes, in depth-first order, so that a search needs no stack.
 typedef struct {
-    Box box;
-    int after; // the next node that is not below this one
-    int item;  // -1 unless it is a leaf
-} BoxNode;
+    const Extent *boxes;
+    int count;
+} BoxLevel;
 
 typedef struct {
-    BoxNode *nodes;
-    int count;
+    const int *items;   // the index of each box of the lowest level
+    BoxLevel levels[6]; // enough for MAX_MAP_BRUSHES
+    int top;
 } BoxTree;
 
 // Empty boxes are left out.
-BoxTree box_tree_build(Arena *arena, const Box *boxes, int count);
-// Appends the index of each box that overlaps or touches `box`.
+BoxTree box_tree_build(Arena *arena, Worker *worker, const Box *boxes, int count);
+// Appends the index of each box that overlaps or touches `box`. For one that is inside out, with
+// its corners swapped, these are the boxes that hold it.
 void box_tree_find(Arena *arena, const BoxTree *tree, Box box, Ints *found);
 
 // contents.c
@@ -97,11 +105,12 @@ typedef enum {
     CONTACT_INSIDE, // the other brush is on both sides of the face
     CONTACT_FLUSH,  // it has a face in the same plane that looks the same way
     CONTACT_FACING, // it has one that looks the other way
+    CONTACT_COUNT,
 } FaceContact;
 
-// Both brushes are of one model, in the scene's array.
-ClipEffect effect_on_face(const CsgJob *job, int hull, const Brush *own, const Brush *other,
-                          FaceContact contact);
+// Sets the ClipEffect for each contact. Both brushes are of one model, in the scene's array.
+void effects_on_faces(const CsgJob *job, int hull, const Brush *own, const Brush *other,
+                      uint8_t effects[CONTACT_COUNT]);
 
 // The kind of face that a side of a brush makes, once the brush and its entity have had their say.
 int side_face_kind(const CsgScene *scene, const Brush *brush, int side);
@@ -111,7 +120,7 @@ int side_face_kind(const CsgScene *scene, const Brush *brush, int side);
 // A convex part of a face. Most are rectangles along the axes, and those are cut as boxes, with no
 // points at all.
 typedef struct {
-    Box box;
+    Extent box;
     Winding winding; // no polygon if the box itself is the fragment
 } Fragment;
 
@@ -121,23 +130,18 @@ typedef struct {
     double epsilon;
 } ClipPlane;
 
-// The plane of the face, and room to work in.
+// Another brush of the model, whose hull touches the one that is being cut.
 typedef struct {
-    Arena *scratch;
-    Vec3 normal;
-    double side_epsilons[6]; // of the clip planes -x +x -y +y -z +z
-    ARRAY(ClipPlane) active;
-    ARRAY(Fragment) outside; // what the latest cut left
-} Clipper;
-
-typedef struct {
-    Box bounds; // of its hull
+    Extent bounds;
     const Brush *brush;
+    const int *planes; // as its BrushHull has them
+    int count, axial_count;
+    uint8_t effects[CONTACT_COUNT];
 } BrushNeighbour;
 
 // A neighbour that covers some of a face: the part within its bounds and behind all of its planes.
 typedef struct {
-    const BrushNeighbour *neighbour;
+    const BrushNeighbour *neighbour; // null if it turned out not to
     ClipEffect effect;
     int first_plane, plane_count;
 } Cutter;
@@ -145,10 +149,10 @@ typedef struct {
 // A fragment of a face, and the cutters that it has yet to meet.
 typedef struct {
     Fragment fragment;
+    const Cutter *cutters;
+    int count;
     CsgFaceKind kind;
     int group;
-    const Cutter *const *cutters;
-    int count;
 } PendingFragment;
 
 // Cuts the faces of one brush in one hull.
@@ -157,14 +161,22 @@ typedef struct {
     const CsgScene *scene;
     const Brush *brush;
     int hull;
-    ARRAY(BrushNeighbour) neighbours; // the other brushes of its model that its hull touches
-    Arena *results;                   // for the points of `faces`
-    CsgFaces faces;                   // all that is left so far
+    ARRAY(BrushNeighbour) neighbours;
+    Arena *results; // for the points of `faces`
+    Arena *scratch; // for all the arrays
+    CsgFaces faces; // all that is left so far
 
-    // Kept from face to face. Like the other arrays, they are in the clipper's scratch.
-    Clipper clipper;
+    // Of the face that is being cut.
+    Vec3 normal;
+    Extent epsilons; // of a clip plane on each side of a box
+
+    // Room to work in, kept from face to face.
+    Ints met;
     ARRAY(Cutter) cutters;
-    ARRAY(ClipPlane) planes;
+    ARRAY(Cutter) ordered;
+    ARRAY(ClipPlane) planes; // of all the cutters
+    ARRAY(ClipPlane) active; // of one cut...
+    Windings outside;        // ...and what each of them takes off
     ARRAY(PendingFragment) stack;
 } Carver;
 

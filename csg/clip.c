@@ -32,7 +32,8 @@ static const BoxTree *build_model_trees(const CsgJob *job, Arena *arena, const C
     BoxTree *trees = NEW(arena, BoxTree, scene->models.count);
     for (int i = 0; i < scene->models.count; i++) {
         const BrushModel *model = &scene->models.at[i];
-        trees[i] = box_tree_build(arena, boxes + model->first_brush, model->brush_count);
+        trees[i] =
+            box_tree_build(arena, job->worker, boxes + model->first_brush, model->brush_count);
     }
     check_crowding(job, scene, trees, boxes);
     return trees;
@@ -93,29 +94,21 @@ static Winding corners_of(Arena *arena, const CsgScene *scene, const Brush *brus
     return (Winding){corners.at, corners.count};
 }
 
-// Walks the brushes whose bounds hold this one's, until enough have been seen and one buries it.
 static void bury_task(void *context, int index, Worker *worker) {
     const BuryPass *pass = context;
     const Brush *brush = &pass->scene->brushes.at[index];
     const Brush *first = &pass->scene->brushes.at[pass->scene->models.at[brush->model].first_brush];
-    const BoxTree *tree = &pass->trees[brush->model];
     const Box own = brush->hulls[0].bounds;
     if (!brush->hulls[0].count || !is_plain_solid(brush))
         return;
-    ARRAY(const Brush *) around = {0};
-    Winding corners = {0};
-    for (int i = 0, tried = 0; i < tree->count && !pass->buried[index];) {
-        const BoxNode *node = &tree->nodes[i];
-        const bool holds = box_holds(node->box, own.mins) && box_holds(node->box, own.maxs);
-        i = holds ? i + 1 : node->after;
-        if (!holds || node->item < 0 || first + node->item == brush)
-            continue;
-        ARRAY_PUSH(&worker->scratch, &around, first + node->item);
-        if (around.count == HEAP_DEPTH)
-            corners = corners_of(&worker->scratch, pass->scene, brush);
-        for (; corners.count && tried < around.count; tried++)
-            pass->buried[index] |= buries(around.at[tried], brush, corners);
-    }
+    Ints around = {0}; // itself too
+    box_tree_find(&worker->scratch, &pass->trees[brush->model], (Box){own.maxs, own.mins}, &around);
+    if (around.count <= HEAP_DEPTH)
+        return;
+    const Winding corners = corners_of(&worker->scratch, pass->scene, brush);
+    for (int i = 0; i < around.count && corners.count && !pass->buried[index]; i++)
+        pass->buried[index] =
+            first + around.at[i] != brush && buries(first + around.at[i], brush, corners);
 }
 
 void brushes_drop_buried(const CsgJob *job, CsgScene *scene) {
@@ -151,16 +144,26 @@ static bool is_in_hull(const Brush *brush, int hull) {
 static void find_neighbours(Carver *carver, const Ints *nearby) {
     const CsgScene *scene = carver->scene;
     const Brush *first = &scene->brushes.at[scene->models.at[carver->brush->model].first_brush];
-    const Box reach = box_padded(carver->brush->hulls[carver->hull].bounds, CSG_EPSILON);
+    const Extent reach =
+        extent_of_box(box_padded(carver->brush->hulls[carver->hull].bounds, CSG_EPSILON));
     carver->neighbours.count = 0;
-    ARRAY_RESERVE(carver->clipper.scratch, &carver->neighbours, nearby->count);
+    ARRAY_RESERVE(carver->scratch, &carver->neighbours, nearby->count);
+    int *met = NEW_RAW(carver->scratch, int, nearby->count), count = 0;
     for (int i = 0; i < nearby->count; i++) {
         const Brush *other = first + nearby->at[i];
-        const Box *bounds = &other->hulls[carver->hull].bounds;
-        if (other != carver->brush && is_in_hull(other, carver->hull) &&
-            box_overlaps(reach, *bounds))
-            carver->neighbours.at[carver->neighbours.count++] = (BrushNeighbour){*bounds, other};
+        met[count] = nearby->at[i];
+        count += (other != carver->brush) & is_in_hull(other, carver->hull) &
+                 extent_meets(reach, extent_of_box(other->hulls[carver->hull].bounds));
     }
+    for (int i = 0; i < count; i++) {
+        BrushNeighbour *neighbour = &carver->neighbours.at[i];
+        const Brush *other = first + met[i];
+        const BrushHull *hull = &other->hulls[carver->hull];
+        *neighbour = (BrushNeighbour){extent_of_box(hull->bounds), other, hull->planes, hull->count,
+                                      hull->axial_count};
+        effects_on_faces(carver->job, carver->hull, carver->brush, other, neighbour->effects);
+    }
+    carver->neighbours.count = count;
 }
 
 static void carve_side(Carver *carver, int index, const Fragment *fragment) {
@@ -198,7 +201,6 @@ static CsgBrush start_volume(const Brush *brush, int hull) {
     const bool blocks = contents == CONTENTS_VISBLOCKER; // and leaves a liquid around it as it is
     const int rank = hull ? brush->clip_rank : brush->rank;
     return (CsgBrush){
-        .bounds = box_empty(),
         .contents = contents_as_stored(contents),
         .rank = blocks ? 0 : rank,
         .detail = hull ? brush->props->clip_detail : brush->detail,
@@ -220,25 +222,41 @@ static void add_back_faces(Carver *carver) {
             face.kind = FACE_NULL;
             face.texinfo = -1;
         }
-        ARRAY_PUSH(carver->clipper.scratch, &carver->faces, face);
+        ARRAY_PUSH(carver->scratch, &carver->faces, face);
     }
+}
+
+// False if the plane is redundant.
+static bool fragment_of_side(Polyhedron *poly, int plane, Fragment *fragment) {
+    if (poly->oblique.count) {
+        const Winding winding = polyhedron_face(poly, plane).winding;
+        if (winding.count)
+            *fragment = fragment_of_winding(winding);
+        return winding.count;
+    }
+    const int side = box_side_of_normal(poly->planes[plane].normal);
+    Box box = poly->box;
+    box.mins.v[side / 2] = box.maxs.v[side / 2] = (side % 2 ? box.maxs : box.mins).v[side / 2];
+    *fragment = (Fragment){extent_of_box(box)};
+    return poly->axial[side] == plane && !poly->is_flat;
 }
 
 static ClippedBrush clip_brush(Carver *carver) {
     Arena *arena = carver->results;
     const BrushHull *hull = &carver->brush->hulls[carver->hull];
-    Polyhedron poly = polyhedron_of_hull(carver->clipper.scratch, carver->scene, hull);
+    Polyhedron poly = polyhedron_of_hull(carver->scratch, carver->scene, hull);
     CsgBrush volume = start_volume(carver->brush, carver->hull);
     volume.sides = (Ints){NEW_RAW(arena, int, hull->count), 0, hull->count};
+    Extent bounds = extent_of_box(box_empty());
     for (int i = 0; i < hull->count; i++) {
-        const Winding winding = polyhedron_face(&poly, i).winding;
-        if (!winding.count)
+        Fragment fragment;
+        if (!fragment_of_side(&poly, i, &fragment))
             continue;
         volume.sides.at[volume.sides.count++] = hull->planes[i];
-        const Fragment fragment = fragment_of_winding(winding);
-        volume.bounds = box_union(volume.bounds, fragment.box);
+        bounds = extent_union(bounds, fragment.box);
         carve_side(carver, i, &fragment);
     }
+    volume.bounds = extent_box(&bounds);
     if (volume.sides.count < 4)
         return (ClippedBrush){0};
     if (volume.contents == CONTENTS_EMPTY && volume.sight != SIGHT_BLOCKED)
@@ -254,7 +272,7 @@ static void clip_task(void *context, int index, Worker *worker) {
     Ints nearby = {0};
     box_tree_find(&worker->scratch, &pass->trees[brush->model],
                   box_padded(pass->reaches[index], CSG_EPSILON), &nearby);
-    Carver carver = {pass->job, pass->scene, brush, .clipper.scratch = &worker->scratch};
+    Carver carver = {pass->job, pass->scene, brush, .scratch = &worker->scratch};
     for (int hull = 0; hull < MAX_HULLS; hull++) {
         ClippedBrush clipped = {0};
         if (is_in_hull(brush, hull)) {

@@ -100,12 +100,12 @@ static bool wins_plane(const Brush *own, const Brush *other) {
 }
 
 // Nothing is drawn in a collision hull, and finer detail never cuts coarser.
-static ClipEffect effect_in_clip_hull(const Brush *own, const Brush *other, FaceContact contact) {
+static void effects_in_clip_hull(const Brush *own, const Brush *other, uint8_t *effects) {
     const int finer = other->props->clip_detail - own->props->clip_detail;
-    if (finer > 0 || own->clip_rank > other->clip_rank)
-        return EFFECT_NONE;
-    const bool equals = !finer && own->clip_rank == other->clip_rank;
-    return contact == CONTACT_FLUSH && equals && own > other ? EFFECT_NONE : EFFECT_REMOVE;
+    const bool removes = finer <= 0 && own->clip_rank <= other->clip_rank;
+    const bool loses_plane = !finer & (own->clip_rank == other->clip_rank) & (own > other);
+    effects[CONTACT_INSIDE] = effects[CONTACT_FACING] = removes ? EFFECT_REMOVE : EFFECT_NONE;
+    effects[CONTACT_FLUSH] = removes & !loses_plane ? EFFECT_REMOVE : EFFECT_NONE;
 }
 
 static bool is_clear(const CsgJob *job, int contents) {
@@ -119,10 +119,8 @@ static ClipEffect effect_of_surrounding(const Brush *other, FaceContact contact)
                                                                         : EFFECT_NONE;
 }
 
-ClipEffect effect_on_face(const CsgJob *job, int hull, const Brush *own, const Brush *other,
-                          FaceContact contact) {
-    if (hull)
-        return effect_in_clip_hull(own, other, contact);
+static ClipEffect effect_in_drawn_hull(const CsgJob *job, const Brush *own, const Brush *other,
+                                       FaceContact contact) {
     if (other->contents == CONTENTS_EMPTY ||
         other->detail - other->props->chop_down > own->detail + own->props->chop_up)
         return EFFECT_NONE;
@@ -143,6 +141,16 @@ ClipEffect effect_on_face(const CsgJob *job, int hull, const Brush *own, const B
                                  ? !contents_are_opaque(other->contents)
                                  : contact == CONTACT_INSIDE && is_clear(job, other->contents);
     return seen_within ? effect_of_surrounding(other, contact) : covered;
+}
+
+void effects_on_faces(const CsgJob *job, int hull, const Brush *own, const Brush *other,
+                      uint8_t effects[CONTACT_COUNT]) {
+    if (hull) {
+        effects_in_clip_hull(own, other, effects);
+        return;
+    }
+    for (FaceContact contact = 0; contact < CONTACT_COUNT; contact++)
+        effects[contact] = (uint8_t)effect_in_drawn_hull(job, own, other, contact);
 }
 
 int side_face_kind(const CsgScene *scene, const Brush *brush, int side) {

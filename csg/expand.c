@@ -42,10 +42,8 @@ static BrushHull weld_planes(Arena *arena, PlaneTable *table, Box box, const Bru
     BrushHull hull = {NEW_RAW(arena, int, 6 + sides->count), 6 + sides->count, 6};
     for (int box_side = 0; box_side < 6; box_side++) {
         const int axis = box_side / 2;
-        const Vec3 corner = box_side % 2 ? box.maxs : box.mins;
-        Plane plane = {.dist = corner.v[axis]};
-        plane.normal.v[axis] = 1;
-        const int number = plane_table_find(arena, table, plane, corner);
+        const int number = plane_table_find_axial(arena, table, axis,
+                                                  (box_side % 2 ? &box.maxs : &box.mins)->v[axis]);
         (box_side % 2 ? &hull.bounds.maxs : &hull.bounds.mins)->v[axis] =
             table->planes.at[number].dist;
         hull.planes[box_side] = number ^ (box_side % 2 == 0);

@@ -23,6 +23,8 @@ Polyhedron polyhedron_of_planes(Arena *scratch, const Plane *planes, int count) 
             poly.axial[side] = i;
         }
     }
+    const Vec3 size = box_size(poly.box);
+    poly.is_flat = min_double(size.x, min_double(size.y, size.z)) <= CUT_EPSILON;
     // A face starts with four points and gains at most one from each plane and two sides of the
     // box.
     poly.capacity = poly.oblique.count + 8;
@@ -115,9 +117,7 @@ static void snap_to_grid(Vec3 *points, int count) {
 PolyhedronFace polyhedron_face(Polyhedron *poly, int plane) {
     const Plane own = poly->planes[plane];
     const int side = box_side_of_normal(own.normal);
-    const Vec3 size = box_size(poly->box);
-    if ((side >= 0 && poly->axial[side] != plane) ||
-        min_double(size.x, min_double(size.y, size.z)) <= CUT_EPSILON)
+    if ((side >= 0 && poly->axial[side] != plane) || poly->is_flat)
         return (PolyhedronFace){0};
 
     const int axis = side >= 0 ? side / 2 : vec3_major_axis(own.normal);

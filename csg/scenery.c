@@ -179,7 +179,7 @@ static bool is_covered(const CoverSearch *search, const CsgFace *face) {
 // `bounds` is empty for the brushes that are not to count.
 static CoverSearch start_search(const CsgJob *job, const CsgScene *scene, const Box *bounds) {
     return (CoverSearch){scene, &job->worker->scratch,
-                         box_tree_build(job->arena, bounds, scene->brushes.count)};
+                         box_tree_build(job->arena, job->worker, bounds, scene->brushes.count)};
 }
 
 static bool is_drawn_solid(const Brush *brush) {

@@ -95,9 +95,3 @@ void sort_u64(Arena *scratch, uint64_t *values, int count) {
     radix_sort(values, NEW_RAW(scratch, uint64_t, count), count);
     arena_release(scratch, mark);
 }
-
-uint32_t sort_key_of_float(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits >> 31 ? ~bits : bits | UINT32_C(1) << 31;
-}

@@ -4,6 +4,7 @@
 #include "common/base/arena.h"
 
 #include <stdbool.h>
+#include <string.h>
 
 #define COUNT_OF(table) ((int)(sizeof(table) / sizeof(*(table))))
 
@@ -49,7 +50,11 @@ void sort_stable(Arena *scratch, void *items, int count, size_t size, Compare co
 void sort_u64(Arena *scratch, uint64_t *values, int count);
 
 // An integer that orders as the float does.
-uint32_t sort_key_of_float(float value);
+static inline uint32_t sort_key_of_float(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits ^ (bits >> 31 ? UINT32_MAX : UINT32_C(1) << 31);
+}
 
 static inline int min_int(int a, int b) {
     return a < b ? a : b;

@@ -16,16 +16,16 @@ int plane_type(Plane plane) {
 // Makes a nearly axial plane exactly so, turning it about `anchor`, and rounds a nearly whole
 // distance: the grid is what the mapper meant.
 static Plane snapped(Plane plane, Vec3 anchor) {
-    Vec3 normal = plane.normal;
-    for (int axis = 0; axis < 3; axis++)
-        if (fabs(normal.v[axis]) < SAME_NORMAL)
-            normal.v[axis] = 0;
-    if (!vec3_equal(normal, plane.normal)) {
-        normal = vec3_unit(normal);
-        plane.dist = vec3_dot(normal, anchor);
+    const Vec3 size = vec3_abs(plane.normal);
+    const bool x = size.x < SAME_NORMAL, y = size.y < SAME_NORMAL, z = size.z < SAME_NORMAL;
+    const Vec3 normal = vec3_mul(plane.normal, vec3(!x, !y, !z));
+    const bool turns = (x & (size.x != 0)) | (y & (size.y != 0)) | (z & (size.z != 0));
+    plane.normal = vec3_add(normal, vec3(0, 0, 0)); // no -0
+    if (turns) {
+        plane.normal = vec3_unit(plane.normal);
+        plane.dist = vec3_dot(plane.normal, anchor);
     }
-    plane.normal = normal;
-    if (plane_type(plane) < 3 && fabs(plane.dist - round(plane.dist)) < SAME_DIST)
+    if (x + y + z == 2 && fabs(plane.dist - round(plane.dist)) < SAME_DIST)
         plane.dist = round(plane.dist) + 0.0;
     return plane;
 }
@@ -65,7 +65,7 @@ static int find_same(const PlaneTable *table, Plane plane, Vec3 anchor) {
     return first;
 }
 
-int plane_table_find(Arena *arena, PlaneTable *table, Plane plane, Vec3 near) {
+static int find_or_add(Arena *arena, PlaneTable *table, Plane plane, Vec3 near) {
     const Vec3 anchor = vec3_step(near, plane.normal, -plane_distance(plane, near));
     plane = snapped(plane, anchor);
     const int known = find_same(table, plane, anchor);
@@ -78,4 +78,29 @@ int plane_table_find(Arena *arena, PlaneTable *table, Plane plane, Vec3 near) {
     ARRAY_PUSH(arena, &table->planes, plane_flipped(forward));
     hash_insert(arena, &table->lookup, hash_u64((uint64_t)cell_of(filing_key(plane))), index);
     return index + backward;
+}
+
+// Most planes are axial and a whole number of units out. Such a one is the same as no other.
+int plane_table_find_axial(Arena *arena, PlaneTable *table, int axis, double dist) {
+    enum { GRID_REACH = 8192 };
+    const int whole = (int)clamp_double(dist, -GRID_REACH, GRID_REACH - 1);
+    if (!table->on_grid)
+        table->on_grid = NEW(arena, int, 2 * GRID_REACH * 3);
+    int *const known = &table->on_grid[(whole + GRID_REACH) * 3 + axis];
+    if (whole == dist && *known)
+        return *known - 1;
+    const Vec3 normal = vec3(axis == 0, axis == 1, axis == 2);
+    const int number = find_or_add(arena, table, (Plane){normal, dist}, vec3_scale(normal, dist));
+    if (whole == dist)
+        *known = number + 1;
+    return number;
+}
+
+int plane_table_find(Arena *arena, PlaneTable *table, Plane plane, Vec3 near) {
+    const Vec3 normal = plane.normal;
+    if ((normal.x == 0) + (normal.y == 0) + (normal.z == 0) != 2)
+        return find_or_add(arena, table, plane, near);
+    const double sign = normal.x + normal.y + normal.z;
+    const int axis = (normal.y != 0) + 2 * (normal.z != 0);
+    return plane_table_find_axial(arena, table, axis, sign * plane.dist) ^ (sign < 0);
 }

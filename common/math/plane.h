@@ -53,6 +53,7 @@ int plane_type(Plane plane);
 typedef struct {
     Planes planes;
     HashTable lookup;
+    int *on_grid; // for each whole distance and axis, the number of that plane plus one, or 0
 } PlaneTable;
 
 // The number of a plane, added unless the table has one that is the same within a tolerance.
@@ -60,3 +61,6 @@ typedef struct {
 // angle are the same only close to where they cross. The first of its kind wins, so call in an
 // order that does not depend on timing.
 int plane_table_find(Arena *arena, PlaneTable *table, Plane plane, Vec3 near);
+
+// The same for the plane at `dist` that faces the positive way along an axis.
+int plane_table_find_axial(Arena *arena, PlaneTable *table, int axis, double dist);
