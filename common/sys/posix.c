@@ -23,6 +23,7 @@
 
 #if defined(__GLIBC__)
 #include <malloc.h>
+#include <sys/mman.h>
 #endif
 
 #if defined(__APPLE__)
@@ -34,16 +35,35 @@
 
 enum { LONGEST_PATH = 4096, MOST_LINKS = 40 };
 
+#if defined(__GLIBC__)
+// A page's fault costs more than the work that a compile does on it. So the heap starts as one
+// stretch of huge pages, of which only those that are touched take memory. The stretch holds all
+// of a usual map; a larger one runs long enough to pay for its faults.
+static void tune_heap(Arena *arena) {
+    enum { HUGE_PAGE = 2 << 20, STRETCH = 64 << 20, USUAL_PAD = 128 << 10 };
+    enum { GROWING_SIZE = 2 * USUAL_PAD }; // more than the heap has free
+    // Arenas seldom call malloc, so a 64 MB heap for each thread would only waste address space.
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 2 * STRETCH);
+    mallopt(M_TOP_PAD, STRETCH);
+    char *const first = malloc(GROWING_SIZE);
+    mallopt(M_TOP_PAD, USUAL_PAD);
+    if (!first) // a limit on address space
+        return;
+    const size_t small_pages = GROWING_SIZE + -((uintptr_t)first + GROWING_SIZE) % HUGE_PAGE;
+    madvise(first + small_pages, STRETCH, MADV_HUGEPAGE);
+    free(first);
+    arena_alloc_raw(arena, small_pages, 1); // and never touched
+}
+#endif
+
 Strings platform_start(Arena *arena, int argc, char **argv) {
     // A file size limit or a closed pipe should fail the write, not kill the run half done.
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
 #if defined(__GLIBC__)
-    // Arenas seldom call malloc, so a 64 MB heap for each thread would only waste address space.
-    // Keeping freed blocks saves faulting their pages in again.
-    mallopt(M_ARENA_MAX, 1);
-    mallopt(M_MMAP_THRESHOLD, 4 << 20);
-    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+    tune_heap(arena);
 #endif
     Strings words = {0};
     for (int i = 1; i < argc; i++)
