@@ -10,7 +10,8 @@ CFLAGS ?= -O2
 PROGRAMS := csg bsp vis rad
 
 # Needed whatever CFLAGS says: fused or rearranged arithmetic would change the output's bytes.
-EXACT := -std=c11 -ffp-contract=off -fno-fast-math -fno-math-errno
+# Nothing reads errno or the floating-point flags after arithmetic, so sqrt and floor are inlined.
+EXACT := -std=c11 -ffp-contract=off -fno-fast-math -fno-math-errno -fno-trapping-math
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wvla -Wundef \
 	-Wstrict-prototypes -Wmissing-prototypes -Wcast-qual -Wformat=2 -Wwrite-strings \
 	-Wno-missing-field-initializers
