@@ -86,32 +86,58 @@ static size_t record_size(const char *fields) {
     return size;
 }
 
-static void decode_field(char field, const uint8_t *from, uint8_t *to) {
-    if (field == 'b') {
-        memcpy(to, from, 4);
-    } else if (field == 'w' || field == 'h') {
-        const uint32_t word = field == 'w' ? load_u32(from) : load_u16(from);
-        memcpy(to, &word, 4);
-    } else {
-        const float bound = (int16_t)load_u16(from);
-        memcpy(to, &bound, 4);
-    }
+// One field of every record. A lump is coded a column at a time, so that each loop has one job.
+typedef struct {
+    const uint8_t *from;
+    uint8_t *to;
+    size_t from_step, to_step;
+    int count;
+} Column;
+
+#define EACH_FIELD(column) \
+    for (; (column).count--; (column).from += (column).from_step, (column).to += (column).to_step)
+
+static void decode_column(char field, Column at) {
+    if (field == 'b')
+        EACH_FIELD(at)
+            memcpy(at.to, at.from, 4);
+    else if (field == 'w')
+        EACH_FIELD(at)
+            memcpy(at.to, &(uint32_t){load_u32(at.from)}, 4);
+    else if (field == 'h')
+        EACH_FIELD(at)
+            memcpy(at.to, &(uint32_t){load_u16(at.from)}, 4);
+    else
+        EACH_FIELD(at)
+            memcpy(at.to, &(float){(int16_t)load_u16(at.from)}, 4);
 }
 
-static void encode_field(char field, const uint8_t *from, uint8_t *to) {
+static uint32_t word_at(const uint8_t *at) {
     uint32_t word;
+    memcpy(&word, at, 4);
+    return word;
+}
+
+static uint16_t narrow_bound(const uint8_t *at, bool rounds_up) {
     float bound;
-    memcpy(&word, from, 4);
-    memcpy(&bound, from, 4);
+    memcpy(&bound, at, 4);
+    return (uint16_t)(int)clamp_float(rounds_up ? ceilf(bound) : floorf(bound), INT16_MIN,
+                                      INT16_MAX);
+}
+
+static void encode_column(char field, Column at) {
     if (field == 'b')
-        memcpy(to, from, 4);
+        EACH_FIELD(at)
+            memcpy(at.to, at.from, 4);
     else if (field == 'w')
-        store_u32(to, word);
+        EACH_FIELD(at)
+            store_u32(at.to, word_at(at.from));
     else if (field == 'h')
-        store_u16(to, (uint16_t)word);
+        EACH_FIELD(at)
+            store_u16(at.to, (uint16_t)word_at(at.from));
     else
-        store_u16(to, (uint16_t)(int)clamp_float(field == '<' ? floorf(bound) : ceilf(bound),
-                                                 INT16_MIN, INT16_MAX));
+        EACH_FIELD(at)
+            store_u16(at.to, narrow_bound(at.from, field == '>'));
 }
 
 // Fills the BSP's array from a lump. False if it is not whole records. Nodes are decoded before
@@ -126,11 +152,10 @@ static bool lump_decode(Arena *arena, Bsp *bsp, Lump lump, Bytes bytes) {
     const int count = (int)(bytes.size / record_size(fields));
     const Records records = {arena_alloc_raw(arena, count, 4 * strlen(fields)), count, count};
     memcpy(member, &records, sizeof records);
-    const uint8_t *from = bytes.data;
-    uint8_t *to = records.at;
-    for (int i = 0; i < count; i++)
-        for (const char *field = fields; *field; from += field_size(*field++), to += 4)
-            decode_field(*field, from, to);
+    Column column = {bytes.data, records.at, record_size(fields), 4 * strlen(fields), count};
+    for (const char *field = fields; count && *field;
+         column.from += field_size(*field++), column.to += 4)
+        decode_column(*field, column);
     return bytes.size % record_size(fields) == 0;
 }
 
@@ -145,12 +170,13 @@ Bytes bsp_write_lump(Arena *arena, const Bsp *bsp, Lump lump) {
     if (!fields)
         return *(const Bytes *)(const void *)((const char *)bsp + layouts[lump].offset);
     const Records records = records_of(bsp, lump);
-    const uint8_t *from = records.at;
-    uint8_t *const start = arena_alloc_raw(arena, records.count, record_size(fields)), *to = start;
-    for (int i = 0; i < records.count; i++)
-        for (const char *field = fields; *field; to += field_size(*field++), from += 4)
-            encode_field(*field, from, to);
-    const Bytes bytes = {start, (size_t)(to - start)};
+    const size_t size = record_size(fields);
+    uint8_t *const start = arena_alloc_raw(arena, records.count, size);
+    Column column = {records.at, start, 4 * strlen(fields), size, records.count};
+    for (const char *field = fields; records.count && *field;
+         column.to += field_size(*field++), column.from += 4)
+        encode_column(*field, column);
+    const Bytes bytes = {start, size * (size_t)records.count};
     const BlankedLump *read = &bsp->origin.blanked[lump];
     return read->in_file.size && bytes_equal(bytes, read->blanked) ? read->in_file : bytes;
 }
@@ -174,14 +200,10 @@ static void lumps_sign_children(Bsp *bsp) {
 
 static bool fields_fit(Records records, const char *fields) {
     const size_t width = strlen(fields);
-    for (size_t field = 0; field < width; field++) {
-        for (size_t i = 0; fields[field] == 'h' && i < (size_t)records.count; i++) {
-            int32_t value;
-            memcpy(&value, records.at + 4 * (i * width + field), 4);
-            if (value > UINT16_MAX)
+    for (size_t field = 0; field < width; field++)
+        for (size_t i = 0; fields[field] == 'h' && i < (size_t)records.count; i++)
+            if ((int32_t)word_at(records.at + 4 * (i * width + field)) > UINT16_MAX)
                 return false;
-        }
-    }
     return true;
 }
 

@@ -23,9 +23,14 @@ static void fail(PrtReader *reader, const char *cause) {
 
 // Brackets only decorate a point. False at the end of the file.
 static bool skip_brackets(Scanner *in) {
-    for (char next; (next = scanner_skip_space(in)) == '(' || next == ')';)
-        in->at++;
-    return scanner_bytes_left(in) > 0;
+    for (;;) {
+        while (*in->at == ' ' || *in->at == '(' || *in->at == ')')
+            in->at++;
+        const char next =
+            char_is_digit(*in->at) || *in->at == '-' ? *in->at : scanner_skip_space(in);
+        if (next != '(' && next != ')')
+            return scanner_bytes_left(in) > 0;
+    }
 }
 
 static double next_number(PrtReader *reader) {
