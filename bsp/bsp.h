@@ -11,6 +11,12 @@
 enum { WORLD = 0 };     // the first model
 enum { DRAW_HULL = 0 }; // the hull that is drawn; the rest are for collision
 
+enum { BATCH = 256 }; // faces to a task: about a tenth of a millisecond in any pass
+
+static inline int batch_count(int faces) {
+    return (faces + BATCH - 1) / BATCH;
+}
+
 // options.c
 
 typedef enum {
@@ -256,35 +262,45 @@ typedef struct {
 typedef struct {
     Winding winding;
     const Node *node;
-    const CsgFace *source;      // for its texinfo, group and kind
-    int contents;               // of the space that it looks into
-    int side;                   // 1 if it looks to the back of its node
-    int first_leaf, leaf_count; // among the marksurfaces' leaves
+    const CsgFace *source; // for its texinfo, group and kind
+    int contents;          // of the space that it looks into
+    int side;              // 1 if it looks to the back of its node
+    const int *leaves;     // that list it
+    int leaf_count;
 } NodeFace;
 
 typedef ARRAY(NodeFace) NodeFaces;
+
+// A hull's faces in the order of their nodes. All those of one node are in one batch.
+typedef ARRAY(NodeFaces) FaceBatches;
 
 static inline Vec3 face_normal(const NodeFace *face) {
     return face->side ? vec3_neg(face->node->plane.normal) : face->node->plane.normal;
 }
 
-// The tree must be numbered. The faces come in the order of compare_faces.
-NodeFaces place_faces(Arena *arena, Tree tree, OpenFaces open, const Planes *planes);
+// The tree must be numbered.
+FaceBatches place_faces(Worker *worker, NodeArenas arenas, Tree tree, TreeSize size, OpenFaces open,
+                        const Planes *planes);
 
 // Orders NodeFaces by node. Those that compare equal may be merged.
 int compare_faces(const void *a, const void *b, const void *context);
 
 // marksurfaces.c
 
-// Finds the leaves that must list each face for it to be drawn, and gives the face its range of the
-// result. Unless `keep_unseen`, removes the faces that have none.
-Ints find_marksurfaces(Arena *arena, Worker *worker, Tree tree, TreeSize size, NodeFaces *faces,
+// The ways out of a tree's fences.
+typedef struct Fences Fences;
+
+const Fences *find_fences(Arena *arena, Worker *worker, Tree tree, TreeSize size);
+
+// Gives each face the leaves that must list it for it to be drawn. Unless `keep_unseen`, removes
+// the faces that have none.
+void find_marksurfaces(Arena *arena, Arena *scratch, const Fences *fences, NodeFaces *faces,
                        bool keep_unseen);
 
 // merge.c
 
-// `size` is that of -subdivide, here and below.
-NodeFaces merge_faces(Arena *arena, NodeFaces faces, const CsgFile *csg, int size);
+// The faces are in the order of compare_faces. `size` is that of -subdivide, here and below.
+void merge_faces(Arena *arena, Arena *scratch, NodeFaces *faces, const CsgFile *csg, int size);
 
 // Leaves the results at the start of `windings`, and returns how many there are.
 int merge_windings(Arena *arena, Winding *windings, int count, Vec3 normal);
@@ -294,10 +310,21 @@ int merge_windings(Arena *arena, Winding *windings, int count, Vec3 normal);
 // No engine could light more, and a texture scaled down by mistake could ask for billions.
 enum { MAX_MODEL_FACES = 1 << 20 };
 
-// The face that would be cut into the most parts, if all together would be too many; else null.
-const CsgFace *find_oversized_face(NodeFaces faces, const CsgFile *csg, int size);
+// About how many parts some faces would be cut into.
+typedef struct {
+    double total, most;
+    const CsgFace *worst; // the first that has the most
+} PartsEstimate;
 
-NodeFaces subdivide_faces(Arena *arena, NodeFaces faces, const CsgFile *csg, int size);
+static inline PartsEstimate estimates_joined(PartsEstimate a, PartsEstimate b) {
+    return (PartsEstimate){a.total + b.total, max_double(a.most, b.most),
+                           b.most > a.most ? b.worst : a.worst};
+}
+
+PartsEstimate estimate_parts(NodeFaces faces, const CsgFile *csg, int size);
+
+NodeFaces subdivide_faces(Arena *arena, Arena *scratch, NodeFaces faces, const CsgFile *csg,
+                          int size);
 
 // The most luxel steps that a lightmap may span under -subdivide, or 0 for any number.
 int subdivide_steps(int subdivide, const BspTexinfo *texinfo);
@@ -316,7 +343,8 @@ void subdivide_winding(Arena *arena, Winding winding, const BspTexinfo *texinfo,
 // A face, or a part of one that had too many edges.
 typedef struct {
     const NodeFace *face;
-    int first, count; // of the mesh's corners
+    const int *corners; // vertex numbers
+    int count;
 } VertexLoop;
 
 typedef ARRAY(VertexLoop) VertexLoops;
@@ -324,11 +352,10 @@ typedef ARRAY(Vec3) VertexPoints;
 
 typedef struct {
     VertexPoints vertices;
-    Ints corners;      // vertex numbers
     VertexLoops loops; // in the faces' order; a face that welds to nothing has none
 } FaceMesh;
 
-FaceMesh fix_tjunctions(Arena *arena, NodeFaces faces, const CsgFile *csg,
+FaceMesh fix_tjunctions(Worker *worker, NodeArenas arenas, FaceBatches batches, const CsgFile *csg,
                         const BspOptions *options);
 
 // emit.c
@@ -343,9 +370,8 @@ typedef struct {
     Ints face_groups;
 } DrawHull;
 
-// The records go in `arena`, and all else in `work`.
-DrawHull emit_draw_hull(Arena *arena, Arena *work, Tree tree, TreeSize size, const FaceMesh *mesh,
-                        Ints marks, bool share_edges);
+DrawHull emit_draw_hull(Arena *arena, Arena *scratch, Tree tree, TreeSize size,
+                        const FaceMesh *mesh, bool share_edges);
 
 // Clipnode i has plane i. Children come before their parents, so the root is the last.
 typedef struct {
@@ -374,6 +400,13 @@ typedef struct {
     Hull hulls[MAX_HULLS];
 } ModelHulls;
 
+// drawhull.c
+
+// Sets a hull's `draw` or `oversized`, and the world's portals, in the worker's arena.
+void finish_draw_hull(Worker *worker, NodeArenas arenas, const CsgFile *csg,
+                      const BspOptions *options, bool is_world, Tree tree, OpenFaces open,
+                      Hull *hull);
+
 // leak_report.c and leak_picture.c
 
 // Reports a leak, or a world that could not be filled. A leak stops the run unless it is allowed.
@@ -394,9 +427,9 @@ void check_player_starts(Arena *arena, Log *log, const Game *game, const Bsp *bs
 
 // extents.c
 
-// A face's texinfo, moved by a hair if that is needed for every engine to find the same size for
-// its lightmap. The lightmap gets no larger.
-BspTexinfo settle_extents(const Bsp *bsp, const BspFace *face, BspTexinfo texinfo);
+// Moves a face's texinfo by a hair if that is needed for every engine to find the same size for its
+// lightmap, which gets no larger. Returns whether it did.
+bool settle_extents(const Bsp *bsp, const BspFace *face, BspTexinfo *texinfo);
 
 // order.c
 
@@ -404,19 +437,31 @@ BspTexinfo settle_extents(const Bsp *bsp, const BspFace *face, BspTexinfo texinf
 // `face_groups` goes with them.
 void order_faces(Arena *scratch, Target target, Bsp *bsp, Ints face_groups);
 
+// assemble.c
+
+// A BSP in the making. It has the game's format, which it may not fit.
+typedef struct {
+    Arena *arena;
+    Bsp bsp;
+    Ints face_groups; // for the side file
+    HashTable plane_lookup, texinfo_lookup;
+} BspAssembly;
+
+// All but the collision hulls, in the worker's arena.
+BspAssembly assemble_draw_hulls(Worker *worker, const Game *game, const CsgFile *csg,
+                                Miptexes textures, const ModelHulls *models);
+
+void add_clip_hulls(BspAssembly *assembly, const ModelHulls *models, int hull_count);
+
 // write.c
 
-// The BSP has the game's format, which it may not fit. `face_groups` is for the side file.
-Bsp assemble_bsp(Arena *arena, const Game *game, const CsgFile *csg, const ModelHulls *models,
-                 Ints *face_groups);
-
-// Sets the BSP's format and its view of the textures, and stops if an engine could not load it.
+// Sets the BSP's format, and stops if an engine could not load it.
 void check_limits(Run *run, const CsgFile *csg, const BspOptions *options, const ModelHulls *models,
-                  Bsp *bsp, Ints face_groups);
+                  Bsp *bsp);
 
-// `portals` may be null.
-void write_files(Run *run, const CsgFile *csg, const BspOptions *options, const Bsp *bsp,
-                 Ints face_groups, const PrtFile *portals);
+// `prt` may be empty.
+void write_files(Run *run, const CsgFile *csg, const BspOptions *options,
+                 const BspAssembly *assembly, Bytes prt);
 
 // standin.c
 

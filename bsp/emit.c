@@ -56,16 +56,17 @@ static void store_faces(Arena *arena, DrawHull *hull, const FaceMesh *mesh) {
 
     ARRAY_NEW(arena, &records->faces, mesh->loops.count);
     ARRAY_NEW(arena, &hull->face_groups, mesh->loops.count);
-    for (int i = 0; i < mesh->loops.count; i++) {
+    for (int i = 0, first_edge = 0; i < mesh->loops.count; i++) {
         const VertexLoop loop = mesh->loops.at[i];
         const NodeFace *face = loop.face;
         records->faces.at[i] = (BspFace){face->node->number,
                                          face->side,
-                                         loop.first,
+                                         first_edge,
                                          loop.count,
                                          face->source->texinfo,
                                          {NO_STYLE, NO_STYLE, NO_STYLE, NO_STYLE},
                                          -1};
+        first_edge += loop.count;
         hull->face_groups.at[i] = face->source->group;
         BspNode *node = &records->nodes.at[face->node->number];
         if (!node->face_count++)
@@ -75,54 +76,64 @@ static void store_faces(Arena *arena, DrawHull *hull, const FaceMesh *mesh) {
 
 // An edge that one face runs along, and that a second may yet run back along.
 typedef struct {
-    HashTable lookup;
-    const NodeFace **owners; // by edge; null once it is shared
+    const NodeFace *owner;
+    int next; // the edge that ends at the same vertex and came before it, or 0
+} OpenEdge;
+
+typedef struct {
+    OpenEdge *edges; // by number
+    int *newest;     // by vertex: the last open edge to end there, or 0
+    bool share;
 } EdgeTable;
 
 // Software renderers cache an edge for two faces, and only of one medium and different planes.
-static int edge_between(Arena *work, EdgeTable *table, Bsp *records, const NodeFace *face, int from,
+static int edge_between(const EdgeTable *table, Bsp *records, const NodeFace *face, int from,
                         int to) {
-    const uint64_t hash = hash_u64((uint64_t)min_int(from, to) << 32 | (uint32_t)max_int(from, to));
-    for (HashProbe probe = hash_probe(&table->lookup, hash); hash_next(&probe);) {
-        const NodeFace *owner = table->owners[probe.index];
-        const int32_t *ends = records->edges.at[probe.index].vertices;
-        if (owner && ends[0] == to && ends[1] == from && owner->contents == face->contents &&
-            (owner->node != face->node || owner->side == face->side)) {
-            table->owners[probe.index] = NULL;
-            return -1 - probe.index;
-        }
+    int *oldest = NULL;
+    for (int *link = &table->newest[from]; *link; link = &table->edges[*link].next) {
+        const NodeFace *owner = table->edges[*link].owner;
+        if (records->edges.at[*link - 1].vertices[0] == to && owner->contents == face->contents &&
+            (owner->node != face->node || owner->side == face->side))
+            oldest = link;
     }
-    const int index = records->edges.count++;
-    records->edges.at[index] = (BspEdge){{from, to}};
-    if (table->owners) {
-        table->owners[index] = face;
-        hash_insert(work, &table->lookup, hash, index);
+    if (oldest) {
+        const int shared = *oldest;
+        *oldest = table->edges[shared].next;
+        return -shared;
     }
-    return index + 1;
+    records->edges.at[records->edges.count++] = (BspEdge){{from, to}};
+    if (table->share) {
+        table->edges[records->edges.count] = (OpenEdge){face, table->newest[to]};
+        table->newest[to] = records->edges.count;
+    }
+    return records->edges.count;
 }
 
 // Sets the edges, and a surfedge for each corner of the mesh. Edges count from 1.
-static void store_edges(Arena *arena, Arena *work, Bsp *records, const FaceMesh *mesh, bool share) {
-    ARRAY_NEW(arena, &records->surfedges, mesh->corners.count);
-    records->edges.at = NEW_RAW(arena, BspEdge, mesh->corners.count);
-    EdgeTable table = {.owners =
-                           share ? NEW_RAW(work, const NodeFace *, mesh->corners.count) : NULL};
+static void store_edges(Arena *arena, Arena *scratch, Bsp *records, const FaceMesh *mesh,
+                        bool share) {
+    int corner_count = 0;
+    for (int i = 0; i < mesh->loops.count; i++)
+        corner_count += mesh->loops.at[i].count;
+    records->surfedges.at = NEW_RAW(arena, int, corner_count);
+    records->edges.at = NEW_RAW(arena, BspEdge, corner_count);
+    const EdgeTable table = {NEW_RAW(scratch, OpenEdge, corner_count + 1),
+                             NEW(scratch, int, mesh->vertices.count), share};
     for (int i = 0; i < mesh->loops.count; i++) {
         const VertexLoop loop = mesh->loops.at[i];
-        const int *corners = mesh->corners.at + loop.first;
         for (int k = 0; k < loop.count; k++)
-            records->surfedges.at[loop.first + k] =
-                edge_between(work, &table, records, loop.face, corners[k],
-                             corners[k + 1 < loop.count ? k + 1 : 0]);
+            records->surfedges.at[records->surfedges.count++] =
+                edge_between(&table, records, loop.face, loop.corners[k],
+                             loop.corners[k + 1 < loop.count ? k + 1 : 0]);
     }
 }
 
 // Turns each face's list of leaves into each leaf's list of faces.
-static void store_marksurfaces(Arena *arena, Bsp *records, VertexLoops loops, Ints face_leaves) {
+static void store_marksurfaces(Arena *arena, Bsp *records, VertexLoops loops) {
     BspLeaf *leaves = records->leaves.at;
     for (int i = 0; i < loops.count; i++)
         for (int k = 0; k < loops.at[i].face->leaf_count; k++)
-            leaves[face_leaves.at[loops.at[i].face->first_leaf + k] - 1].mark_count++;
+            leaves[loops.at[i].face->leaves[k] - 1].mark_count++;
     int total = 0;
     for (int i = 0; i < records->leaves.count; i++) {
         leaves[i].first_mark = total;
@@ -132,7 +143,7 @@ static void store_marksurfaces(Arena *arena, Bsp *records, VertexLoops loops, In
     ARRAY_NEW(arena, &records->marks, total);
     for (int i = 0; i < loops.count; i++)
         for (int k = 0; k < loops.at[i].face->leaf_count; k++) {
-            BspLeaf *leaf = &leaves[face_leaves.at[loops.at[i].face->first_leaf + k] - 1];
+            BspLeaf *leaf = &leaves[loops.at[i].face->leaves[k] - 1];
             records->marks.at[leaf->first_mark + leaf->mark_count++] = i;
         }
 }
@@ -152,23 +163,23 @@ static Box store_boxes(Bsp *records, const FaceMesh *mesh, const Box *leaf_boxes
     for (int i = 0; i < node->face_count; i++) {
         const VertexLoop loop = mesh->loops.at[node->first_face + i];
         for (int k = 0; k < loop.count; k++)
-            box = box_with_point(box, mesh->vertices.at[mesh->corners.at[loop.first + k]]);
+            box = box_with_point(box, mesh->vertices.at[loop.corners[k]]);
     }
     store_box(box, &node->mins, &node->maxs);
     return box;
 }
 
-DrawHull emit_draw_hull(Arena *arena, Arena *work, Tree tree, TreeSize size, const FaceMesh *mesh,
-                        Ints marks, bool share_edges) {
+DrawHull emit_draw_hull(Arena *arena, Arena *scratch, Tree tree, TreeSize size,
+                        const FaceMesh *mesh, bool share_edges) {
     DrawHull hull = {0};
     ARRAY_NEW(arena, &hull.records.planes, size.nodes);
     ARRAY_NEW(arena, &hull.records.nodes, size.nodes);
     ARRAY_NEW(arena, &hull.records.leaves, size.leaves);
-    Box *leaf_boxes = NEW_RAW(work, Box, size.leaves + 1);
+    Box *leaf_boxes = NEW_RAW(scratch, Box, size.leaves + 1);
     store_tree(&hull.records, tree.root, leaf_boxes);
     store_faces(arena, &hull, mesh);
-    store_edges(arena, work, &hull.records, mesh, share_edges);
-    store_marksurfaces(arena, &hull.records, mesh->loops, marks);
+    store_edges(arena, scratch, &hull.records, mesh, share_edges);
+    store_marksurfaces(arena, &hull.records, mesh->loops);
     store_boxes(&hull.records, mesh, leaf_boxes, 0);
     return hull;
 }
@@ -213,7 +224,8 @@ ClipHull emit_clip_hull(Arena *arena, Arena *scratch, const Node *root, bool sha
     const int most = count_nodes(root);
     ClipnodePacker packer = {scratch,
                              {NEW_RAW(arena, BspClipnode, most), NEW_RAW(arena, BspPlane, most)},
-                             .share = share};
+                             hash_table_for(scratch, most),
+                             share};
     packer.hull.root = pack(&packer, root);
     return packer.hull;
 }

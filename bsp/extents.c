@@ -43,13 +43,17 @@ typedef struct {
 } AxisExtent;
 
 static AxisExtent extent_of(const Bsp *bsp, const BspFace *face, const float axis[4]) {
-    double low[SUM_KINDS] = {0}, high[SUM_KINDS] = {0};
+    double low[SUM_KINDS], high[SUM_KINDS];
+    for (int k = 0; k < SUM_KINDS; k++) {
+        low[k] = INFINITY;
+        high[k] = -INFINITY;
+    }
     for (int i = 0; i < face->edge_count; i++) {
         double texels[SUM_KINDS];
         sum_texels(axis, bsp->vertices.at[bsp_face_vertex(bsp, face, i)], texels);
         for (int k = 0; k < SUM_KINDS; k++) {
-            low[k] = i ? min_double(low[k], texels[k]) : texels[k];
-            high[k] = i ? max_double(high[k], texels[k]) : texels[k];
+            low[k] = min_double(low[k], texels[k]);
+            high[k] = max_double(high[k], texels[k]);
         }
     }
     const double first = floor((low[0] + OVERHANG) / LUXEL_SIZE) * LUXEL_SIZE;
@@ -76,10 +80,10 @@ static double rounding_step(const Bsp *bsp, const BspFace *face, const float axi
 
 // A shift takes one end of the face off its line, and other faces can share the result. If both
 // ends are on lines, only shrinking the face's span of texels keeps its lightmap from growing.
-static void settle_axis(const Bsp *bsp, const BspFace *face, float axis[4]) {
+static bool settle_axis(const Bsp *bsp, const BspFace *face, float axis[4]) {
     const AxisExtent old = extent_of(bsp, face, axis);
     if (old.is_agreed)
-        return;
+        return false;
     const double middle = (old.low + old.high) / 2;
     const double half = max_double(old.high - middle, LUXEL_SIZE / 2.0);
     double nudge = rounding_step(bsp, face, axis);
@@ -93,13 +97,15 @@ static void settle_axis(const Bsp *bsp, const BspFace *face, float axis[4]) {
             const AxisExtent extent = extent_of(bsp, face, tried);
             if (extent.is_agreed && extent.steps <= max_double(old.steps, 1)) {
                 memcpy(axis, tried, sizeof tried);
-                return;
+                return true;
             }
         }
+    return false;
 }
 
-BspTexinfo settle_extents(const Bsp *bsp, const BspFace *face, BspTexinfo texinfo) {
-    for (int k = 0; k < 2 && !(texinfo.flags & TEX_SPECIAL); k++)
-        settle_axis(bsp, face, texinfo.axes[k]);
-    return texinfo;
+bool settle_extents(const Bsp *bsp, const BspFace *face, BspTexinfo *texinfo) {
+    bool has_moved = false;
+    for (int k = 0; k < 2 && !(texinfo->flags & TEX_SPECIAL); k++)
+        has_moved |= settle_axis(bsp, face, texinfo->axes[k]);
+    return has_moved;
 }

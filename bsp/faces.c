@@ -61,18 +61,61 @@ int compare_faces(const void *a, const void *b, const void *context) {
     return 0;
 }
 
-NodeFaces place_faces(Arena *arena, Tree tree, OpenFaces open, const Planes *planes) {
-    FacePlacer placer = {.arena = arena};
-    ARRAY_RESERVE(arena, &placer.faces, open.count + open.count / 2);
-    for (int i = 0; i < open.count; i++) {
-        placer.source = open.at[i];
-        placer.normal = planes->at[placer.source.face->plane].normal;
-        if (face_is_stored(placer.source.face))
-            place(&placer, tree.root, placer.source.face->winding, NULL);
+typedef struct {
+    NodeArenas arenas;
+    const Node *root;
+    OpenFaces open;
+    const Planes *planes;
+    NodeFaces *placed; // by batch of open faces
+} FacePlacing;
+
+static void place_batch(void *context, int batch, Worker *worker) {
+    const FacePlacing *placing = context;
+    const int first = batch * BATCH, count = min_int(BATCH, placing->open.count - first);
+    FacePlacer placer = {node_arena(placing->arenas, worker)};
+    ARRAY_RESERVE(placer.arena, &placer.faces, count + count / 4);
+    for (int i = first; i < first + count; i++) {
+        placer.source = placing->open.at[i];
+        const CsgFace *face = placer.source.face;
+        if (!face_is_stored(face))
+            continue;
+        placer.normal = placing->planes->at[face->plane].normal;
+        const Box near = box_padded(winding_bounds(face->winding), 2 * NEARLY_ON);
+        place(&placer, tree_node_holding(placing->root, &near), face->winding, NULL);
     }
-    NodeFaces faces = placer.faces;
-    const ArenaMark mark = arena_mark(arena);
-    sort_stable(arena, faces.at, faces.count, sizeof(NodeFace), compare_faces, NULL);
-    arena_release(arena, mark);
-    return faces;
+    placing->placed[batch] = placer.faces;
+}
+
+// A counting sort, which keeps the order of each node's faces.
+static FaceBatches batch_by_node(Arena *arena, Arena *scratch, const NodeFaces *placed, int count,
+                                 int node_count) {
+    int *starts = NEW(scratch, int, node_count), total = 0;
+    for (int i = 0; i < count; total += placed[i++].count)
+        for (int k = 0; k < placed[i].count; k++)
+            starts[placed[i].at[k].node->number]++;
+    NodeFace *faces = NEW_RAW(arena, NodeFace, total);
+    FaceBatches batches = {0};
+    for (int node = 0, first = 0, end = 0; first < total; node++) {
+        const int start = end;
+        end += starts[node];
+        starts[node] = start;
+        if (end - first >= BATCH || end == total) {
+            ARRAY_PUSH(arena, &batches, (NodeFaces){faces + first, end - first});
+            first = end;
+        }
+    }
+    for (int i = 0; i < count; i++)
+        for (int k = 0; k < placed[i].count; k++)
+            faces[starts[placed[i].at[k].node->number]++] = placed[i].at[k];
+    return batches;
+}
+
+FaceBatches place_faces(Worker *worker, NodeArenas arenas, Tree tree, TreeSize size, OpenFaces open,
+                        const Planes *planes) {
+    const int count = batch_count(open.count);
+    FacePlacing placing = {arenas, tree.root, open, planes,
+                           NEW_RAW(&worker->scratch, NodeFaces, count)};
+    parallel_for(worker, count, place_batch, &placing);
+    return batch_by_node(node_arena(arenas, worker), &worker->scratch, placing.placed, count,
+                         size.nodes);
 }

@@ -5,14 +5,19 @@
 typedef struct {
     const CsgFile *csg;
     const BspOptions *options;
-    const Game *game;
+    Target target;
+    Miptexes textures;
     Occupants occupants;
     Simd simd;
-    ModelHulls *models; // the results
+
+    // The results.
+    ModelHulls *models;
+    BspAssembly assembly;
+    Bytes prt;
 } BspBuild;
 
 static FillRules fill_rules(const BspBuild *build, int number) {
-    const GameFill *game = &build->game->fill;
+    const GameFill *game = &build->target.game->fill;
     const int type = build->options->fill_type;
     return (FillRules){
         .occupants = build->occupants,
@@ -57,26 +62,8 @@ static SolidTree fill_world(const BspBuild *build, Worker *worker, NodeArenas no
     return thick;
 }
 
-// The hull that is drawn: its portals, its faces and the leaves that list them.
-static void finish_draw_hull(const BspBuild *build, Worker *worker, Arena *work, int model,
-                             Tree tree, OpenFaces open, Hull *hull) {
-    const CsgFile *csg = build->csg;
-    const BspOptions *options = build->options;
-    ensure_root_node(work, &tree);
-    if (model == WORLD)
-        hull->portals = portalise_clusters(worker, tree, options->transwater);
-    const TreeSize size = number_tree(tree);
-
-    NodeFaces faces = place_faces(work, tree, open, &csg->planes);
-    if (!options->no_merge)
-        faces = merge_faces(work, faces, csg, options->subdivide);
-    hull->oversized = find_oversized_face(faces, csg, options->subdivide);
-    faces =
-        hull->oversized ? (NodeFaces){0} : subdivide_faces(work, faces, csg, options->subdivide);
-    const Ints marks = find_marksurfaces(work, worker, tree, size, &faces, model != WORLD);
-    const FaceMesh mesh = fix_tjunctions(work, faces, csg, options);
-    hull->draw =
-        emit_draw_hull(&worker->arena, work, tree, size, &mesh, marks, !options->no_edge_reuse);
+static bool stops_at_leak(const BspBuild *build, const Hull *hull) {
+    return hull->fill == FILL_LEAKED && build->options->leak_policy == LEAKS_STOP;
 }
 
 // One hull of one model. The solid tree's nodes go in `solid_nodes`, and all else in `nodes`.
@@ -86,7 +73,6 @@ static Hull build_hull(const BspBuild *build, Worker *worker, NodeArenas solid_n
     const Planes *planes = &build->csg->planes;
     const CsgHull *input = &build->csg->models.at[model].hulls[number];
     const bool for_vis = model == WORLD && number == DRAW_HULL;
-    Arena *work = node_arena(nodes, worker);
     Hull hull = {0};
 
     const bool is_filled = model == WORLD && !options->no_fill;
@@ -94,7 +80,7 @@ static Hull build_hull(const BspBuild *build, Worker *worker, NodeArenas solid_n
                                        (SolidRules){planes, SKIN, for_vis, is_filled});
     if (is_filled)
         solid = fill_world(build, worker, solid_nodes, solid, number, &hull);
-    if (hull.fill == FILL_LEAKED && options->leak_policy == LEAKS_STOP)
+    if (stops_at_leak(build, &hull))
         return hull;
 
     const HullFaces faces =
@@ -104,11 +90,12 @@ static Hull build_hull(const BspBuild *build, Worker *worker, NodeArenas solid_n
     node_arenas_free(solid_nodes);
 
     if (number == DRAW_HULL) {
-        finish_draw_hull(build, worker, work, model, tree, faces.open, &hull);
+        finish_draw_hull(worker, nodes, build->csg, options, model == WORLD, tree, faces.open,
+                         &hull);
         return hull;
     }
     if (!options->no_brink)
-        guard_edges(work, &worker->scratch, tree, planes, faces.open);
+        guard_edges(node_arena(nodes, worker), &worker->scratch, tree, planes, faces.open);
     hull.clip =
         emit_clip_hull(&worker->arena, &worker->scratch, tree.root, !options->no_clipnode_merge);
     return hull;
@@ -121,11 +108,7 @@ static bool is_left_out(const BspBuild *build, int model, int number) {
                                    !build->csg->models.at[model].hulls[number].brushes.count);
 }
 
-// Each hull is a task. Their records are numbered afterwards, in order, so the bytes do not depend
-// on the threads.
-static void hull_task(void *context, int index, Worker *worker) {
-    const BspBuild *build = context;
-    const int model = index / build->game->hull_count, number = index % build->game->hull_count;
+static void run_hull(const BspBuild *build, Worker *worker, int model, int number) {
     Hull *hull = &build->models[model].hulls[number];
     if (is_left_out(build, model, number)) {
         hull->clip.root = CONTENTS_EMPTY;
@@ -135,6 +118,46 @@ static void hull_task(void *context, int index, Worker *worker) {
     *hull = build_hull(build, worker, solid_nodes, nodes, model, number);
     node_arenas_free(solid_nodes);
     node_arenas_free(nodes);
+}
+
+static void draw_hull_task(void *context, int model, Worker *worker) {
+    run_hull(context, worker, model, DRAW_HULL);
+}
+
+static void assemble_or_print(void *context, int index, Worker *worker) {
+    BspBuild *build = context;
+    if (index == 0) {
+        build->assembly = assemble_draw_hulls(worker, build->target.game, build->csg,
+                                              build->textures, build->models);
+        order_faces(&worker->scratch, build->target, &build->assembly.bsp,
+                    build->assembly.face_groups);
+    } else {
+        build->prt = prt_file_write(&worker->arena, &build->models[WORLD].hulls[DRAW_HULL].portals,
+                                    build->options->force_prt1 ? PRT_FOR_EDITOR : PRT_FOR_VIS);
+    }
+}
+
+// The first task makes all that is drawn. Much of that is serial, and the collision hulls, a task
+// each, are built meanwhile. Records are numbered in order, so the bytes do not depend on threads.
+static void hull_task(void *context, int index, Worker *worker) {
+    BspBuild *build = context;
+    const int clip_hulls = build->target.game->hull_count - 1;
+    if (index > 0) {
+        run_hull(build, worker, (index - 1) / clip_hulls, 1 + (index - 1) % clip_hulls);
+        return;
+    }
+    parallel_for(worker, build->csg->models.count, draw_hull_task, build);
+    if (!stops_at_leak(build, &build->models[WORLD].hulls[DRAW_HULL]))
+        parallel_for(worker, 2, assemble_or_print, build);
+}
+
+static Miptexes read_textures(Run *run, const CsgFile *csg) {
+    Miptexes textures = {0};
+    const char *damage = texture_lump_read(run->arena, csg->texture_lump,
+                                           run->game->format->has_palettes, &textures);
+    if (damage)
+        log_fatal(run->log, place_in(run_input(run, ".csg"), 0), "%s; run csg again", damage);
+    return textures;
 }
 
 static const Program program = {
@@ -161,22 +184,20 @@ int main(int argc, char **argv) {
     const BspOptions options = options_read(run, &csg);
     const Occupants occupants =
         occupants_find(run->arena, run->log, &csg.entities, &run->game->fill, options.void_classes);
+    const Miptexes textures = read_textures(run, &csg);
 
     run_pass(run, "hulls");
     ModelHulls *models = NEW(run->arena, ModelHulls, csg.models.count);
-    BspBuild build = {&csg, &options, run->game, occupants, run->simd, models};
-    run_each(run, csg.models.count * run->game->hull_count, hull_task, &build);
-    const Hull *world = models[WORLD].hulls;
-    const bool has_portals = report_fill(run, &csg, &options, world);
+    BspBuild build = {&csg, &options, run_target(run), textures, occupants, run->simd, models};
+    run_each(run, 1 + csg.models.count * (run->game->hull_count - 1), hull_task, &build);
+    const bool has_portals = report_fill(run, &csg, &options, models[WORLD].hulls);
 
-    run_pass(run, "assemble");
-    Ints face_groups = {0};
-    Bsp bsp = assemble_bsp(run->arena, run->game, &csg, models, &face_groups);
-    check_player_starts(run->arena, run->log, run->game, &bsp, &csg.entities);
-    check_limits(run, &csg, &options, models, &bsp, face_groups);
+    run_pass(run, "check");
+    add_clip_hulls(&build.assembly, models, run->game->hull_count);
+    check_player_starts(run->arena, run->log, run->game, &build.assembly.bsp, &csg.entities);
+    check_limits(run, &csg, &options, models, &build.assembly.bsp);
 
     run_pass(run, "write");
-    write_files(run, &csg, &options, &bsp, face_groups,
-                has_portals ? &world[DRAW_HULL].portals : NULL);
+    write_files(run, &csg, &options, &build.assembly, has_portals ? build.prt : (Bytes){0});
     return run_finish(run);
 }

@@ -15,18 +15,12 @@ typedef struct {
     int next; // of the same leaf, plus one; or 0
 } FenceExit;
 
-typedef struct {
+struct Fences {
     Arena *arena;
     ARRAY(FenceExit) exits;
+    int leaf_count;
     int *first_exits; // by leaf, plus one
-    int *last_faces;  // by leaf: the last face to reach it, plus one
-    Ints leaves;      // the result
-
-    // The face at hand.
-    const NodeFace *face;
-    int face_number;
-    ARRAY(const Node *) fence_leaves; // still to be left
-} LeafMarker;
+};
 
 static bool has_fence(const Node *node) {
     return node_is_leaf(node) ? node->contents.clear
@@ -35,17 +29,41 @@ static bool has_fence(const Node *node) {
 
 static void add_fence_exits(void *context, Worker *worker, const TreePortal *portal) {
     (void)worker;
-    LeafMarker *marker = context;
+    Fences *fences = context;
     for (int k = 0; k < 2; k++) {
         const Node *from = portal->leaves[k], *to = portal->leaves[!k];
         if (!from->contents.clear || !contents_show_faces(to->contents))
             continue;
         const FenceExit exit = {to, node_side(portal->node, !k),
-                                winding_copy(marker->arena, portal->winding),
-                                marker->first_exits[from->number]};
-        marker->first_exits[from->number] = 1 + ARRAY_PUSH(marker->arena, &marker->exits, exit);
+                                winding_copy(fences->arena, portal->winding),
+                                fences->first_exits[from->number]};
+        fences->first_exits[from->number] = 1 + ARRAY_PUSH(fences->arena, &fences->exits, exit);
     }
 }
+
+const Fences *find_fences(Arena *arena, Worker *worker, Tree tree, TreeSize size) {
+    Fences *fences = NEW_RAW(arena, Fences, 1);
+    *fences = (Fences){arena, .leaf_count = size.leaves + 1};
+    if (has_fence(tree.root)) {
+        fences->first_exits = NEW(arena, int, fences->leaf_count);
+        tree_portalise(worker, tree,
+                       &(PortalSearch){BETWEEN_OPEN_LEAVES, PORTAL_EPSILON,
+                                       .visit = add_fence_exits, .context = fences});
+    }
+    return fences;
+}
+
+typedef struct {
+    Arena *arena;
+    const Fences *fences;
+    int *last_faces; // by leaf: the last face to reach it, plus one
+
+    // The face at hand.
+    const NodeFace *face;
+    int face_number;
+    Ints leaves;
+    ARRAY(const Node *) fence_leaves; // still to be left
+} LeafMarker;
 
 static void mark(LeafMarker *marker, const Node *leaf) {
     if (!contents_show_faces(leaf->contents) ||
@@ -67,11 +85,12 @@ static int reach_leaf(void *context, const Node *leaf, Winding part) {
 // A line from the face can take only an exit that lies before the face and has the face behind it.
 static void leave_fences(LeafMarker *marker) {
     const NodeFace *face = marker->face;
+    const Fences *fences = marker->fences;
     const Plane plane = node_side(face->node, face->side);
     while (marker->fence_leaves.count) {
         const Node *leaf = marker->fence_leaves.at[--marker->fence_leaves.count];
-        for (int i = marker->first_exits[leaf->number]; i; i = marker->exits.at[i - 1].next) {
-            const FenceExit *exit = &marker->exits.at[i - 1];
+        for (int i = fences->first_exits[leaf->number]; i; i = fences->exits.at[i - 1].next) {
+            const FenceExit *exit = &fences->exits.at[i - 1];
             if (winding_side(exit->winding, plane, ON_PLANE) & SIDE_FRONT &&
                 winding_side(face->winding, exit->plane, ON_PLANE) & SIDE_BACK)
                 mark(marker, exit->to);
@@ -86,37 +105,28 @@ static void mark_before(LeafMarker *marker, Arena *scratch, Winding winding, dou
     leave_fences(marker);
 }
 
-Ints find_marksurfaces(Arena *arena, Worker *worker, Tree tree, TreeSize size, NodeFaces *faces,
+void find_marksurfaces(Arena *arena, Arena *scratch, const Fences *fences, NodeFaces *faces,
                        bool keep_unseen) {
-    Arena *scratch = &worker->scratch;
-    LeafMarker marker = {arena, .first_exits = NEW(arena, int, size.leaves + 1),
-                         .last_faces = NEW(arena, int, size.leaves + 1)};
-    if (has_fence(tree.root))
-        tree_portalise(worker, tree,
-                       &(PortalSearch){BETWEEN_OPEN_LEAVES, PORTAL_EPSILON,
-                                       .visit = add_fence_exits, .context = &marker});
-    ARRAY_RESERVE(arena, &marker.leaves, 2 * faces->count);
+    LeafMarker marker = {arena, fences, NEW(scratch, int, fences->leaf_count)};
     int kept = 0;
     for (int i = 0; i < faces->count; i++) {
         NodeFace face = faces->at[i];
         marker.face = &face;
         marker.face_number = i;
-        face.first_leaf = marker.leaves.count;
+        marker.leaves.count = 0;
         const ArenaMark before = arena_mark(scratch);
         mark_before(&marker, scratch, face.winding, MARK_EPSILON);
-        if (marker.leaves.count == face.first_leaf) { // perhaps it is narrower than the epsilon
+        if (!marker.leaves.count) { // perhaps it is narrower than the epsilon
             const Vec3 lift = vec3_scale(face_normal(&face), SKIN + CLEARANCE);
             mark_before(&marker, scratch, winding_moved(scratch, face.winding, lift), SOLID_SLACK);
         }
         arena_release(scratch, before);
 
-        if (marker.leaves.count == face.first_leaf && !keep_unseen)
+        if (!marker.leaves.count && !keep_unseen)
             continue;
-        if (face.source->kind == FACE_UNLISTED)
-            marker.leaves.count = face.first_leaf;
-        face.leaf_count = marker.leaves.count - face.first_leaf;
+        face.leaf_count = face.source->kind == FACE_UNLISTED ? 0 : marker.leaves.count;
+        face.leaves = COPY(arena, int, marker.leaves.at, face.leaf_count);
         faces->at[kept++] = face;
     }
     faces->count = kept;
-    return marker.leaves;
 }

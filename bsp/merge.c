@@ -65,7 +65,7 @@ int merge_windings(Arena *arena, Winding *windings, int count, Vec3 normal) {
         Winding winding = without_straight_corners(arena, windings[i], normal);
         Box box = box_padded(winding_bounds(winding), WELD);
         for (int k = kept - 1; k >= 0; k--) {
-            if (!box_overlaps(box, boxes[k]))
+            if (box_gap(box, boxes[k]) > 0)
                 continue;
             const Winding joined = join(arena, winding, windings[k], normal);
             if (!joined.count)
@@ -116,31 +116,44 @@ static bool is_within_edge(Vec3 point, Vec3 start, Vec3 end, Vec3 normal) {
 
 // Two polygons make an L where they share a corner, and an edge of `to` runs from there along a
 // longer one of `from`. The other way to divide the L carries on the next edge of `to`.
-static bool move_border(const AlikeFaces *faces, Winding *from, Winding *to) {
+// `i` and `k` are the corner's numbers in each.
+static bool move_border_at(const AlikeFaces *faces, Winding *from, int i, Winding *to, int k) {
     const Winding a = *from, b = *to;
-    for (int i = 0; i < a.count; i++)
-        for (int k = 0; k < b.count; k++) {
-            if (!points_within(a.points[i], b.points[k], WELD))
+    for (int way = -1; way <= 1; way += 2) {
+        const Vec3 dent = corner(b, k + (way < 0 ? 1 : b.count - 1));
+        if (!is_within_edge(dent, a.points[i], corner(a, i + (way < 0 ? a.count - 1 : 1)),
+                            faces->normal))
+            continue;
+        const Vec3 edge = vec3_sub(corner(b, k + (way < 0 ? 2 : b.count - 2)), dent);
+        const Vec3 normal = vec3_unit(vec3_cross(edge, faces->normal));
+        const Plane border = {normal, vec3_dot(normal, dent)};
+        const int given = plane_distance(border, a.points[i]) < 0;
+        Winding parts[2];
+        if (winding_split(faces->arena, a, border, WELD, &parts[0], &parts[1]) == SIDE_BOTH &&
+            try_giving(faces, from, to, parts[given], parts[!given]))
+            return true;
+    }
+    return false;
+}
+
+// Tries giving the whole, and then each corner that the two share, if they have any.
+static bool move_border(const AlikeFaces *faces, Winding *from, Winding *to, bool *touch) {
+    for (int i = 0; i < from->count; i++)
+        for (int k = 0; k < to->count; k++) {
+            if (!points_within(from->points[i], to->points[k], WELD))
                 continue;
-            if (try_giving(faces, from, to, a, (Winding){0}))
+            if (!*touch && try_giving(faces, from, to, *from, (Winding){0}))
                 return true;
-            for (int way = -1; way <= 1; way += 2) {
-                const Vec3 dent = corner(b, (k + b.count - way) % b.count);
-                if (!is_within_edge(dent, a.points[i], corner(a, (i + a.count + way) % a.count),
-                                    faces->normal))
-                    continue;
-                const Vec3 edge = vec3_sub(corner(b, (k + b.count - 2 * way) % b.count), dent);
-                const Vec3 normal = vec3_unit(vec3_cross(edge, faces->normal));
-                const Plane border = {normal, vec3_dot(normal, dent)};
-                const int given = plane_distance(border, a.points[i]) < 0;
-                Winding parts[2];
-                if (winding_split(faces->arena, a, border, WELD, &parts[0], &parts[1]) ==
-                        SIDE_BOTH &&
-                    try_giving(faces, from, to, parts[given], parts[!given]))
-                    return true;
-            }
+            *touch = true;
+            if (move_border_at(faces, from, i, to, k))
+                return true;
         }
     return false;
+}
+
+static bool move_either_way(const AlikeFaces *faces, Winding *a, Winding *b) {
+    bool touch = false;
+    return move_border(faces, a, b, &touch) || (touch && move_border(faces, b, a, &touch));
 }
 
 // Each move lowers the cost, so this ends. After one, the two polygons are tried with all again.
@@ -155,9 +168,8 @@ static void move_borders(const AlikeFaces *faces, int count) {
     for (int next = 0; next < waiting.count; next++) {
         const int i = waiting.at[next];
         for (int k = next < count ? i + 1 : 0; k < count; k++) {
-            if (k == i || !box_overlaps(boxes[i], boxes[k]) ||
-                !(move_border(faces, &windings[i], &windings[k]) ||
-                  move_border(faces, &windings[k], &windings[i])))
+            if (k == i || box_gap(boxes[i], boxes[k]) > 0 ||
+                !move_either_way(faces, &windings[i], &windings[k]))
                 continue;
             boxes[i] = boxes[k] = box_union(boxes[i], boxes[k]);
             ARRAY_PUSH(faces->arena, &waiting, i);
@@ -167,26 +179,32 @@ static void move_borders(const AlikeFaces *faces, int count) {
     }
 }
 
-NodeFaces merge_faces(Arena *arena, NodeFaces faces, const CsgFile *csg, int size) {
-    Winding *alike = NEW_RAW(arena, Winding, faces.count);
+void merge_faces(Arena *arena, Arena *scratch, NodeFaces *faces, const CsgFile *csg, int size) {
+    Winding *alike = NEW_RAW(scratch, Winding, faces->count);
     int kept = 0;
-    for (int next = 0; next < faces.count;) {
-        NodeFace face = faces.at[next];
-        int count = 0;
-        while (next < faces.count && !compare_faces(&face, &faces.at[next], NULL))
-            alike[count++] = faces.at[next++].winding;
-        count = merge_windings(arena, alike, count, face_normal(&face));
+    for (int next = 0; next < faces->count;) {
+        NodeFace face = faces->at[next++];
+        int count = 1;
+        alike[0] = face.winding;
+        while (next < faces->count && !compare_faces(&face, &faces->at[next], NULL))
+            alike[count++] = faces->at[next++].winding;
+        if (count == 1) {
+            faces->at[kept++] = face;
+            continue;
+        }
+        const ArenaMark mark = arena_mark(scratch);
+        count = merge_windings(scratch, alike, count, face_normal(&face));
         const BspTexinfo *texinfo = &csg->texinfos.at[face.source->texinfo];
         if (count > 1 && !(texinfo->flags & TEX_SPECIAL))
-            move_borders(&(AlikeFaces){arena, alike, face_normal(&face), texinfo,
+            move_borders(&(AlikeFaces){scratch, alike, face_normal(&face), texinfo,
                                        subdivide_steps(size, texinfo)},
                          count);
         for (int i = 0; i < count; i++) {
-            face.winding = alike[i];
+            face.winding = winding_copy(arena, alike[i]);
             if (face.winding.count)
-                faces.at[kept++] = face;
+                faces->at[kept++] = face;
         }
+        arena_release(scratch, mark);
     }
-    faces.count = kept;
-    return faces;
+    faces->count = kept;
 }

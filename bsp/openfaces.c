@@ -7,8 +7,6 @@
 // Sky is told from solid last, so that it cuts nothing but the inside of walls.
 enum { ORDER_OF_SKY = INT_MAX };
 
-enum { BATCH = 256 }; // faces to a task
-
 void split_face_reshape(SplitFace *split, Winding winding) {
     const Box bounds = winding_bounds(winding);
     split->winding = winding;
@@ -140,7 +138,7 @@ HullFaces faces_in_open_space(Worker *worker, NodeArenas arenas, SolidTree solid
                        {NEW_RAW(arena, const SplitFace *, count)}};
     FrontSearch search = {arenas,        solid,     planes,        &hull->faces,
                           has_sky(hull), is_entity, found.open.at, found.splitting.at};
-    parallel_for(worker, (count + BATCH - 1) / BATCH, search_batch, &search);
+    parallel_for(worker, batch_count(count), search_batch, &search);
     for (int i = 0; i < count; i++) {
         if (search.open[i].contents)
             found.open.at[found.open.count++] = search.open[i];

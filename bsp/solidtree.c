@@ -100,11 +100,6 @@ static CellCover covered_by(CellCover cover, const GrownBrush *brush) {
     return cover;
 }
 
-// How far one box is from overlapping another on every axis.
-static double gap_between(const Box *a, const Box *b) {
-    return vec3_greatest(vec3_max(vec3_sub(a->mins, b->maxs), vec3_sub(b->mins, a->maxs)));
-}
-
 // How far one box sticks out of another.
 static double overhang(const Box *inner, const Box *outer) {
     return vec3_greatest(
@@ -136,7 +131,7 @@ static GrownBrushes brushes_within(Arena *arena, GrownBrushes brushes, const Cel
     int near_count = 0;
     for (int i = 0; i < brushes.count; i++) {
         partial.at[near_count] = brushes.at[i];
-        near_count += gap_between(&brushes.at[i]->box, &reach) < 0;
+        near_count += box_gap(brushes.at[i]->box, reach) < 0;
     }
     for (int i = 0; i < near_count; i++) {
         const GrownBrush *brush = partial.at[i];

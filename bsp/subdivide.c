@@ -22,24 +22,34 @@ typedef struct {
     double first, last;
 } LuxelSpan;
 
+typedef struct {
+    LuxelSpan on[2];
+} LuxelSpans;
+
 // Of the corners as they would be stored.
-static LuxelSpan span_of(Winding winding, const float axis[4]) {
-    float low = INFINITY, high = -INFINITY;
+static LuxelSpans spans_of(Winding winding, const BspTexinfo *texinfo) {
+    float low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
     for (int i = 0; i < winding.count; i++) {
-        const float texel = texel_coordinate(axis, vec3_narrow(winding.points[i]));
-        low = min_float(low, texel);
-        high = max_float(high, texel);
+        const Vec3f corner = vec3_narrow(winding.points[i]);
+        for (int k = 0; k < 2; k++) {
+            const float texel = texel_coordinate(texinfo->axes[k], corner);
+            low[k] = min_float(low[k], texel);
+            high[k] = max_float(high[k], texel);
+        }
     }
-    return (LuxelSpan){floorf(low / LUXEL_SIZE), ceilf(high / LUXEL_SIZE)};
+    return (LuxelSpans){{{floorf(low[0] / LUXEL_SIZE), ceilf(high[0] / LUXEL_SIZE)},
+                         {floorf(low[1] / LUXEL_SIZE), ceilf(high[1] / LUXEL_SIZE)}}};
+}
+
+static double width_of(LuxelSpan span) {
+    return span.last - span.first;
 }
 
 bool lightmap_fits(Winding winding, const BspTexinfo *texinfo, int steps) {
-    for (int k = 0; steps && k < 2; k++) {
-        const LuxelSpan span = span_of(winding, texinfo->axes[k]);
-        if (span.last - span.first > steps)
-            return false;
-    }
-    return true;
+    if (!steps)
+        return true;
+    const LuxelSpans spans = spans_of(winding, texinfo);
+    return !(width_of(spans.on[0]) > steps || width_of(spans.on[1]) > steps);
 }
 
 typedef struct {
@@ -49,9 +59,9 @@ typedef struct {
 // About what subdividing would make of a polygon, without doing it.
 static LightmapEstimate estimate_lightmaps(Winding winding, const BspTexinfo *texinfo, int steps) {
     LightmapEstimate estimate = {1, 1};
+    const LuxelSpans spans = spans_of(winding, texinfo);
     for (int k = 0; k < 2; k++) {
-        const LuxelSpan span = span_of(winding, texinfo->axes[k]);
-        const double width = span.last - span.first;
+        const double width = width_of(spans.on[k]);
         const double strips = steps && width > steps ? ceil(width / steps) : 1;
         estimate.count *= strips;
         estimate.luxels *= width + strips;
@@ -101,11 +111,10 @@ typedef struct {
 
 // A triangle or a slanting strip leaves much of its rectangle unused, and its parts may leave less.
 // Tries a cut at each quarter of its length.
-static void add_trimmed(const Subdivider *self, Winding winding) {
+static void add_trimmed(const Subdivider *self, Winding winding, LuxelSpans spans) {
     const BspTexinfo *texinfo = self->texinfo;
     const float(*axes)[4] = texinfo->axes;
-    const LuxelSpan spans[2] = {span_of(winding, axes[0]), span_of(winding, axes[1])};
-    const double widths[2] = {spans[0].last - spans[0].first, spans[1].last - spans[1].first};
+    const double widths[2] = {width_of(spans.on[0]), width_of(spans.on[1])};
     const Vec3 across = vec3_cross(direction_of(axes[0]), direction_of(axes[1]));
     const double used =
         fabs(vec3_dot(winding_area_vector(winding), across)) / (LUXEL_SIZE * LUXEL_SIZE);
@@ -113,7 +122,7 @@ static void add_trimmed(const Subdivider *self, Winding winding) {
     double least = (widths[0] + 1) * (widths[1] + 1) + FACE_COST;
     Winding best[2] = {0};
     for (int quarter = 1; quarter < 4 && widths[0] * widths[1] - used > 3 * FACE_COST; quarter++) {
-        const double line = spans[k].first + ceil(widths[k] * quarter / 4);
+        const double line = spans.on[k].first + ceil(widths[k] * quarter / 4);
         Winding parts[2];
         if (!cut_among(self->arena, winding, axes[k], (LuxelSpan){line - 1, line}, parts))
             continue;
@@ -126,8 +135,8 @@ static void add_trimmed(const Subdivider *self, Winding winding) {
         }
     }
     if (best[0].count) {
-        add_trimmed(self, best[0]);
-        add_trimmed(self, best[1]);
+        for (int i = 0; i < 2; i++)
+            add_trimmed(self, best[i], spans_of(best[i], texinfo));
     } else {
         ARRAY_PUSH(self->arena, self->parts, winding);
     }
@@ -143,67 +152,66 @@ static int strip_steps(int steps, int k, double width) {
 
 // Takes full strips off one end, across texture axis `k` and then across the next. Full lightmaps
 // and narrow remainders pack better than even parts do.
-static void add_strips(const Subdivider *self, Winding winding, int k) {
+static void add_strips(const Subdivider *self, Winding winding, LuxelSpans spans, int k) {
     if (k == 2) {
-        add_trimmed(self, winding);
+        add_trimmed(self, winding, spans);
         return;
     }
     const float *axis = self->texinfo->axes[k];
-    for (LuxelSpan span = span_of(winding, axis); span.last - span.first > self->steps;) {
+    while (width_of(spans.on[k]) > self->steps) {
+        const LuxelSpan span = spans.on[k];
         // The remainder is no sliver, and the last cut may fall wherever both its parts fit.
-        const int steps = strip_steps(self->steps, k, span.last - span.first);
+        const int steps = strip_steps(self->steps, k, width_of(span));
         const double highest = min_double(span.first + steps, span.last - 2);
         const LuxelSpan lines = {min_double(highest - 1, span.last - self->steps), highest};
         Winding parts[2];
         if (!cut_among(self->arena, winding, axis, lines, parts))
             break;
-        add_strips(self, parts[0], k + 1);
+        add_strips(self, parts[0], spans_of(parts[0], self->texinfo), k + 1);
         winding = parts[1];
-        const double before = span.first;
-        span = span_of(winding, axis);
-        if (span.first <= before) // the texture is finer than a stored corner can tell
+        spans = spans_of(winding, self->texinfo);
+        if (spans.on[k].first <= span.first) // the texture is finer than a stored corner can tell
             break;
     }
-    add_strips(self, winding, k + 1);
+    add_strips(self, winding, spans, k + 1);
 }
 
 void subdivide_winding(Arena *arena, Winding winding, const BspTexinfo *texinfo, int steps,
                        Windings *parts) {
     if (steps)
-        add_strips(&(Subdivider){arena, texinfo, steps, parts}, winding, 0);
+        add_strips(&(Subdivider){arena, texinfo, steps, parts}, winding, spans_of(winding, texinfo),
+                   0);
     else
         ARRAY_PUSH(arena, parts, winding);
 }
 
-const CsgFace *find_oversized_face(NodeFaces faces, const CsgFile *csg, int size) {
-    double total = 0, most = 0;
-    const CsgFace *worst = NULL;
+PartsEstimate estimate_parts(NodeFaces faces, const CsgFile *csg, int size) {
+    PartsEstimate all = {0};
     for (int i = 0; i < faces.count; i++) {
         const BspTexinfo *texinfo = &csg->texinfos.at[faces.at[i].source->texinfo];
         const double parts =
             estimate_lightmaps(faces.at[i].winding, texinfo, subdivide_steps(size, texinfo)).count;
-        total += parts;
-        if (parts > most) {
-            most = parts;
-            worst = faces.at[i].source;
-        }
+        all = estimates_joined(all, (PartsEstimate){parts, parts, faces.at[i].source});
     }
-    return total > MAX_MODEL_FACES ? worst : NULL;
+    return all;
 }
 
-NodeFaces subdivide_faces(Arena *arena, NodeFaces faces, const CsgFile *csg, int size) {
+NodeFaces subdivide_faces(Arena *arena, Arena *scratch, NodeFaces faces, const CsgFile *csg,
+                          int size) {
     NodeFaces result = {0};
-    Windings parts = {0};
     ARRAY_RESERVE(arena, &result, faces.count + faces.count / 2);
     for (int i = 0; i < faces.count; i++) {
         NodeFace face = faces.at[i];
         const BspTexinfo *texinfo = &csg->texinfos.at[face.source->texinfo];
-        parts.count = 0;
-        subdivide_winding(arena, face.winding, texinfo, subdivide_steps(size, texinfo), &parts);
+        const ArenaMark mark = arena_mark(scratch);
+        Windings parts = {0};
+        subdivide_winding(scratch, face.winding, texinfo, subdivide_steps(size, texinfo), &parts);
         for (int k = 0; k < parts.count; k++) {
-            face.winding = parts.at[k];
+            if (parts.count > 1)
+                face.winding = winding_copy(arena, parts.at[k]);
             ARRAY_PUSH(arena, &result, face);
         }
+        arena_release(scratch, mark);
     }
     return result;
 }

@@ -6,7 +6,7 @@
 #define BUCKET 4.0
 #define BUCKET_OFFSET (65536 * BUCKET + 0.3)
 
-enum { LEAF_SIZE = 12 };
+enum { LEAF_SIZE = 16 };
 
 typedef struct {
     Box box;
@@ -41,8 +41,9 @@ static int find_in_bucket(const VertexSet *vertices, uint64_t hash, Vec3 point) 
 // The vertex within WELD of a point, added if there is none. A point that near the grid moves
 // on to it first, so a corner on the grid never moves.
 static int vertices_weld(VertexSet *vertices, Vec3 point) {
-    if (points_within(point, nearest_on_grid(point), WELD))
-        point = nearest_on_grid(point);
+    const Vec3 on_grid = nearest_on_grid(point);
+    if (points_within(point, on_grid, WELD))
+        point = on_grid;
     int64_t low[3], high[3];
     for (int axis = 0; axis < 3; axis++) {
         low[axis] = bucket_of(point.v[axis] - WELD);
@@ -85,7 +86,7 @@ static void index_range(VertexSet *vertices, int first, int count) {
     index_range(vertices, first + below, count - below);
 }
 
-// Call once all are welded, before vertices_in_box.
+// Call once all are welded, before any search.
 static void vertices_index(VertexSet *vertices) {
     vertices->order = NEW_RAW(vertices->arena, int, vertices->points.count);
     for (int i = 0; i < vertices->points.count; i++)
@@ -94,30 +95,32 @@ static void vertices_index(VertexSet *vertices) {
     index_range(vertices, 0, vertices->points.count);
 }
 
-static void search_node(const VertexSet *vertices, int index, const Box *box, Ints *found) {
+// Adds the vertices that lie in a box. Which of a leaf's do is too random to branch on.
+static void search_node(Arena *arena, const VertexSet *vertices, int index, const Box *box,
+                        Ints *found) {
     for (;;) {
         const VertexNode *node = &vertices->nodes.at[index];
-        if (!box_overlaps(node->box, *box))
+        if (box_gap(node->box, *box) > 0)
             return;
         if (!node->second_child) {
-            for (int i = node->first; i < node->first + node->count; i++)
-                if (box_holds(*box, vertices->points.at[vertices->order[i]]))
-                    ARRAY_PUSH(vertices->arena, found, vertices->order[i]);
+            ARRAY_RESERVE(arena, found, node->count);
+            int count = found->count;
+            for (int i = node->first; i < node->first + node->count; i++) {
+                const Vec3 point = vertices->points.at[found->at[count] = vertices->order[i]];
+                count += box_gap(*box, (Box){point, point}) <= 0;
+            }
+            found->count = count;
             return;
         }
-        search_node(vertices, index + 1, box, found);
+        search_node(arena, vertices, index + 1, box, found);
         index = node->second_child;
     }
 }
 
-static void vertices_in_box(const VertexSet *vertices, Box box, Ints *found) {
-    found->count = 0;
-    search_node(vertices, 0, &box, found);
-}
-
 typedef struct {
     VertexSet *vertices;
-    FaceMesh *mesh;
+    Arena *scratch;
+    VertexLoops *loops;
     const NodeFace *face;
     const BspTexinfo *texinfo;
     int steps;
@@ -128,29 +131,50 @@ enum { MOST_RECUTS = 3 };
 // Welding may move a corner over a luxel line. If the lightmap was full, the face is cut again.
 static void weld_face(const FaceWelder *welder, Winding winding, int recuts) {
     Arena *arena = welder->vertices->arena;
-    FaceMesh *mesh = welder->mesh;
-    VertexLoop loop = {welder->face, mesh->corners.count, 0};
-    ARRAY_RESERVE(arena, &mesh->corners, winding.count);
-    int *corners = mesh->corners.at + loop.first;
-    Vec3 *points = NEW_RAW(arena, Vec3, winding.count);
+    int *corners = NEW_RAW(arena, int, winding.count), count = 0;
+    Vec3 *points = NEW_RAW(welder->scratch, Vec3, winding.count);
+    bool has_moved = false;
     for (int i = 0; i < winding.count; i++) {
         const int vertex = vertices_weld(welder->vertices, winding.points[i]);
-        points[loop.count] = welder->vertices->points.at[vertex];
-        if (!ints_hold(corners, loop.count, vertex))
-            corners[loop.count++] = vertex;
+        points[count] = welder->vertices->points.at[vertex];
+        has_moved |= !points_within(points[count], winding.points[i], 0);
+        if (!ints_hold(corners, count, vertex))
+            corners[count++] = vertex;
     }
-    if (loop.count < 3)
+    if (count < 3)
         return;
-    const Winding welded = {points, loop.count};
-    if (recuts == MOST_RECUTS || lightmap_fits(welded, welder->texinfo, welder->steps)) {
-        mesh->corners.count += loop.count;
-        ARRAY_PUSH(arena, &mesh->loops, loop);
+    const Winding welded = {points, count};
+    if (!has_moved || recuts == MOST_RECUTS ||
+        lightmap_fits(welded, welder->texinfo, welder->steps)) {
+        ARRAY_PUSH(arena, welder->loops, (VertexLoop){welder->face, corners, count});
         return;
     }
     Windings parts = {0};
-    subdivide_winding(arena, welded, welder->texinfo, welder->steps, &parts);
+    subdivide_winding(welder->scratch, welded, welder->texinfo, welder->steps, &parts);
     for (int i = 0; i < parts.count; i++)
         weld_face(welder, parts.at[i], recuts + 1);
+}
+
+static VertexLoops weld_faces(Arena *scratch, VertexSet *vertices, FaceBatches batches,
+                              const CsgFile *csg, int size) {
+    int count = 0;
+    for (int i = 0; i < batches.count; i++)
+        count += batches.at[i].count;
+    VertexLoops loops = {0};
+    ARRAY_RESERVE(vertices->arena, &loops, count);
+    ARRAY_RESERVE(vertices->arena, &vertices->points, count + count / 2);
+    vertices->lookup = hash_table_for(vertices->arena, count + count / 2);
+    for (int i = 0; i < batches.count; i++)
+        for (int k = 0; k < batches.at[i].count; k++) {
+            const NodeFace *face = &batches.at[i].at[k];
+            const BspTexinfo *texinfo = &csg->texinfos.at[face->source->texinfo];
+            const ArenaMark mark = arena_mark(scratch);
+            weld_face(&(FaceWelder){vertices, scratch, &loops, face, texinfo,
+                                    subdivide_steps(size, texinfo)},
+                      face->winding, 0);
+            arena_release(scratch, mark);
+        }
+    return loops;
 }
 
 typedef struct {
@@ -161,21 +185,20 @@ typedef struct {
 typedef ARRAY(TJunction) TJunctions;
 
 typedef struct {
-    Arena *arena;
+    Arena *arena, *scratch;
     const VertexSet *vertices;
     const BspOptions *options;
     Ints loop;            // the face at hand
     VertexPoints outline; // its corners and the vertices that it has taken, in no order
     Ints nearby;
     TJunctions junctions;
-    Ints corners;
     VertexLoops loops;
 } JunctionMender;
 
 // A vertex lies a little off the edge that takes it, which must not push a full lightmap over.
 static bool still_fits(JunctionMender *mender, int vertex, const BspTexinfo *texinfo) {
     VertexPoints *outline = &mender->outline;
-    ARRAY_PUSH(mender->arena, outline, mender->vertices->points.at[vertex]);
+    ARRAY_PUSH(mender->scratch, outline, mender->vertices->points.at[vertex]);
     const bool fits = lightmap_fits((Winding){outline->at, outline->count}, texinfo,
                                     subdivide_steps(mender->options->subdivide, texinfo));
     outline->count -= !fits;
@@ -188,11 +211,19 @@ static void find_nearby(JunctionMender *mender, const int *old, int count) {
     for (int i = 0; i < count; i++)
         box = box_with_point(box, mender->vertices->points.at[old[i]]);
     Ints *nearby = &mender->nearby;
-    vertices_in_box(mender->vertices, box_padded(box, ON_EDGE), nearby);
+    nearby->count = 0;
+    box = box_padded(box, ON_EDGE);
+    search_node(mender->scratch, mender->vertices, 0, &box, nearby);
+    if (nearby->count == count)
+        nearby->count = 0;
     int kept = 0;
-    for (int i = 0; i < nearby->count; i++)
-        if (!ints_hold(old, count, nearby->at[i]))
-            nearby->at[kept++] = nearby->at[i];
+    for (int i = 0; i < nearby->count; i++) {
+        int matches = 0;
+        for (int k = 0; k < count; k++)
+            matches += old[k] == nearby->at[i];
+        nearby->at[kept] = nearby->at[i];
+        kept += !matches;
+    }
     nearby->count = kept;
 }
 
@@ -208,7 +239,7 @@ static void find_junctions(JunctionMender *mender, Vec3 start, Vec3 end) {
         const Vec3 aside = vec3_step(offset, direction, -along);
         if (vec3_dot(aside, aside) > ON_EDGE * ON_EDGE || along < WELD || along > length - WELD)
             continue;
-        int k = ARRAY_PUSH(mender->arena, found, (TJunction){0});
+        int k = ARRAY_PUSH(mender->scratch, found, (TJunction){0});
         for (; k > 0 && found->at[k - 1].along > along; k--)
             found->at[k] = found->at[k - 1];
         found->at[k] = (TJunction){along, nearby->at[i]};
@@ -222,18 +253,18 @@ static void gather_loop(JunctionMender *mender, const int *old, int count,
     const Vec3 *points = mender->vertices->points.at;
     mender->loop.count = mender->outline.count = 0;
     for (int i = 0; i < count; i++)
-        ARRAY_PUSH(mender->arena, &mender->outline, points[old[i]]);
+        ARRAY_PUSH(mender->scratch, &mender->outline, points[old[i]]);
     if (mender->options->tjunc != TJUNC_NONE)
         find_nearby(mender, old, count);
     for (int i = 0; i < count; i++) {
-        ARRAY_PUSH(mender->arena, &mender->loop, old[i]);
+        ARRAY_PUSH(mender->scratch, &mender->loop, old[i]);
         mender->junctions.count = 0;
         if (mender->nearby.count)
             find_junctions(mender, points[old[i]], points[old[i + 1 < count ? i + 1 : 0]]);
         for (int k = 0; k < mender->junctions.count; k++) {
             const int vertex = mender->junctions.at[k].vertex;
             if (still_fits(mender, vertex, texinfo))
-                ARRAY_PUSH(mender->arena, &mender->loop, vertex);
+                ARRAY_PUSH(mender->scratch, &mender->loop, vertex);
         }
     }
 }
@@ -280,7 +311,7 @@ static int best_diagonal(const JunctionMender *mender, const int *loop, int coun
 static void add_loop(JunctionMender *mender, const NodeFace *face, const int *loop, int count) {
     if (mender->options->max_edges && count > mender->options->max_edges) {
         const int start = best_diagonal(mender, loop, count);
-        int *turned = NEW_RAW(mender->arena, int, count + 1);
+        int *turned = NEW_RAW(mender->scratch, int, count + 1);
         for (int i = 0; i <= count; i++)
             turned[i] = loop[wrapped(start + i, count)];
         add_loop(mender, face, turned, count / 2 + 1);
@@ -288,35 +319,52 @@ static void add_loop(JunctionMender *mender, const NodeFace *face, const int *lo
         return;
     }
     const int start = count > face->winding.count ? best_start(mender, loop, count) : 0;
-    ARRAY_PUSH(mender->arena, &mender->loops, (VertexLoop){face, mender->corners.count, count});
+    int *corners = NEW_RAW(mender->arena, int, count);
     for (int i = 0; i < count; i++)
-        ARRAY_PUSH(mender->arena, &mender->corners, loop[wrapped(start + i, count)]);
+        corners[i] = loop[wrapped(start + i, count)];
+    ARRAY_PUSH(mender->arena, &mender->loops, (VertexLoop){face, corners, count});
 }
 
-FaceMesh fix_tjunctions(Arena *arena, NodeFaces faces, const CsgFile *csg,
-                        const BspOptions *options) {
-    VertexSet vertices = {.arena = arena};
-    FaceMesh mesh = {0};
-    ARRAY_RESERVE(arena, &vertices.points, faces.count + faces.count / 2);
-    ARRAY_RESERVE(arena, &mesh.corners, 5 * faces.count);
-    ARRAY_RESERVE(arena, &mesh.loops, faces.count);
-    for (int i = 0; i < faces.count; i++) {
-        const BspTexinfo *texinfo = &csg->texinfos.at[faces.at[i].source->texinfo];
-        const FaceWelder welder = {&vertices, &mesh, &faces.at[i], texinfo,
-                                   subdivide_steps(options->subdivide, texinfo)};
-        weld_face(&welder, faces.at[i].winding, 0);
-    }
-    vertices_index(&vertices);
+typedef struct {
+    NodeArenas arenas;
+    const CsgFile *csg;
+    const BspOptions *options;
+    VertexSet vertices;
+    VertexLoops welded;
+    VertexLoops *mended; // by batch
+} Mending;
 
-    JunctionMender mender = {.arena = arena, .vertices = &vertices, .options = options};
-    ARRAY_NEW(arena, &mender.loop, 64);
-    ARRAY_RESERVE(arena, &mender.corners, 6 * faces.count);
-    ARRAY_RESERVE(arena, &mender.loops, faces.count + faces.count / 8);
-    for (int i = 0; i < mesh.loops.count; i++) {
-        const VertexLoop welded = mesh.loops.at[i];
-        gather_loop(&mender, mesh.corners.at + welded.first, welded.count,
-                    &csg->texinfos.at[welded.face->source->texinfo]);
+static void mend_batch(void *context, int batch, Worker *worker) {
+    const Mending *mending = context;
+    const int first = batch * BATCH, count = min_int(BATCH, mending->welded.count - first);
+    JunctionMender mender = {node_arena(mending->arenas, worker), &worker->scratch,
+                             &mending->vertices, mending->options};
+    ARRAY_NEW(mender.scratch, &mender.loop, 64);
+    ARRAY_RESERVE(mender.arena, &mender.loops, count);
+    for (int i = first; i < first + count; i++) {
+        const VertexLoop welded = mending->welded.at[i];
+        gather_loop(&mender, welded.corners, welded.count,
+                    &mending->csg->texinfos.at[welded.face->source->texinfo]);
         add_loop(&mender, welded.face, mender.loop.at, mender.loop.count);
     }
-    return (FaceMesh){vertices.points, mender.corners, mender.loops};
+    mending->mended[batch] = mender.loops;
+}
+
+FaceMesh fix_tjunctions(Worker *worker, NodeArenas arenas, FaceBatches batches, const CsgFile *csg,
+                        const BspOptions *options) {
+    Arena *arena = node_arena(arenas, worker);
+    Mending mending = {arenas, csg, options, {arena}};
+    mending.welded =
+        weld_faces(&worker->scratch, &mending.vertices, batches, csg, options->subdivide);
+    vertices_index(&mending.vertices);
+    const int count = batch_count(mending.welded.count);
+    mending.mended = NEW_RAW(arena, VertexLoops, count);
+    parallel_for(worker, count, mend_batch, &mending);
+
+    FaceMesh mesh = {mending.vertices.points, mending.welded};
+    mesh.loops.count = 0;
+    for (int i = 0; i < count; i++)
+        for (int k = 0; k < mending.mended[i].count; k++)
+            ARRAY_PUSH(arena, &mesh.loops, mending.mended[i].at[k]);
+    return mesh;
 }

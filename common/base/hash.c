@@ -52,6 +52,13 @@ uint32_t crc32_update(uint32_t crc, Bytes bytes) {
     return crc;
 }
 
+HashTable hash_table_for(Arena *arena, int count) {
+    uint32_t mask = 7;
+    while (mask / 2 < (uint32_t)count)
+        mask = 2 * mask + 1;
+    return (HashTable){NEW(arena, HashSlot, (size_t)mask + 1), mask};
+}
+
 static void place(HashTable *table, HashSlot entry) {
     uint32_t slot = entry.hash;
     while (table->slots[slot & table->mask].index)

@@ -49,6 +49,9 @@ typedef struct {
     int index;
 } HashProbe;
 
+// An empty table that takes this many items without growing.
+HashTable hash_table_for(Arena *arena, int count);
+
 void hash_insert(Arena *arena, HashTable *table, uint64_t hash, int index);
 
 static inline HashProbe hash_probe(const HashTable *table, uint64_t hash) {

@@ -50,6 +50,11 @@ static inline double box_reach(Box box) {
     return vec3_greatest(vec3_max(vec3_abs(box.mins), vec3_abs(box.maxs)));
 }
 
+// How far apart two boxes are on the axis where that is most; negative if they overlap.
+static inline double box_gap(Box a, Box b) {
+    return vec3_greatest(vec3_max(vec3_sub(a.mins, b.maxs), vec3_sub(b.mins, a.maxs)));
+}
+
 // Touching counts.
 static inline bool box_overlaps(Box a, Box b) {
     return a.mins.x <= b.maxs.x && b.mins.x <= a.maxs.x && a.mins.y <= b.maxs.y &&

@@ -95,9 +95,14 @@ TEST(a_full_lightmap_that_welding_widens_is_cut_again) {
     const CsgFace source = {0};
     NodeFace faces[] = {{rectangle(256.01, 0.5, 300, 64.5), .source = &source},
                         {rectangle(0, 0.5, 256, 64.5), .source = &source}};
+    Worker *worker = pool_start(test_arena(), 1);
+    const NodeArenas arenas = node_arenas_new(worker);
+    const FaceBatches batches = {&(NodeFaces){faces, 2}, 1};
     const FaceMesh mesh =
-        fix_tjunctions(test_arena(), (NodeFaces){faces, 2}, &csg, &(BspOptions){.subdivide = 240});
+        fix_tjunctions(worker, arenas, batches, &csg, &(BspOptions){.subdivide = 240});
     CHECK_EQUAL(mesh.loops.count, 3);
+    node_arenas_free(arenas);
+    pool_stop(worker);
 }
 
 // 48 units at this scale are 64 texels and a thousandth.

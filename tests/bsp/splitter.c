@@ -37,19 +37,17 @@ static void build_world(Worker *worker, bool for_vis) {
     const HullFaces found = faces_in_open_space(worker, nodes, solid, &csg.planes, input, false);
     const SplitterRules rules = {&csg.planes, SIMD_PLAIN, .for_vis = for_vis};
     const Tree tree = partition(worker, nodes, solid, found.splitting, &rules, false);
-    const PrtFile portals = portalise_clusters(worker, tree, true);
-    const TreeSize size = number_tree(tree);
-    NodeFaces faces = place_faces(arena, tree, found.open, &csg.planes);
-    const Ints marks = find_marksurfaces(arena, worker, tree, size, &faces, false);
-    const FaceMesh mesh = fix_tjunctions(arena, faces, &csg, &(BspOptions){0});
 
     ModelHulls world = {0};
-    world.hulls[DRAW_HULL].draw = emit_draw_hull(arena, arena, tree, size, &mesh, marks, true);
+    Hull *drawn = &world.hulls[DRAW_HULL];
+    finish_draw_hull(worker, nodes, &csg, &(BspOptions){.transwater = true}, true, tree, found.open,
+                     drawn);
     for (int hull = 1; hull < MAX_HULLS; hull++)
         world.hulls[hull].clip.root = CONTENTS_EMPTY;
-    const Bsp bsp = assemble_bsp(arena, game, &csg, &world, &(Ints){0});
-    spit("m.bsp", bsp_write(arena, &bsp));
-    spit("m.prt", prt_file_write(arena, &portals, PRT_FOR_VIS));
+    BspAssembly assembly = assemble_draw_hulls(worker, game, &csg, (Miptexes){0}, &world);
+    add_clip_hulls(&assembly, &world, game->hull_count);
+    spit("m.bsp", bsp_write(arena, &assembly.bsp));
+    spit("m.prt", prt_file_write(arena, &drawn->portals, PRT_FOR_VIS));
     node_arenas_free(nodes);
     log_free(&log);
 }
