@@ -118,11 +118,11 @@ static const char *counted(Run *run, Severity severity) {
 
 static void print_passes(Run *run) {
     if (run->passes.count)
-        log_verbose(run->log, "  %-24s %10s %9s %9s %13s", "pass", "time", "serial", "parallel",
-                    "longest task");
+        log_verbose(run->log, "  %-20s %9s %9s %9s %13s", "seconds by pass", "wall", "serial",
+                    "parallel", "longest task");
     for (int i = 0; i < run->passes.count; i++) {
         const PassTime *pass = &run->passes.at[i];
-        log_verbose(run->log, "  %-24s %8.3f s %9.4f %9.4f %13.4f", pass->name, pass->seconds,
+        log_verbose(run->log, "  %-20s %9.4f %9.4f %9.4f %13.4f", pass->name, pass->seconds,
                     pass->effort.serial, pass->effort.parallel, pass->effort.longest);
     }
 }

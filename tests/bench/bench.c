@@ -12,7 +12,7 @@ typedef struct {
     Strings peers;
     const char *flags[STAGES];
     const char *only;
-    int runs, threads;
+    int runs, threads, cores;
     double patience;
     bool each, final;
 } Settings;
@@ -28,7 +28,9 @@ static const Option options[] = {
     {"threads", "N", OPTION_INT, AT(threads), "for every program (all cores)", 0, 1, 1024},
     {"patience", "X", OPTION_REAL, AT(patience),
      "stop a peer's stage at X times ours, past a second (never)", 0, 1, 1e6},
-    {"each", "", OPTION_BOOL, AT(each), "also give the time and memory of each of our programs", 1},
+    {"each", "", OPTION_BOOL, AT(each),
+     "also give each of our programs' time, memory and projected gain", 1},
+    {"cores", "N", OPTION_INT, AT(cores), "project the gain of N cores over one (16)", 0, 1, 1024},
     {"final", "", OPTION_BOOL, AT(final), "light at the quality of a release", 1},
     {0},
 };
@@ -174,19 +176,51 @@ static void print_ratios(const char *name, const Ratios *ratios) {
                i == MEMORY ? '\n' : 'x');
 }
 
+// Seconds on one core and on many, by the method of README.md.
+typedef struct {
+    double one, many;
+} Projection;
+
+// From the table that ends the log of a -verbose run. Time outside the passes counts as serial.
+static Projection project(const Bench *bench, const char *name, double wall) {
+    Bytes log;
+    file_read(bench->arena, text_print(bench->arena, "%s/run/%s.log", bench->work, name), &log);
+    const Strings lines = text_split(bench->arena, (const char *)log.data, "\r\n");
+    Projection time = {wall, wall};
+    enum { WALL, SERIAL, PARALLEL, LONGEST, COLUMNS };
+    for (int i = lines.count - 2; i >= 0; i--) {
+        double pass[COLUMNS];
+        if (parse_numbers(lines.at[i] + strcspn(lines.at[i], "0123456789"), pass, COLUMNS) !=
+            COLUMNS)
+            break;
+        time.one += pass[SERIAL] - pass[WALL] + pass[PARALLEL];
+        time.many += pass[SERIAL] - pass[WALL] +
+                     max_double(pass[PARALLEL] / bench->settings.cores, pass[LONGEST]);
+    }
+    return time;
+}
+
 static void bench_each(const Bench *bench, const char *tools, const Step *steps, const char *name) {
     Timing best[MAX_STEPS] = {{0}};
+    Projection projected[MAX_STEPS] = {{0}}, all = {0};
     for (int run = 0; run < bench->settings.runs; run++) {
         lay_out(bench, name);
         for (int i = 0; i < MAX_STEPS; i++) {
-            const Timing timing = run_step(bench, tools, steps[i], name, 0);
-            if (!run || timing.seconds < best[i].seconds)
+            Step step = steps[i];
+            step.command = text_print(bench->arena, "%s -verbose", step.command);
+            const Timing timing = run_step(bench, tools, step, name, 0);
+            if (!run || timing.seconds < best[i].seconds) {
                 best[i] = timing;
+                projected[i] = project(bench, name, timing.seconds);
+            }
         }
     }
-    for (int i = 0; i < MAX_STEPS; i++)
-        printf("%-18s %-5.3s%39.3f  %8.0f\n", "", steps[i].command, best[i].seconds,
-               best[i].megabytes);
+    for (int i = 0; i < MAX_STEPS; i++) {
+        printf("%-18s %-5.3s%39.3f  %8.0f %8.1fx\n", "", steps[i].command, best[i].seconds,
+               best[i].megabytes, projected[i].one / projected[i].many);
+        all = (Projection){all.one + projected[i].one, all.many + projected[i].many};
+    }
+    printf("%-18s %-5s%58.1fx\n", "", "all", all.one / all.many);
 }
 
 static bool bench_map(const Bench *bench, const char *tools, const char *name, Ratios *all) {
@@ -233,7 +267,7 @@ int main(int argc, char **argv) {
     static const OptionSection *const sections[] = {&section, NULL};
     Arena arena = {0};
     Log log = {.program = "bench", .terminal = stdout};
-    Bench bench = {&arena, {.only = "", .runs = 3, .threads = platform_core_count()}};
+    Bench bench = {&arena, {.only = "", .runs = 3, .cores = 16, .threads = platform_core_count()}};
     const Command command =
         command_parse(&arena, &log, sections, platform_start(&arena, argc, argv));
     command_apply(&arena, &log, &command, &section, &bench.settings);
@@ -247,7 +281,8 @@ int main(int argc, char **argv) {
 
     const Strings files = platform_list_folder(&arena, bench.maps);
     sort_stable(&arena, files.at, files.count, sizeof *files.at, by_name, NULL);
-    printf("%-24s %8s  %8s  %8s  %8s  %8s\n", "seconds", "geometry", "vis", "light", "whole", "MB");
+    printf("%-24s %8s  %8s  %8s  %8s  %8s", "seconds", "geometry", "vis", "light", "whole", "MB");
+    printf(bench.settings.each ? " %3d cores\n" : "\n", bench.settings.cores);
     Ratios all = {.count = 0};
     bool compiled = true;
     for (int i = 0; i < files.count; i++)

@@ -4,6 +4,7 @@
 #include "common/version.h"
 #include "tests/support/probe.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char *const programs[] = {"csg", "bsp", "vis", "rad"};
@@ -171,6 +172,23 @@ TEST(json_holds_counts_times_and_problems_also_on_failure) {
                 "{\"severity\": \"warning\", \"file\": \"m.map\", \"line\": 61, \"entity\": 2");
     CHECK(bytes_equal(slurp("m.bsp"), unlit));
     SUCCEEDS("rad m");
+}
+
+static double number_after(const char *text, const char *key) {
+    CHECK_HOLDS(text, key);
+    return strtod(strstr(text, key) + strlen(key), NULL);
+}
+
+TEST(verbose_and_json_give_each_pass_its_serial_time_and_longest_task) {
+    save_room(GAME_QUAKE, "m");
+    for (int i = 0; i < COUNT_OF(programs); i++) {
+        CHECK_HOLDS(SUCCEEDS("%s m -verbose", programs[i]),
+                    "serial  parallel  longest task\n  read ");
+        SUCCEEDS("%s m -json r.json", programs[i]);
+        const char *last = strstr(slurp_text("r.json"), "{\"name\": \"write\"");
+        CHECK(last && number_after(last, "\"serial\": ") > 0);
+        CHECK(number_after(last, "\"longest_task\": ") <= number_after(last, "\"parallel\": "));
+    }
 }
 
 TEST(a_clean_compile_says_a_few_plain_lines) {
