@@ -203,6 +203,31 @@ Winding grid_cell(Arena *arena, const ChopGrid *grid, Winding winding, int index
     return winding;
 }
 
+// Takes what lies before a line off the `rest` of a winding. After the last line, that is all.
+static Winding cut_to_line(Arena *arena, const ChopGrid *grid, int axis, int line, Winding *rest) {
+    const Winding whole = *rest;
+    Winding before;
+    if (line < grid->size[axis] && winding_split(arena, whole, grid_line(grid, axis, line),
+                                                 CUT_EPSILON, rest, &before) != SIDE_ON)
+        return before;
+    *rest = (Winding){0};
+    return whole;
+}
+
+GridPieces grid_cut(Arena *arena, const ChopGrid *grid, Winding winding) {
+    GridPieces pieces = {0};
+    for (int t = 0; winding.count; t++) {
+        Winding row = cut_to_line(arena, grid, 1, t + 1, &winding);
+        for (int s = 0; row.count; s++) {
+            const GridPiece piece = {cut_to_line(arena, grid, 0, s + 1, &row),
+                                     t * grid->size[0] + s};
+            if (piece.winding.count)
+                ARRAY_PUSH(arena, &pieces, piece);
+        }
+    }
+    return pieces;
+}
+
 void cut_on_world_grid(Arena *arena, Winding winding, double grid, double least,
                        FacePieces *pieces) {
     const Box box = winding_bounds(winding);

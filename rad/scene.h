@@ -284,12 +284,24 @@ static inline int grid_cell_count(const ChopGrid *grid) {
 // The part of a winding in one cell, counted row by row; often none.
 Winding grid_cell(Arena *arena, const ChopGrid *grid, Winding winding, int index);
 
+typedef struct {
+    Winding winding;
+    int cell;
+} GridPiece;
+
+typedef ARRAY(GridPiece) GridPieces;
+
+// The same for every cell that has a part, in order.
+GridPieces grid_cut(Arena *arena, const ChopGrid *grid, Winding winding);
+
 static inline float grid_coordinate(const ChopGrid *grid, int axis, Vec3f point) {
     return vec3f_dot(grid->axes[axis], point) - grid->starts[axis];
 }
 
 static inline int grid_clamp(const ChopGrid *grid, int axis, float coordinate) {
-    return (int)clamp_float(coordinate, 0, (float)(grid->size[axis] - 1));
+    // Compilers make branches of clamp_float, and these would be hard to guess.
+    const int64_t cell = (int64_t)min_float(coordinate, (float)(grid->size[axis] - 1));
+    return (int)(cell < 0 ? 0 : cell);
 }
 
 // The cell of a point, counted row by row.

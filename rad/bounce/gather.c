@@ -139,7 +139,7 @@ static inline int patch_met(const PatchGatherer *gatherer, const Ray *ray, const
                     vec3f_step(ray->origin, ray->direction, hit->distance));
 }
 
-static bool is_pane(const PatchGatherer *gatherer, const RayHit *hit) {
+static inline bool is_pane(const PatchGatherer *gatherer, const RayHit *hit) {
     const Tracer *tracer = gatherer->scene->tracer;
     return hit->caster > 0 && !is_black(tracer_caster(tracer, hit->caster)->tint);
 }
@@ -193,7 +193,7 @@ static void record_pencil(const PatchGatherer *gatherer, Arena *arena, const Pen
     for (int i = 0; i < pencil->count; i++) {
         const Ray ray = pencil_ray(pencil, i);
         if (is_pane(gatherer, &hits[i])) {
-            follow_ray(gatherer, arena, ray, hits[i], grey(1), filtered);
+            follow_ray(gatherer, arena, pencil_ray(pencil, i), hits[i], grey(1), filtered);
         } else if (hits[i].sky) {
             seen->sky_count++;
             seen->sky_directions = vec3f_add(seen->sky_directions, ray.direction);
@@ -290,23 +290,24 @@ void transfers_sum(const PatchGatherer *gatherer, int patch, const Transfers *se
     }
 }
 
-static void add_squares(const PatchLight *light, float factor, float squares[2]) {
+static inline void add_squares(const PatchLight *light, float factor, Squares *squares) {
     const float steady = mean_of(light->rgb[0]), all = light_brightness(light);
-    squares[0] += factor * steady * steady;
-    squares[1] += factor * all * all;
+    squares->steady += factor * steady * steady;
+    squares->all += factor * all * all;
 }
 
-void transfers_squares(const PatchGatherer *gatherer, int patch, const Transfers *seen,
-                       const PatchLight *leaving, float squares[2]) {
-    squares[0] = squares[1] = 0;
+Squares transfers_squares(const PatchGatherer *gatherer, int patch, const Transfers *seen,
+                          const PatchLight *leaving) {
+    Squares squares = {0};
     for (int i = 0; leaving && i < seen->plain_count; i++)
-        add_squares(&leaving[seen->plain[i]], 1, squares);
+        add_squares(&leaving[seen->plain[i]], 1, &squares);
     if (seen->sky_count) {
         const PatchLight sky = mean_sky_light(gatherer, patch, seen);
-        add_squares(&sky, (float)seen->sky_count, squares);
+        add_squares(&sky, (float)seen->sky_count, &squares);
     }
     for (int i = 0; i < seen->filtered_count; i++) {
         const PatchLight light = filtered_light(gatherer, patch, &seen->filtered[i], leaving);
-        add_squares(&light, mean_of(seen->filtered[i].filter), squares);
+        add_squares(&light, mean_of(seen->filtered[i].filter), &squares);
     }
+    return squares;
 }

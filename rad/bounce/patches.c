@@ -11,7 +11,7 @@ enum { MAX_PATCHES = 1 << 22 };
 #define LUXEL_REACH 0.7f
 
 // The widest batch, in reaches: a little more than a tile of whole patches on a plane.
-#define BATCH_REACHES 7.0
+#define BATCH_REACHES 7.0f
 
 // A small patch reaches less far, down to this share, so that small faces keep their detail.
 #define LEAST_REACH 0.5f
@@ -54,17 +54,14 @@ static void spread_group(Arena *arena, CellParts *parts, const Box *boxes, int f
     }
 }
 
-static CellParts parts_of_cell(Arena *arena, const LitFace *face, const ChopGrid *grid, int cell) {
-    const Windings pieces = face->open.pieces;
+static CellParts parts_of_cell(Arena *arena, Windings pieces) {
     CellParts parts = {NEW_RAW(arena, CellPart, pieces.count)};
     Box *boxes = NEW_RAW(arena, Box, pieces.count);
-    for (int i = 0; i < pieces.count; i++) {
-        const Winding winding = grid_cell(arena, grid, pieces.at[i], cell);
-        if (winding.count && winding_area(winding) > TOUCHING) {
-            boxes[parts.count] = box_padded(winding_bounds(winding), TOUCHING);
-            parts.at[parts.count++] = (CellPart){winding, -1};
+    for (int i = 0; i < pieces.count; i++)
+        if (winding_area(pieces.at[i]) > TOUCHING) {
+            boxes[parts.count] = box_padded(winding_bounds(pieces.at[i]), TOUCHING);
+            parts.at[parts.count++] = (CellPart){pieces.at[i], -1};
         }
-    }
     for (int i = 0; i < parts.count; i++)
         if (parts.at[i].group < 0) {
             parts.at[i].group = parts.groups++;
@@ -128,7 +125,8 @@ static void add_to_patch(const LitFace *face, Winding winding, Patch *patch) {
 // `blank` has what all the patches of the cell share.
 static Patch patch_from(const Scene *scene, Patch blank, Vec3 origin) {
     blank.origin = vec3_narrow(origin);
-    blank.leaf = bsp_leaf_at(&scene->bsp, 0, origin);
+    const Ints leaves = scene->faces.at[blank.face].open.leaves;
+    blank.leaf = leaves.count == 1 ? leaves.at[0] : bsp_leaf_at(&scene->bsp, 0, origin);
     return blank;
 }
 
@@ -145,16 +143,14 @@ static Patch patch_of_group(const Scene *scene, Patch blank, const CellParts *pa
     return patch;
 }
 
-static PatchCell cut_cell(const Scene *scene, Worker *worker, const ChopGrid *grid, Patch blank,
-                          PatchList *list) {
+// `open` are the pieces of the cell's `winding` that are in the open, unless all its face is.
+static PatchCell cut_cell(const Scene *scene, Worker *worker, Patch blank, Winding winding,
+                          Windings open, PatchList *list) {
     const LitFace *face = &scene->faces.at[blank.face];
     const PatchCell none = {-1}, whole = {list->count};
-    const Winding winding = grid_cell(&worker->scratch, grid, face->winding, blank.cell);
-    if (!winding.count || winding_area(winding) <= 0)
-        return none;
     CellParts parts = {.groups = 1};
     if (!face_is_clear(scene, blank.face))
-        parts = parts_of_cell(&worker->scratch, face, grid, blank.cell);
+        parts = parts_of_cell(&worker->scratch, open);
     if (!parts.groups)
         return none;
     if (parts.groups > 1) {
@@ -164,13 +160,15 @@ static PatchCell cut_cell(const Scene *scene, Worker *worker, const ChopGrid *gr
         return (PatchCell){whole.patch, COPY(&worker->arena, CellParts, &parts, 1)};
     }
     const Vec3 centre = winding_centroid(winding);
-    if (!face_is_open_at(scene, blank.face, centre) && parts.count) {
+    if (parts.count && !face_is_open_at(scene, blank.face, centre)) {
         ARRAY_PUSH(&worker->scratch, list, patch_of_group(scene, blank, &parts, 0));
         return whole;
     }
     Patch patch =
         patch_from(scene, blank, vec3_step(centre, face->plane.normal, scene->rules->samples.lift));
     add_to_patch(face, winding, &patch);
+    if (patch.area <= 0)
+        return none;
     ARRAY_PUSH(&worker->scratch, list, patch);
     return whole;
 }
@@ -209,9 +207,23 @@ static void cut_face(void *context, int index, Worker *worker) {
                    .face = index,
                    .luxels = {{1e30f, -1e30f}, {1e30f, -1e30f}}};
     PatchCell *cells = NEW_RAW(&worker->arena, PatchCell, grid_cell_count(grid));
+    Arena *scratch = &worker->scratch;
+    const int count = grid_cell_count(grid);
+    Windings *open = NEW(scratch, Windings, count);
+    for (int i = 0; i < face->open.pieces.count && !face->open.is_clear; i++) {
+        const GridPieces pieces = grid_cut(scratch, grid, face->open.pieces.at[i]);
+        for (int k = 0; k < pieces.count; k++)
+            ARRAY_PUSH(scratch, &open[pieces.at[k].cell], pieces.at[k].winding);
+    }
+    for (int i = 0; i < count; i++)
+        cells[i] = (PatchCell){-1};
     PatchList list = {0};
-    for (; blank.cell < grid_cell_count(grid); blank.cell++)
-        cells[blank.cell] = cut_cell(scene, worker, grid, blank, &list);
+    const GridPieces pieces = grid_cut(scratch, grid, face->winding);
+    for (int i = 0; i < pieces.count; i++) {
+        blank.cell = pieces.at[i].cell;
+        cells[blank.cell] =
+            cut_cell(scene, worker, blank, pieces.at[i].winding, open[blank.cell], &list);
+    }
     for (Patch *patch = list.at; patch < list.at + list.count; patch++)
         patch->reach =
             patch->whole_reach * clamp_float(sqrtf(2) * patch->radius / cell_size, LEAST_REACH, 1);
@@ -221,8 +233,16 @@ static void cut_face(void *context, int index, Worker *worker) {
     cutter->made[index] = COPY(&cutter->arenas[worker->index], Patch, list.at, list.count);
 }
 
+static void collect_face(void *context, int index, Worker *worker) {
+    (void)worker;
+    const PatchCutter *cutter = context;
+    const PatchGrid *grid = &cutter->patches.grids[index];
+    for (int i = 0; i < grid->count; i++)
+        cutter->patches.at[grid->first + i] = cutter->made[index][i];
+}
+
 // Leaves are numbered in the order of the tree, so patches in that order mostly lie together.
-static void make_batches(const Scene *scene, Patches *patches) {
+void patches_batch(const Scene *scene, Patches *patches) {
     Arena *arena = scene->run->arena, scratch = {0};
     const int leaves = scene->bsp.leaves.count;
     int *firsts = NEW(&scratch, int, leaves + 1);
@@ -235,14 +255,16 @@ static void make_batches(const Scene *scene, Patches *patches) {
         patches->order[firsts[patches->at[i].leaf]++] = i;
     arena_free(&scratch);
 
-    Box box = box_empty();
+    Bounds bounds = {0};
     for (int i = 0, size = 0; i < patches->count; i++, size++) {
         const Patch *patch = &patches->at[patches->order[i]];
-        box = box_with_point(box, vec3_widen(patch->origin));
+        const Bounds point = {patch->origin, patch->origin};
+        bounds = bounds_union(bounds, point);
         if (!i || size == TILE_POINTS ||
-            vec3_greatest(box_size(box)) > BATCH_REACHES * patch->whole_reach) {
+            vec3f_greatest(vec3f_sub(bounds.maxs, bounds.mins)) >
+                BATCH_REACHES * patch->whole_reach) {
             ARRAY_PUSH(arena, &patches->batches, i);
-            box = box_with_point(box_empty(), vec3_widen(patch->origin));
+            bounds = point;
             size = 0;
         }
     }
@@ -278,12 +300,9 @@ Patches patches_cut(Scene *scene) {
         patches->count += patches->grids[i].count;
     }
     patches->at = NEW_RAW(run->arena, Patch, patches->count);
-    for (int i = 0; i < faces; i++)
-        for (int k = 0; k < patches->grids[i].count; k++)
-            patches->at[patches->grids[i].first + k] = cutter.made[i][k];
+    faces_each(scene, run->worker, collect_face, &cutter);
     for (int i = 0; i < workers; i++)
         arena_free(&cutter.arenas[i]);
-    make_batches(scene, patches);
     return *patches;
 }
 

@@ -138,6 +138,7 @@ static inline PatchBatch batch_of(const Patches *patches, int batch) {
 }
 
 Patches patches_cut(Scene *scene);
+void patches_batch(const Scene *scene, Patches *patches);
 
 // The patch as convex pieces on its face.
 Windings patch_outline(Arena *arena, const Scene *scene, const Patches *patches, int index);
@@ -202,11 +203,15 @@ Transfers transfers_trace(const PatchGatherer *gatherer, Arena *arena, Arena *sc
 void transfers_sum(const PatchGatherer *gatherer, int patch, const Transfers *seen,
                    const PatchLight *leaving, StyleSum *sum);
 
-// The sum over the rays of their brightness squared: in style 0, then with every style on.
-void transfers_squares(const PatchGatherer *gatherer, int patch, const Transfers *seen,
-                       const PatchLight *leaving, float squares[2]);
+// The sum over the rays of their brightness squared: in style 0, and with every style on.
+typedef struct {
+    float steady, all;
+} Squares;
 
-// near.c
+Squares transfers_squares(const PatchGatherer *gatherer, int patch, const Transfers *seen,
+                          const PatchLight *leaving);
+
+// near.simd.c
 
 // The patches that have a share in the light at the points of one patch, itself first.
 typedef struct {
@@ -214,7 +219,8 @@ typedef struct {
     int count;
 } NearPatches;
 
-const NearPatches *find_near_patches(const Scene *scene, const Patches *patches);
+// A task for each face, which sets its patches' lists in a Radiosity.
+SIMD_DECLARE(void, find_near_patches, (void *context, int face, Worker *worker));
 
 // Where normals differ by this cosine, the weight is gone: light must not run round a pillar.
 #define KERNEL_LEAST_COSINE 0.5f
@@ -266,8 +272,8 @@ typedef struct {
 struct Radiosity {
     const Scene *scene;
     const Lights *lights;
-    const Patches *patches;
-    const NearPatches *near_patches; // for each patch, as are most of the rest
+    Patches *patches;
+    NearPatches *near_patches; // for each patch, as are most of the rest
     FaceLight *faces;
     float *darkest;       // the least brightness of its luxels in style 0
     PatchLight *lit;      // all that it reflects, apart from what its rays bring
@@ -277,7 +283,8 @@ struct Radiosity {
     const LightSet *set; // whose light the patches are being given
     const PatchGatherer *gatherer;
     Transfers *transfers;
-    PatchLight *leaving, *next; // null until there is a bounce
+    PatchLight *leaving; // null until there is a bounce
+    PatchLight *next;    // room for the next bounce; at last, the mean of the first rays
     Moments *moments;
     bool *changed; // for each batch, by the last bounce
     int *rays;     // for each batch

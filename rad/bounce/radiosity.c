@@ -37,14 +37,18 @@ enum { MOST_RAYS = 2048 };
 // A style with less of a patch's light stays with the patch.
 #define LEAST_STYLE_SHARE 0.125f
 
-static void add_sum(PatchLight *light, StyleSum sum) {
+static void add_sum(PatchLight *light, const StyleSum *more) {
+    StyleSum sum;
+    sum.used = more->used;
+    for (uint64_t left = more->used | 1; left; left &= left - 1)
+        sum.rgb[lowest_bit(left)] = more->rgb[lowest_bit(left)];
     sum_add_light(&sum, light, 1);
     *light = light_of_sum(&sum, 1);
 }
 
 void patch_receive(const Radiosity *radiosity, int patch, const StyleSum *light) {
-    add_sum(&radiosity->lit[patch], *light);
-    add_sum(&radiosity->received[patch], *light);
+    add_sum(&radiosity->lit[patch], light);
+    add_sum(&radiosity->received[patch], light);
 }
 
 static void light_batch(void *context, int index, Worker *worker) {
@@ -92,12 +96,18 @@ static void cast_batch(void *context, int index, Worker *worker) {
     }
 }
 
-static PatchLight reflection_of(const Scene *scene, int face, PatchLight lit) {
-    StyleSum sum;
-    sum_clear(&sum);
-    sum_add_filtered(&sum, &lit, material_of(scene, face)->reflectivity,
-                     material_of(scene, face)->bounce_style);
-    return light_of_sum(&sum, 1);
+// Of `factor` times the light that falls on a face.
+static PatchLight reflection_of(const Scene *scene, int face, StyleSum *lit, float factor) {
+    const Material *material = material_of(scene, face);
+    if (material->bounce_style) {
+        const PatchLight light = light_of_sum(lit, factor);
+        sum_clear(lit);
+        sum_add_filtered(lit, &light, material->reflectivity, material->bounce_style);
+        return light_of_sum(lit, 1);
+    }
+    for (uint64_t left = lit->used | 1; left; left &= left - 1)
+        lit->rgb[lowest_bit(left)] = vec3f_mul(lit->rgb[lowest_bit(left)], material->reflectivity);
+    return light_of_sum(lit, factor);
 }
 
 static void bounce_batch(void *context, int index, Worker *worker) {
@@ -113,8 +123,8 @@ static void bounce_batch(void *context, int index, Worker *worker) {
         sum_clear(&sum);
         sum_add_light(&sum, &radiosity->lit[patch], (float)seen->rays);
         transfers_sum(radiosity->gatherer, patch, seen, radiosity->leaving, &sum);
-        radiosity->next[patch] = reflection_of(scene, radiosity->patches->at[patch].face,
-                                               light_of_sum(&sum, 1 / (float)seen->rays));
+        radiosity->next[patch] =
+            reflection_of(scene, radiosity->patches->at[patch].face, &sum, 1 / (float)seen->rays);
         if (!changed) {
             const float before = light_brightness(&radiosity->leaving[patch]);
             const float rise = light_brightness(&radiosity->next[patch]) - before;
@@ -128,12 +138,10 @@ static void bounce_batch(void *context, int index, Worker *worker) {
 static bool bounce(Radiosity *radiosity) {
     Run *run = radiosity->scene->run;
     const int batches = batch_count(radiosity->patches);
-    if (!radiosity->next)
-        radiosity->next = NEW_RAW(run->arena, PatchLight, radiosity->patches->count);
     parallel_for(run->worker, batches, bounce_batch, radiosity);
     PatchLight *spare = radiosity->leaving;
     radiosity->leaving = radiosity->next;
-    radiosity->next = spare;
+    radiosity->next = spare ? spare : NEW_RAW(run->arena, PatchLight, radiosity->patches->count);
     bool changed = radiosity->scene->options.every_ray;
     for (int i = 0; i < batches; i++)
         changed |= radiosity->changed[i];
@@ -208,11 +216,12 @@ static void measure_batch(void *context, int index, Worker *worker) {
         StyleSum sum;
         sum_clear(&sum);
         transfers_sum(radiosity->gatherer, patch, seen, radiosity->leaving, &sum);
-        const PatchLight mean = light_of_sum(&sum, share);
-        float squares[2];
-        transfers_squares(radiosity->gatherer, patch, seen, radiosity->leaving, squares);
-        radiosity->moments[patch] = (Moments){{mean_of(mean.rgb[0]), light_brightness(&mean)},
-                                              {squares[0] * share, squares[1] * share}};
+        PatchLight *mean = &radiosity->next[patch];
+        *mean = light_of_sum(&sum, share);
+        const Squares squares =
+            transfers_squares(radiosity->gatherer, patch, seen, radiosity->leaving);
+        radiosity->moments[patch] = (Moments){{mean_of(mean->rgb[0]), light_brightness(mean)},
+                                              {squares.steady * share, squares.all * share}};
     }
 }
 
@@ -268,7 +277,7 @@ static void finish_patch(const Radiosity *radiosity, int patch, const Transfers 
     const float rays = (float)(seen->rays + more->rays);
     StyleSum sum;
     sum_clear(&sum);
-    transfers_sum(radiosity->gatherer, patch, seen, radiosity->leaving, &sum);
+    sum_add_light(&sum, &radiosity->next[patch], (float)seen->rays);
     transfers_sum(radiosity->gatherer, patch, more, radiosity->leaving, &sum);
     sum_add_light(&sum, &radiosity->received[patch], rays);
     radiosity->received[patch] = light_of_sum(&sum, 1 / rays);
@@ -314,10 +323,15 @@ static void cast_last_rays(Radiosity *radiosity) {
 static void settle_openings(Radiosity *radiosity) {
     run_pass(radiosity->scene->run, "small openings");
     openings_settle(radiosity);
-    for (int i = 0; radiosity->leaving && i < radiosity->patches->count; i++)
-        if (radiosity->gatherer->has_sky[i])
-            radiosity->leaving[i] =
-                reflection_of(radiosity->scene, radiosity->patches->at[i].face, radiosity->lit[i]);
+    for (int i = 0; radiosity->leaving && i < radiosity->patches->count; i++) {
+        if (!radiosity->gatherer->has_sky[i])
+            continue;
+        StyleSum lit;
+        sum_clear(&lit);
+        sum_add_light(&lit, &radiosity->lit[i], 1);
+        radiosity->leaving[i] =
+            reflection_of(radiosity->scene, radiosity->patches->at[i].face, &lit, 1);
+    }
 }
 
 static void gather(Radiosity *radiosity) {
@@ -327,6 +341,7 @@ static void gather(Radiosity *radiosity) {
     const int batches = batch_count(patches);
     radiosity->gatherer = gatherer_new(scene, radiosity->lights, patches);
     radiosity->transfers = NEW_RAW(run->arena, Transfers, patches->count);
+    radiosity->next = NEW_RAW(run->arena, PatchLight, patches->count);
     radiosity->changed = NEW(run->arena, bool, batches);
     radiosity->rays = NEW(run->arena, int, batches);
     run_pass(run, "first rays");
@@ -355,6 +370,16 @@ static void gather(Radiosity *radiosity) {
     log_verbose(run->log, "%.0f rays from patches", rays);
 }
 
+// The batches and the near patches are found side by side.
+static void relate_patches(void *context, int index, Worker *worker) {
+    Radiosity *radiosity = context;
+    const Scene *scene = radiosity->scene;
+    if (index == 0)
+        patches_batch(scene, radiosity->patches);
+    else
+        faces_each(scene, worker, SIMD_PICK(scene->run->simd, find_near_patches), radiosity);
+}
+
 Radiosity *radiosity_new(Scene *scene, const Lights *lights) {
     Run *run = scene->run;
     Patches *patches = NEW_RAW(run->arena, Patches, 1);
@@ -364,11 +389,13 @@ Radiosity *radiosity_new(Scene *scene, const Lights *lights) {
              text_counted(run->arena, lights->area_count, "piece", "pieces"), patches->count);
     run_tally(run, "patches", patches->count, 0);
     Radiosity *radiosity = NEW_RAW(run->arena, Radiosity, 1);
-    *radiosity = (Radiosity){scene, lights, patches, find_near_patches(scene, patches)};
+    *radiosity =
+        (Radiosity){scene, lights, patches, NEW_RAW(run->arena, NearPatches, patches->count)};
     radiosity->faces = NEW(run->arena, FaceLight, scene->faces.count);
     radiosity->darkest = NEW(run->arena, float, patches->count);
     radiosity->lit = NEW_RAW(run->arena, PatchLight, patches->count);
     radiosity->received = NEW(run->arena, PatchLight, patches->count);
+    parallel_for(run->worker, 2, relate_patches, radiosity);
     return radiosity;
 }
 
