@@ -41,6 +41,7 @@ typedef struct {
     int capacity;
     Vec3 *points[2];
     int *across[2];
+    double *heights; // of its points above the plane that clips it
 } Polyhedron;
 
 // Valid until the next face is asked for.
@@ -51,11 +52,9 @@ typedef struct {
 
 // Which side of a box a normal points out of, or -1 if it is oblique.
 static inline int box_side_of_normal(Vec3 normal) {
-    if (normal.z != 0)
-        return normal.x == 0 && normal.y == 0 ? 4 + (normal.z > 0) : -1;
-    if (normal.y != 0)
-        return normal.x == 0 ? 2 + (normal.y > 0) : -1;
-    return normal.x > 0;
+    static const int first_sides[8] = {-1, 0, 2, -1, 4, -1, -1, -1};
+    const int first = first_sides[(normal.x != 0) | (normal.y != 0) << 1 | (normal.z != 0) << 2];
+    return first | (normal.x + normal.y + normal.z > 0);
 }
 
 static inline Vec3 box_side_normal(int side) {
@@ -134,14 +133,13 @@ typedef struct {
 typedef struct {
     Extent bounds;
     const Brush *brush;
-    const int *planes; // as its BrushHull has them
-    int count, axial_count;
+    const BrushHull *hull;
     uint8_t effects[CONTACT_COUNT];
 } BrushNeighbour;
 
 // A neighbour that covers some of a face: the part within its bounds and behind all of its planes.
 typedef struct {
-    const BrushNeighbour *neighbour; // null if it turned out not to
+    const BrushNeighbour *neighbour;
     ClipEffect effect;
     int first_plane, plane_count;
 } Cutter;
@@ -149,29 +147,33 @@ typedef struct {
 // A fragment of a face, and the cutters that it has yet to meet.
 typedef struct {
     Fragment fragment;
-    const Cutter *cutters;
-    int count;
+    const Cutter *cutters, *end;
     CsgFaceKind kind;
     int group;
 } PendingFragment;
+
+// What follows from the way that a face looks.
+typedef struct {
+    Extent epsilons; // of a clip plane on each side of a box
+    Extent margins;  // from a fragment's bounds to its reach
+    Vec3 normal;
+    int box_side; // as box_side_of_normal gives it
+} FaceFrame;
 
 // Cuts the faces of one brush in one hull.
 typedef struct {
     const CsgJob *job;
     const CsgScene *scene;
     const Brush *brush;
-    int hull;
+    int hull, detail;
     ARRAY(BrushNeighbour) neighbours;
     Arena *results; // for the points of `faces`
     Arena *scratch; // for all the arrays
     CsgFaces faces; // all that is left so far
 
-    // Of the face that is being cut.
-    Vec3 normal;
-    Extent epsilons; // of a clip plane on each side of a box
+    FaceFrame frame; // of the face that is being cut
 
     // Room to work in, kept from face to face.
-    Ints met;
     ARRAY(Cutter) cutters;
     ARRAY(Cutter) ordered;
     ARRAY(ClipPlane) planes; // of all the cutters
@@ -180,8 +182,8 @@ typedef struct {
     ARRAY(PendingFragment) stack;
 } Carver;
 
-Fragment fragment_of_winding(Winding winding);
+void fragment_set(Fragment *fragment, Winding winding, bool is_axial);
 
-// Appends what is left of a face, whose shape is the fragment, to the carver's. If it `steers`,
-// what is buried stays too.
-void carve_face(Carver *carver, const Fragment *fragment, CsgFace face, bool steers);
+// Appends what is left of a face to the carver's. Give `face` its fragment, kind and group; it is
+// used up. If it `steers`, what is buried stays too.
+void carve_face(Carver *carver, PendingFragment *face, int plane, int texinfo, bool steers);

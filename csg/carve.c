@@ -9,62 +9,70 @@
 // Where two faces look nearly the same way, one of them must be left at every point, so there the
 // tolerance shrinks to nothing: each is then cut on the very line where they cross.
 static double epsilon_at(double cosine) {
-    return cosine > 0 ? CSG_EPSILON * (1 - cosine * cosine) + NOISE : CSG_EPSILON;
+    const double likeness = (cosine + fabs(cosine)) / 2; // or 0, without a branch
+    return CSG_EPSILON * (1 - likeness * likeness) + NOISE;
 }
 
-static void start_face(Carver *carver, Vec3 normal) {
-    carver->normal = normal;
-    carver->epsilons = (Extent){.x = d2(epsilon_at(-normal.x), epsilon_at(normal.x)),
-                                .y = d2(epsilon_at(-normal.y), epsilon_at(normal.y)),
-                                .z = d2(epsilon_at(-normal.z), epsilon_at(normal.z))};
+static D2 side_epsilons(double normal_part) {
+    return d2(epsilon_at(-normal_part), epsilon_at(normal_part));
 }
 
-// A quadrilateral whose edges lie along the axes: its diagonals span its bounds.
-static bool is_rectangle(Winding winding) {
-    if (winding.count != 4)
-        return false;
-    for (int i = 0; i < 4; i++) {
-        const Vec3 a = winding.points[i], b = winding.points[(i + 1) % 4];
-        if ((a.x != b.x) + (a.y != b.y) + (a.z != b.z) != 1)
-            return false;
-    }
-    return true;
-}
-
-Fragment fragment_of_winding(Winding winding) {
-    Extent box = extent_of_point(winding.points[0]);
-    for (int i = 1; i < winding.count; i++)
-        box = extent_union(box, extent_of_point(winding.points[i]));
-    return (Fragment){box, is_rectangle(winding) ? (Winding){0} : winding};
-}
-
-// The points of a fragment that is only a box are made in `arena`.
-static Winding fragment_winding(Arena *arena, Vec3 normal, const Fragment *fragment) {
-    if (fragment->winding.count)
-        return fragment->winding;
-    const int axis = vec3_major_axis(normal);
-    const int first = (axis + 1 + (normal.v[axis] > 0)) % 3;
-    const Box box = extent_box(&fragment->box);
-    Vec3 *points = NEW_RAW(arena, Vec3, 4);
-    points[0] = points[1] = box.mins;
-    points[2] = points[3] = box.maxs;
-    points[1].v[first] = box.maxs.v[first];
-    points[3].v[first] = box.mins.v[first];
-    return (Winding){points, 4};
-}
-
-static D2 reach_margin(double normal_part) {
+// Touching a box along an edge is not being covered by it, so the bounds are drawn in. Along the
+// normal of an axial face they are let out instead, to meet the brushes that it lies on.
+static D2 side_margins(double normal_part) {
     const double margin = fabs(normal_part) > AXIAL_COSINE ? CSG_EPSILON : -NOISE;
     return d2(margin, margin);
 }
 
+static void set_frame(FaceFrame *frame, const Vec3 *normal) {
+    frame->epsilons = (Extent){.x = side_epsilons(normal->x),
+                               .y = side_epsilons(normal->y),
+                               .z = side_epsilons(normal->z)};
+    frame->margins = (Extent){
+        .x = side_margins(normal->x), .y = side_margins(normal->y), .z = side_margins(normal->z)};
+    frame->normal = *normal;
+    frame->box_side = box_side_of_normal(*normal);
+}
+
+// Whether the way from one corner of a quadrilateral to the opposite runs along two axes.
+static bool turns_on_axes(const Vec3 *from, const Vec3 *corner, const Vec3 *to) {
+    return ((corner->x == from->x) | (corner->x == to->x)) &
+           ((corner->y == from->y) | (corner->y == to->y)) &
+           ((corner->z == from->z) | (corner->z == to->z));
+}
+
+void fragment_set(Fragment *fragment, Winding winding, bool is_axial) {
+    const Vec3 *points = winding.points;
+    Extent box = extent_union(extent_of_point(points[0]), extent_of_point(points[2]));
+    if (is_axial && winding.count == 4 && turns_on_axes(points, points + 1, points + 2) &&
+        turns_on_axes(points, points + 3, points + 2))
+        winding.count = 0;
+    else
+        box = extent_union(box, extent_of_point(points[1]));
+    for (int i = 3; i < winding.count; i++)
+        box = extent_union(box, extent_of_point(points[i]));
+    fragment->box = box;
+    fragment->winding = winding;
+}
+
+// The points of a fragment that is only a box are made in `arena`.
+static Winding fragment_winding(Arena *arena, const FaceFrame *frame, const Fragment *fragment) {
+    if (fragment->winding.count)
+        return fragment->winding;
+    static const int first_axes[6] = {1, 2, 2, 0, 0, 1}; // that make it clockwise
+    const int first = first_axes[frame->box_side];
+    const double *sides = fragment->box.sides;
+    Vec3 *points = NEW_RAW(arena, Vec3, 4);
+    points[0] = points[1] = vec3(-sides[0], -sides[2], -sides[4]);
+    points[2] = points[3] = vec3(sides[1], sides[3], sides[5]);
+    points[1].v[first] = sides[2 * first + 1];
+    points[3].v[first] = -sides[2 * first];
+    return (Winding){points, 4};
+}
+
 // A box that overlaps the bounds of every brush that could cover some of the fragment.
-// Touching a box along an edge is not being covered by it, so the bounds are drawn in. Along the
-// normal of an axial face they are let out instead, to meet the brushes that it lies on.
-static Extent fragment_reach(Vec3 normal, const Fragment *fragment) {
-    return extent_add(fragment->box, (Extent){.x = reach_margin(normal.x),
-                                              .y = reach_margin(normal.y),
-                                              .z = reach_margin(normal.z)});
+static Extent fragment_reach(const FaceFrame *frame, const Fragment *fragment) {
+    return extent_add(fragment->box, frame->margins);
 }
 
 // Never SIDE_ON.
@@ -86,29 +94,36 @@ static ALWAYS_INLINE Side fragment_side(const Fragment *fragment, const ClipPlan
     return beyond < 2 ? SIDE_BACK : beyond == 2 ? SIDE_FRONT : SIDE_BOTH;
 }
 
-enum { OUTSIDE_BOX = 1 << 6 };
+// A bit for each side of a box that a fragment's bounds reach out of.
+static ALWAYS_INLINE unsigned sides_passed(Extent own, Extent box, Extent epsilons) {
+    return extent_gt_bits(extent_sub(own, box), epsilons);
+}
 
-// A bit for each side of the box that passes through the fragment's bounds, or OUTSIDE_BOX.
-static ALWAYS_INLINE unsigned crossing_sides(const Carver *carver, Extent own, Extent box) {
-    const unsigned before = extent_gt_bits(extent_sub(own, box), carver->epsilons);
-    const unsigned behind = extent_gt_bits(extent_depths(own, box), carver->epsilons);
-    return before & ~behind ? OUTSIDE_BOX : before;
+// Whether they also reach in behind each of those sides, and so are not outside the box.
+static ALWAYS_INLINE bool enters_box(Extent own, Extent box, Extent epsilons, unsigned passed) {
+    return !(passed & ~extent_gt_bits(extent_depths(own, box), epsilons));
 }
 
 // Stacks a part of a fragment, to meet the cutters that are left. There must be room.
 static Fragment *stack_part(Carver *carver, const PendingFragment *pending) {
     PendingFragment *part = &carver->stack.at[carver->stack.count++];
-    *part = *pending;
+    part->cutters = pending->cutters;
+    part->end = pending->end;
+    part->kind = pending->kind;
+    part->group = pending->group;
     return &part->fragment;
 }
 
-static void cut_rectangle(Carver *carver, PendingFragment *pending, const Extent *box,
-                          unsigned crossed) {
+static ALWAYS_INLINE void cut_rectangle(Carver *carver, PendingFragment *pending, Extent box,
+                                        unsigned crossed) {
+    Extent rest = pending->fragment.box;
     for (; crossed; crossed &= crossed - 1) {
-        const int side = lowest_bit(crossed);
-        stack_part(carver, pending)->box.sides[side ^ 1] = -box->sides[side];
-        pending->fragment.box.sides[side] = box->sides[side];
+        Fragment *part = stack_part(carver, pending);
+        part->box = extent_before(rest, box, lowest_bit(crossed));
+        part->winding = (Winding){0};
+        rest = extent_behind(rest, box, lowest_bit(crossed));
     }
+    pending->fragment.box = rest;
 }
 
 static bool has_edge_on(const ClipPlane *clip, Winding winding) {
@@ -153,7 +168,7 @@ static bool drop_idle_planes(Carver *carver, Winding inside) {
 }
 
 static bool cut_polygon(Carver *carver, PendingFragment *pending) {
-    const Winding whole = fragment_winding(carver->scratch, carver->normal, &pending->fragment);
+    const Winding whole = fragment_winding(carver->scratch, &carver->frame, &pending->fragment);
     Winding inside = cut_by_active(carver, whole);
     const int all_planes = carver->active.count;
     if (inside.count && drop_idle_planes(carver, inside)) {
@@ -167,15 +182,17 @@ static bool cut_polygon(Carver *carver, PendingFragment *pending) {
     }
     if (!inside.count)
         return false;
+    const bool is_axial = carver->frame.box_side >= 0;
     for (int i = 0; i < carver->active.count; i++)
         if (carver->outside.at[i].count)
-            *stack_part(carver, pending) = fragment_of_winding(carver->outside.at[i]);
-    pending->fragment = fragment_of_winding(inside);
+            fragment_set(stack_part(carver, pending), carver->outside.at[i], is_axial);
+    fragment_set(&pending->fragment, inside, is_axial);
     return true;
 }
 
 // Shrinks a fragment to the part that a cutter covers, and stacks the rest. False, with the
-// fragment as it was, if there is no such part. `crossed` is what crossing_sides gave.
+// fragment as it was, if there is no such part. `crossed` are the sides of its bounds that pass
+// through it.
 static bool fragment_cut(Carver *carver, PendingFragment *pending, const Cutter *cutter,
                          unsigned crossed) {
     const Fragment *fragment = &pending->fragment;
@@ -183,7 +200,7 @@ static bool fragment_cut(Carver *carver, PendingFragment *pending, const Cutter 
     const int count = cutter->plane_count;
     ARRAY_RESERVE(carver->scratch, &carver->stack, 6 + count);
     if (!count && !fragment->winding.count) {
-        cut_rectangle(carver, pending, box, crossed);
+        cut_rectangle(carver, pending, *box, crossed);
         return true;
     }
     carver->active.count = 0;
@@ -203,99 +220,97 @@ static bool fragment_cut(Carver *carver, PendingFragment *pending, const Cutter 
         used += side == SIDE_BOTH;
     }
     if (used == axial_count && (!fragment->winding.count || !crossed)) {
-        cut_rectangle(carver, pending, box, crossed);
+        cut_rectangle(carver, pending, *box, crossed);
         return true;
     }
     for (; crossed; crossed &= crossed - 1) {
         const int side = lowest_bit(crossed);
-        *active++ =
-            (ClipPlane){{box_side_normal(side), box->sides[side]}, carver->epsilons.sides[side]};
+        *active++ = (ClipPlane){{box_side_normal(side), box->sides[side]},
+                                carver->frame.epsilons.sides[side]};
     }
     carver->active.count = used;
     return cut_polygon(carver, pending);
 }
 
 static bool changes(ClipEffect effect, CsgFaceKind kind) {
-    return effect == EFFECT_REMOVE || (effect != EFFECT_NONE && kind < FACE_NULL);
+    return effect < (kind < FACE_NULL ? EFFECT_NONE : EFFECT_REMOVE + 1);
 }
 
-// Either way round: a plane and its flipped twin differ in the lowest bit.
-static bool is_same_plane(int a, int b) {
-    return (a ^ b) <= 1;
-}
-
-static FaceContact contact_with(const BrushNeighbour *other, int plane) {
-    int contact = CONTACT_INSIDE;
-    for (int i = other->count - 1; i >= 0; i--) {
-        const int difference = other->planes[i] ^ plane;
-        contact = difference <= 1 ? CONTACT_FLUSH + difference : contact;
-    }
-    return (FaceContact)contact;
-}
-
-// What a neighbour does to a face. The cutter has none if it leaves the face alone.
-static Cutter cutter_of(Carver *carver, const PendingFragment *face, int plane,
-                        const BrushNeighbour *other) {
-    const ClipEffect effect = (ClipEffect)other->effects[contact_with(other, plane)];
-    Cutter cutter = {changes(effect, face->kind) ? other : NULL, effect, carver->planes.count};
-    if (other->axial_count == other->count || !cutter.neighbour)
-        return cutter;
-    ARRAY_RESERVE(carver->scratch, &carver->planes, other->count);
-    ClipPlane *clips = carver->planes.at + cutter.first_plane;
-    for (int i = other->axial_count; i < other->count; i++) {
-        if (is_same_plane(other->planes[i], plane))
+// Gives a cutter the neighbour's oblique planes that pass through the face, and finds one that lies
+// in the face. False if the face is before any of them.
+static bool add_cutter_planes(Carver *carver, const Fragment *face, int plane, Cutter *cutter,
+                              FaceContact *contact) {
+    const BrushHull *hull = cutter->neighbour->hull;
+    const Plane *table = carver->scene->planes.planes.at;
+    ARRAY_RESERVE(carver->scratch, &carver->planes, hull->count);
+    ClipPlane *clips = carver->planes.at + cutter->first_plane;
+    const Vec3 normal = carver->frame.normal;
+    int count = 0;
+    for (int i = hull->axial_count, end = hull->count; i < end; i++) {
+        const int number = hull->planes[i];
+        if ((number ^ plane) <= 1) { // a plane and its flipped twin differ in the lowest bit
+            *contact = number == plane ? CONTACT_FLUSH : CONTACT_FACING;
             continue;
-        const Plane *own = &carver->scene->planes.planes.at[other->planes[i]];
-        const ClipPlane clip = {*own, epsilon_at(vec3_dot(carver->normal, own->normal))};
-        const Side side = fragment_side(&face->fragment, &clip);
+        }
+        const ClipPlane clip = {table[number], epsilon_at(vec3_dot(normal, table[number].normal))};
+        const Side side = fragment_side(face, &clip);
         if (side == SIDE_FRONT)
-            return (Cutter){0};
-        clips[cutter.plane_count] = clip;
-        cutter.plane_count += side == SIDE_BOTH;
+            return false;
+        clips[count] = clip;
+        count += side == SIDE_BOTH;
     }
-    carver->planes.count += cutter.plane_count;
-    return cutter;
+    carver->planes.count += cutter->plane_count = count;
+    return true;
 }
 
-// Gives the carver the cutters of a face, in the order of its neighbours. False if one of them
-// removes it all. Those whose bounds hold it are tried first, since that is the fate of four in
-// ten.
+static ALWAYS_INLINE void set_cutter(Carver *carver, const PendingFragment *face, int plane,
+                                     const BrushNeighbour *other, Cutter *cutter) {
+    const BrushHull *hull = other->hull;
+    const int side = max_int(carver->frame.box_side, 0); // an oblique face matches none
+    FaceContact contact =
+        (FaceContact)(CONTACT_FLUSH * (hull->box_planes[side] == plane) +
+                      CONTACT_FACING * (hull->box_planes[side ^ 1] == (plane ^ 1)));
+    *cutter = (Cutter){other, EFFECT_NONE, carver->planes.count};
+    if (hull->axial_count == hull->count ||
+        add_cutter_planes(carver, &face->fragment, plane, cutter, &contact))
+        cutter->effect = (ClipEffect)other->effects[contact];
+}
+
+// Lists the cutters of a face, in the order of its neighbours. False if
+// one of them removes it all. That is the fate of four in ten, so those that might are tried first.
 static bool find_cutters(Carver *carver, const PendingFragment *face, Extent reach, int plane,
                          bool steers) {
     const BrushNeighbour *neighbours = carver->neighbours.at;
-    const int most = carver->neighbours.count;
+    const Extent own = face->fragment.box, epsilons = carver->frame.epsilons;
     carver->cutters.count = carver->planes.count = 0;
-    ARRAY_RESERVE(carver->scratch, &carver->met, 3 * most + 1);
-    ARRAY_RESERVE(carver->scratch, &carver->cutters, most);
-    int *const met = carver->met.at, *const holders = met + most, *const others = holders + most;
-    int count = 0, holder_count = 0, other_count = 0;
-    for (int i = 0; i < most; i++) {
-        met[count] = i;
-        count += extent_meets(reach, neighbours[i].bounds);
+    ARRAY_RESERVE(carver->scratch, &carver->cutters, carver->neighbours.count + 1);
+    for (int first = 0; first < carver->neighbours.count; first += 64) {
+        const BrushNeighbour *run = neighbours + first;
+        uint64_t met = 0, holders = 0, cutting = 0;
+        for (int i = min_int(64, carver->neighbours.count - first); i--;)
+            met = 2 * met + extent_meets(reach, run[i].bounds);
+        for (uint64_t left = met; left; left &= left - 1) {
+            const Extent box = run[lowest_bit(left)].bounds;
+            const unsigned passed = sides_passed(own, box, epsilons);
+            holders |= (uint64_t)!passed << lowest_bit(left);
+            met ^= (uint64_t)!enters_box(own, box, epsilons, passed) << lowest_bit(left);
+        }
+        Cutter cutters[64];
+        for (uint64_t left = holders; left; left &= left - 1) {
+            const int i = lowest_bit(left);
+            set_cutter(carver, face, plane, &run[i], &cutters[i]);
+            if (cutters[i].effect == EFFECT_REMOVE && !cutters[i].plane_count && !steers)
+                return false;
+            cutting |= (uint64_t)changes(cutters[i].effect, face->kind) << i;
+        }
+        for (uint64_t left = met & ~holders; left; left &= left - 1) {
+            const int i = lowest_bit(left);
+            set_cutter(carver, face, plane, &run[i], &cutters[i]);
+            cutting |= (uint64_t)changes(cutters[i].effect, face->kind) << i;
+        }
+        for (; cutting; cutting &= cutting - 1)
+            carver->cutters.at[carver->cutters.count++] = cutters[lowest_bit(cutting)];
     }
-    Cutter *const cutters = carver->cutters.at;
-    for (int i = 0; i < count; i++) {
-        const unsigned crossed =
-            crossing_sides(carver, face->fragment.box, neighbours[met[i]].bounds);
-        cutters[i].neighbour = NULL;
-        holders[holder_count] = others[other_count] = i;
-        holder_count += !crossed;
-        other_count += (crossed != 0) & (crossed != OUTSIDE_BOX);
-    }
-    for (int i = 0; i < holder_count; i++) {
-        const Cutter cutter = cutter_of(carver, face, plane, &neighbours[met[holders[i]]]);
-        if (cutter.neighbour && !cutter.plane_count && cutter.effect == EFFECT_REMOVE && !steers)
-            return false;
-        cutters[holders[i]] = cutter;
-    }
-    for (int i = 0; i < other_count; i++)
-        cutters[others[i]] = cutter_of(carver, face, plane, &neighbours[met[others[i]]]);
-    int kept = 0;
-    for (int i = 0; i < count; i++) {
-        cutters[kept] = cutters[i];
-        kept += cutters[i].neighbour != NULL;
-    }
-    carver->cutters.count = kept;
     return true;
 }
 
@@ -344,21 +359,22 @@ static const Cutter *order_cutters(Carver *carver, Extent reach) {
 // Long lists are thinned, so that a floor under a thousand crates is not quadratic.
 static void thin_cutters(const Carver *carver, PendingFragment *pending) {
     enum { SHORT_LIST = 32 };
-    if (pending->count <= SHORT_LIST)
+    const int count = (int)(pending->end - pending->cutters);
+    if (count <= SHORT_LIST)
         return;
-    const Extent reach = fragment_reach(carver->normal, &pending->fragment);
+    const Extent reach = fragment_reach(&carver->frame, &pending->fragment);
     int near = 0;
-    for (int i = 0; i < pending->count; i++)
+    for (int i = 0; i < count; i++)
         near += extent_meets(reach, pending->cutters[i].neighbour->bounds);
-    if (near > pending->count * 3 / 4) // too little gain to pay for a new list
+    if (near > count * 3 / 4) // too little gain to pay for a new list
         return;
     Cutter *list = NEW_RAW(carver->scratch, Cutter, near + 1);
-    for (int i = 0, used = 0; i < pending->count; i++) {
+    for (int i = 0, used = 0; i < count; i++) {
         list[used] = pending->cutters[i];
         used += extent_meets(reach, pending->cutters[i].neighbour->bounds);
     }
     pending->cutters = list;
-    pending->count = near;
+    pending->end = list + near;
 }
 
 // Applies a cutter to the part that it covers. False if nothing is left of that.
@@ -369,7 +385,7 @@ static bool apply(const Carver *carver, const Cutter *cutter, bool steers,
         if (!steers || other->detail != carver->brush->detail || other->rank != carver->brush->rank)
             return false;
         pending->kind = FACE_STEER;
-        pending->count = 0;
+        pending->end = cutter;
     } else if (cutter->effect == EFFECT_HIDE) {
         pending->kind = FACE_NULL;
     } else if (cutter->effect == EFFECT_MARK) {
@@ -381,44 +397,48 @@ static bool apply(const Carver *carver, const Cutter *cutter, bool steers,
 // Takes a fragment through its cutters, and stacks what they cut off. False if it is removed.
 static bool carve_fragment(Carver *carver, PendingFragment *pending, bool steers) {
     thin_cutters(carver, pending);
-    while (pending->count) {
-        const Cutter *cutter = pending->cutters++;
-        pending->count--;
-        const unsigned crossed =
-            crossing_sides(carver, pending->fragment.box, cutter->neighbour->bounds);
-        if (crossed != OUTSIDE_BOX && changes(cutter->effect, pending->kind) &&
-            fragment_cut(carver, pending, cutter, crossed) &&
+    const Extent epsilons = carver->frame.epsilons;
+    for (const Cutter *cutter = pending->cutters; cutter < pending->end; cutter++) {
+        const Extent own = pending->fragment.box, box = cutter->neighbour->bounds;
+        const unsigned crossed = sides_passed(own, box, epsilons);
+        if (!enters_box(own, box, epsilons, crossed) || !changes(cutter->effect, pending->kind))
+            continue;
+        pending->cutters = cutter + 1;
+        if (fragment_cut(carver, pending, cutter, crossed) &&
             !apply(carver, cutter, steers, pending))
             return false;
     }
     return true;
 }
 
-static void keep_fragment(Carver *carver, CsgFace face, const PendingFragment *pending) {
+// Field by field: a copy of a struct that has just been changed would wait for the stores.
+static void keep_fragment(Carver *carver, int plane, int texinfo, const PendingFragment *pending) {
     const Fragment *fragment = &pending->fragment;
-    face.winding = fragment->winding.count
-                       ? winding_copy(carver->results, fragment->winding)
-                       : fragment_winding(carver->results, carver->normal, fragment);
-    face.kind = pending->kind;
-    face.group = pending->group;
-    if (face.kind >= FACE_NULL)
-        face.texinfo = face.group = -1;
-    ARRAY_PUSH(carver->scratch, &carver->faces, face);
+    ARRAY_RESERVE(carver->scratch, &carver->faces, 1);
+    CsgFace *face = &carver->faces.at[carver->faces.count++];
+    const bool is_stored = pending->kind < FACE_NULL;
+    face->winding = fragment->winding.count
+                        ? winding_copy(carver->results, fragment->winding)
+                        : fragment_winding(carver->results, &carver->frame, fragment);
+    face->plane = plane;
+    face->texinfo = is_stored ? texinfo : -1;
+    face->kind = pending->kind;
+    face->detail = carver->detail;
+    face->group = is_stored ? pending->group : -1;
 }
 
-void carve_face(Carver *carver, const Fragment *fragment, CsgFace face, bool steers) {
-    start_face(carver, carver->scene->planes.planes.at[face.plane].normal);
-    PendingFragment pending = {*fragment, .kind = face.kind, .group = face.group};
-    const Extent reach = fragment_reach(carver->normal, fragment);
-    if (!find_cutters(carver, &pending, reach, face.plane, steers))
+void carve_face(Carver *carver, PendingFragment *face, int plane, int texinfo, bool steers) {
+    set_frame(&carver->frame, &carver->scene->planes.planes.at[plane].normal);
+    const Extent reach = fragment_reach(&carver->frame, &face->fragment);
+    if (!find_cutters(carver, face, reach, plane, steers))
         return;
-    pending.cutters = order_cutters(carver, reach);
-    pending.count = carver->cutters.count;
+    face->cutters = order_cutters(carver, reach);
+    face->end = face->cutters + carver->cutters.count;
     for (;;) {
-        if (carve_fragment(carver, &pending, steers))
-            keep_fragment(carver, face, &pending);
+        if (carve_fragment(carver, face, steers))
+            keep_fragment(carver, plane, texinfo, face);
         if (!carver->stack.count)
             return;
-        pending = carver->stack.at[--carver->stack.count];
+        *face = carver->stack.at[--carver->stack.count];
     }
 }

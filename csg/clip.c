@@ -132,62 +132,58 @@ void brushes_drop_buried(const CsgJob *job, CsgScene *scene) {
 typedef struct {
     const CsgJob *job;
     const CsgScene *scene;
-    Box *reaches;         // of each brush, over all its hulls
-    const BoxTree *trees; // of each model's reaches
+    Extent *bounds[MAX_HULLS]; // of each brush; empty if it is not in the hull
+    Box *reaches;              // of each brush, over all its hulls
+    const BoxTree *trees;      // of each model's reaches
     ClippedHulls clipped;
 } ClipPass;
 
 static bool is_in_hull(const Brush *brush, int hull) {
-    return brush->hull_mask & 1u << hull && brush->hulls[hull].count;
+    return (brush->hull_mask >> hull & 1) & (brush->hulls[hull].count != 0);
 }
 
-static void find_neighbours(Carver *carver, const Ints *nearby) {
+// `nearby` counts from the model's first brush.
+static void find_neighbours(Carver *carver, const Extent *all_bounds, const Ints *nearby) {
     const CsgScene *scene = carver->scene;
-    const Brush *first = &scene->brushes.at[scene->models.at[carver->brush->model].first_brush];
-    const Extent reach =
-        extent_of_box(box_padded(carver->brush->hulls[carver->hull].bounds, CSG_EPSILON));
+    const int hull = carver->hull, first = scene->models.at[carver->brush->model].first_brush;
+    const int own = (int)(carver->brush - scene->brushes.at) - first;
+    const Extent *bounds = all_bounds + first;
+    const Extent reach = extent_of_box(box_padded(carver->brush->hulls[hull].bounds, CSG_EPSILON));
     carver->neighbours.count = 0;
     ARRAY_RESERVE(carver->scratch, &carver->neighbours, nearby->count);
     int *met = NEW_RAW(carver->scratch, int, nearby->count), count = 0;
-    for (int i = 0; i < nearby->count; i++) {
-        const Brush *other = first + nearby->at[i];
-        met[count] = nearby->at[i];
-        count += (other != carver->brush) & is_in_hull(other, carver->hull) &
-                 extent_meets(reach, extent_of_box(other->hulls[carver->hull].bounds));
+    for (const int *at = nearby->at, *end = at + nearby->count; at < end; at++) {
+        const int other = met[count] = *at;
+        count += (other != own) & extent_meets(reach, bounds[other]);
     }
     for (int i = 0; i < count; i++) {
         BrushNeighbour *neighbour = &carver->neighbours.at[i];
-        const Brush *other = first + met[i];
-        const BrushHull *hull = &other->hulls[carver->hull];
-        *neighbour = (BrushNeighbour){extent_of_box(hull->bounds), other, hull->planes, hull->count,
-                                      hull->axial_count};
-        effects_on_faces(carver->job, carver->hull, carver->brush, other, neighbour->effects);
+        neighbour->bounds = bounds[met[i]];
+        neighbour->brush = &scene->brushes.at[first + met[i]];
+        neighbour->hull = &neighbour->brush->hulls[hull];
+        effects_on_faces(carver->job, hull, carver->brush, neighbour->brush, neighbour->effects);
     }
     carver->neighbours.count = count;
 }
 
-static void carve_side(Carver *carver, int index, const Fragment *fragment) {
+// `face` has its fragment.
+static void carve_side(Carver *carver, int index, PendingFragment *face) {
     const Brush *brush = carver->brush;
     const int plane = brush->hulls[carver->hull].planes[index];
     if (carver->hull) {
-        const CsgFace face = {.plane = plane,
-                              .texinfo = -1,
-                              .kind = FACE_NULL,
-                              .detail = brush->props->clip_detail,
-                              .group = -1};
-        carve_face(carver, fragment, face, false);
+        face->kind = FACE_NULL;
+        face->group = -1;
+        carve_face(carver, face, plane, -1, false);
         return;
     }
     const int side = brush->sides.at[index].map_side;
     const int kind = side_face_kind(carver->scene, brush, side);
     if (kind == FACE_SKIP)
         return;
-    const CsgFace face = {.plane = plane,
-                          .texinfo = side,
-                          .kind = (CsgFaceKind)kind,
-                          .detail = brush->detail,
-                          .group = brush->group};
-    carve_face(carver, fragment, face, side_rule(carver->scene, brush, side)->flags & SURF_STEERS);
+    face->kind = (CsgFaceKind)kind;
+    face->group = brush->group;
+    carve_face(carver, face, plane, side,
+               side_rule(carver->scene, brush, side)->flags & SURF_STEERS);
 }
 
 static CsgSight sight_of(const Brush *brush, int contents) {
@@ -226,37 +222,49 @@ static void add_back_faces(Carver *carver) {
     }
 }
 
-// False if the plane is redundant.
-static bool fragment_of_side(Polyhedron *poly, int plane, Fragment *fragment) {
-    if (poly->oblique.count) {
-        const Winding winding = polyhedron_face(poly, plane).winding;
-        if (winding.count)
-            *fragment = fragment_of_winding(winding);
-        return winding.count;
+// These two carve each side that is not redundant, and give the volume those sides and its bounds.
+static void carve_box(Carver *carver, const BrushHull *hull, CsgBrush *volume) {
+    const Extent box = extent_of_box(hull->bounds);
+    volume->bounds = hull->bounds;
+    for (int i = 0; i < 6; i++) {
+        const int plane = volume->sides.at[volume->sides.count++] = hull->planes[i];
+        const int side = box_side_of_normal(carver->scene->planes.planes.at[plane].normal);
+        PendingFragment face;
+        face.fragment.box = extent_before(box, box, side);
+        face.fragment.winding = (Winding){0};
+        carve_side(carver, i, &face);
     }
-    const int side = box_side_of_normal(poly->planes[plane].normal);
-    Box box = poly->box;
-    box.mins.v[side / 2] = box.maxs.v[side / 2] = (side % 2 ? box.maxs : box.mins).v[side / 2];
-    *fragment = (Fragment){extent_of_box(box)};
-    return poly->axial[side] == plane && !poly->is_flat;
+}
+
+static void carve_polyhedron(Carver *carver, const BrushHull *hull, CsgBrush *volume) {
+    Polyhedron poly = polyhedron_of_hull(carver->scratch, carver->scene, hull);
+    Extent bounds = extent_of_box(box_empty());
+    for (int i = 0; i < hull->count; i++) {
+        const Winding winding = polyhedron_face(&poly, i).winding;
+        if (!winding.count)
+            continue;
+        volume->sides.at[volume->sides.count++] = hull->planes[i];
+        PendingFragment face;
+        fragment_set(&face.fragment, winding, box_side_of_normal(poly.planes[i].normal) >= 0);
+        bounds = extent_union(bounds, face.fragment.box);
+        carve_side(carver, i, &face);
+    }
+    volume->bounds = extent_box(&bounds);
+}
+
+// Six axial planes that enclose anything have a side each.
+static bool hull_is_box(const BrushHull *hull) {
+    const Vec3 size = box_size(hull->bounds);
+    return hull->count == 6 && hull->axial_count == 6 &&
+           min_double(size.x, min_double(size.y, size.z)) > CSG_EPSILON;
 }
 
 static ClippedBrush clip_brush(Carver *carver) {
-    Arena *arena = carver->results;
     const BrushHull *hull = &carver->brush->hulls[carver->hull];
-    Polyhedron poly = polyhedron_of_hull(carver->scratch, carver->scene, hull);
     CsgBrush volume = start_volume(carver->brush, carver->hull);
-    volume.sides = (Ints){NEW_RAW(arena, int, hull->count), 0, hull->count};
-    Extent bounds = extent_of_box(box_empty());
-    for (int i = 0; i < hull->count; i++) {
-        Fragment fragment;
-        if (!fragment_of_side(&poly, i, &fragment))
-            continue;
-        volume.sides.at[volume.sides.count++] = hull->planes[i];
-        bounds = extent_union(bounds, fragment.box);
-        carve_side(carver, i, &fragment);
-    }
-    volume.bounds = extent_box(&bounds);
+    volume.sides = (Ints){NEW_RAW(carver->results, int, hull->count), 0, hull->count};
+    carver->detail = volume.detail;
+    (hull_is_box(hull) ? carve_box : carve_polyhedron)(carver, hull, &volume);
     if (volume.sides.count < 4)
         return (ClippedBrush){0};
     if (volume.contents == CONTENTS_EMPTY && volume.sight != SIGHT_BLOCKED)
@@ -279,7 +287,7 @@ static void clip_task(void *context, int index, Worker *worker) {
             carver.hull = hull;
             carver.results = hull ? &worker->scratch : &worker->arena;
             carver.faces.count = 0;
-            find_neighbours(&carver, &nearby);
+            find_neighbours(&carver, pass->bounds[hull], &nearby);
             clipped = clip_brush(&carver);
         }
         if (hull) {
@@ -297,16 +305,21 @@ static void clip_task(void *context, int index, Worker *worker) {
 ClippedHulls brushes_clip(const CsgJob *job, const CsgScene *scene, LoopWatcher watcher,
                           void *watcher_context) {
     const int count = scene->brushes.count;
-    ClipPass pass = {job, scene, NEW_RAW(job->arena, Box, count),
+    ClipPass pass = {job, scene, .reaches = NEW_RAW(job->arena, Box, count),
                      .clipped.drawn = NEW_RAW(job->arena, ClippedBrush, count)};
-    for (int hull = 0; hull < MAX_HULLS; hull++)
+    for (int hull = 0; hull < MAX_HULLS; hull++) {
+        pass.bounds[hull] = NEW_RAW(job->arena, Extent, count);
         pass.clipped.packed[hull] = NEW_RAW(job->arena, CsgPackedBrush, count);
+    }
     for (int i = 0; i < count; i++) {
         const Brush *brush = &scene->brushes.at[i];
-        pass.reaches[i] = box_empty();
-        for (int hull = 0; hull < MAX_HULLS; hull++)
-            if (is_in_hull(brush, hull))
-                pass.reaches[i] = box_union(pass.reaches[i], brush->hulls[hull].bounds);
+        Extent reach = extent_of_box(box_empty());
+        for (int hull = 0; hull < MAX_HULLS; hull++) {
+            pass.bounds[hull][i] =
+                extent_of_box(is_in_hull(brush, hull) ? brush->hulls[hull].bounds : box_empty());
+            reach = extent_union(reach, pass.bounds[hull][i]);
+        }
+        pass.reaches[i] = extent_box(&reach);
     }
     pass.trees = build_model_trees(job, job->arena, scene, pass.reaches);
     parallel_for_watched(job->worker, count, clip_task, &pass, watcher, watcher_context);

@@ -115,8 +115,9 @@ typedef ARRAY(BrushSide) BrushSides;
 // A brush as one hull has it. Some of its planes may be redundant.
 typedef struct {
     int *planes;
-    int count;       // 0 if the brush is not in this hull
-    int axial_count; // the first planes are axial, and so lie on its bounds
+    int count;         // 0 if the brush is not in this hull
+    int axial_count;   // the first planes are axial, and so lie on its bounds
+    int box_planes[6]; // of those, the one on each side of the bounds, -x +x -y +y -z +z, or -1
     Box bounds;
 } BrushHull;
 

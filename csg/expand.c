@@ -46,7 +46,7 @@ static BrushHull weld_planes(Arena *arena, PlaneTable *table, Box box, const Bru
                                                   (box_side % 2 ? &box.maxs : &box.mins)->v[axis]);
         (box_side % 2 ? &hull.bounds.maxs : &hull.bounds.mins)->v[axis] =
             table->planes.at[number].dist;
-        hull.planes[box_side] = number ^ (box_side % 2 == 0);
+        hull.planes[box_side] = hull.box_planes[box_side] = number ^ (box_side % 2 == 0);
     }
     for (int i = 0; i < sides->count; i++)
         hull.planes[6 + i] = plane_table_find(arena, table, sides->at[i].plane, sides->at[i].near);

@@ -59,9 +59,32 @@ static inline Extent extent_intersection(Extent a, Extent b) {
     return (Extent){.x = d2_min(a.x, b.x), .y = d2_min(a.y, b.y), .z = d2_min(a.z, b.z)};
 }
 
+// Each side takes the place of its opposite.
+static inline Extent extent_swapped(Extent a) {
+    return (Extent){.x = d2_swap(a.x), .y = d2_swap(a.y), .z = d2_swap(a.z)};
+}
+
+// The part of `a` behind one side of `b`.
+static inline Extent extent_behind(Extent a, Extent b, int side) {
+    static const Extent openings[6] = {
+        {{-1e30, 1e30, 1e30, 1e30, 1e30, 1e30}}, {{1e30, -1e30, 1e30, 1e30, 1e30, 1e30}},
+        {{1e30, 1e30, -1e30, 1e30, 1e30, 1e30}}, {{1e30, 1e30, 1e30, -1e30, 1e30, 1e30}},
+        {{1e30, 1e30, 1e30, 1e30, -1e30, 1e30}}, {{1e30, 1e30, 1e30, 1e30, 1e30, -1e30}}};
+    return extent_intersection(a, extent_union(b, openings[side]));
+}
+
+// The part of `a` before one side of `b`.
+static inline Extent extent_before(Extent a, Extent b, int side) {
+    const D2 flip = d2(-1, -1);
+    b = extent_swapped(b);
+    return extent_behind(
+        a, (Extent){.x = d2_mul(b.x, flip), .y = d2_mul(b.y, flip), .z = d2_mul(b.z, flip)},
+        side ^ 1);
+}
+
 // How far `a` reaches in behind each side of `b`.
 static inline Extent extent_depths(Extent a, Extent b) {
-    return extent_add((Extent){.x = d2_swap(a.x), .y = d2_swap(a.y), .z = d2_swap(a.z)}, b);
+    return extent_add(extent_swapped(a), b);
 }
 
 // A bit for each side on which `a` is the greater.

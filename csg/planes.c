@@ -203,6 +203,8 @@ static void bevel_task(void *context, int index, Worker *worker) {
         return;
     Polyhedron poly = polyhedron_of_hull(&worker->scratch, pass->scene, hull);
     hull->bounds = poly.box;
+    for (int side = 0; side < 6; side++)
+        hull->box_planes[side] = poly.axial[side] < 0 ? -1 : hull->planes[poly.axial[side]];
     if (!poly.oblique.count && !box_is_empty(poly.box))
         return;
 
