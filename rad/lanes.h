@@ -29,6 +29,10 @@ static ALWAYS_INLINE void v8_store(float *x, float *y, float *z, V8 a) {
     f8_store(x, a.x), f8_store(y, a.y), f8_store(z, a.z);
 }
 
+static ALWAYS_INLINE Vec3f v8_first(V8 a) {
+    return vec3f(f8_first(a.x), f8_first(a.y), f8_first(a.z));
+}
+
 // A bit for each of the first `count` lanes, or for all.
 static ALWAYS_INLINE unsigned first_lanes(int count) {
     return (1u << min_int(count, 8)) - 1;

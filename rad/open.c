@@ -1,5 +1,5 @@
 // The part of each face that lies in the open, found by filtering it into the trees of all that
-// could bury it; and the way there from a point that is buried.
+// could bury it.
 #include "common/tree/tree.h"
 #include "rad/samples.h"
 
@@ -130,6 +130,10 @@ static Ints keep_ints(Arena *arena, Ints ints) {
     return (Ints){COPY(arena, int, ints.at, ints.count), ints.count, ints.count};
 }
 
+static Vec3 lift(const Scene *scene, int face, Vec3 point) {
+    return vec3_step(point, scene->faces.at[face].plane.normal, scene->rules->samples.lift);
+}
+
 static void find_core(Arena *arena, const LitFace *face, OpenArea *area) {
     Winding largest = area->is_clear ? face->winding : (Winding){0};
     for (int i = 0; i < area->pieces.count && !area->is_clear; i++)
@@ -164,6 +168,11 @@ static void find_open_area(void *context, int index, Worker *worker) {
     for (int i = 0; i < parts.open.count; i++)
         if (area->is_clear || winding_area(parts.open.at[i]) > LEAST_PIECE_AREA)
             area->pieces.at[area->pieces.count++] = winding_copy(&worker->arena, parts.open.at[i]);
+    Vec3f *centres = NEW_RAW(&worker->arena, Vec3f, area->pieces.count);
+    for (int i = 0; i < area->pieces.count; i++)
+        centres[i] = vec3_narrow(area->is_clear ? lift(scene, index, face->centre)
+                                                : winding_centroid(area->pieces.at[i]));
+    area->centres = centres;
     find_core(&worker->arena, face, area);
 }
 
@@ -208,55 +217,14 @@ void faces_find_open_areas(Scene *scene, Worker *worker) {
     arena_free(&scratch);
 }
 
-static bool model_has_room(const Scene *scene, int model, Vec3 centre, double radius) {
-    return SIMD_PICK(scene->run->simd, ball_is_open)(scene, model, vec3_narrow(centre),
-                                                     (float)radius);
-}
-
 bool world_has_room(const Scene *scene, Vec3 centre, double radius) {
-    return model_has_room(scene, 0, centre, radius);
-}
-
-// Whether a lifted point of a face is clear of the world's walls and of the blockers.
-static bool area_holds(const Scene *scene, const OpenArea *area, Vec3 lifted) {
-    for (int i = 0; i < area->blockers.count; i++) {
-        const int model = area->blockers.at[i];
-        if (!model_has_room(scene, model, vec3_sub(lifted, scene->models[model].offset),
-                            WALL_CLEARANCE))
-            return false;
-    }
-    return world_has_room(scene, lifted, WALL_CLEARANCE);
-}
-
-// A point in the open near a lifted one. The area has a piece.
-static Vec3 area_nearest(const OpenArea *area, Vec3 lifted) {
-    Winding best = area->pieces.at[0];
-    Vec3 nearest = best.points[0];
-    double least = 1e30;
-    for (int i = 0; i < area->pieces.count; i++) {
-        const Winding piece = area->pieces.at[i];
-        for (int from = piece.count - 1, to = 0; to < piece.count; from = to++) {
-            const Vec3 point = segment_nearest(piece.points[from], piece.points[to], lifted);
-            const Vec3 gap = vec3_sub(point, lifted);
-            if (vec3_dot(gap, gap) < least) {
-                least = vec3_dot(gap, gap);
-                nearest = point;
-                best = piece;
-            }
-        }
-    }
-    const Vec3 centre = winding_centroid(best);
-    const double share = area->inset / vec3_distance(nearest, centre);
-    return vec3_lerp(nearest, centre, clamp_double(share, 0, 1));
-}
-
-static Vec3 lift(const Scene *scene, int face, Vec3 point) {
-    return vec3_step(point, scene->faces.at[face].plane.normal, scene->rules->samples.lift);
+    return SIMD_PICK(scene->run->simd, ball_is_open)(scene, vec3_narrow(centre), (float)radius);
 }
 
 bool face_is_open_at(const Scene *scene, int face, Vec3 point) {
     const OpenArea *area = &scene->faces.at[face].open;
-    return area->is_clear || area_holds(scene, area, lift(scene, face, point));
+    return area->is_clear || SIMD_PICK(scene->run->simd, area_holds)(
+                                 scene, area, vec3_narrow(lift(scene, face, point)));
 }
 
 static bool piece_holds(Winding piece, Vec3 normal, Vec3 point) {
@@ -284,37 +252,6 @@ bool face_lift(const Scene *scene, int face, Vec3 *point) {
     const bool open = face_is_open_at(scene, face, *point);
     *point = lift(scene, face, *point);
     if (!open && area->pieces.count)
-        *point = area_nearest(area, *point);
+        *point = vec3_widen(SIMD_PICK(scene->run->simd, area_nearest)(area, vec3_narrow(*point)));
     return open || area->pieces.count;
-}
-
-// The nearest point in the open on a face, or on one beside it. Every face that has this sample
-// asks the same question, so they agree.
-void dig_out(const Scene *scene, const LitFace *home, GridPoint *at) {
-    const LitFace *face = &scene->faces.at[at->face];
-    const Vec3 *corners = face->winding.points, start = vec3_widen(at->point);
-    const SampleState state = at->state;
-    double least = 1e30;
-    at->state = SAMPLE_BURIED;
-    // Edge -1 stands for the face itself.
-    for (int edge = -1; edge < face->winding.count; edge++) {
-        const int index = edge < 0 ? face->index : face->neighbours[edge].face;
-        if (index < 0 || !scene->faces.at[index].open.pieces.count ||
-            (edge >= 0 &&
-             vec3_distance(segment_nearest(corners[edge], corners[face_next(face, edge)], start),
-                           start) > least))
-            continue;
-        const OpenArea *area = &scene->faces.at[index].open;
-        const Vec3 point = area_nearest(area, start);
-        const double distance = vec3_distance(point, start);
-        if (distance < least - EDGE_EPSILON ||
-            (distance < least + EDGE_EPSILON && index < at->face)) {
-            const bool is_near = distance < area->inset + 2 * WALL_CLEARANCE;
-            *at = (GridPoint){vec3_narrow(point), .face = index, is_near ? state : SAMPLE_MOVED};
-            least = distance;
-        }
-    }
-    if (at->state == SAMPLE_BURIED && home->open.pieces.count)
-        *at = (GridPoint){vec3_narrow(area_nearest(&home->open, start)), .face = home->index,
-                          SAMPLE_MOVED};
 }

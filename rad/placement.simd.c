@@ -4,14 +4,14 @@
 #include "rad/lanes.h"
 #include "rad/samples.h"
 
-// Off a corner, two edges are equally near. The tie goes against one with no neighbour, and else to
-// the first, whatever the rounding.
+// Off a corner, two edges are equally near. This breaks the tie against one with no neighbour.
 #define CREASE_PENALTY 1.001f
-#define FIRST_BONUS 0.9999f
 
 // A walk may come back to a face and still end. One that does so after this many edges is circling
 // the tip of a cone.
 enum { CIRCLING = 24 };
+
+enum { MOST_IN_FAN = 8 };
 
 // Eight points of a face's plane, as its Contour measures them.
 typedef struct {
@@ -23,14 +23,20 @@ typedef struct {
     F8 along, depth;
 } EdgeOffsets;
 
-// Eight samples of a grid, as far as they have been placed. A set of lanes has a bit for each.
+// Up to TILE_POINTS samples in a row of a grid's, on their way to their places.
 typedef struct {
     const Scene *scene;
-    V8 points; // lifted
-    V8 normals;
-    F8 faces;
-    unsigned moved, buried, curved; // the last are on faces whose normal varies
+    const LitFace *home;
+    GridPoint *at;
+    uint64_t unsure; // those whose normal may not be that of their face's plane
 } Batch;
+
+// Some of those on the plane of one face. A set of them has a bit for each.
+typedef struct {
+    float x[TILE_POINTS], y[TILE_POINTS]; // these run on to a multiple of 8
+    uint8_t places[TILE_POINTS];          // in the batch
+    int count;
+} Walkers;
 
 // The faces that a walk has been on, from the last.
 typedef struct Trail {
@@ -40,6 +46,34 @@ typedef struct Trail {
 
 static ALWAYS_INLINE P8 p8_select(M8 mask, P8 a, P8 b) {
     return (P8){f8_select(mask, a.x, b.x), f8_select(mask, a.y, b.y)};
+}
+
+static ALWAYS_INLINE P8 walkers_at(const Walkers *walkers, int first) {
+    return (P8){f8_load(walkers->x + first), f8_load(walkers->y + first)};
+}
+
+static ALWAYS_INLINE void move_to(Walkers *walkers, int first, P8 at) {
+    f8_store(walkers->x + first, at.x), f8_store(walkers->y + first, at.y);
+}
+
+static ALWAYS_INLINE uint64_t bits_from(int first, M8 mask) {
+    return (uint64_t)m8_bits(mask) << first;
+}
+
+static ALWAYS_INLINE uint64_t all_of(const Walkers *walkers) {
+    return UINT64_MAX >> (TILE_POINTS - walkers->count);
+}
+
+// Packs a set that is not empty. `to` may be `from`.
+static void pick(const Walkers *from, uint64_t set, Walkers *to) {
+    int count = 0;
+    for (; set; set &= set - 1, count++) {
+        const int i = lowest_bit(set);
+        to->x[count] = from->x[i], to->y[count] = from->y[i], to->places[count] = from->places[i];
+    }
+    to->count = count;
+    for (; count % 8; count++)
+        to->x[count] = to->y[count] = 0;
 }
 
 static ALWAYS_INLINE EdgeOffsets offsets_from(const ContourEdge *edge, P8 at) {
@@ -76,8 +110,9 @@ static ALWAYS_INLINE F8 least_room(const ContourEdge *edges, int count, P8 at) {
     return least;
 }
 
-static ALWAYS_INLINE unsigned in_core(const OpenArea *area, P8 at) {
-    return m8_bits(f8_ge(least_room(area->core, area->core_count, at), f8(area->inset)));
+// Most samples lie well within the largest open piece, and need no other test.
+static ALWAYS_INLINE M8 in_core(const OpenArea *area, P8 at) {
+    return f8_ge(least_room(area->core, area->core_count, at), f8(area->inset));
 }
 
 static ALWAYS_INLINE V8 lifted(const Contour *contour, P8 at) {
@@ -85,129 +120,162 @@ static ALWAYS_INLINE V8 lifted(const Contour *contour, P8 at) {
                                                  v8_scale(v8_of(contour->axes[1]), at.y)));
 }
 
-static ALWAYS_INLINE void put(Batch *batch, const LitFace *face, V8 points, unsigned lanes) {
-    const M8 mask = m8_of_bits(lanes);
-    batch->points = v8_select(mask, points, batch->points);
-    batch->normals = v8_select(mask, v8_of(vec3_narrow(face->plane.normal)), batch->normals);
-    batch->faces = f8_select(mask, f8((float)face->index), batch->faces);
-    batch->curved |= face->normals ? lanes : 0;
-}
-
-// Which of the balls round the points touch a leaf that buries.
-static unsigned touch_walls(const Scene *scene, int node, const V8 *points, float radius,
-                            unsigned lanes) {
-    const Bsp *bsp = &scene->bsp;
-    unsigned touching = 0;
-    while (node >= 0) {
-        const BspNode *split = &bsp->nodes.at[node];
-        const BspPlane *plane = &bsp->planes.at[split->plane];
-        const F8 heights = f8_sub(v8_dot(v8_of(plane->normal), *points), f8(plane->dist));
-        const unsigned front = lanes & m8_bits(f8_gt(heights, f8(-radius)));
-        const unsigned back = lanes & (~front | m8_bits(f8_lt(heights, f8(radius))));
-        if (front && back) {
-            touching |= touch_walls(scene, split->children[1], points, radius, back);
-            lanes = front;
-        }
-        node = split->children[!front];
+// Makes samples of a set of walkers, where they stand.
+static void put(Batch *batch, const LitFace *face, const Walkers *walkers, uint64_t set) {
+    float x[TILE_POINTS], y[TILE_POINTS], z[TILE_POINTS];
+    for (int i = 0; i < walkers->count; i += 8)
+        v8_store(x + i, y + i, z + i, lifted(&face->contour, walkers_at(walkers, i)));
+    const Vec3f normal = vec3_narrow(face->plane.normal);
+    const int index = face->index;
+    GridPoint *at = batch->at;
+    uint64_t samples = 0;
+    for (; set; set &= set - 1) {
+        const int i = lowest_bit(set), place = walkers->places[i];
+        at[place].point = vec3f(x[i], y[i], z[i]);
+        at[place].normal = normal;
+        at[place].face = index;
+        samples |= UINT64_C(1) << place;
     }
-    return touching | (leaf_buries(scene, -1 - node) ? lanes : 0);
+    batch->unsure |= face->normals ? samples : 0;
 }
 
-bool SIMD_NAME(ball_is_open)(const Scene *scene, int model, Vec3f centre, float radius) {
-    const V8 points = v8_of(centre);
-    return !touch_walls(scene, scene->bsp.models.at[model].heads[0], &points, radius, 1);
-}
-
-static unsigned find_buried(const Scene *scene, const OpenArea *area, V8 points, unsigned lanes) {
-    const BspModel *models = scene->bsp.models.at;
-    unsigned buried = touch_walls(scene, models[0].heads[0], &points, WALL_CLEARANCE, lanes);
-    for (int i = 0; i < area->blockers.count && buried != lanes; i++) {
-        const int model = area->blockers.at[i];
-        const V8 within = v8_sub(points, v8_of(vec3_narrow(scene->models[model].offset)));
-        buried |=
-            touch_walls(scene, models[model].heads[0], &within, WALL_CLEARANCE, lanes & ~buried);
+// Whether clear faces lie all round a corner. With more of them than MOST_IN_FAN it does not say.
+static bool is_inland(const Scene *scene, const LitFace *start, int corner) {
+    const LitFace *face = start;
+    for (int i = 0; i < MOST_IN_FAN; i++) {
+        const Neighbour across = face->neighbours[corner];
+        if (across.face < 0 || !face_is_clear(scene, across.face))
+            return false;
+        face = &scene->faces.at[across.face];
+        if (face == start)
+            return true;
+        corner = face_next(face, across.edge);
     }
-    return buried;
+    return false;
 }
 
-// Of a clear face, only the corners, and the edges with faces that are not clear, can touch a wall.
-static ALWAYS_INLINE unsigned may_touch_walls(const Scene *scene, const LitFace *face, P8 at) {
-    unsigned on_edges = 0, doubtful = 0;
-    for (int i = 0; i < face->winding.count; i++) {
-        const ContourEdge *edge = &face->contour.edges[i];
-        const unsigned on_edge =
-            m8_bits(f8_le(room_before(edge, offsets_from(edge, at)), f8(WALL_CLEARANCE)));
-        const int across = face->neighbours[i].face;
-        doubtful |= across < 0 || !face_is_clear(scene, across) ? on_edge : on_edge & on_edges;
-        on_edges |= on_edge;
+static ALWAYS_INLINE uint64_t find_on_edge(const ContourEdge *edge, const Walkers *walkers) {
+    uint64_t on_edge = 0;
+    for (int i = 0; i < walkers->count; i += 8)
+        on_edge |= bits_from(i, f8_le(room_before(edge, offsets_from(edge, walkers_at(walkers, i))),
+                                      f8(WALL_CLEARANCE)));
+    return on_edge & all_of(walkers);
+}
+
+// A clear face can touch a wall only at the edges and corners where the clear faces end.
+static ALWAYS_INLINE uint64_t may_touch_walls(const Scene *scene, const LitFace *face,
+                                              const Walkers *walkers) {
+    const int count = face->winding.count;
+    uint64_t doubtful = 0, on_last = find_on_edge(&face->contour.edges[count - 1], walkers);
+    for (int e = 0; e < count; e++) {
+        const uint64_t on_edge = find_on_edge(&face->contour.edges[e], walkers);
+        const int across = face->neighbours[e].face;
+        if (on_edge && (across < 0 || !face_is_clear(scene, across)))
+            doubtful |= on_edge;
+        else if (on_edge & on_last && !is_inland(scene, face, e))
+            doubtful |= on_edge & on_last;
+        on_last = on_edge;
     }
     return doubtful;
 }
 
+static ALWAYS_INLINE uint64_t find_core(const OpenArea *area, const Walkers *walkers) {
+    uint64_t core = 0;
+    for (int i = 0; i < walkers->count; i += 8)
+        core |= bits_from(i, in_core(area, walkers_at(walkers, i)));
+    return core & all_of(walkers);
+}
+
 // Steps back from the edges that have no neighbour, square to each: so two faces that meet at a
 // wall put the sample that they share at the same place.
-static ALWAYS_INLINE P8 keep_off_edges(const LitFace *face, P8 start) {
+static ALWAYS_INLINE void keep_off_edges(const LitFace *face, Walkers *walkers) {
     const Contour *contour = &face->contour;
-    P8 at = start;
-    M8 stepped = m8_of_bits(0);
-    for (int i = 0; i < face->winding.count; i++) {
-        if (face->neighbours[i].face >= 0)
-            continue;
-        const ContourEdge *edge = &contour->edges[i];
-        const EdgeOffsets offsets = offsets_from(edge, at);
-        const F8 shortfall = f8_sub(f8(edge->inset), room_before(edge, offsets));
-        const M8 steps = m8_and(f8_gt(shortfall, f8(0)),
-                                f8_lt(squared_gap(edge, offsets), f8(edge->inset * edge->inset)));
-        const F8 step = f8_keep(steps, shortfall);
-        at = (P8){f8_madd(step, f8(edge->way.y), at.x), f8_madd(step, f8(-edge->way.x), at.y)};
-        stepped = m8_or(stepped, steps);
+    Walkers starts;
+    for (int i = 0; i < walkers->count; i += 8)
+        move_to(&starts, i, walkers_at(walkers, i));
+    uint64_t stepped = 0;
+    for (int e = 0; e < face->winding.count; e++) {
+        const ContourEdge *edge = &contour->edges[e];
+        for (int i = 0; i < walkers->count && face->neighbours[e].face < 0; i += 8) {
+            const P8 at = walkers_at(walkers, i);
+            const EdgeOffsets offsets = offsets_from(edge, at);
+            const F8 shortfall = f8_sub(f8(edge->inset), room_before(edge, offsets));
+            const M8 steps = m8_and(f8_gt(shortfall, f8(0)), f8_lt(squared_gap(edge, offsets),
+                                                                   f8(edge->inset * edge->inset)));
+            const F8 step = f8_keep(steps, shortfall);
+            move_to(
+                walkers, i,
+                (P8){f8_madd(step, f8(edge->way.y), at.x), f8_madd(step, f8(-edge->way.x), at.y)});
+            stepped |= bits_from(i, steps);
+        }
     }
     // In a sharp corner that leads off the face, and they head for its centre instead.
-    const M8 is_off = m8_and(
-        stepped, f8_lt(least_room(contour->edges, face->winding.count, at), f8(-EDGE_EPSILON)));
-    if (!m8_any(is_off))
-        return at;
-    const F8 x = f8_sub(f8(contour->centre.x), start.x), y = f8_sub(f8(contour->centre.y), start.y);
-    const F8 share =
-        f8_min(f8_div(f8(2 * face->open.inset), f8_sqrt(f8_madd(x, x, f8_mul(y, y)))), f8(1));
-    return p8_select(is_off, (P8){f8_madd(x, share, start.x), f8_madd(y, share, start.y)}, at);
+    for (int i = 0; i < walkers->count && stepped; i += 8, stepped >>= 8) {
+        const P8 start = walkers_at(&starts, i), at = walkers_at(walkers, i);
+        const M8 is_off =
+            m8_and(m8_of_bits((unsigned)stepped & 0xff),
+                   f8_lt(least_room(contour->edges, face->winding.count, at), f8(-EDGE_EPSILON)));
+        if (!m8_any(is_off))
+            continue;
+        const F8 x = f8_sub(f8(contour->centre.x), start.x),
+                 y = f8_sub(f8(contour->centre.y), start.y);
+        const F8 share =
+            f8_min(f8_div(f8(2 * face->open.inset), f8_sqrt(f8_madd(x, x, f8_mul(y, y)))), f8(1));
+        move_to(
+            walkers, i,
+            p8_select(is_off, (P8){f8_madd(x, share, start.x), f8_madd(y, share, start.y)}, at));
+    }
 }
 
-// The points on the plane of the face across an edge, as if that were folded flat.
-static ALWAYS_INLINE P8 folded_over(const Scene *scene, const LitFace *face, int edge, P8 at) {
+// Takes a set of walkers to the plane of the face across an edge, as if that were folded flat.
+static void fold_over(const Scene *scene, const LitFace *face, int edge, const Walkers *from,
+                      uint64_t set, Walkers *to) {
     const Neighbour across = face->neighbours[edge];
     const ContourEdge *entered = &scene->faces.at[across.face].contour.edges[across.edge];
-    const EdgeOffsets offsets = offsets_from(&face->contour.edges[edge], at);
-    return point_of(entered, f8_sub(f8(entered->length), offsets.along), f8_neg(offsets.depth));
+    pick(from, set, to);
+    for (int i = 0; i < to->count; i += 8) {
+        const EdgeOffsets offsets = offsets_from(&face->contour.edges[edge], walkers_at(to, i));
+        move_to(
+            to, i,
+            point_of(entered, f8_sub(f8(entered->length), offsets.along), f8_neg(offsets.depth)));
+    }
 }
 
-// Places points that lie on a face. One on an edge belongs to the lower-numbered face, so that both
-// treat it alike.
-static void settle(Batch *batch, const LitFace *face, const P8 *points, unsigned lanes) {
+// Places a set of walkers that lie on a face. One on an edge belongs to the lower-numbered face, so
+// that both treat it alike.
+static void settle(Batch *batch, const LitFace *face, Walkers *walkers, uint64_t set) {
     const Scene *scene = batch->scene;
-    for (int i = 0; i < face->winding.count; i++) {
-        const int across = face->neighbours[i].face;
+    Walkers others;
+    for (int e = 0; e < face->winding.count; e++) {
+        const int across = face->neighbours[e].face;
         if (across < 0 || across >= face->index)
             continue;
-        const ContourEdge *edge = &face->contour.edges[i];
-        const unsigned yielded =
-            lanes & m8_bits(f8_lt(squared_gap(edge, offsets_from(edge, *points)),
-                                  f8(EDGE_EPSILON * EDGE_EPSILON)));
-        if (!yielded)
+        const ContourEdge *edge = &face->contour.edges[e];
+        uint64_t yielded = 0;
+        for (int i = 0; i < walkers->count; i += 8)
+            yielded |=
+                bits_from(i, f8_lt(squared_gap(edge, offsets_from(edge, walkers_at(walkers, i))),
+                                   f8(EDGE_EPSILON * EDGE_EPSILON)));
+        if (!(yielded & set))
             continue;
-        const P8 there = folded_over(scene, face, i, *points);
-        settle(batch, &scene->faces.at[across], &there, yielded);
-        lanes &= ~yielded;
+        fold_over(scene, face, e, walkers, yielded & set, &others);
+        settle(batch, &scene->faces.at[across], &others, all_of(&others));
+        set &= ~yielded;
     }
-    if (!lanes)
+    if (!set)
         return;
-    const OpenArea *area = &face->open;
-    const P8 at = keep_off_edges(face, *points);
-    const V8 places = lifted(&face->contour, at);
-    put(batch, face, places, lanes);
-    lanes &= area->is_clear ? may_touch_walls(scene, face, at) : ~in_core(area, at);
-    if (lanes)
-        batch->buried |= area->pieces.count ? find_buried(scene, area, places, lanes) : lanes;
+    if (set != all_of(walkers))
+        pick(walkers, set, walkers);
+    keep_off_edges(face, walkers);
+    put(batch, face, walkers, all_of(walkers));
+    set = face->open.is_clear ? may_touch_walls(scene, face, walkers)
+                              : all_of(walkers) & ~find_core(&face->open, walkers);
+    uint64_t doubtful = 0;
+    for (; set; set &= set - 1)
+        doubtful |= UINT64_C(1) << walkers->places[lowest_bit(set)];
+    if (doubtful)
+        SIMD_NAME(keep_in_open)(scene, face, batch->home, batch->at, doubtful);
+    batch->unsure |= doubtful;
 }
 
 static bool is_circling(const Trail *trail, int face) {
@@ -218,63 +286,81 @@ static bool is_circling(const Trail *trail, int face) {
     return trail != NULL;
 }
 
-// Folds points over one edge after another until they lie on a face. At an edge that has no
-// neighbour they stop. Of the edges that a point is beyond, it takes the nearest.
-static void walk(Batch *batch, const Trail *trail, const P8 *points, unsigned lanes) {
-    const Scene *scene = batch->scene;
-    const LitFace *face = &scene->faces.at[trail->face];
-    const ContourEdge *edges = face->contour.edges;
-    P8 at = *points;
-    if (!(lanes & ~in_core(&face->open, at))) {
-        put(batch, face, lifted(&face->contour, at), lanes);
-        return;
-    }
-    F8 exits = f8(-1), least = f8(INFINITY);
-    for (int i = 0; i < face->winding.count; i++) {
-        const EdgeOffsets offsets = offsets_from(&edges[i], at);
-        const F8 cost = f8_mul(squared_gap(&edges[i], offsets),
-                               f8(face->neighbours[i].face < 0 ? CREASE_PENALTY : 1));
-        const M8 is_best =
-            m8_and(f8_lt(room_before(&edges[i], offsets), f8(-EDGE_EPSILON)), f8_lt(cost, least));
-        exits = f8_select(is_best, f8((float)i), exits);
-        least = f8_select(is_best, f8_mul(cost, f8(FIRST_BONUS)), least);
-    }
-    float exit_of[8];
-    f8_store(exit_of, exits);
-    for (unsigned left = lanes & m8_bits(f8_ge(exits, f8(0))); left;) {
-        const int i = (int)exit_of[lowest_bit(left)], across = face->neighbours[i].face;
-        const M8 mask = f8_eq(exits, f8((float)i));
-        const unsigned leaving = left & m8_bits(mask);
-        left &= ~leaving;
-        if (across < 0 || is_circling(trail, across)) {
-            const F8 along = nearest_along(&edges[i], offsets_from(&edges[i], at));
-            at = p8_select(mask, point_of(&edges[i], along, f8(0)), at);
-            batch->moved |= leaving;
-        } else {
-            const P8 there = folded_over(scene, face, i, at);
-            walk(batch, &(Trail){trail, across, trail->length + 1}, &there, leaving);
-            lanes &= ~leaving;
+// For each walker, the nearest of the edges that it is beyond. Returns those that have one.
+static ALWAYS_INLINE uint64_t find_exits(const LitFace *face, const Walkers *walkers,
+                                         float *exits) {
+    uint64_t beyond = 0;
+    for (int i = 0; i < walkers->count; i += 8) {
+        const P8 at = walkers_at(walkers, i);
+        F8 best = f8(-1), least = f8(INFINITY);
+        for (int e = 0; e < face->winding.count; e++) {
+            const ContourEdge *edge = &face->contour.edges[e];
+            const EdgeOffsets offsets = offsets_from(edge, at);
+            const F8 cost = f8_mul(squared_gap(edge, offsets),
+                                   f8(face->neighbours[e].face < 0 ? CREASE_PENALTY : 1));
+            const M8 is_best =
+                m8_and(f8_lt(room_before(edge, offsets), f8(-EDGE_EPSILON)), f8_lt(cost, least));
+            best = f8_select(is_best, f8((float)e), best);
+            least = f8_select(is_best, f8_mul(cost, f8(FIRST_BONUS)), least);
         }
+        f8_store(exits + i, best);
+        beyond |= bits_from(i, f8_ge(best, f8(0)));
     }
-    if (lanes)
-        settle(batch, face, &at, lanes);
+    return beyond & all_of(walkers);
 }
 
-static ALWAYS_INLINE void unpack(const Batch *batch, const LitFace *home, GridPoint *at) {
-    float points[3][8], normals[3][8], faces[8];
-    v8_store(points[0], points[1], points[2], batch->points);
-    v8_store(normals[0], normals[1], normals[2], batch->normals);
-    f8_store(faces, batch->faces);
-    for (int i = 0; i < 8; i++)
-        at[i] = (GridPoint){vec3f(points[0][i], points[1][i], points[2][i]),
-                            vec3f(normals[0][i], normals[1][i], normals[2][i]), (int)faces[i],
-                            batch->moved >> i & 1 ? SAMPLE_MOVED : SAMPLE_IN_PLACE};
-    for (unsigned left = batch->buried | batch->curved; left; left &= left - 1) {
-        GridPoint *point = &at[lowest_bit(left)];
-        if (batch->buried >> lowest_bit(left) & 1)
-            dig_out(batch->scene, home, point);
-        point->normal =
-            face_normal_at(&batch->scene->faces.at[point->face], vec3_widen(point->point));
+static ALWAYS_INLINE void stop_at(const ContourEdge *edge, Walkers *walkers, uint64_t set) {
+    for (int i = 0; i < walkers->count; i += 8, set >>= 8) {
+        const P8 at = walkers_at(walkers, i);
+        const P8 nearest = point_of(edge, nearest_along(edge, offsets_from(edge, at)), f8(0));
+        move_to(walkers, i, p8_select(m8_of_bits((unsigned)set & 0xff), nearest, at));
+    }
+}
+
+// Folds walkers over one edge after another until they lie on a face. At an edge that has no
+// neighbour they stop.
+static void walk(Batch *batch, const Trail *trail, Walkers *walkers) {
+    const LitFace *face = &batch->scene->faces.at[trail->face];
+    const uint64_t core = find_core(&face->open, walkers);
+    if (core)
+        put(batch, face, walkers, core);
+    if (core == all_of(walkers))
+        return;
+    if (core)
+        pick(walkers, all_of(walkers) & ~core, walkers);
+    float exits[TILE_POINTS];
+    uint64_t staying = all_of(walkers), stopped = 0;
+    for (uint64_t left = find_exits(face, walkers, exits); left;) {
+        const int edge = (int)exits[lowest_bit(left)], across = face->neighbours[edge].face;
+        uint64_t leaving = 0;
+        for (int i = 0; i < walkers->count; i += 8)
+            leaving |= left & bits_from(i, f8_eq(f8_load(exits + i), f8((float)edge)));
+        left &= ~leaving;
+        if (across < 0 || is_circling(trail, across)) {
+            stop_at(&face->contour.edges[edge], walkers, leaving);
+            stopped |= leaving;
+        } else {
+            Walkers others;
+            fold_over(batch->scene, face, edge, walkers, leaving, &others);
+            walk(batch, &(Trail){trail, across, trail->length + 1}, &others);
+            staying &= ~leaving;
+        }
+    }
+    for (; stopped; stopped &= stopped - 1)
+        batch->at[walkers->places[lowest_bit(stopped)]].state = SAMPLE_MOVED;
+    if (staying)
+        settle(batch, face, walkers, staying);
+}
+
+static void find_normals(const Batch *batch) {
+    for (uint64_t left = batch->unsure; left;) {
+        const int index = batch->at[lowest_bit(left)].face;
+        uint64_t same = 0;
+        for (uint64_t rest = left; rest; rest &= rest - 1)
+            same |= (uint64_t)(batch->at[lowest_bit(rest)].face == index) << lowest_bit(rest);
+        if (batch->scene->faces.at[index].normals)
+            SIMD_NAME(bend_normals)(&batch->scene->faces.at[index], batch->at, same);
+        left &= ~same;
     }
 }
 
@@ -286,20 +372,30 @@ void SIMD_NAME(place_samples)(const Scene *scene, const SampleGrid *grid, float 
     const Vec2f steps[2] = {contour_way(&face->contour, face->steps[0]),
                             contour_way(&face->contour, face->steps[1])};
     const F8 width = f8((float)grid->size[0]), density = f8((float)grid->density);
-    const F8 first = f8(0.5f * (float)(1 - grid->density) - (float)grid->margin);
+    const F8 start = f8(0.5f * (float)(1 - grid->density) - (float)grid->margin);
+    const int most_wraps = pieces_of(8, grid->size[0]);
     F8 columns = f8_load(lane_numbers), rows = f8(0);
-    for (int i = 0; i < grid->count; i += 8, columns = f8_add(columns, f8(8))) {
-        for (int wraps = pieces_of(8, grid->size[0]); wraps; wraps--) {
-            const M8 is_past = f8_ge(columns, width);
-            columns = f8_sub(columns, f8_keep(is_past, width));
-            rows = f8_add(rows, f8_keep(is_past, f8(1)));
+    for (int first = 0; first < grid->count; first += TILE_POINTS) {
+        Batch batch = {scene, face, at + first};
+        Walkers walkers;
+        walkers.count = min_int(grid->count - first, TILE_POINTS);
+        for (int i = 0; i < walkers.count; i += 8, columns = f8_add(columns, f8(8))) {
+            for (int wrap = 0; wrap < most_wraps; wrap++) {
+                const M8 is_past = f8_ge(columns, width);
+                columns = f8_sub(columns, f8_keep(is_past, width));
+                rows = f8_add(rows, f8_keep(is_past, f8(1)));
+            }
+            const F8 s = f8_add(f8_div(f8_add(start, columns), density), f8(across));
+            const F8 t = f8_add(f8_div(f8_add(start, rows), density), f8(down));
+            move_to(&walkers, i,
+                    (P8){f8_madd(t, f8(steps[1].x), f8_madd(s, f8(steps[0].x), f8(origin.x))),
+                         f8_madd(t, f8(steps[1].y), f8_madd(s, f8(steps[0].y), f8(origin.y)))});
+            for (int k = 0; k < 8; k++)
+                batch.at[i + k].state = SAMPLE_IN_PLACE;
         }
-        const F8 s = f8_add(f8_div(f8_add(first, columns), density), f8(across));
-        const F8 t = f8_add(f8_div(f8_add(first, rows), density), f8(down));
-        const P8 points = {f8_madd(t, f8(steps[1].x), f8_madd(s, f8(steps[0].x), f8(origin.x))),
-                           f8_madd(t, f8(steps[1].y), f8_madd(s, f8(steps[0].y), f8(origin.y)))};
-        Batch batch = {scene};
-        walk(&batch, &(Trail){NULL, face->index}, &points, first_lanes(grid->count - i));
-        unpack(&batch, face, at + i);
+        for (int i = 0; i < TILE_POINTS; i++)
+            walkers.places[i] = (uint8_t)i;
+        walk(&batch, &(Trail){NULL, face->index}, &walkers);
+        find_normals(&batch);
     }
 }

@@ -123,6 +123,7 @@ typedef struct {
     float inset;             // the rule's, in units; a narrow face's edges have less
     bool is_clear;           // no wall or blocker stands on any of it
     Windings pieces;         // convex and lifted
+    const Vec3f *centres;    // of those
     const ContourEdge *core; // round the largest piece
     int core_count;
     Ints leaves;   // of the world, that its samples can lie in
@@ -332,7 +333,7 @@ void cut_on_world_grid(Arena *arena, Winding winding, double grid, double least,
 void faces_smooth(Scene *scene, Worker *worker);
 
 // The smoothed normal at a point on or near a face.
-Vec3f face_normal_at(const LitFace *face, Vec3 point);
+Vec3f face_normal_at(const Scene *scene, const LitFace *face, Vec3f point);
 
 // shadows.c
 

@@ -1,5 +1,5 @@
 // Neighbours across edges, and the normals that run smoothly over them.
-#include "rad/scene.h"
+#include "rad/samples.h"
 
 // At the tip of a spike the mean normal points along the face, and would leave it black. Further
 // than this from the face's own, about 75 degrees, it is not used.
@@ -209,31 +209,9 @@ void faces_smooth(Scene *scene, Worker *worker) {
     arena_free(&scratch);
 }
 
-// The face is a fan of triangles from its centre, two to an edge.
-Vec3f face_normal_at(const LitFace *face, Vec3 point) {
-    if (!face->normals)
-        return vec3_narrow(face->plane.normal);
-    const Vec3 *corners = face->winding.points;
-    const int count = face->winding.count;
-    const Vec3f centre = face->normals[2 * count];
-    // Its product with a spoke is twice the area between that spoke and the point.
-    const Vec3 sweep = vec3_cross(face->plane.normal, vec3_sub(point, face->centre));
-    for (int i = 0; i < count; i++) {
-        const int next = face_next(face, i);
-        const Vec3 from = vec3_sub(corners[i], face->centre);
-        const Vec3 to = vec3_sub(corners[next], face->centre);
-        const double share_to = vec3_dot(sweep, from), share_from = -vec3_dot(sweep, to);
-        if (share_to < 0 || share_from < 0)
-            continue;
-        const double area = vec3_dot(vec3_cross(to, from), face->plane.normal);
-        if (area < 1e-9)
-            continue;
-        const float of_corner = (float)(fabs(share_from - share_to) / area);
-        const float of_middle = (float)(2 * min_double(share_from, share_to) / area);
-        Vec3f normal = vec3f_scale(centre, 1 - of_corner - of_middle);
-        normal =
-            vec3f_step(normal, face->normals[2 * (share_from > share_to ? i : next)], of_corner);
-        return vec3f_unit(vec3f_step(normal, face->normals[2 * i + 1], of_middle));
-    }
-    return vec3f_unit(centre);
+Vec3f face_normal_at(const Scene *scene, const LitFace *face, Vec3f point) {
+    GridPoint at = {point, vec3_narrow(face->plane.normal)};
+    if (face->normals)
+        SIMD_PICK(scene->run->simd, bend_normals)(face, &at, 1);
+    return at.normal;
 }

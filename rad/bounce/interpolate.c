@@ -42,7 +42,7 @@ static LuxelPlaces place_luxels(Arena *arena, Arena *scratch, const Radiosity *r
             if (patch < 0 && (patch = patch_at(patches, home, centre.point)) >= 0) {
                 centre.face = home;
                 centre.point = patches->at[patch].origin;
-                centre.normal = face_normal_at(&faces[home], vec3_widen(centre.point));
+                centre.normal = face_normal_at(radiosity->scene, &faces[home], centre.point);
             }
             places.at[i] = (LuxelPlace){centre.point, patch};
             if (!faces[centre.face].normals)
