@@ -1,23 +1,7 @@
 // The filter from a face's samples to its luxels: a box of `blur` luxels, softened by a second box
 // of `soft` samples each way. Left to itself it runs along one axis and then the other. If walls
-// are to stop it, each luxel gets a list of the samples that it can reach.
-#include "rad/samples.h"
-
-#include <stdlib.h>
-
-// What lies between a sample and the next one along each axis.
-enum { WALL_ALONG_S = 1, WALL_ALONG_T = 2 };
-
-// The samples round one luxel.
-typedef struct {
-    const GridPoint *points;
-    int width;            // of their grid
-    int side;             // how many the filter reaches each way
-    const float *weights; // along one axis, from -side to side
-    const uint8_t *walls; // null if there are none
-    bool is_curved;
-    bool *reached; // scratch
-} FilterWindow;
+// are to stop it, each luxel gets its own weights for the window of samples round it.
+#include "rad/filter.h"
 
 bool has_wall_between(const Scene *scene, const GridPoint *a, const GridPoint *b) {
     const LitFace *first = &scene->faces.at[a->face], *second = &scene->faces.at[b->face];
@@ -34,14 +18,17 @@ bool has_wall_between(const Scene *scene, const GridPoint *a, const GridPoint *b
                         vec3f_step(b->point, to_up, rise), &shade);
 }
 
-static const uint8_t *find_walls(Arena *arena, const Scene *scene, const SampleGrid *grid) {
+static uint8_t *point_set_new(Arena *arena, const SampleGrid *grid) {
+    return NEW(arena, uint8_t, grid->count / 8 + 2);
+}
+
+static void point_set_add(uint8_t *set, int point, bool is_member) {
+    set[point >> 3] |= (uint8_t)(is_member << (point & 7));
+}
+
+static void find_walls(Arena *arena, const Scene *scene, const SampleGrid *grid,
+                       FilterObstacles *obstacles) {
     const GridPoint *at = grid->at;
-    const int width = grid->size[0];
-    bool all_clear = true;
-    for (int i = 0, last = -1; i < grid->count && all_clear; last = at[i++].face)
-        all_clear = at[i].face == last || face_is_clear(scene, at[i].face);
-    if (all_clear)
-        return NULL;
     // An open piece is convex, so two samples on the same one need no ray.
     int *pieces = NEW_RAW(arena, int, grid->count);
     for (int i = 0; i < grid->count; i++)
@@ -49,136 +36,73 @@ static const uint8_t *find_walls(Arena *arena, const Scene *scene, const SampleG
                         ? 0
                         : face_piece_at(&scene->faces.at[at[i].face], vec3_widen(at[i].point),
                                         i ? pieces[i - 1] : 0);
-    uint8_t *walls = NEW(arena, uint8_t, grid->count);
-    bool has_any = false;
-    for (int i = 0; i < grid->count; i++)
-        for (int wall = WALL_ALONG_S; wall <= WALL_ALONG_T; wall++) {
-            const int next = wall == WALL_ALONG_S ? i + 1 : i + width;
-            if (next >= grid->count || (wall == WALL_ALONG_S && next % width == 0) ||
-                (at[i].face == at[next].face && pieces[i] >= 0 && pieces[i] == pieces[next]))
-                continue;
-            if (has_wall_between(scene, &at[i], &at[next])) {
-                walls[i] |= (uint8_t)wall;
-                has_any = true;
+    uint8_t *const walls[2] = {point_set_new(arena, grid), point_set_new(arena, grid)};
+    for (int axis = 0; axis < 2; axis++)
+        for (int t = 0; t < grid->size[1] - axis; t++)
+            for (int s = 0, i = t * grid->size[0]; s < grid->size[0] - !axis; s++, i++) {
+                const int next = i + (axis ? grid->size[0] : 1);
+                if ((at[i].face == at[next].face && pieces[i] >= 0 && pieces[i] == pieces[next]) ||
+                    !has_wall_between(scene, &at[i], &at[next]))
+                    continue;
+                point_set_add(walls[axis], i, true);
+                obstacles->walls[0] = walls[0], obstacles->walls[1] = walls[1];
             }
-        }
-    return has_any ? walls : NULL;
 }
 
-// Whether the filter spreads from a sample that it has reached to the next one outwards.
-static bool spreads(const FilterWindow *window, int from, int to, int wall, bool is_inner) {
-    if (window->walls && (window->walls[min_int(from, to)] & wall))
-        return false;
-    return is_inner || window->points[from].state == SAMPLE_IN_PLACE;
-}
-
-// Marks the samples that can be walked to from the centre, always outwards, without leaving the
-// face or passing a wall. The centre's own ring counts even if the centre had to move.
-static void flood(const FilterWindow *window, int centre) {
-    const int side = window->side, span = 2 * side + 1;
-    bool *reached = window->reached + side * span + side;
-    reached[0] = true;
-    // Each axis runs 0, 1 ... side, then -1 ... -side, so that the step back is always known.
-    for (int row = 0; row < span; row++) {
-        const int t = row <= side ? row : side - row, back_t = t > 0 ? -1 : 1;
-        for (int column = row == 0; column < span; column++) {
-            const int s = column <= side ? column : side - column, back_s = s > 0 ? -1 : 1;
-            const int at = t * span + s, sample = centre + t * window->width + s;
-            const bool is_inner = abs(s) <= 1 && abs(t) <= 1;
-            reached[at] =
-                (s && reached[at + back_s] &&
-                 spreads(window, sample + back_s, sample, WALL_ALONG_S, is_inner)) ||
-                (t && reached[at + back_t * span] &&
-                 spreads(window, sample + back_t * window->width, sample, WALL_ALONG_T, is_inner));
+static FilterObstacles find_obstacles(Arena *arena, const Scene *scene, const SampleGrid *grid) {
+    uint8_t *moved = point_set_new(arena, grid), *buried = point_set_new(arena, grid);
+    for (int first = 0; first < grid->count; first += 8) {
+        unsigned moved_bits = 0, buried_bits = 0;
+        for (int i = 0; i < 8; i++) {
+            moved_bits |= (unsigned)(grid->at[first + i].state != SAMPLE_IN_PLACE) << i;
+            buried_bits |= (unsigned)(grid->at[first + i].state == SAMPLE_BURIED) << i;
         }
+        moved[first / 8] = (uint8_t)moved_bits, buried[first / 8] = (uint8_t)buried_bits;
     }
+    FilterObstacles obstacles = {moved, buried};
+    bool is_clear = true, is_curved = false;
+    for (int i = 0; i < grid->faces.count; i++) {
+        const LitFace *face = &scene->faces.at[grid->faces.at[i]];
+        is_clear &= face->open.is_clear;
+        is_curved |= face->normals || !vec3_equal(face->plane.normal,
+                                                  scene->faces.at[grid->faces.at[0]].plane.normal);
+    }
+    if (!is_clear)
+        find_walls(arena, scene, grid, &obstacles);
+    if (is_curved) {
+        const Layer normals = layer_new(arena, 0, grid->count);
+        for (int i = 0; i < grid->count; i++)
+            layer_set(normals, i, grid->at[i].normal);
+        for (int axis = 0; axis < 3; axis++)
+            obstacles.normals[axis] = normals.rgb[axis];
+    }
+    return obstacles;
 }
 
-// Adds a tap for each sample in a state up to `worst`, and returns how many.
-static int weigh_window(const FilterWindow *window, int centre, SampleState worst,
-                        const bool *reached, Tap *taps) {
-    const GridPoint *points = window->points;
-    const Vec3f normal = points[centre].normal;
-    int count = 0;
-    float sum = 0;
-    for (int t = -window->side, at = 0; t <= window->side; t++)
-        for (int s = -window->side; s <= window->side; s++, at++) {
-            const int sample = centre + t * window->width + s;
-            if (points[sample].state > worst || (reached && !reached[at]))
-                continue;
-            float weight = window->weights[s] * window->weights[t];
-            if (window->is_curved) {
-                const float cosine = max_float(vec3f_dot(normal, points[sample].normal), 0);
-                weight *= cosine * cosine;
-            }
-            taps[count++] = (Tap){sample, weight};
-            sum += weight;
-        }
-    if (sum < 1e-5f)
-        return 0;
-    const float scale = 1 / sum;
-    for (int i = 0; i < count; i++)
-        taps[i].weight *= scale;
-    return count;
-}
-
-static int weigh_luxel(const FilterWindow *window, int centre, Tap *taps) {
-    const bool needs_flood = window->walls || window->side > 1;
-    if (needs_flood)
-        flood(window, centre);
-    const int count =
-        weigh_window(window, centre, SAMPLE_IN_PLACE, needs_flood ? window->reached : NULL, taps);
-    if (count)
-        return count;
-    // A face may be so narrow that it slips between the samples.
-    const bool is_walled_in = window->walls && window->points[centre].state != SAMPLE_BURIED;
-    return weigh_window(window, centre, SAMPLE_MOVED, is_walled_in ? window->reached : NULL, taps);
-}
-
-static bool is_curved(const SampleGrid *grid) {
-    for (int i = 1; i < grid->count; i++)
-        if (!vec3f_equal(grid->at[i].normal, grid->at[0].normal))
-            return true;
-    return false;
-}
-
-static void find_taps(Arena *arena, const Scene *scene, Filter *filter) {
+static void weigh_luxels(Arena *arena, const Scene *scene, Filter *filter) {
     SampleGrid *grid = filter->grid;
-    const int side = filter->width / 2, area = filter->width * filter->width;
-    const int luxels = luxel_count(grid->face), *size = grid->face->extent.size;
-    const FilterWindow window = {grid->at,
-                                 grid->size[0],
-                                 side,
-                                 filter->kernel + side,
-                                 find_walls(arena, scene, grid),
-                                 is_curved(grid),
-                                 NEW_RAW(arena, bool, area)};
-    int *firsts = NEW_RAW(arena, int, luxels + 1);
-    Tap *taps = NEW_RAW(arena, Tap, (size_t)luxels * area);
-    firsts[0] = 0;
-    for (int t = 0, i = 0; t < size[1]; t++)
-        for (int s = 0; s < size[0]; s++, i++)
-            firsts[i + 1] =
-                firsts[i] + weigh_luxel(&window, filter_centre(filter, s, t), taps + firsts[i]);
+    const int *size = grid->face->extent.size;
+    const FilterObstacles obstacles = find_obstacles(arena, scene, grid);
+    float *weights = NEW_RAW(arena, float, block_start(filter, size[1], 0));
+    uint8_t *used = point_set_new(arena, grid);
+    SIMD_PICK(scene->run->simd, weigh_windows)(arena, &obstacles, filter, weights, used);
+    filter->weights = weights;
+    for (int i = 0; i < size[0] * size[1] && filter->clamp > 0;
+         i++) // it is the measure of the others
+        point_set_add(used, filter_centre(filter, i % size[0], i / size[0]), true);
     for (int i = 0; i < grid->count; i++)
-        grid->slots[i] = NO_SLOT;
-    for (int i = 0; i < firsts[luxels]; i++)
-        grid->slots[taps[i].sample] = 0;
-    for (int i = 0; i < luxels && filter->clamp > 0; i++) // it is the measure of the others
-        grid->slots[filter_centre(filter, i % size[0], i / size[0])] = 0;
-    filter->firsts = firsts;
-    filter->taps = taps;
+        grid->slots[i] = used[i >> 3] >> (i & 7) & 1 ? 0 : NO_SLOT;
 }
 
 const Filter *filter_new(Arena *arena, const Scene *scene, const LitFace *face) {
     const RadOptions *options = &scene->options;
-    const bool has_taps = scene->rules->filter.stops_at_walls;
+    const bool stops_at_walls = scene->rules->filter.stops_at_walls;
     const double span = options->blur * options->density;
     // A box that ends exactly between two samples does not reach the further one.
     const int overhang = (int)ceil((span - options->density) / 2 - 1e-5);
     const int box = options->density + 2 * overhang, soft_box = 2 * options->soft + 1;
-    // Taps are scaled luxel by luxel.
-    const float scale = has_taps ? 1 : 1 / (float)(span * soft_box);
+    // Walls have each luxel scale its own weights.
+    const float scale = stops_at_walls ? 1 : 1 / (float)(span * soft_box);
     float *kernel = NEW(arena, float, box + soft_box - 1);
     for (int i = 0; i < box; i++)
         for (int j = 0; j < soft_box; j++)
@@ -187,86 +111,59 @@ const Filter *filter_new(Arena *arena, const Scene *scene, const LitFace *face) 
 
     Filter *filter = NEW_RAW(arena, Filter, 1);
     *filter = (Filter){grid_place(arena, scene, face, options->density, overhang + options->soft),
-                       kernel, box + soft_box - 1, (float)options->blur_clamp};
-    if (has_taps)
-        find_taps(arena, scene, filter);
+                       kernel, box + soft_box - 1, (float)options->blur_clamp, scene->run->simd};
+    if (stops_at_walls)
+        weigh_luxels(arena, scene, filter);
     return filter;
 }
 
-// Filters each of `height` rows down to `length` values, and turns the rows into columns.
-static Layer filter_rows(Arena *arena, const Filter *filter, Layer rows, int width, int height,
-                         int length) {
-    const Layer columns = layer_new(arena, rows.style, length * height);
-    for (int row = 0; row < height; row++)
-        for (int i = 0; i < length; i++) {
-            const int first = row * width + i * filter->grid->density;
-            Vec3f sum = grey(0);
-            for (int j = 0; j < filter->width; j++)
-                sum = vec3f_step(sum, layer_at(rows, first + j), filter->kernel[j]);
-            layer_set(columns, i * height + row, sum);
-        }
-    return columns;
+// Of sample (s, t) in the window of a luxel.
+static float weight_at(const Filter *filter, int column, int row, int s, int t) {
+    if (!filter->weights)
+        return filter->kernel[t] * filter->kernel[s];
+    const int start = column * filter->grid->density;
+    return filter->weights[block_start(filter, row, start / 8) +
+                           (size_t)(8 * (t * filter->width + s) + start % 8)];
 }
 
 // A weighted mean in which a sample loses weight as far as it outshines the luxel's own. That is
 // the mean of the one, or the four, nearest its middle.
-static Vec3f clamped_mean(const Filter *filter, int luxel, const Tap *taps, int count,
-                          Layer sampled) {
+static Vec3f clamped_mean(const Filter *filter, int column, int row, Layer sampled) {
     const SampleGrid *grid = filter->grid;
-    const int columns = grid->face->extent.size[0], back = 1 - filter->width % 2;
-    const int centre = filter_centre(filter, luxel % columns, luxel / columns);
+    const int centre = filter_centre(filter, column, row), back = 1 - filter->width % 2;
     float own = 0;
     for (int i = 0; i < 4; i++)
         own += mean_of(layer_at(sampled, centre - back * (i % 2 + i / 2 * grid->size[0]))) / 4;
     Vec3f sum = grey(0);
     float total = 0;
-    for (int i = 0; i < count; i++) {
-        const Vec3f light = layer_at(sampled, taps[i].sample);
-        const float excess = mean_of(light) > own ? 1 - own / mean_of(light) : 0;
-        const float weight = taps[i].weight * (1 - filter->clamp * excess);
-        sum = vec3f_step(sum, light, weight);
-        total += weight;
-    }
+    for (int t = 0; t < filter->width; t++)
+        for (int s = 0; s < filter->width; s++) {
+            const Vec3f light = layer_at(sampled, (row * grid->density + t) * grid->size[0] +
+                                                      column * grid->density + s);
+            const float excess = mean_of(light) > own ? 1 - own / mean_of(light) : 0;
+            const float weight =
+                weight_at(filter, column, row, s, t) * (1 - filter->clamp * excess);
+            sum = vec3f_step(sum, light, weight);
+            total += weight;
+        }
     return total > 0 ? vec3f_scale(sum, 1 / total) : layer_at(sampled, centre);
 }
 
-static Layer filter_clamped(Arena *arena, const Filter *filter, Layer sampled) {
-    const SampleGrid *grid = filter->grid;
-    const int width = filter->width, luxels = luxel_count(grid->face);
-    const Layer layer = layer_new(arena, sampled.style, luxels);
-    Tap *square = NEW_RAW(arena, Tap, width * width);
-    for (int i = 0; i < luxels; i++) {
-        const int s = i % grid->face->extent.size[0], t = i / grid->face->extent.size[0];
-        for (int k = 0; k < width * width && !filter->taps; k++)
-            square[k] = (Tap){(t * grid->density + k / width) * grid->size[0] + s * grid->density +
-                                  k % width,
-                              filter->kernel[k / width] * filter->kernel[k % width]};
-        const Tap *taps = filter->taps ? filter->taps + filter->firsts[i] : square;
-        const int count = filter->taps ? filter->firsts[i + 1] - filter->firsts[i] : width * width;
-        layer_set(layer, i, clamped_mean(filter, i, taps, count, sampled));
-    }
-    return layer;
-}
-
 Layer filter_layer(Arena *arena, const Filter *filter, Layer sampled) {
-    const int *from = filter->grid->size, *to = filter->grid->face->extent.size;
-    if (!filter->taps && filter->width == 1)
+    if (!filter->weights && filter->width == 1)
         return sampled;
-    if (filter->clamp > 0)
-        return filter_clamped(arena, filter, sampled);
-    if (!filter->taps) {
-        const Layer columns = filter_rows(arena, filter, sampled, from[0], from[1], to[0]);
-        return filter_rows(arena, filter, columns, from[1], to[0], to[1]);
+    const int *size = filter->grid->face->extent.size;
+    const Layer luxels = layer_new(arena, sampled.style, size[0] * size[1]);
+    if (filter->clamp > 0) {
+        for (int i = 0; i < size[0] * size[1]; i++)
+            layer_set(luxels, i, clamped_mean(filter, i % size[0], i / size[0], sampled));
+    } else if (filter->weights) {
+        SIMD_PICK(filter->simd, sum_windows)(filter, &sampled, &luxels);
+    } else {
+        const Layer row = layer_new(arena, 0, filter->grid->size[0]);
+        SIMD_PICK(filter->simd, sum_by_axes)(filter, &sampled, &row, &luxels);
     }
-    const Layer layer = layer_new(arena, sampled.style, to[0] * to[1]);
-    for (int i = 0; i < to[0] * to[1]; i++) {
-        Vec3f sum = grey(0);
-        for (int tap = filter->firsts[i]; tap < filter->firsts[i + 1]; tap++)
-            sum = vec3f_step(sum, layer_at(sampled, filter->taps[tap].sample),
-                             filter->taps[tap].weight);
-        layer_set(layer, i, sum);
-    }
-    return layer;
+    return luxels;
 }
 
 Layers filter_layers(const Filter *filter, const Layers *sampled) {

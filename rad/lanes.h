@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/simd/simd.h"
+#include "rad/model.h"
 #include "rad/trace/trace.h"
 
 static ALWAYS_INLINE V8 v8_of(Vec3f a) {
@@ -36,6 +37,15 @@ static ALWAYS_INLINE Vec3f v8_first(V8 a) {
 // A bit for each of the first `count` lanes, or for all.
 static ALWAYS_INLINE unsigned first_lanes(int count) {
     return (1u << min_int(count, 8)) - 1;
+}
+
+// The eight colours from `first` on.
+static ALWAYS_INLINE V8 colours_at(const Layer *layer, int first) {
+    return v8_load(layer->rgb[0] + first, layer->rgb[1] + first, layer->rgb[2] + first);
+}
+
+static ALWAYS_INLINE void set_colours(const Layer *layer, int first, V8 colours) {
+    v8_store(layer->rgb[0] + first, layer->rgb[1] + first, layer->rgb[2] + first, colours);
 }
 
 // The eight points from `first` on.

@@ -2,14 +2,6 @@
 #include "rad/lanes.h"
 #include "rad/samples.h"
 
-static ALWAYS_INLINE V8 colours_at(const Layer *layer, int first) {
-    return v8_load(layer->rgb[0] + first, layer->rgb[1] + first, layer->rgb[2] + first);
-}
-
-static ALWAYS_INLINE void set_colours(const Layer *layer, int first, V8 colours) {
-    v8_store(layer->rgb[0] + first, layer->rgb[1] + first, layer->rgb[2] + first, colours);
-}
-
 static ALWAYS_INLINE F8 brightest(V8 colours) {
     return f8_max(colours.x, f8_max(colours.y, colours.z));
 }

@@ -18,6 +18,14 @@ static GridPoint *place_shifted(Arena *arena, const Scene *scene, const SampleGr
     return at;
 }
 
+static Ints faces_under(Arena *arena, const GridPoint *at, int count) {
+    Ints faces = {0};
+    for (int i = 0, last = -1; i < count; last = at[i++].face)
+        if (at[i].face != last)
+            ints_add_once(arena, &faces, at[i].face);
+    return faces;
+}
+
 SampleGrid *grid_place(Arena *arena, const Scene *scene, const LitFace *face, int density,
                        int margin) {
     SampleGrid *grid = NEW_RAW(arena, SampleGrid, 1);
@@ -27,6 +35,7 @@ SampleGrid *grid_place(Arena *arena, const Scene *scene, const LitFace *face, in
         grid->size[axis] = face->extent.size[axis] * density + 2 * margin;
     grid->count = grid->size[0] * grid->size[1];
     grid->at = place_shifted(arena, scene, grid, 0, 0);
+    grid->faces = faces_under(arena, grid->at, grid->count);
     grid->slots = NEW(arena, int, grid->count);
     return grid;
 }
@@ -178,7 +187,6 @@ Samples *samples_of_grid(Arena *arena, const Scene *scene, SampleGrid *grid) {
     Samples *samples = samples_begin(arena, material_of(scene, grid->face->index), tiling.count);
     samples->model = grid->face->model;
     samples->grid = grid;
-    Ints faces = {0};
     for (int tile = 0; tile < tiling.count; tile++) {
         const TileSpan span = tiling_span(tiling, tile);
         int places[TILE_POINTS + 1], count = 0;
@@ -188,13 +196,10 @@ Samples *samples_of_grid(Arena *arena, const Scene *scene, SampleGrid *grid) {
                 count += grid->slots[i] != NO_SLOT;
             }
         const int first = samples_add_tile(samples, grid, places, count);
-        for (int i = 0, last = grid->face->index; i < count; i++) {
+        for (int i = 0; i < count; i++)
             grid->slots[places[i]] = first + i;
-            if (!i || samples->faces[first + i] != last)
-                ints_add_once(arena, &faces, last = samples->faces[first + i]);
-        }
     }
-    samples_close_known(scene, samples, add_leaves(scene, samples, faces));
+    samples_close_known(scene, samples, add_leaves(scene, samples, grid->faces));
     return samples;
 }
 
@@ -236,7 +241,7 @@ Samples *samples_of_point(Arena *arena, const Scene *scene, Vec3f point) {
 }
 
 Layer layer_new(Arena *arena, int style, int size) {
-    float *values = NEW_RAW(arena, float, 3 * padded_to_8(size));
+    float *values = NEW_RAW(arena, float, 3 * padded_to_8(size) + 8);
     return (Layer){style, {values, values + padded_to_8(size), values + 2 * padded_to_8(size)}};
 }
 

@@ -119,6 +119,7 @@ typedef struct {
     double first, step;
     int size[2], count;
     GridPoint *at; // row by row, s varying fastest
+    Ints faces;    // that those lie on
     int *slots;    // of each among the Samples; NO_SLOT for one that no luxel uses
 } SampleGrid;
 
@@ -278,7 +279,8 @@ static inline int padded_to_8(int size) {
     return (size + 7) & ~7;
 }
 
-// A layer whose values are not set. Its arrays run on to a multiple of 8.
+// A layer whose values are not set. Its arrays run on to a multiple of 8, and a kernel may read
+// eight values from any of its own.
 Layer layer_new(Arena *arena, int style, int size);
 
 // The layer of a style, added black if there is none.
@@ -358,19 +360,12 @@ SIMD_DECLARE(void, add_fan_lengths,
 // filter.c
 
 typedef struct {
-    int sample;
-    float weight;
-} Tap;
-
-typedef struct {
     SampleGrid *grid;
     const float *kernel; // the weights along one axis, over a luxel's samples and the margin
     int width;           // how many they are
     float clamp;         // the option `blur_clamp`
-
-    // If walls stop it, luxel i is the sum of taps[firsts[i]] up to taps[firsts[i + 1]].
-    const int *firsts;
-    const Tap *taps;
+    Simd simd;
+    const float *weights; // if walls stop it, those of each luxel's window; see filter.h
 } Filter;
 
 // A wall may stand on a face and bury none of its samples, or make one move to its far side.

@@ -54,6 +54,11 @@ static LuxelPlaces place_luxels(Arena *arena, Arena *scratch, const Radiosity *r
     return places;
 }
 
+typedef struct {
+    int sample;
+    float weight;
+} Tap;
+
 // How much of a luxel's width lies in a range; never quite none, for a patch that has no width.
 static float overlap(const float range[2], int luxel) {
     const float low = max_float(range[0], (float)luxel - 0.5f);
