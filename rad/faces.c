@@ -8,38 +8,49 @@ enum { MAX_LIGHTMAP_SIDE = 256, MAX_LUXELS = 1 << 24 };
 #define LEAST_AREA 1e-4
 
 // Faces are handed out in batches, since one alone is too small a task, and neighbours in memory
-// would go to different threads. A small map has smaller batches, so that its threads end together.
-enum { MOST_IN_BATCH = 32, LEAST_BATCHES = 256 };
+// would go to different threads. A face costs about as much as FACE_LUXELS of its luxels. A small
+// map has smaller batches, so that its threads end together.
+enum { FACES_A_TASK = 32, FACE_LUXELS = 16, BATCH_LUXELS = 1024, LEAST_BATCHES = 512 };
 
-typedef struct {
-    Task task;
-    void *context;
-    int faces, size, count;
-} FaceBatches;
-
-static FaceBatches batches_of(const Scene *scene, Task task, void *context) {
-    const int faces = scene->faces.count, size = clamp_int(faces / LEAST_BATCHES, 1, MOST_IN_BATCH);
-    return (FaceBatches){task, context, faces, size, (faces + size - 1) / size};
+static Ints make_batches(Arena *arena, const int *luxels, int count) {
+    int64_t total = 0;
+    for (int i = 0; i < count; i++)
+        total += FACE_LUXELS + luxels[i];
+    const int most = min_int((int)(total / LEAST_BATCHES), BATCH_LUXELS);
+    Ints ends = {0};
+    for (int i = 0, cost = 0; i < count; i++) {
+        cost += FACE_LUXELS + luxels[i];
+        if (i + 1 == count || cost + luxels[i + 1] > most) {
+            ARRAY_PUSH(arena, &ends, i + 1);
+            cost = 0;
+        }
+    }
+    return ends;
 }
 
+typedef struct {
+    const int *ends;
+    Task task;
+    void *context;
+} BatchJob;
+
 static void run_batch(void *context, int index, Worker *worker) {
-    const FaceBatches *batches = context;
+    const BatchJob job = *(const BatchJob *)context;
     const ArenaMark mark = arena_mark(&worker->scratch);
-    const int end = min_int((index + 1) * batches->size, batches->faces);
-    for (int face = index * batches->size; face < end; face++) {
-        batches->task(batches->context, face, worker);
+    for (int face = index ? job.ends[index - 1] : 0; face < job.ends[index]; face++) {
+        job.task(job.context, face, worker);
         arena_release(&worker->scratch, mark);
     }
 }
 
 void faces_each(const Scene *scene, Worker *worker, Task task, void *context) {
-    FaceBatches batches = batches_of(scene, task, context);
-    parallel_for(worker, batches.count, run_batch, &batches);
+    const Ints ends = scene->batch_ends;
+    parallel_for(worker, ends.count, run_batch, &(BatchJob){ends.at, task, context});
 }
 
 void faces_run_each(const Scene *scene, Task task, void *context) {
-    FaceBatches batches = batches_of(scene, task, context);
-    run_each(scene->run, batches.count, run_batch, &batches);
+    const Ints ends = scene->batch_ends;
+    run_each(scene->run, ends.count, run_batch, &(BatchJob){ends.at, task, context});
 }
 
 // Solves for the steps on the plane that each change one luxel coordinate by one.
@@ -80,21 +91,20 @@ static const Entity *group_of(const Scene *scene, int face, int model) {
 typedef struct {
     const Scene *scene;
     const int *models; // of each face
+    int *luxels;       // the same; -1 for a lightmap that is too large
 } FaceJob;
 
-static void build_face(void *context, int index, Worker *worker) {
-    const FaceJob *job = context;
-    const Scene *scene = job->scene;
+static void build_face(Arena *arena, const Scene *scene, int index, int model) {
     const Bsp *bsp = &scene->bsp;
     const BspFace *stored = &bsp->faces.at[index];
     const BspTexinfo *texinfo = &bsp->texinfos.at[stored->texinfo];
     LitFace *face = &scene->faces.at[index];
-    *face = (LitFace){index, job->models[index]};
-    const Vec3 offset = scene->models[face->model].offset;
+    *face = (LitFace){index, model};
+    const Vec3 offset = scene->models[model].offset;
 
-    face->winding = bsp_face_winding(&worker->arena, bsp, stored);
+    face->winding = bsp_face_winding(arena, bsp, stored);
     if (face->model)
-        face->winding = winding_moved(&worker->arena, face->winding, offset);
+        face->winding = winding_moved(arena, face->winding, offset);
     face->plane = plane_moved(bsp_face_plane(bsp, stored), offset);
     face->bounds = winding_bounds(face->winding);
     face->area = winding_area(face->winding);
@@ -114,21 +124,32 @@ static void build_face(void *context, int index, Worker *worker) {
     }
 }
 
-static void check_sizes(const Scene *scene) {
+static void build_some(void *context, int index, Worker *worker) {
+    const FaceJob *job = context;
+    const int end = min_int((index + 1) * FACES_A_TASK, job->scene->faces.count);
+    for (int i = index * FACES_A_TASK; i < end; i++) {
+        build_face(&worker->arena, job->scene, i, job->models[i]);
+        const LitFace *face = &job->scene->faces.at[i];
+        const int *size = face->extent.size;
+        const bool fits =
+            min_int(size[0], size[1]) >= 1 && max_int(size[0], size[1]) <= MAX_LIGHTMAP_SIDE;
+        job->luxels[i] = fits || !face->has_lightmap ? luxel_count(face) : -1;
+    }
+}
+
+static void check_sizes(const Scene *scene, const int *luxels) {
     Log *log = scene->run->log;
     const Place place = place_in(scene->path, 0);
     int total = 0;
     for (int i = 0; i < scene->faces.count; i++) {
         const LitFace *face = &scene->faces.at[i];
-        const int *size = face->extent.size;
-        if (face->has_lightmap &&
-            (min_int(size[0], size[1]) < 1 || max_int(size[0], size[1]) > MAX_LIGHTMAP_SIDE))
+        if (luxels[i] < 0)
             log_fatal(log, place,
                       "the face of %s at " VEC3_FORMAT " needs a lightmap of %d by %d, and the "
                       "limit is %d a side; enlarge its texture scale, or lower bsp's -subdivide",
-                      face->texture->name, VEC3_PARTS(face->centre), size[0], size[1],
-                      MAX_LIGHTMAP_SIDE);
-        total += luxel_count(face);
+                      face->texture->name, VEC3_PARTS(face->centre), face->extent.size[0],
+                      face->extent.size[1], MAX_LIGHTMAP_SIDE);
+        total += luxels[i];
         if (total > MAX_LUXELS)
             log_fatal(log, place, "the lightmaps need more than %d luxels; enlarge texture scales",
                       MAX_LUXELS);
@@ -145,8 +166,11 @@ void faces_build(Scene *scene) {
     for (int model = 1; model < bsp->models.count; model++)
         for (int i = 0; i < bsp->models.at[model].face_count; i++)
             models[bsp->models.at[model].first_face + i] = model;
-    faces_each(scene, scene->run->worker, build_face, &(FaceJob){scene, models});
-    check_sizes(scene);
+    FaceJob job = {scene, models, NEW_RAW(scene->run->arena, int, bsp->faces.count)};
+    parallel_for(scene->run->worker, (bsp->faces.count + FACES_A_TASK - 1) / FACES_A_TASK,
+                 build_some, &job);
+    check_sizes(scene, job.luxels);
+    scene->batch_ends = make_batches(scene->run->arena, job.luxels, bsp->faces.count);
 }
 
 // A face this many units longer than a whole number of cells gets no more of them.

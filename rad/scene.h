@@ -181,6 +181,7 @@ struct Scene {
     bool has_pixels;       // that has been called
     LitModel *models;      // one for each of the BSP's
     ARRAY(LitFace) faces;  // the same; see faces_build
+    Ints batch_ends;       // see faces_each
 
     // What the game reads from its keys.
     Material *materials; // one for each face
@@ -241,7 +242,7 @@ int texture_sum(const Miptex *texture, const double *values, Vec3 *sum);
 // Fills scene->faces, and gives each a plain material. Call once each model has its final offset.
 void faces_build(Scene *scene);
 
-// parallel_for and run_each, over the faces.
+// parallel_for and run_each over the faces, in batches of about equal work.
 void faces_each(const Scene *scene, Worker *worker, Task task, void *context);
 void faces_run_each(const Scene *scene, Task task, void *context);
 
