@@ -15,7 +15,8 @@ typedef ARRAY(ShownSide) ShownSides;
 
 typedef struct {
     const CsgScene *scene;
-    const ClippedHulls *clipped;
+    const ClippedBrush *drawn;
+    CsgPackedBrush *packed;
     ShownSides *shown; // for each brush
     TextureSet *textures;
     int *texture_numbers; // for each of the map's textures, its index in the set plus one, or 0
@@ -54,7 +55,7 @@ static ShownSide show_side(const CsgScene *scene, const Brush *brush, int side, 
 static void show_task(void *context, int index, Worker *worker) {
     const Assembler *assembler = context;
     const Brush *brush = &assembler->scene->brushes.at[index];
-    const CsgFaces *faces = &assembler->clipped->drawn[index].faces;
+    const CsgFaces *faces = &assembler->drawn[index].faces;
     ShownSide *sides = NEW_RAW(&worker->scratch, ShownSide, faces->count);
     int count = 0;
     for (int i = 0; i < faces->count; i++) {
@@ -139,22 +140,23 @@ static int texinfo_find(Assembler *assembler, const Brush *brush, const ShownSid
 
 static void pack_task(void *context, int index, Worker *worker) {
     const Assembler *assembler = context;
-    const ClippedBrush *drawn = &assembler->clipped->drawn[index];
+    const ClippedBrush *drawn = &assembler->drawn[index];
     for (int i = 0; i < drawn->faces.count; i++) {
         CsgFace *face = &drawn->faces.at[i];
         if (face->texinfo >= 0)
             face->texinfo = assembler->shown[index].at[face->texinfo].number;
     }
-    assembler->clipped->packed[0][index] = csg_brush_pack(worker, &drawn->volume, &drawn->faces);
+    assembler->packed[index] = csg_brush_pack(worker, &drawn->volume, &drawn->faces);
 }
 
 // Gives the faces of hull 0 their texinfos, and packs them.
-static void finish_drawn_hull(const Map *map, const CsgScene *scene, const ClippedHulls *clipped,
-                              TextureSet *set, CsgFile *file) {
+static void finish_drawn_hull(const Map *map, const CsgScene *scene, const ClippedBrush *drawn,
+                              TextureSet *set, CsgPackedBrush *packed, CsgFile *file) {
     const CsgJob *job = set->job;
     const int count = scene->brushes.count;
-    Assembler assembler = {scene, clipped, NEW_RAW(job->arena, ShownSides, count), set,
-                           NEW(job->arena, int, map->textures.count)};
+    Assembler assembler = {scene,  drawn,
+                           packed, NEW_RAW(job->arena, ShownSides, count),
+                           set,    NEW(job->arena, int, map->textures.count)};
     parallel_for(job->worker, count, show_task, &assembler);
     read_textures_ahead(&assembler, map);
     for (int b = 0; b < count; b++)
@@ -167,24 +169,24 @@ static void finish_drawn_hull(const Map *map, const CsgScene *scene, const Clipp
     file->texinfos.count = file->texinfos.capacity = assembler.texinfos.count;
 }
 
-CsgFile csg_assemble(const Map *map, CsgScene *scene, const ClippedHulls *clipped,
-                     TextureSet *set) {
+CsgFile csg_assemble(const Map *map, CsgScene *scene, const ClippedBrush *drawn, TextureSet *set,
+                     CsgPackedBrush *const packed[MAX_HULLS]) {
     const CsgJob *job = set->job;
     const WadSources *wads = set->wads;
     Arena *arena = job->arena;
-    CsgFile file = {.planes = scene->planes.planes, .groups = scene->groups};
+    CsgFile file = {.groups = scene->groups};
     memcpy(file.hull_boxes, job->hulls, sizeof file.hull_boxes);
     file.wide_format = job->options->wide_format || scene->needs_wide_format;
     if (file.wide_format && !job->options->wide_format)
         log_notice(job->log, NOWHERE, "the map reaches beyond +-%d, so it is BSP2", NARROW_REACH);
 
-    finish_drawn_hull(map, scene, clipped, set, &file);
+    finish_drawn_hull(map, scene, drawn, set, packed[0], &file);
     ARRAY_NEW(arena, &file.models, scene->models.count);
     for (int i = 0; i < scene->models.count; i++) {
         const BrushModel *model = &scene->models.at[i];
         file.models.at[i] = (CsgModel){model->entity, model->bounds};
         for (int hull = 0; hull < MAX_HULLS; hull++) {
-            file.models.at[i].packed[hull].at = clipped->packed[hull] + model->first_brush;
+            file.models.at[i].packed[hull].at = packed[hull] + model->first_brush;
             file.models.at[i].packed[hull].count = model->brush_count;
         }
     }

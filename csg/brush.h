@@ -20,9 +20,15 @@ static inline bool side_is_unexpanded(const CsgScene *scene, const Brush *brush,
 // hullshape.c
 
 bool hull_shape_is_empty(const HullShape *shape); // and so collides with nothing
-// Appends the planes of a brush grown by a shape, apart from its bounding box, which is returned.
-Box expand_by_shape(Arena *arena, const CsgScene *scene, const Brush *brush, const HullShape *shape,
-                    BrushSides *sides);
+Box hull_shape_bounds(const HullShape *shape);
+// Appends the planes of a brush grown by a shape, apart from its bounding box.
+void expand_by_shape(Arena *arena, const CsgScene *scene, const Brush *brush,
+                     const HullShape *shape, BrushSides *sides);
+
+// expand.c
+
+// The bounds of all the hulls that a brush will be in, before their planes are welded.
+Box brush_reach(const CsgJob *job, const CsgScene *scene, const Brush *brush);
 
 // polyhedron.c
 
@@ -76,11 +82,11 @@ typedef struct {
     int count;
 } BoxLevel;
 
-typedef struct {
+struct BoxTree {
     const int *items;   // the index of each box of the lowest level
     BoxLevel levels[6]; // enough for MAX_MAP_BRUSHES
     int top;
-} BoxTree;
+};
 
 // Empty boxes are left out.
 BoxTree box_tree_build(Arena *arena, Worker *worker, const Box *boxes, int count);

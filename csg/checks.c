@@ -47,20 +47,20 @@ static bool is_target_key(const CsgJob *job, const char *key) {
 
 // Mods find entities by keys of their own, so any that looks as if it might give a name counts.
 static bool gives_name(const CsgJob *job, const char *key) {
-    return (text_holds_alike(key, "name") || text_holds_alike(key, "target")) &&
-           !text_equal(key, "classname") && !text_starts(key, "_tb_") && !is_target_key(job, key);
+    return !text_equal(key, "classname") && !text_starts(key, "_tb_") &&
+           (text_holds_alike(key, "name") || text_holds_alike(key, "target")) &&
+           !is_target_key(job, key);
 }
 
 // The name that a key refers to, or null. Half-Life's multi_manager has its targets as keys, with
 // their delays as values, and editors tell repeats apart by #1, #2.
-static const char *target_of(const CsgJob *job, const Entity *keys, const KeyValue *pair) {
+static const char *target_of(const CsgJob *job, bool is_manager, const KeyValue *pair) {
     static const char *const settings[] = {"wait",    "delay", "angle", "spawnflags", "mode",
                                            "maxtime", "style", "_~",    "zhlt_~"};
     double delay;
     if (is_target_key(job, pair->key))
         return pair->value;
-    if (!entity_is(keys, "multi_manager") || !parse_number(pair->value, &delay) ||
-        text_equal(pair->key, "targetname"))
+    if (!is_manager || !parse_number(pair->value, &delay) || text_equal(pair->key, "targetname"))
         return NULL;
     for (int i = 0; i < COUNT_OF(settings); i++)
         if (name_matches(settings[i], pair->key))
@@ -96,24 +96,27 @@ void targets_check(const CsgJob *job, const Map *map) {
     NameTable table = {0};
     for (int e = 0; e < map->entities.count; e++) {
         const Entity *keys = &map->entities.at[e].keys;
-        for (int i = 0; i < keys->pairs.count && !joins_world(job, keys); i++)
+        if (joins_world(job, keys))
+            continue;
+        for (int i = 0; i < keys->pairs.count; i++)
             if (gives_name(job, keys->pairs.at[i].key))
                 name_table_find(job->arena, &table, keys->pairs.at[i].value);
     }
     const Strings names = table.names;
     for (int e = 0, missing = 0; e < map->entities.count && !map->is_partial; e++) {
         const Entity *keys = &map->entities.at[e].keys;
-        if (text_starts(entity_class(keys), "light") || text_starts(entity_class(keys), "rotate_"))
+        const char *classname = entity_class(keys);
+        if (text_starts(classname, "light") || text_starts(classname, "rotate_"))
             continue;
+        const bool is_manager = text_equal(classname, "multi_manager");
         for (int i = 0; i < keys->pairs.count; i++) {
-            const char *target = target_of(job, keys, &keys->pairs.at[i]);
+            const char *target = target_of(job, is_manager, &keys->pairs.at[i]);
             if (target && !is_known_to_game(target) &&
                 name_table_find(job->arena, &table, target) >= names.count)
                 log_warning(
                     job->log, entity_place(keys, keys->pairs.at[i].key),
-                    "this %s names \"%s\" as its %s, but nothing is called that; %s",
-                    entity_class(keys), target,
-                    target == keys->pairs.at[i].value ? keys->pairs.at[i].key : "target",
+                    "this %s names \"%s\" as its %s, but nothing is called that; %s", classname,
+                    target, target == keys->pairs.at[i].value ? keys->pairs.at[i].key : "target",
                     remedy_for(job, missing++ < MOST_GUESSES ? names : (Strings){0}, target));
         }
     }

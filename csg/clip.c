@@ -2,140 +2,13 @@
 // it finds its neighbours in a tree of boxes, and has carve.c take them out of each of its faces.
 #include "csg/brush.h"
 
-#include <string.h>
-
-enum { MAX_BRUSH_PAIRS = 50000000 }; // counted from both sides, at the size of the largest hull
-
-// The work grows with the pairs of brushes that meet, so a map with too many is refused.
-static void check_crowding(const CsgJob *job, const CsgScene *scene, const BoxTree *trees,
-                           const Box *boxes) {
-    Ints nearby = {0};
-    int64_t pairs = 0;
-    if ((int64_t)scene->brushes.count * scene->brushes.count <= MAX_BRUSH_PAIRS)
-        return;
-    for (int i = 0; i < scene->brushes.count; i++) {
-        const Brush *brush = &scene->brushes.at[i];
-        nearby.count = 0;
-        box_tree_find(job->arena, &trees[brush->model], boxes[i], &nearby);
-        pairs += nearby.count;
-        if (pairs > MAX_BRUSH_PAIRS)
-            log_fatal(job->log, brush->source->place,
-                      "brushes meet more than %d times, which is the limit, and this one meets %d "
-                      "others; look for brushes that were pasted onto themselves",
-                      MAX_BRUSH_PAIRS, nearby.count - 1);
-    }
-}
-
-// A tree for each model, of its brushes' `boxes`. An item counts from the model's first brush.
-static const BoxTree *build_model_trees(const CsgJob *job, Arena *arena, const CsgScene *scene,
-                                        const Box *boxes) {
-    BoxTree *trees = NEW(arena, BoxTree, scene->models.count);
-    for (int i = 0; i < scene->models.count; i++) {
-        const BrushModel *model = &scene->models.at[i];
-        trees[i] =
-            box_tree_build(arena, job->worker, boxes + model->first_brush, model->brush_count);
-    }
-    check_crowding(job, scene, trees, boxes);
-    return trees;
-}
-
-// A brush that lies within the bounds of so many others is in a heap. Ordinary maps have none.
-enum { HEAP_DEPTH = 8 };
-
-typedef struct {
-    const CsgScene *scene;
-    const BoxTree *trees;
-    bool *buried;
-} BuryPass;
-
-// Solid, grown on every side, and with no face that counts where it is buried.
-static bool is_plain_solid(const Brush *brush) {
-    return contents_as_stored(brush->contents) == CONTENTS_SOLID &&
-           !brush->props->keeps_inner_faces &&
-           !(brush->textured.flags & (SURF_UNEXPANDED | SURF_STEERS | BRUSH_UNEXPANDED));
-}
-
-// Whether the two do the same to any face that they cover, in every hull.
-static bool act_alike(const Brush *a, const Brush *b) {
-    const BrushProps *p = a->props, *q = b->props;
-    return a->contents == b->contents && a->hull_mask == b->hull_mask && a->detail == b->detail &&
-           p->clip_detail == q->clip_detail && p->chop_down == q->chop_down &&
-           p->priority == q->priority && !memcmp(p->shapes, q->shapes, sizeof p->shapes);
-}
-
-static bool is_behind(Winding points, Plane plane) {
-    for (int i = 0; i < points.count; i++)
-        if (plane_distance(plane, points.points[i]) > -CSG_EPSILON)
-            return false;
-    return true;
-}
-
-// Of two faces in one plane the later brush's is seen, so only a later brush buries what is flush.
-static bool buries(const Brush *outer, const Brush *inner, Winding corners) {
-    if (!is_plain_solid(outer) || !act_alike(outer, inner))
-        return false;
-    const BrushHull *own = &inner->hulls[0], *other = &outer->hulls[0];
-    for (int i = 0; i < other->count; i++)
-        if (ints_hold(own->planes, own->count, other->planes[i])
-                ? outer < inner
-                : !is_behind(corners, outer->sides.at[i].plane))
-            return false;
-    return true;
-}
-
-static Winding corners_of(Arena *arena, const CsgScene *scene, const Brush *brush) {
-    Polyhedron poly = polyhedron_of_hull(arena, scene, &brush->hulls[0]);
-    ARRAY(Vec3) corners = {0};
-    for (int i = 0; i < brush->hulls[0].count; i++) {
-        const Winding face = polyhedron_face(&poly, i).winding;
-        for (int k = 0; k < face.count; k++)
-            ARRAY_PUSH(arena, &corners, face.points[k]);
-    }
-    return (Winding){corners.at, corners.count};
-}
-
-static void bury_task(void *context, int index, Worker *worker) {
-    const BuryPass *pass = context;
-    const Brush *brush = &pass->scene->brushes.at[index];
-    const Brush *first = &pass->scene->brushes.at[pass->scene->models.at[brush->model].first_brush];
-    const Box own = brush->hulls[0].bounds;
-    if (!brush->hulls[0].count || !is_plain_solid(brush))
-        return;
-    Ints around = {0}; // itself too
-    box_tree_find(&worker->scratch, &pass->trees[brush->model], (Box){own.maxs, own.mins}, &around);
-    if (around.count <= HEAP_DEPTH)
-        return;
-    const Winding corners = corners_of(&worker->scratch, pass->scene, brush);
-    for (int i = 0; i < around.count && corners.count && !pass->buried[index]; i++)
-        pass->buried[index] =
-            first + around.at[i] != brush && buries(first + around.at[i], brush, corners);
-}
-
-void brushes_drop_buried(const CsgJob *job, CsgScene *scene) {
-    const int count = scene->brushes.count;
-    Arena *scratch = &job->worker->scratch;
-    const ArenaMark mark = arena_mark(scratch);
-    Box *bounds = NEW_RAW(scratch, Box, count);
-    for (int i = 0; i < count; i++) {
-        const BrushHull *hull = &scene->brushes.at[i].hulls[0];
-        bounds[i] = hull->count ? hull->bounds : box_empty();
-    }
-    BuryPass pass = {scene, build_model_trees(job, scratch, scene, bounds),
-                     NEW(scratch, bool, count)};
-    parallel_for(job->worker, count, bury_task, &pass);
-    for (int i = 0; i < count; i++)
-        if (pass.buried[i])
-            scene->brushes.at[i].hull_mask = 0;
-    arena_release(scratch, mark);
-}
-
 typedef struct {
     const CsgJob *job;
     const CsgScene *scene;
+    const BoxTree *trees;
     Extent *bounds[MAX_HULLS]; // of each brush; empty if it is not in the hull
-    Box *reaches;              // of each brush, over all its hulls
-    const BoxTree *trees;      // of each model's reaches
-    ClippedHulls clipped;
+    ClippedBrush *drawn;
+    CsgPackedBrush *const *packed;
 } ClipPass;
 
 static bool is_in_hull(const Brush *brush, int hull) {
@@ -259,7 +132,12 @@ static bool hull_is_box(const BrushHull *hull) {
            min_double(size.x, min_double(size.y, size.z)) > CSG_EPSILON;
 }
 
-static ClippedBrush clip_brush(Carver *carver) {
+// Its faces are the carver's, until that is used again.
+static ClippedBrush clip_brush(const ClipPass *pass, Carver *carver, const Ints *nearby) {
+    if (!is_in_hull(carver->brush, carver->hull))
+        return (ClippedBrush){0};
+    find_neighbours(carver, pass->bounds[carver->hull], nearby);
+    carver->faces.count = 0;
     const BrushHull *hull = &carver->brush->hulls[carver->hull];
     CsgBrush volume = start_volume(carver->brush, carver->hull);
     volume.sides = (Ints){NEW_RAW(carver->results, int, hull->count), 0, hull->count};
@@ -274,54 +152,64 @@ static ClippedBrush clip_brush(Carver *carver) {
     return (ClippedBrush){volume, carver->faces};
 }
 
-static void clip_task(void *context, int index, Worker *worker) {
-    const ClipPass *pass = context;
-    const Brush *brush = &pass->scene->brushes.at[index];
+static Ints find_nearby(const ClipPass *pass, Arena *arena, int index, int first_hull,
+                        int end_hull) {
+    Extent reach = pass->bounds[first_hull][index];
+    for (int hull = first_hull + 1; hull < end_hull; hull++)
+        reach = extent_union(reach, pass->bounds[hull][index]);
     Ints nearby = {0};
-    box_tree_find(&worker->scratch, &pass->trees[brush->model],
-                  box_padded(pass->reaches[index], CSG_EPSILON), &nearby);
-    Carver carver = {pass->job, pass->scene, brush, .scratch = &worker->scratch};
-    for (int hull = 0; hull < MAX_HULLS; hull++) {
-        ClippedBrush clipped = {0};
-        if (is_in_hull(brush, hull)) {
-            carver.hull = hull;
-            carver.results = hull ? &worker->scratch : &worker->arena;
-            carver.faces.count = 0;
-            find_neighbours(&carver, pass->bounds[hull], &nearby);
-            clipped = clip_brush(&carver);
-        }
-        if (hull) {
-            pass->clipped.packed[hull][index] =
-                csg_brush_pack(worker, &clipped.volume, &clipped.faces);
-        } else {
-            const int count = clipped.faces.count;
-            pass->clipped.drawn[index] = (ClippedBrush){
-                clipped.volume,
-                {COPY(&worker->arena, CsgFace, clipped.faces.at, count), count, count}};
-        }
+    // The trees are older than the welding of the collision hulls' planes, which moves them less.
+    box_tree_find(arena, &pass->trees[pass->scene->brushes.at[index].model],
+                  box_padded(extent_box(&reach), 2 * CSG_EPSILON), &nearby);
+    return nearby;
+}
+
+static Extent *hull_bounds(Arena *arena, const CsgScene *scene, int hull) {
+    Extent *bounds = NEW_RAW(arena, Extent, scene->brushes.count);
+    for (int i = 0; i < scene->brushes.count; i++) {
+        const Brush *brush = &scene->brushes.at[i];
+        bounds[i] =
+            extent_of_box(is_in_hull(brush, hull) ? brush->hulls[hull].bounds : box_empty());
+    }
+    return bounds;
+}
+
+static void drawn_task(void *context, int index, Worker *worker) {
+    const ClipPass *pass = context;
+    const Ints nearby = find_nearby(pass, &worker->scratch, index, 0, 1);
+    Carver carver = {pass->job, pass->scene, &pass->scene->brushes.at[index],
+                     .results = &worker->arena, .scratch = &worker->scratch};
+    ClippedBrush *drawn = &pass->drawn[index];
+    *drawn = clip_brush(pass, &carver, &nearby);
+    drawn->faces.at = COPY(&worker->arena, CsgFace, drawn->faces.at, drawn->faces.count);
+    drawn->faces.capacity = drawn->faces.count;
+}
+
+ClippedBrush *clip_drawn_hull(const CsgJob *job, const CsgScene *scene, const BoxTree *trees) {
+    ClipPass pass = {job,
+                     scene,
+                     trees,
+                     {hull_bounds(job->arena, scene, 0)},
+                     NEW_RAW(job->arena, ClippedBrush, scene->brushes.count)};
+    parallel_for(job->worker, scene->brushes.count, drawn_task, &pass);
+    return pass.drawn;
+}
+
+static void collision_task(void *context, int index, Worker *worker) {
+    const ClipPass *pass = context;
+    const Ints nearby = find_nearby(pass, &worker->scratch, index, 1, MAX_HULLS);
+    Carver carver = {pass->job, pass->scene, &pass->scene->brushes.at[index],
+                     .results = &worker->scratch, .scratch = &worker->scratch};
+    for (carver.hull = 1; carver.hull < MAX_HULLS; carver.hull++) {
+        const ClippedBrush clipped = clip_brush(pass, &carver, &nearby);
+        pass->packed[carver.hull][index] = csg_brush_pack(worker, &clipped.volume, &clipped.faces);
     }
 }
 
-ClippedHulls brushes_clip(const CsgJob *job, const CsgScene *scene, LoopWatcher watcher,
-                          void *watcher_context) {
-    const int count = scene->brushes.count;
-    ClipPass pass = {job, scene, .reaches = NEW_RAW(job->arena, Box, count),
-                     .clipped.drawn = NEW_RAW(job->arena, ClippedBrush, count)};
-    for (int hull = 0; hull < MAX_HULLS; hull++) {
-        pass.bounds[hull] = NEW_RAW(job->arena, Extent, count);
-        pass.clipped.packed[hull] = NEW_RAW(job->arena, CsgPackedBrush, count);
-    }
-    for (int i = 0; i < count; i++) {
-        const Brush *brush = &scene->brushes.at[i];
-        Extent reach = extent_of_box(box_empty());
-        for (int hull = 0; hull < MAX_HULLS; hull++) {
-            pass.bounds[hull][i] =
-                extent_of_box(is_in_hull(brush, hull) ? brush->hulls[hull].bounds : box_empty());
-            reach = extent_union(reach, pass.bounds[hull][i]);
-        }
-        pass.reaches[i] = extent_box(&reach);
-    }
-    pass.trees = build_model_trees(job, job->arena, scene, pass.reaches);
-    parallel_for_watched(job->worker, count, clip_task, &pass, watcher, watcher_context);
-    return pass.clipped;
+void clip_collision_hulls(const CsgJob *job, const CsgScene *scene, const BoxTree *trees,
+                          CsgPackedBrush *const packed[MAX_HULLS]) {
+    ClipPass pass = {job, scene, trees, .packed = packed};
+    for (int hull = 1; hull < MAX_HULLS; hull++)
+        pass.bounds[hull] = hull_bounds(job->arena, scene, hull);
+    log_each(job->log, job->worker, scene->brushes.count, collision_task, &pass);
 }

@@ -13,6 +13,7 @@ enum { LARGEST_HULL = 4096 };                               // units, for a box 
 // How far from the origin a brush may lie: node bounds are 16-bit, except in BSP2.
 enum { NARROW_REACH = 32767, WIDE_REACH = 131072 };
 
+typedef struct BoxTree BoxTree;
 typedef struct CsgRules CsgRules;
 typedef struct HullShape HullShape;
 
@@ -20,7 +21,7 @@ typedef struct HullShape HullShape;
 typedef struct {
     Arena *arena;
     Log *log;
-    Worker *worker; // the main thread's
+    Worker *worker; // the calling thread's
     const CsgOptions *options;
     const char *stem;      // the map's path without its extension
     TextureSearch *search; // for loose images; it remembers the folders that it has listed
@@ -350,14 +351,20 @@ HullShapes hull_shapes_take(const CsgJob *job, Map *map);
 // The shape that an entity's brushes grow by in a hull, or null for the box.
 const HullShape *hull_shape_for(const CsgJob *job, const HullShapes *shapes, const Entity *keys,
                                 int hull);
-// Gives each brush its planes in the collision hulls.
+// Gives each brush its planes in the collision hulls. They are added to a copy of the array of
+// planes, so that hull 0 can be clipped meanwhile, by a copy of the scene.
 void brushes_expand(const CsgJob *job, CsgScene *scene);
 
-// clip.c
+// nearby.c
 
 // Takes out of every hull the brushes of a heap that lie wholly within another. They add nothing to
 // its surface, and clipping each of them by all the rest would take quadratic time.
 void brushes_drop_buried(const CsgJob *job, CsgScene *scene);
+
+// A tree for each model, of its brushes at their largest. An item counts from the model's first.
+const BoxTree *brushes_index(const CsgJob *job, const CsgScene *scene);
+
+// clip.c
 
 // What one brush gives to one hull. A stored face's `texinfo` is still the number of its side.
 typedef struct {
@@ -365,15 +372,11 @@ typedef struct {
     CsgFaces faces;
 } ClippedBrush;
 
-// Each has an item for every brush of the scene.
-typedef struct {
-    ClippedBrush *drawn;               // hull 0
-    CsgPackedBrush *packed[MAX_HULLS]; // hull 0's are left to csg_assemble
-} ClippedHulls;
-
-// This is the one long pass, so it tells of its progress.
-ClippedHulls brushes_clip(const CsgJob *job, const CsgScene *scene, LoopWatcher watcher,
-                          void *watcher_context);
+// Both give an item for each brush of the scene. The second is the longest pass, and shows
+// progress.
+ClippedBrush *clip_drawn_hull(const CsgJob *job, const CsgScene *scene, const BoxTree *trees);
+void clip_collision_hulls(const CsgJob *job, const CsgScene *scene, const BoxTree *trees,
+                          CsgPackedBrush *const packed[MAX_HULLS]);
 
 // scenery.c
 
@@ -425,8 +428,10 @@ BspxLump brush_list_lump(const CsgJob *job, const CsgScene *scene);
 
 // assemble.c
 
-// Numbers the texinfos and textures of the clipped brushes, and gathers those by model and hull.
-CsgFile csg_assemble(const Map *map, CsgScene *scene, const ClippedHulls *clipped, TextureSet *set);
+// Makes x.csg of the scene. Its models' brushes are to be in `packed`, and those of hull 0 are put
+// there, with their texinfos numbered. The planes are left to the caller.
+CsgFile csg_assemble(const Map *map, CsgScene *scene, const ClippedBrush *drawn, TextureSet *set,
+                     CsgPackedBrush *const packed[MAX_HULLS]);
 
 // texchart.c
 

@@ -112,7 +112,8 @@ static Vec3 furthest_corner(const ShapeEdges *edges, Vec3 direction) {
     return best;
 }
 
-static Box bounds_of_edges(const ShapeEdges *edges) {
+Box hull_shape_bounds(const HullShape *shape) {
+    const ShapeEdges *edges = &shape->edges;
     Box box = box_empty();
     for (int i = 0; i < edges->count; i++)
         box = box_with_point(box, edges->at[i].start);
@@ -140,8 +141,8 @@ bool hull_shape_is_empty(const HullShape *shape) {
 
 // The sum of two convex solids has a face for each face of either, and one for each pair of edges
 // that can touch.
-Box expand_by_shape(Arena *arena, const CsgScene *scene, const Brush *brush, const HullShape *shape,
-                    BrushSides *sides) {
+void expand_by_shape(Arena *arena, const CsgScene *scene, const Brush *brush,
+                     const HullShape *shape, BrushSides *sides) {
     const int face_count = brush->hulls[0].count;
     const ShapeEdges edges = find_edges(arena, brush->sides.at, face_count);
     for (int i = 0; i < face_count; i++) {
@@ -160,7 +161,4 @@ Box expand_by_shape(Arena *arena, const CsgScene *scene, const Brush *brush, con
     for (int i = 0; i < edges.count; i++)
         for (int k = 0; k < shape->edges.count; k++)
             add_edge_pair(arena, sides, &edges.at[i], &shape->edges.at[k]);
-
-    const Box own = brush->hulls[0].bounds, growth = bounds_of_edges(&shape->edges);
-    return (Box){vec3_add(own.mins, growth.mins), vec3_add(own.maxs, growth.maxs)};
 }

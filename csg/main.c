@@ -82,15 +82,64 @@ static CsgScene build_scene(Run *run, const CsgJob *job, Map *map, const WadSour
     return scene;
 }
 
-static void show_progress(void *run, int done, int count) {
-    run_progress(run, (double)done / count);
+static uint64_t source_checksum(const Run *run, const CsgOptions *options) {
+    return options->started_by == STARTED_BY_USER ? run_source_checksum(run) : 0;
+}
+
+// Until they are stored, hull 0 and the collision hulls need nothing of each other. So each is a
+// task, and what is serial in one runs beside the other's loops.
+typedef struct {
+    const Run *run;
+    const CsgJob *job;
+    const Map *map;
+    WadSources *wads;
+    const BoxTree *trees;
+    CsgScene drawn, expanded; // they share their brushes, but not their planes
+    CsgPackedBrush *packed[MAX_HULLS];
+    CsgFile file;
+} HullBuild;
+
+// It has the job's arena, and all the messages.
+static void build_drawn_hull(const CsgJob *job, HullBuild *build) {
+    CsgScene *scene = &build->drawn;
+    ClippedBrush *drawn = clip_drawn_hull(job, scene, build->trees);
+    if (job->options->nulls_hidden)
+        scenery_null_hidden(job, scene, drawn);
+    TextureSet textures = {job, build->wads, images_palette(job, build->wads)};
+    build->file = csg_assemble(build->map, scene, drawn, &textures, build->packed);
+    if (job->options->charts_textures)
+        texture_chart_print(job, scene, drawn, &build->file);
+    build->file.source_checksum = source_checksum(build->run, job->options);
+}
+
+static void build_task(void *context, int index, Worker *worker) {
+    HullBuild *build = context;
+    CsgJob job = *build->job;
+    job.worker = worker;
+    if (index == 0) {
+        job.arena = &worker->arena;
+        brushes_expand(&job, &build->expanded);
+        clip_collision_hulls(&job, &build->expanded, build->trees, build->packed);
+    } else {
+        build_drawn_hull(&job, build);
+    }
+}
+
+static CsgFile build_hulls(Run *run, const CsgJob *job, const Map *map, WadSources *wads,
+                           CsgScene *scene) {
+    run_pass(run, "hulls");
+    brushes_drop_buried(job, scene);
+    HullBuild build = {run, job, map, wads, brushes_index(job, scene), *scene, *scene};
+    for (int hull = 0; hull < MAX_HULLS; hull++)
+        build.packed[hull] = NEW_RAW(job->arena, CsgPackedBrush, scene->brushes.count);
+    parallel_for(job->worker, 2, build_task, &build);
+    build.file.planes = build.expanded.planes.planes;
+    return build.file;
 }
 
 static void save_for_bsp(Run *run, const CsgOptions *options, CsgFile *file) {
     file->target = run_target(run);
-    if (options->started_by == STARTED_BY_USER)
-        file->source_checksum = run_source_checksum(run);
-    else
+    if (options->started_by != STARTED_BY_USER)
         file->problems = run->log->problems;
     csg_file_save(run->log, run_output(run, ".csg"), file);
 }
@@ -99,22 +148,10 @@ static void compile(Run *run, CsgJob *job, Map *map) {
     WadSources wads = wads_open(job, map, run->game);
     set_target(run, job, (Target){run->game ? run->game : wads_game(job, map, &wads)}, map);
     CsgScene scene = build_scene(run, job, map, &wads);
+    CsgFile file = build_hulls(run, job, map, &wads, &scene);
 
-    run_pass(run, "expand");
-    brushes_drop_buried(job, &scene);
-    brushes_expand(job, &scene);
-    run_pass(run, "clip");
-    const ClippedHulls clipped = brushes_clip(job, &scene, show_progress, run);
-    if (job->options->nulls_hidden)
-        scenery_null_hidden(job, &scene, clipped.drawn);
-    run_pass(run, "texture");
-    TextureSet textures = {job, &wads, images_palette(job, &wads)};
-    CsgFile file = csg_assemble(map, &scene, &clipped, &textures);
-
-    run_tally(run, "textures", textures.textures.count, 0);
+    run_tally(run, "textures", file.textures.count, 0);
     run_tally(run, "brushes", scene.brushes.count, 0);
-    if (job->options->charts_textures)
-        texture_chart_print(job, &scene, clipped.drawn, &file);
     run_checkpoint(run);
     log_info(job->log, "%s: %s, %s, %s, %d kB of textures", job->game->title,
              text_counted(job->arena, scene.brushes.count, "brush", "brushes"),
@@ -143,7 +180,8 @@ static void update_entities(Run *run, CsgJob *job, Map *map) {
     run_pass(run, "write");
     const Bytes side_file = entities_replace(job, &scene, &bsp, path, has_side ? &side : NULL);
     run_checkpoint(run);
-    save_for_bsp(run, job->options, &(CsgFile){.only_entities = true});
+    save_for_bsp(run, job->options,
+                 &(CsgFile){source_checksum(run, job->options), .only_entities = true});
     bsp_save(job->log, path, &bsp, &(Companion){side_path, side_file}, side_file.size > 0);
     log_info(job->log, "%d entities written to %s", scene.entities.count, path);
 }

@@ -12,7 +12,7 @@ uint64_t hash_bytes(uint64_t seed, const void *data, size_t size) {
     return hash_join(hash, tail);
 }
 
-static uint64_t stirred(uint64_t lane, const uint8_t *word) {
+static inline uint64_t stirred(uint64_t lane, const uint8_t *word) {
     lane = (lane + (load_u32(word) | (uint64_t)load_u32(word + 4) << 32) + 1) * GOLDEN_64;
     return lane ^ lane >> 29;
 }

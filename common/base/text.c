@@ -2,21 +2,16 @@
 
 #include <string.h>
 
-bool text_equal(const char *a, const char *b) {
-    return strcmp(a, b) == 0;
-}
-
 bool text_alike(const char *a, const char *b) {
-    return text_starts_alike(a, b) && !a[strlen(b)];
-}
-
-bool text_starts(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
+    for (; *a == *b || char_lower(*a) == char_lower(*b); a++, b++)
+        if (!*a)
+            return true;
+    return false;
 }
 
 bool text_starts_alike(const char *text, const char *prefix) {
     for (; *prefix; text++, prefix++)
-        if (char_lower(*text) != char_lower(*prefix))
+        if (*text != *prefix && char_lower(*text) != char_lower(*prefix))
             return false;
     return true;
 }

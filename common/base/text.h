@@ -4,6 +4,8 @@
 #include "common/base/array.h"
 #include "common/base/bytes.h"
 
+#include <string.h>
+
 static inline char char_lower(char c) {
     return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
 }
@@ -16,10 +18,17 @@ static inline bool char_is_digit(char c) {
     return c >= '0' && c <= '9';
 }
 
+// Most keys and classes differ in their first letter.
+static inline bool text_equal(const char *a, const char *b) {
+    return *a == *b && strcmp(a, b) == 0;
+}
+
+static inline bool text_starts(const char *text, const char *prefix) {
+    return !*prefix || (*text == *prefix && strncmp(text, prefix, strlen(prefix)) == 0);
+}
+
 // The `alike` family ignores letter case.
-bool text_equal(const char *a, const char *b);
 bool text_alike(const char *a, const char *b);
-bool text_starts(const char *text, const char *prefix);
 bool text_starts_alike(const char *text, const char *prefix);
 bool text_ends_alike(const char *text, const char *suffix);
 bool text_holds_alike(const char *text, const char *part);

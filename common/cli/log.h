@@ -79,7 +79,7 @@ _Noreturn void log_fatal(Log *log, Place place, const char *format, ...) PRINTF_
 void log_problem(Log *log, Severity severity, Place place, const char *format, ...)
     PRINTF_LIKE(4, 5);
 
-// From the main thread: the pass's progress bar, and a parallel_for that moves it.
+// From one thread at a time: the pass's progress bar, and a parallel_for that moves it.
 void log_progress(Log *log, double fraction);
 void log_each(Log *log, Worker *worker, int count, Task task, void *context);
 

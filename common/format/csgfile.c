@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define MAGIC "BWCSG\r\n\032"
-enum { VERSION = 5, ALIGNMENT = 8 };
+enum { VERSION = 6, ALIGNMENT = 8 };
 enum { PARCEL_SIZE = 16 << 10 }; // some 30 microseconds of unpacking
 
 // Collects the bytes, and if it has a stream, passes them on before they outgrow the cache.
@@ -126,7 +126,9 @@ static void write_file(Writer *writer, const CsgFile *file) {
         write_array(writer, file->bspx.at[i].data.data, (int)file->bspx.at[i].data.size, 1);
     }
     write_textures(writer, &file->textures);
-    write_array(writer, file->planes.at, file->planes.count, sizeof(Plane));
+    start_block(writer, file->planes.count / 2);
+    for (int i = 0; i < file->planes.count; i += 2) // the first of each pair
+        put(writer, &file->planes.at[i], sizeof(Plane));
     write_array(writer, file->texinfos.at, file->texinfos.count, sizeof(BspTexinfo));
     buffer_i32(out, file->models.count);
     for (int i = 0; i < file->models.count; i++) {
@@ -269,14 +271,16 @@ static void read_bspx(Loader *loader) {
 }
 
 static void read_planes(Loader *loader) {
-    Planes *planes = &loader->file.planes;
-    READ_ARRAY(loader, planes);
-    for (int i = 0; require(loader, planes->count % 2 == 0) && i < planes->count; i += 2) {
-        const Plane plane = planes->at[i], twin = plane_flipped(planes->at[i + 1]);
+    int count;
+    const Plane *stored = read_block(loader, &count, sizeof(Plane));
+    Plane *planes = NEW_RAW(loader->arena, Plane, 2 * count);
+    for (int i = 0; i < count; i++) {
+        const Plane plane = planes[2 * i] = stored[i];
+        planes[2 * i + 1] = plane_flipped(plane);
         require(loader, fabs(vec3_dot(plane.normal, plane.normal) - 1) < 1e-6 &&
-                            fabs(plane.dist) < CSG_FARTHEST && plane.dist == twin.dist &&
-                            vec3_equal(plane.normal, twin.normal));
+                            fabs(plane.dist) < CSG_FARTHEST);
     }
+    loader->file.planes = (Planes){planes, 2 * count, 2 * count};
 }
 
 static void read_textures(Loader *loader) {

@@ -4,7 +4,7 @@
 
 const KeyValue *entity_pair(const Entity *entity, const char *key) {
     for (int i = entity->pairs.count - 1; i >= 0; i--)
-        if (entity->pairs.at[i].key[0] == key[0] && text_equal(entity->pairs.at[i].key, key))
+        if (text_equal(entity->pairs.at[i].key, key))
             return &entity->pairs.at[i];
     return NULL;
 }
