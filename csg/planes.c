@@ -168,7 +168,7 @@ typedef struct {
     RawBrush *raws;
 } WeldPass;
 
-static void build_task(void *context, int index, Worker *worker) {
+static void raw_task(void *context, int index, Worker *worker) {
     const WeldPass *pass = context;
     pass->raws[index] =
         raw_brush_build(&worker->arena, &worker->scratch, pass->scene->brushes.at[index].source);
@@ -235,7 +235,7 @@ static void bevel_task(void *context, int index, Worker *worker) {
 
 void brushes_weld(const CsgJob *job, CsgScene *scene) {
     WeldPass pass = {job, scene, NEW_RAW(job->arena, RawBrush, scene->brushes.count)};
-    parallel_for(job->worker, scene->brushes.count, build_task, &pass);
+    parallel_for(job->worker, scene->brushes.count, raw_task, &pass);
     for (int i = 0; i < scene->brushes.count; i++) {
         Brush *brush = &scene->brushes.at[i];
         if (accept_brush(job, scene, brush, &pass.raws[i])) {
