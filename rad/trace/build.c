@@ -14,7 +14,7 @@ enum { OCCLUDERS_A_TASK = 256, MAX_PRIMITIVES = MAX_BVH_ITEMS / 2 };
 
 typedef struct {
     const Occluder *occluder;
-    Winding winding; // of at most POLYGON_EDGES corners
+    Winding winding; // of at most POLYGON_CORNERS corners
     int alpha_mask;
 } OccluderPart;
 
@@ -94,10 +94,10 @@ static Winding true_corners(Winding winding, Vec3 *points) {
 static void add_parts(Arena *arena, OccluderParts *parts, const Occluder *occluder,
                       int alpha_mask) {
     Winding whole = occluder->winding;
-    if (whole.count > POLYGON_EDGES)
+    if (whole.count > POLYGON_CORNERS)
         whole = true_corners(whole, NEW_RAW(arena, Vec3, whole.count));
-    for (int first = 1; first + 1 < whole.count; first += POLYGON_EDGES - 2) {
-        Winding part = {whole.points, min_int(POLYGON_EDGES, whole.count - first + 1)};
+    for (int first = 1; first + 1 < whole.count; first += POLYGON_CORNERS - 2) {
+        Winding part = {whole.points, min_int(POLYGON_CORNERS, whole.count - first + 1)};
         if (first > 1) {
             Vec3 *fan = COPY(arena, Vec3, whole.points + first - 1, part.count);
             fan[0] = whole.points[0];
@@ -133,7 +133,7 @@ static void set_edges(Primitive *polygon, Winding winding, Vec3 normal, double o
 static void convert(const Conversion *conversion, int index) {
     const OccluderPart *part = &conversion->parts.at[index];
     const Occluder *from = part->occluder;
-    Vec3 corners[POLYGON_EDGES];
+    Vec3 corners[POLYGON_CORNERS];
     const Winding winding = true_corners(part->winding, corners);
     const Box tight = winding_bounds(winding);
     const bool is_near =

@@ -7,11 +7,9 @@
 
 // Stored by wall: the three low ones of a sweep's box, and then the three high ones.
 typedef struct {
-    float rates[6][FAN_SWEEPS]; // at which it moves along its axis
-    // It passes the opposite wall of a polygon's box after their gap times its inverse. Its gate is
-    // infinity if the sweep has then entered, and minus infinity if it has left.
-    float inverses[6][FAN_SWEEPS], gates[6][FAN_SWEEPS];
-    float reaches[FAN_SWEEPS]; // of its furthest ray so far
+    float rates[6][FAN_SWEEPS];                          // at which it moves along its axis
+    float inverses[6][FAN_SWEEPS], gates[6][FAN_SWEEPS]; // see wall_inverses
+    float reaches[FAN_SWEEPS];                           // of its furthest ray so far
 } SweepWalls;
 
 typedef struct {
@@ -48,14 +46,9 @@ static ALWAYS_INLINE void start_sweeps(FanWalk *walk) {
             walls->rates[wall][k] = 0;
     }
     for (int wall = 0; wall < 6; wall++)
-        for (int k = 0; k < fan->count; k += 8) {
-            const F8 sign = f8(wall < 3 ? 1 : -1);
-            const F8 rates = f8_mul(f8_load(walls->rates[wall] + k), sign);
-            const M8 enters = f8_lt(rates, f8(-LEAST_RATE));
-            f8_store(walls->inverses[wall] + k,
-                     f8_div(sign, f8_select(enters, rates, f8_max(rates, f8(LEAST_RATE)))));
-            f8_store(walls->gates[wall] + k, f8_select(enters, f8(INFINITY), f8(-INFINITY)));
-        }
+        for (int k = 0; k < fan->count; k += 8)
+            wall_inverses(f8_load(walls->rates[wall] + k), f8(wall < 3 ? 1 : -1),
+                          walls->inverses[wall] + k, walls->gates[wall] + k);
 }
 
 static ALWAYS_INLINE F8 heights_over(const Primitive *polygon, V8 points) {
@@ -95,12 +88,10 @@ static ALWAYS_INLINE F8 most_rates(const SweepWalls *walls, int first, Vec3f nor
                                          walls->rates[normal.z > 0 ? 5 : 2] + first));
 }
 
-static ALWAYS_INLINE void pass_wall(const SweepWalls *walls, int wall, int first, float gap,
-                                    F8 *enter, F8 *leave) {
-    const F8 distances = f8_mul(f8(gap), f8_load(walls->inverses[wall] + first));
-    const F8 gates = f8_load(walls->gates[wall] + first);
-    *enter = f8_max(*enter, f8_min(distances, gates));
-    *leave = f8_min(*leave, f8_max(distances, gates));
+static ALWAYS_INLINE void pass_gap(const SweepWalls *walls, int wall, int first, float gap,
+                                   F8 *enter, F8 *leave) {
+    pass_wall(f8_mul(f8(gap), f8_load(walls->inverses[wall] + first)),
+              f8_load(walls->gates[wall] + first), enter, leave);
 }
 
 // The sweeps that meet a polygon's box, and can have come to its plane before they leave it.
@@ -121,12 +112,12 @@ static ALWAYS_INLINE uint64_t sweeps_near(const FanWalk *walk, const Primitive *
     uint64_t near = 0;
     for (int k = 0; k < walk->fan->count; k += 8) {
         F8 enter = f8(0), leave = f8_load(walls->reaches + k);
-        pass_wall(walls, 0, k, lows.x, &enter, &leave);
-        pass_wall(walls, 1, k, lows.y, &enter, &leave);
-        pass_wall(walls, 2, k, lows.z, &enter, &leave);
-        pass_wall(walls, 3, k, highs.x, &enter, &leave);
-        pass_wall(walls, 4, k, highs.y, &enter, &leave);
-        pass_wall(walls, 5, k, highs.z, &enter, &leave);
+        pass_gap(walls, 0, k, lows.x, &enter, &leave);
+        pass_gap(walls, 1, k, lows.y, &enter, &leave);
+        pass_gap(walls, 2, k, lows.z, &enter, &leave);
+        pass_gap(walls, 3, k, highs.x, &enter, &leave);
+        pass_gap(walls, 4, k, highs.y, &enter, &leave);
+        pass_gap(walls, 5, k, highs.z, &enter, &leave);
         const M8 arrives = f8_gt(f8_mul(most_rates(walls, k, towards), leave), f8(nearest));
         near |= (uint64_t)m8_bits(m8_and(f8_le(enter, leave), arrives)) << k;
     }
@@ -144,18 +135,6 @@ static M8 without_holes(const Tracer *tracer, const Primitive *polygon, V8 point
         solid ^= (unsigned)polygon_has_hole_at(tracer, polygon, vec3f(x[i], y[i], z[i])) << i;
     }
     return m8_of_bits(solid);
-}
-
-static ALWAYS_INLINE F8 within_edge(const Primitive *polygon, int edge, V8 points) {
-    const float(*edges)[POLYGON_EDGES] = polygon->edges;
-    return f8_add(v8_dot(points, v8(edges[0][edge], edges[1][edge], edges[2][edge])),
-                  f8(edges[3][edge]));
-}
-
-static ALWAYS_INLINE F8 within_four_edges(const Primitive *polygon, int first, V8 points) {
-    return f8_min(
-        f8_min(within_edge(polygon, first, points), within_edge(polygon, first + 1, points)),
-        f8_min(within_edge(polygon, first + 2, points), within_edge(polygon, first + 3, points)));
 }
 
 // Ends the rays of sweep `k` at a polygon, where that is sooner.
@@ -179,9 +158,9 @@ static ALWAYS_INLINE void shorten(FanWalk *walk, int k, const Primitive *polygon
         const V8 ends = v8_add(starts, v8_scale(ways, new));
         const F8 facing =
             !is_plain && polygon->flags & POLYGON_ONE_SIDED ? heights : f8_abs(heights);
-        F8 within = f8_min(within_four_edges(polygon, 0, ends), new);
+        F8 within = f8_min(depths_in_four_lanes(polygon->edges, 0, ends), new);
         if (!is_plain)
-            within = f8_min(within_four_edges(polygon, 4, ends), within);
+            within = f8_min(depths_in_four_lanes(polygon->edges, 4, ends), within);
         M8 hits =
             m8_and(m8_and(f8_gt(facing, epsilon), f8_lt(new, f8_abs(old))), f8_ge(within, f8(0)));
         if (!is_plain && polygon->flags & POLYGON_HOLES)

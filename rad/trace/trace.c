@@ -139,9 +139,6 @@ typedef void (*ShaftKernel)(const Tracer *tracer, const RayPacket *packets, int 
 
 static void trace_packets(const Tracer *tracer, const RayPacket *packets, int count,
                           ShaftKernel shafts, RayTest reaches) {
-    for (const RayPacket *packet = packets; packet < packets + count; packet++)
-        for (int t = 0; t < packet->count && packet->transmissions; t++)
-            packet->transmissions[t].partial = 0;
     if (!tracer->plain)
         shafts(tracer, packets, count);
     for (int i = 0; i < count && (tracer->plain || tracer->has_partial_casters); i++)

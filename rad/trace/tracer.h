@@ -29,7 +29,8 @@ static inline void *aligned_items(Arena *arena, int count, size_t size) {
     return room + (0 - (uintptr_t)room) % (BVH_WIDTH * sizeof(float));
 }
 
-enum { POLYGON_EDGES = 8 };
+// The last lane of a polygon's edges is left free, for its shadow's own plane.
+enum { POLYGON_EDGES = 8, POLYGON_CORNERS = POLYGON_EDGES - 1 };
 
 enum {
     POLYGON_SKY = 1,
