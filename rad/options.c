@@ -1,5 +1,5 @@
-// The flags of rad for both games, and the list of all its tables. The others lie with the game or
-// the feature that they are for.
+// The flags of rad for both games, the list of all its tables, and how keys stand for flags. The
+// other tables lie with the game or the feature that they are for.
 #include "rad/bspx/bspx.h"
 #include "rad/preview.h"
 
@@ -30,13 +30,59 @@ static bool is_for_lighting(const char *name) {
     return flag_is_among("everyray|allowdark|o", name);
 }
 
+void options_tell_unlit(Run *run, const char *heeded, const char *why) {
+    for (int i = 0; i < run->command.flags.count; i++) {
+        const char *name = run->command.flags.at[i].name;
+        if (is_for_lighting(name) && !flag_is_among(heeded, name))
+            log_notice(run->log, NOWHERE, "-%s has no effect: %s", name, why);
+    }
+}
+
 RadOptions options_read(Run *run, bool only_previews) {
     RadOptions options = PLAIN_OPTIONS;
     run_options(run, &rad_options, &options);
-    for (int i = 0; only_previews && i < run->command.flags.count; i++)
-        if (is_for_lighting(run->command.flags.at[i].name))
-            log_notice(run->log, NOWHERE,
-                       "-%s has no effect: -previewonly draws the light that the map has",
-                       run->command.flags.at[i].name);
+    if (only_previews)
+        options_tell_unlit(run, "", "-previewonly draws the light that the map has");
     return options;
+}
+
+// A flag's bad number is refused, but maps rely on a key's being read as far as it is a number,
+// and brought into range.
+static void apply_ranged_key(Log *log, const Option *option, const Entity *entity, const char *key,
+                             RadOptions *options) {
+    const double given = entity_number(log, entity, key, 0);
+    const double value = clamp_double(given, option->min, option->max);
+    if (value != given)
+        log_warning(log, entity_place(entity, key),
+                    "\"%s\" is taken as %g; give a number from %g to %g", key, value, option->min,
+                    option->max);
+    void *field = (char *)options + option->offset;
+    if (option->kind == OPTION_INT)
+        *(int *)field = (int)value;
+    else
+        *(double *)field = value;
+}
+
+void options_of_keys(Run *run, const OptionSection *section, const Entity *entity,
+                     RadOptions *options) {
+    for (int i = 0; i < entity->pairs.count; i++) {
+        const KeyValue *pair = &entity->pairs.at[i];
+        const Option *option = option_find(section, key_stem(pair->key));
+        if (!option || !pair->value[0] || pair != entity_pair(entity, pair->key))
+            continue;
+        const bool is_switch = !option->arguments[0];
+        if ((option->kind == OPTION_INT || option->kind == OPTION_REAL) &&
+            option->min < option->max)
+            apply_ranged_key(run->log, option, entity, pair->key, options);
+        else if (!is_switch || entity_number(run->log, entity, pair->key, 0) > 0)
+            option_set(run->arena, run->log, entity_place(entity, pair->key), section, options,
+                       key_stem(pair->key), is_switch ? "1" : pair->value);
+    }
+}
+
+void options_with_keys(Run *run, const OptionSection *section, const Entity *world,
+                       RadOptions *options) {
+    options_reset(run->arena, section, options);
+    options_of_keys(run, section, world, options);
+    run_apply(run, section, options);
 }

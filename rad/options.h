@@ -111,4 +111,20 @@ extern const Program rad_program;
 // Those that are known before the game is. The game's LightModel reads the rest.
 RadOptions options_read(Run *run, bool only_previews);
 
+// For a run that lights nothing: says why each flag of light but the `heeded` ones, as in "a|b",
+// has no effect.
+void options_tell_unlit(Run *run, const char *heeded, const char *why);
+
+static inline const char *key_stem(const char *key) {
+    return key + (key[0] == '_');
+}
+
+// Applies the entity's keys that are named as the section's flags, with or without an underscore.
+void options_of_keys(Run *run, const OptionSection *section, const Entity *entity,
+                     RadOptions *options);
+
+// The defaults, then the worldspawn's keys, then the flags.
+void options_with_keys(Run *run, const OptionSection *section, const Entity *world,
+                       RadOptions *options);
+
 extern const OptionSection shading_options, halflife_options, quake_options, quake_world_options;

@@ -10,7 +10,6 @@
 
 extern const OptionSection bspx_size_options, bspx_options, bspx_quake_options;
 
-// The defaults, then the worldspawn's keys, then the flags.
 void bspx_read_options(Scene *scene);
 
 // The size of a luxel, as shifted and as decoupled lightmaps give it.

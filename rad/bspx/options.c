@@ -105,21 +105,6 @@ static const Option quake_flags[] = {
 
 const OptionSection bspx_quake_options = {"The same, for Quake alone", FOR_QUAKE, quake_flags};
 
-static void apply_keys(Arena *arena, Log *log, const Entity *entity, const OptionSection *section,
-                       RadOptions *options) {
-    for (int i = 0; i < entity->pairs.count; i++) {
-        const KeyValue *pair = &entity->pairs.at[i];
-        const char *name = pair->key + (pair->key[0] == '_');
-        const Option *option = option_find(section, name);
-        if (!option || !pair->value[0] || pair != entity_pair(entity, pair->key))
-            continue;
-        const bool is_switch = !option->arguments[0];
-        if (!is_switch || entity_number(log, entity, pair->key, 0) > 0)
-            option_set(arena, log, entity_place(entity, pair->key), section, options, name,
-                       is_switch ? "1" : pair->value);
-    }
-}
-
 static int shift_of(Log *log, Place place, double texels) {
     const int shift = ilogb(texels);
     if (texels != 1 << shift)
@@ -131,7 +116,7 @@ static int shift_of(Log *log, Place place, double texels) {
 
 LuxelSize luxel_size_of(Run *run, const Entity *entity, LuxelSize wider) {
     RadOptions own = {0};
-    apply_keys(run->arena, run->log, entity, &bspx_size_options, &own);
+    options_of_keys(run, &bspx_size_options, entity, &own);
     return (LuxelSize){own.luxel_texels != 0 ? shift_of(run->log, entity->place, own.luxel_texels)
                                              : wider.shift,
                        own.luxel_units != 0 ? own.luxel_units : wider.units};
@@ -165,13 +150,9 @@ void bspx_read_options(Scene *scene) {
                                                     &bspx_quake_options};
     Run *run = scene->run;
     RadOptions *options = &scene->options;
-    for (int i = 0; i < COUNT_OF(sections); i++) {
-        if (!(sections[i]->games >> run->game->dialect & 1))
-            continue;
-        options_reset(run->arena, sections[i], options);
-        apply_keys(run->arena, run->log, scene_world(scene), sections[i], options);
-        run_apply(run, sections[i], options);
-    }
+    for (int i = 0; i < COUNT_OF(sections); i++)
+        if (sections[i]->games >> run->game->dialect & 1)
+            options_with_keys(run, sections[i], scene_world(scene), options);
     log_stop_on_error(run->log);
 
     const int styles = clamp_int(options->face_styles, MAX_FACE_STYLES, MOST_STYLES);

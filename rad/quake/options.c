@@ -152,48 +152,19 @@ static void settle_dirt(RadOptions *options) {
             *parts[i] = options->dirt > 0;
 }
 
-// A flag's bad number is refused, but maps rely on a key's being read as far as it is a number,
-// and brought into range.
-static void apply_key(Run *run, const OptionSection *section, const Entity *world,
-                      const KeyValue *pair, RadOptions *options) {
-    const Option *option = option_find(section, key_stem(pair->key));
-    if (!option || !pair->value[0] || pair != entity_pair(world, pair->key))
-        return;
-    const Place place = entity_place(world, pair->key);
-    const bool is_ranged =
-        (option->kind == OPTION_INT || option->kind == OPTION_REAL) && option->min < option->max;
-    if (!is_ranged) {
-        option_set(run->arena, run->log, place, section, options, key_stem(pair->key), pair->value);
-        return;
-    }
-    const double given = entity_number(run->log, world, pair->key, 0);
-    const double value = clamp_double(given, option->min, option->max);
-    if (value != given)
-        log_warning(run->log, place, "\"%s\" is taken as %g; give a number from %g to %g",
-                    pair->key, value, option->min, option->max);
-    void *field = (char *)options + option->offset;
-    if (option->kind == OPTION_INT)
-        *(int *)field = (int)value;
-    else
-        *(double *)field = value;
-}
-
-// The defaults, then the worldspawn's keys, then the flags.
 void quake_read_options(Scene *scene) {
     Run *run = scene->run;
     RadOptions *options = &scene->options;
     options->minlight_dirt = options->sun_dirt = options->dome_dirt = UNSET;
     const OptionSection *const sections[] = {&quake_options, &quake_world_options,
                                              &shading_options};
-    const Entity *world = scene_world(scene);
-    for (int k = 0; k < COUNT_OF(sections); k++) {
-        options_reset(run->arena, sections[k], options);
-        for (int i = 0; i < world->pairs.count; i++)
-            apply_key(run, sections[k], world, &world->pairs.at[i], options);
-        run_apply(run, sections[k], options);
-    }
+    for (int i = 0; i < COUNT_OF(sections); i++)
+        options_with_keys(run, sections[i], scene_world(scene), options);
     log_stop_on_error(run->log);
 
+    if (options->only_entities)
+        options_tell_unlit(run, "onlyents|compilerstyle_start|compilerstyle_max|o",
+                           "-onlyents leaves the light as it is");
     if (options->soft == SOFT_BY_DENSITY)
         options->soft = options->density / 2;
     if (options->show == SHOW_DIRT)

@@ -19,10 +19,6 @@ typedef struct {
     Log *log;
 } QuakeKeys;
 
-static inline const char *key_stem(const char *key) {
-    return key + (key[0] == '_');
-}
-
 // Names are given without the underscore. Of the two forms, the last with a value counts.
 const KeyValue *keys_find(QuakeKeys keys, const char *name); // or null
 const char *keys_text(QuakeKeys keys, const char *name);     // or ""

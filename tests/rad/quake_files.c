@@ -56,7 +56,9 @@ TEST(onlyents_gives_styles_and_leaves_the_light) {
     map_point(map, "light_torch_small_walltorch", vec3(64, 0, 128), "targetname=b|message=x\\by");
     map_point(map, "light", vec3(-64, 0, 128), "targetname=a");
     const Bytes before = compile(map, LIT).bsp.lighting;
-    SUCCEEDS("csg m -onlyents && rad m -onlyents -range 2");
+    CHECK(
+        !strstr(SUCCEEDS("csg m -onlyents && rad m -onlyents -compilerstyle_max 60"), "no effect"));
+    CHECK_HOLDS(SUCCEEDS("rad m -onlyents -range 2"), "-range has no effect: -onlyents");
     const Compiled after = load_compiled("m.bsp");
     CHECK(bytes_equal(before, after.bsp.lighting) && file_exists("m.lit"));
     CHECK_TEXT(entity_value(&after.entities.at[2], "style"), "32");
