@@ -18,8 +18,16 @@ typedef struct {
     int end; // the vertex
 } LeavingEdge;
 
+// What most edges need to know of the face across them, small enough to stay in the cache.
+typedef struct {
+    Vec3f normal;
+    int model, family;
+    bool has_lightmap, bends;
+} FaceKind;
+
 typedef struct {
     Scene *scene;
+    FaceKind *kinds;
 
     // The edges that start at vertex v are leaving[firsts[v]] up to leaving[firsts[v + 1]].
     int *firsts;
@@ -66,25 +74,33 @@ static bool is_smooth(const Scene *scene, const LitFace *a, const LitFace *b, do
     return angle > 0 && cosine >= cos_degrees(min_double(angle, 180)) - COSINE_SLACK;
 }
 
+static void find_kind(void *context, int index, Worker *worker) {
+    (void)worker;
+    const Smoothing *smoothing = context;
+    const LitFace *face = &smoothing->scene->faces.at[index];
+    const Material *material = material_of(smoothing->scene, index);
+    const bool bends =
+        face->has_lightmap && (material->smooth_angle > 0 || material->concave_angle > 0);
+    smoothing->kinds[index] = (FaceKind){vec3_narrow(face->plane.normal), face->model,
+                                         material->family, face->has_lightmap, bends};
+}
+
 // Of the faces that run the other way along an edge, the one that bends least.
-static Neighbour neighbour_across(const Smoothing *smoothing, int index, int edge) {
-    const Scene *scene = smoothing->scene;
-    const LitFace *face = &scene->faces.at[index];
-    const int from = vertex_of(scene, index, edge);
-    const int to = vertex_of(scene, index, face_next(face, edge));
+static Neighbour neighbour_across(const Smoothing *smoothing, int index, int from, int to) {
+    const LitFace *faces = smoothing->scene->faces.at;
+    const FaceKind *own = &smoothing->kinds[index];
     Neighbour best = {-1, -1};
     double best_cosine = -FLAT_COSINE; // back to back, two faces have no mean normal
     for (int i = smoothing->firsts[to]; i < smoothing->firsts[to + 1]; i++) {
         const LeavingEdge candidate = smoothing->leaving[i];
-        const LitFace *other = &scene->faces.at[candidate.face];
-        if (candidate.end != from || other == face || other->has_lightmap != face->has_lightmap ||
-            other->model != face->model ||
-            material_of(scene, other->index)->family != material_of(scene, index)->family)
+        const FaceKind *other = &smoothing->kinds[candidate.face];
+        if (candidate.end != from || other == own || other->has_lightmap != own->has_lightmap ||
+            other->model != own->model || other->family != own->family)
             continue;
-        const double cosine = vec3_dot(face->plane.normal, other->plane.normal);
+        const double cosine = vec3_dot(vec3_widen(own->normal), vec3_widen(other->normal));
         if (cosine > best_cosine &&
-            (cosine > FLAT_COSINE ||
-             (face->has_lightmap && is_smooth(scene, face, other, cosine)))) {
+            (cosine > FLAT_COSINE || (own->bends && is_smooth(smoothing->scene, &faces[index],
+                                                              &faces[candidate.face], cosine)))) {
             best = (Neighbour){candidate.face, candidate.edge};
             best_cosine = cosine;
         }
@@ -94,11 +110,14 @@ static Neighbour neighbour_across(const Smoothing *smoothing, int index, int edg
 
 static void find_neighbours(void *context, int index, Worker *worker) {
     const Smoothing *smoothing = context;
-    LitFace *face = &smoothing->scene->faces.at[index];
-    Neighbour *neighbours = NEW_RAW(&worker->arena, Neighbour, face->winding.count);
-    for (int edge = 0; edge < face->winding.count; edge++)
-        neighbours[edge] = neighbour_across(smoothing, index, edge);
-    face->neighbours = neighbours;
+    Scene *scene = smoothing->scene;
+    const int count = scene->bsp.faces.at[index].edge_count;
+    Neighbour *neighbours = NEW_RAW(&worker->arena, Neighbour, count);
+    for (int edge = 0; edge < count; edge++)
+        neighbours[edge] =
+            neighbour_across(smoothing, index, vertex_of(scene, index, edge),
+                             vertex_of(scene, index, edge + 1 < count ? edge + 1 : 0));
+    scene->faces.at[index].neighbours = neighbours;
 }
 
 typedef struct {
@@ -192,19 +211,16 @@ static void find_normals(void *context, int index, Worker *worker) {
     face->normals = COPY(&worker->arena, Vec3f, normals, 2 * count + 1);
 }
 
-static bool has_bends(const Scene *scene) {
-    for (int i = 0; i < scene->faces.count; i++)
-        if (scene->materials[i].smooth_angle > 0 || scene->materials[i].concave_angle > 0)
-            return true;
-    return false;
-}
-
 void faces_smooth(Scene *scene, Worker *worker) {
     Arena scratch = {0};
-    Smoothing smoothing = {scene};
+    Smoothing smoothing = {scene, NEW_RAW(&scratch, FaceKind, scene->faces.count)};
     index_edges(&scratch, &smoothing);
+    faces_each(scene, worker, find_kind, &smoothing);
     faces_each(scene, worker, find_neighbours, &smoothing);
-    if (has_bends(scene))
+    bool has_bends = false;
+    for (int i = 0; i < scene->faces.count; i++)
+        has_bends |= smoothing.kinds[i].bends;
+    if (has_bends)
         faces_each(scene, worker, find_normals, &smoothing);
     arena_free(&scratch);
 }
