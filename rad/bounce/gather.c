@@ -55,81 +55,78 @@ const PatchGatherer *gatherer_new(const Scene *scene, const Lights *lights,
     return gatherer;
 }
 
-// The first two dimensions of Sobol's sequence, in Gray-code order, as 32-bit fractions.
+// A patch's rays are a rank-1 lattice: as they go once round the normal in even steps, they sweep
+// this many times from the horizon to the zenith. Doubling their number puts new ones between the
+// old. The multiplier is among those that spread 16 to 512 rays most evenly over a hemisphere, and
+// of those it has the best continued fractions for more. It leaves an eighth less noise than
+// Sobol's sequence does.
+#define LATTICE_MULTIPLIER 19817u
+
+// A batch's rays that have yet to be aimed. The lattice's coordinates are 32-bit fractions.
 typedef struct {
-    uint32_t index;
-    uint32_t height, turn;
-} Sobol;
+    Vec3f origin, normal, u, v;
+    float fade_power;
+    uint32_t turn, height; // of the first ray
+    uint32_t step;         // of the turn
+    int next, total;
+    int skip; // a ray whose number has none of these bits has been cast before
+} RaySpread;
 
-static void sequence_flip(Sobol *sequence, int bit) {
-    // The second dimension's matrix is Pascal's triangle, modulo 2.
-    static const uint16_t columns[] = {0x8000, 0xc000, 0xa000, 0xf000, 0x8800, 0xcc00,
-                                       0xaa00, 0xff00, 0x8080, 0xc0c0, 0xa0a0, 0xf0f0,
-                                       0x8888, 0xcccc, 0xaaaa, 0xffff};
-    sequence->height ^= UINT32_C(0x80000000) >> bit;
-    sequence->turn ^= (uint32_t)columns[bit] << 16;
-}
-
-// Scrambled by the patch's place, so that a change elsewhere in the map leaves its rays alone.
-static Sobol sequence_at(const Patch *patch, int first) {
+// The lattice is shifted by the patch's place, so that a change elsewhere leaves its rays alone.
+static RaySpread spread_rays(const PatchGatherer *gatherer, RayBatch cast, bool is_behind) {
+    const Patch *patch = &gatherer->patches->at[cast.patch];
     uint32_t bits[3];
     memcpy(bits, patch->origin.v, sizeof bits);
     const uint64_t seed = hash_join(hash_u64((uint64_t)bits[0] << 32 | bits[1]), bits[2]);
-    Sobol sequence = {(uint32_t)first, (uint32_t)seed, (uint32_t)(seed >> 32)};
-    for (uint64_t gray = (uint64_t)(first ^ first >> 1); gray; gray &= gray - 1)
-        sequence_flip(&sequence, lowest_bit(gray));
-    return sequence;
+    RaySpread spread = {patch->origin,
+                        patch->normal,
+                        .fade_power = material_of(gatherer->scene, patch->face)->fade_power,
+                        .turn = (uint32_t)(seed >> 32),
+                        .height = (uint32_t)seed,
+                        .step = UINT32_MAX / (uint32_t)cast.total + 1,
+                        .next = cast.had ? 1 : 0,
+                        .total = cast.total,
+                        .skip = cast.had ? cast.total / cast.had - 1 : -1};
+    if (is_behind) {
+        spread.origin = vec3f_add(spread.origin, step_behind(gatherer->scene, patch->face));
+        spread.normal = vec3f_neg(spread.normal);
+    }
+    Vec3 u, v;
+    vec3_basis(vec3_widen(spread.normal), &u, &v);
+    spread.u = vec3_narrow(u);
+    spread.v = vec3_narrow(v);
+    return spread;
 }
 
-typedef struct {
-    Pencil *at;
-    int count;
-} Pencils;
-
-// Deals the rays into narrow pencils. The sequence puts equally many into each of any grid's cells.
-// info_angularfade changes the power of the cosine that they are spread by.
-static Pencils aim_rays(const PatchGatherer *gatherer, Arena *arena, RayBatch cast,
-                        bool is_behind) {
-    const Patch *patch = &gatherer->patches->at[cast.patch];
-    const float fade_power = material_of(gatherer->scene, patch->face)->fade_power;
-    const Vec3f normal = is_behind ? vec3f_neg(patch->normal) : patch->normal;
-    const Vec3f origin = is_behind
-                             ? vec3f_add(patch->origin, step_behind(gatherer->scene, patch->face))
-                             : patch->origin;
-    Vec3 wide_u, wide_v;
-    vec3_basis(vec3_widen(normal), &wide_u, &wide_v);
-    const Vec3f u = vec3_narrow(wide_u), v = vec3_narrow(wide_v);
-
-    int bits = 0;
-    while (PENCIL_RAYS << bits < cast.count)
-        bits++;
-    const int ring_bits = max_int(bits - 1, 0) / 2, sector_bits = bits - ring_bits;
-    const Pencils pencils = {NEW(arena, Pencil, 1 << bits), 1 << bits};
-    Sobol sequence = sequence_at(patch, cast.first);
-    for (int i = 0; i < cast.count; i++) {
-        const uint64_t ring = (uint64_t)sequence.height << ring_bits >> 32;
-        Pencil *pencil = &pencils.at[(ring << 32 | sequence.turn) >> (32 - sector_bits)];
-        const float *turn = gatherer->turns[sequence.turn / (UINT32_MAX / TURN_STEPS + 1)];
-        const int ray = pencil->count++;
-        pencil->x[ray] = turn[0];
-        pencil->y[ray] = turn[1];
-        pencil->z[ray] = ((float)(sequence.height >> 9) + 0.5f) * 0x1p-23f; // the cosine, squared
-        sequence_flip(&sequence, lowest_bit(++sequence.index));
+// The next wedge of the hemisphere; false if there is none. info_angularfade changes the power of
+// the cosine that the rays are spread by.
+static bool aim_pencil(const PatchGatherer *gatherer, RaySpread *spread, Pencil *pencil) {
+    if (spread->next >= spread->total)
+        return false;
+    *pencil = (Pencil){.origin = spread->origin, .reach = RAY_REACH};
+    int count = 0, next = spread->next;
+    for (; count < PENCIL_RAYS && next < spread->total; count++) {
+        const uint32_t along = (uint32_t)next * spread->step;
+        const uint32_t height = spread->height + along * LATTICE_MULTIPLIER;
+        const float *turn = gatherer->turns[(spread->turn + along) / (UINT32_MAX / TURN_STEPS + 1)];
+        pencil->x[count] = turn[0];
+        pencil->y[count] = turn[1];
+        pencil->z[count] = ((float)(height >> 9) + 0.5f) * 0x1p-23f; // the cosine, squared
+        next += (next + 1) & spread->skip ? 1 : 2;
     }
-    for (Pencil *pencil = pencils.at; pencil < pencils.at + pencils.count; pencil++) {
-        pencil->origin = origin;
-        pencil->reach = RAY_REACH;
-        for (int i = 0; fade_power != 1 && i < pencil->count; i++)
-            pencil->z[i] = (float)pow_portable(pencil->z[i], 2 / (1 + (double)fade_power));
-        for (int i = 0; i < PENCIL_RAYS; i++) {
-            const float up = sqrtf(pencil->z[i]), out = sqrtf(1 - pencil->z[i]);
-            const float s = pencil->x[i] * out, t = pencil->y[i] * out;
-            pencil->x[i] = u.x * s + v.x * t + normal.x * up;
-            pencil->y[i] = u.y * s + v.y * t + normal.y * up;
-            pencil->z[i] = u.z * s + v.z * t + normal.z * up;
-        }
+    pencil->count = count;
+    spread->next = next;
+    for (int i = 0; spread->fade_power != 1 && i < count; i++)
+        pencil->z[i] = (float)pow_portable(pencil->z[i], 2 / (1 + (double)spread->fade_power));
+    const Vec3f u = spread->u, v = spread->v, normal = spread->normal;
+    for (int i = 0; i < PENCIL_RAYS; i++) {
+        const float up = sqrtf(pencil->z[i]), out = sqrtf(1 - pencil->z[i]);
+        const float s = pencil->x[i] * out, t = pencil->y[i] * out;
+        pencil->x[i] = u.x * s + v.x * t + normal.x * up;
+        pencil->y[i] = u.y * s + v.y * t + normal.y * up;
+        pencil->z[i] = u.z * s + v.z * t + normal.z * up;
     }
-    return pencils;
+    return true;
 }
 
 static inline int patch_met(const PatchGatherer *gatherer, const Ray *ray, const RayHit *hit) {
@@ -174,13 +171,13 @@ static void follow_ray(const PatchGatherer *gatherer, Arena *arena, Ray ray, Ray
     }
 }
 
-static void follow_pencils(const PatchGatherer *gatherer, Arena *arena, Pencils pencils,
+static void follow_pencils(const PatchGatherer *gatherer, Arena *arena, RaySpread spread,
                            Vec3f share, FilteredTransfers *found) {
-    for (const Pencil *pencil = pencils.at; pencil < pencils.at + pencils.count; pencil++) {
+    for (Pencil pencil; aim_pencil(gatherer, &spread, &pencil);) {
         RayHit hits[PENCIL_RAYS];
-        trace_pencil(gatherer->scene->tracer, RADIOSITY_RAYS, pencil, hits);
-        for (int i = 0; i < pencil->count; i++)
-            follow_ray(gatherer, arena, pencil_ray(pencil, i), hits[i], share, found);
+        trace_pencil(gatherer->scene->tracer, RADIOSITY_RAYS, &pencil, hits);
+        for (int i = 0; i < pencil.count; i++)
+            follow_ray(gatherer, arena, pencil_ray(&pencil, i), hits[i], share, found);
     }
 }
 
@@ -213,18 +210,19 @@ Transfers transfers_trace(const PatchGatherer *gatherer, Arena *arena, Arena *sc
     // What the faded cosine sums to over the hemisphere, against the plain one.
     const float gain = 2 * material->fade_scale / (1 + material->fade_power);
     const Vec3f share = vec3f_scale(vec3f_sub(grey(1), material->translucency), gain);
-    Transfers seen = {NEW_RAW(arena, int, cast.count), .rays = cast.count};
+    const int rays = cast.total - cast.had;
+    Transfers seen = {NEW_RAW(arena, int, rays), .rays = rays};
     FilteredTransfers filtered = {0};
-    const Pencils pencils = aim_rays(gatherer, scratch, cast, false);
+    RaySpread spread = spread_rays(gatherer, cast, false);
     if (vec3f_equal(share, grey(1)))
-        for (int i = 0; i < pencils.count; i++)
-            record_pencil(gatherer, scratch, &pencils.at[i], &seen, &filtered);
+        for (Pencil pencil; aim_pencil(gatherer, &spread, &pencil);)
+            record_pencil(gatherer, scratch, &pencil, &seen, &filtered);
     else
-        follow_pencils(gatherer, scratch, pencils, share, &filtered);
+        follow_pencils(gatherer, scratch, spread, share, &filtered);
     if (!is_black(material->translucency)) {
-        const Pencils behind = aim_rays(gatherer, scratch, cast, true);
-        if (!contents_are_opaque(bsp_contents_at(&scene->bsp, 0, 0, vec3_widen(behind.at->origin))))
-            follow_pencils(gatherer, scratch, behind, vec3f_scale(material->translucency, gain),
+        spread = spread_rays(gatherer, cast, true);
+        if (!contents_are_opaque(bsp_contents_at(&scene->bsp, 0, 0, vec3_widen(spread.origin))))
+            follow_pencils(gatherer, scratch, spread, vec3f_scale(material->translucency, gain),
                            &filtered);
     }
     if (filtered.count)

@@ -22,8 +22,8 @@ enum { ENOUGH_HITS = 8 };
 // A patch follows its neighbour if it would otherwise be darker by this many bytes.
 #define LEAST_STEP 1.5f
 
-// The last rays serve a patch that needs no more than the first of these. The second is half the
-// length of the rays' sequence.
+// The last rays serve a patch that needs no more than the first of these. The second is as many
+// as their lattice was chosen for.
 enum { FEW_SKY_RAYS = 512, MOST_SKY_RAYS = 1 << 15 };
 
 typedef struct {
@@ -113,9 +113,9 @@ static void seek_opening(const Radiosity *radiosity, Worker *worker, Indoors *in
          (float)indoors->rays < wanted && indoors->hits < ENOUGH_HITS && first < MOST_SKY_RAYS;
          first *= 2)
         for (int i = 0; i < indoors->count; i++) {
-            const RayBatch cast = {indoors->at[i].patch, first, first};
+            const RayBatch cast = {indoors->at[i].patch, first, 2 * first};
             indoors->hits += cast_to_sky(radiosity, worker, cast, &unused);
-            indoors->rays += cast.count;
+            indoors->rays += first;
         }
 }
 
@@ -139,9 +139,7 @@ static int measure_sky(const OpeningSearch *search, Worker *worker, const Indoor
     const float needed = sky_rays_needed(radiosity, indoor, share);
     if (needed <= FEW_SKY_RAYS)
         return 0;
-    int rays = FEW_SKY_RAYS / 8;
-    while (rays < MOST_SKY_RAYS && (float)rays * RAYS_SHORT < needed * indoor->cells)
-        rays *= 2;
+    const int rays = max_int(rays_rounded(needed * indoor->cells, MOST_SKY_RAYS), FEW_SKY_RAYS / 8);
     StyleSum sum;
     sum_clear(&sum);
     const int hits = cast_to_sky(radiosity, worker, (RayBatch){indoor->patch, 0, rays}, &sum);

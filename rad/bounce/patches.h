@@ -172,15 +172,22 @@ typedef struct {
     Vec3f sky_directions; // their sum
 } Transfers;
 
-// Some of a patch's rays. Each run of a power of two, from a multiple of it, is evenly spread. A
-// batch is such a run, or more than half of one.
+// The rays that take a patch from those that it has had to a greater total, evenly spread. Both
+// are powers of two, unless it has had none.
 typedef struct {
     int patch;
-    int first, count;
+    int had, total;
 } RayBatch;
 
 // Counts of rays are powers of two. One that falls short by less than this is not doubled.
 #define RAYS_SHORT 1.2f
+
+static inline int rays_rounded(float rays, int most) {
+    int count = 1;
+    while (count < most && (float)count * RAYS_SHORT < rays)
+        count *= 2;
+    return count;
+}
 
 // Directions about the normal come from a table, a third of a degree apart.
 enum { TURN_STEPS = 1024 };

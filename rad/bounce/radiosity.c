@@ -3,11 +3,8 @@
 // it tell how noisy it would be, and the patch casts as many more as keep that out of sight.
 #include "rad/bounce/patches.h"
 
-// The first rays from a patch, by default and under -everyray.
-enum { FIRST_RAYS = 32, EVERY_RAY_FIRST = 256 };
-
-// A patch of less than this, in square reaches, casts half as many. It is a fifth of a whole cell.
-#define SMALL_PATCH 0.125f
+// The first rays from a patch: the least, those from a whole cell, and those under -everyray.
+enum { LEAST_RAYS = 8, FIRST_RAYS = 32, EVERY_RAY_FIRST = 256 };
 
 // Bouncing stops early once no patch would change by this many bytes.
 #define SETTLED 0.15f
@@ -20,6 +17,10 @@ enum { MOST_RAYS = 2048 };
 #define TOLERANCE 0.5f
 #define EXTRA_TOLERANCE 0.3f
 #define FAST_TOLERANCE 1.5f
+
+// A lattice needs this share of the rays that the power law in rays_needed says. It was tuned to
+// leave the mean difference from -everyray at half a byte.
+#define LATTICE_GAIN 0.55f
 
 // A face much smaller than this, in square reaches, may be noisier: it covers little of the screen.
 #define SMALL_AREA 0.08f
@@ -80,8 +81,7 @@ static void light_patches(Radiosity *radiosity, const LightSet *set) {
 static int first_rays(const Radiosity *radiosity, const Patch *patch) {
     if (radiosity->scene->options.every_ray)
         return EVERY_RAY_FIRST;
-    const bool is_small = patch->area <= SMALL_PATCH * patch->whole_reach * patch->whole_reach;
-    return is_small ? FIRST_RAYS / 2 : FIRST_RAYS;
+    return max_int(rays_rounded(FIRST_RAYS * sqrtf(patch_cells(patch)), FIRST_RAYS), LEAST_RAYS);
 }
 
 static void cast_batch(void *context, int index, Worker *worker) {
@@ -92,7 +92,7 @@ static void cast_batch(void *context, int index, Worker *worker) {
         const RayBatch cast = {patch, 0, first_rays(radiosity, &radiosity->patches->at[patch])};
         radiosity->transfers[patch] =
             transfers_trace(radiosity->gatherer, &worker->arena, &worker->scratch, cast);
-        radiosity->rays[index] += cast.count;
+        radiosity->rays[index] += cast.total;
     }
 }
 
@@ -265,11 +265,10 @@ static int rays_needed(const Radiosity *radiosity, int index, float least_varian
     // faster than the square root: about as the power 2/3.
     const float area =
         total * total / spread + SMALL_AREA * patch->whole_reach * patch->whole_reach;
-    const float rays = excess * sqrtf(excess) * patch->area / area;
-    int count = 1;
-    while (count < MOST_RAYS && (float)count * RAYS_SHORT < rays)
-        count *= 2;
-    return count;
+    // On an enlarged texture, patches are few and their blotches large.
+    const float width = max_float(patch->whole_reach / (KERNEL_REACH * (float)options->chop), 1);
+    return rays_rounded(LATTICE_GAIN * width * excess * sqrtf(excess) * patch->area / area,
+                        MOST_RAYS);
 }
 
 static void finish_patch(const Radiosity *radiosity, int patch, const Transfers *more) {
@@ -298,12 +297,12 @@ static void refine_batch(void *context, int index, Worker *worker) {
     const float variance = SHARED_VARIANCE * mean_variance(radiosity, batch);
     for (int i = 0; i < batch.count; i++) {
         const int patch = batch.at[i], cast = radiosity->transfers[patch].rays;
-        const int count = rays_needed(radiosity, patch, variance) - cast;
+        const int total = rays_needed(radiosity, patch, variance);
         const ArenaMark mark = arena_mark(&worker->arena);
         const Transfers more =
-            count > 0 ? transfers_trace(radiosity->gatherer, &worker->arena, &worker->scratch,
-                                        (RayBatch){patch, cast, count})
-                      : (Transfers){0};
+            total > cast ? transfers_trace(radiosity->gatherer, &worker->arena, &worker->scratch,
+                                           (RayBatch){patch, cast, total})
+                         : (Transfers){0};
         finish_patch(radiosity, patch, &more);
         arena_release(&worker->arena, mark);
         radiosity->rays[index] += more.rays;
