@@ -350,6 +350,18 @@ static bool may_hold_slope(const Node *node, int signs) {
 
 static void find_slopes(const GuardedFace *surface, int signs, const Node *node,
                         const TreeTurn *before) {
+    // A plane that is clear of all the places cannot bound them.
+    while (node->axis != OBLIQUE) {
+        const HeightRange heights = face_heights(surface, node);
+        if (heights.low > OVERRUN + 2 * TRACE_EPSILON)
+            node = node->children[0];
+        else if (heights.high < -OVERRUN - 2 * TRACE_EPSILON)
+            node = node->children[1];
+        else
+            break;
+        if (!may_hold_slope(node, signs))
+            return;
+    }
     const double cosine = cosine_to(surface, node, 0);
     const double reach = 2 * TRACE_EPSILON + OVERRUN * sqrt(max_double(0, 1 - cosine * cosine));
     const HeightRange heights = face_heights(surface, node);

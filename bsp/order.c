@@ -61,9 +61,8 @@ static int size_key(AtlasBlock block) {
 static int waste_at(Atlas atlas, AtlasBlock block, AtlasSpot spot) {
     const uint8_t *heights = atlas.pages[spot.page].heights;
     const int top = spot.y + block.height, end = spot.x + block.width, last = ATLAS_SIDE - 2;
-    int waste = 0;
-    for (int x = spot.x; x < end; x++)
-        waste += spot.y - heights[x];
+    int waste =
+        spot.y * block.width - atlas_columns(&atlas.pages[spot.page], spot.x, block.width).sum;
     if (spot.x > 0)
         waste += STEP_WASTE * ((heights[spot.x - 1] != top) - (heights[spot.x - 1] != spot.y));
     if (end <= last) {
@@ -100,20 +99,26 @@ static BlockPlace choose_face(const PagePacker *packer, WaitingFace *faces, int 
             chosen = i;
         }
     }
-    const WaitingFace face = faces[chosen];
-    memmove(faces + 1, faces, (size_t)chosen * sizeof *faces);
-    faces[0] = face;
+    for (; chosen; chosen--) {
+        const WaitingFace face = faces[chosen];
+        faces[chosen] = faces[chosen - 1];
+        faces[chosen - 1] = face;
+    }
     return best;
 }
 
-// The waste for each luxel placed if this node came next. The pages are left as they were.
-static double try_node(const PagePacker *packer, const WaitingNode *node) {
+// The waste for each luxel placed if this node came next, or infinity once it seems unable to beat
+// `least`. The pages are left as they were.
+static double try_node(const PagePacker *packer, const WaitingNode *node, double least) {
     const Atlas atlas = packer->atlas;
     const int count = min_int(node->count, MOST_TRIED);
     WaitingFace faces[MOST_TRIED];
     memcpy(faces, node->faces, (size_t)count * sizeof *faces);
     AtlasPage saved[MOST_TRIED];
-    int pages[MOST_TRIED], changes = 0, waste = 0, area = 1;
+    int pages[MOST_TRIED], changes = 0, waste = 0, area = 1, whole = 1;
+    for (int i = 0; i < count; i++)
+        whole += area_of(faces[i].block);
+    bool is_hopeless = false;
     for (int i = 0; i < count; i++) {
         const BlockPlace place =
             choose_face(packer, faces + i, min_int(count - i, packer->effort.on_trial), !i);
@@ -121,7 +126,8 @@ static double try_node(const PagePacker *packer, const WaitingNode *node) {
             break;
         waste += place.waste;
         area += area_of(faces[i].block);
-        if (i + 1 == count)
+        is_hopeless = i + 1 < count && waste > least * whole;
+        if (i + 1 == count || is_hopeless)
             break;
         saved[changes] = atlas.pages[place.spot.page];
         pages[changes++] = place.spot.page;
@@ -129,7 +135,15 @@ static double try_node(const PagePacker *packer, const WaitingNode *node) {
     }
     while (changes--)
         atlas.pages[pages[changes]] = saved[changes];
-    return (double)waste / area;
+    return is_hopeless ? INFINITY : (double)waste / area;
+}
+
+static bool nodes_are_alike(const WaitingNode *a, const WaitingNode *b) {
+    int i = 0;
+    while (i < a->count && a->count == b->count &&
+           size_key(a->faces[i].block) == size_key(b->faces[i].block))
+        i++;
+    return i == a->count;
 }
 
 // Moves the best of the nodes to the front, orders its faces, and puts them in the pages.
@@ -137,8 +151,11 @@ static void pack_next(const PagePacker *packer, WaitingNode *nodes, int count) {
     int chosen = 0;
     double least = INFINITY;
     const int reach = min_int(count, packer->effort.nodes);
-    for (int i = 0; reach > 1 && i < reach; i += 1 + i / packer->effort.spread) {
-        const double waste = try_node(packer, &nodes[i]);
+    for (int i = 0, last = 0; reach > 1 && i < reach; i += 1 + i / packer->effort.spread) {
+        if (i && nodes_are_alike(&nodes[i], &nodes[last]))
+            continue;
+        last = i;
+        const double waste = try_node(packer, &nodes[i], least);
         if (waste < least) {
             least = waste;
             chosen = i;

@@ -25,26 +25,27 @@ void regions_unite(Node *a, Node *b) {
         region_leader(a, kind)->leaders[kind] = region_leader(b, kind);
 }
 
-static bool is_sealed(const Node *node) {
-    return node->sample && contents_seal(node->sample->contents);
+// A node has the contents of its sample, and counts as empty if it has none.
+static bool is_one_region(const Node *front, const Node *back) {
+    if (!front->sample || !back->sample)
+        return false;
+    const RegionKind kind = shared_kind(front, back);
+    return region_leader(front->sample, kind) == region_leader(back->sample, kind);
 }
 
 // Whether a portal between two subtrees would join nothing new.
 static bool is_settled(const Node *front, const Node *back) {
-    if (is_sealed(front) || is_sealed(back))
-        return true;
-    if (!front->sample || !back->sample)
-        return false;
-    const RegionKind kind = shared_kind(front->sample, back->sample);
-    return region_leader(front->sample, kind) == region_leader(back->sample, kind);
+    return contents_seal(front->contents) || contents_seal(back->contents) ||
+           is_one_region(front, back);
 }
 
 static void take_sample(Node *node) {
     const Node *front = node->children[0], *back = node->children[1];
-    if (front->sample && back->sample && is_settled(front, back))
-        node->sample = contents_show_faces(front->sample->contents) || is_sealed(back)
-                           ? front->sample
-                           : back->sample;
+    const Node *finer =
+        contents_show_faces(front->contents) || contents_seal(back->contents) ? front : back;
+    const bool has_sample = front->sample && back->sample && is_settled(front, back);
+    node->sample = has_sample ? finer->sample : NULL;
+    node->contents = has_sample ? finer->contents : EMPTY_LEAF;
 }
 
 // A part of a section. Most are rectangles across an axis, which take no arithmetic to cut.
@@ -88,42 +89,55 @@ static void cut_opening(const RegionSearch *search, const Node *node, Opening *o
                 &opening->winding);
 }
 
-// Joins the leaves of two subtrees that touch within an opening, which is used up.
-static void connect(const RegionSearch *search, Node *front, Node *back, Opening *opening) {
-    Node *ends[2] = {front, back};
-    while (!is_settled(ends[0], ends[1])) {
-        // A subtree of several regions goes first, as no search can end in one.
-        const int end = node_is_leaf(ends[0]) || (ends[0]->sample && !ends[1]->sample);
-        Node *node = ends[end];
-        if (node_is_leaf(node)) {
-            regions_unite(ends[0], ends[1]);
-            return;
+// Joins the leaves of two subtrees that touch within an opening, which is used up. `way` is 1 if
+// `near` is the one before the section, and -1 if `far` is. Neither is sealed.
+static void connect(const RegionSearch *search, Node *near, Node *far, double way,
+                    Opening *opening) {
+    while (!is_one_region(near, far)) {
+        if (node_is_leaf(near)) {
+            if (node_is_leaf(far)) {
+                regions_unite(near, far);
+                return;
+            }
+            Node *other = far;
+            far = near;
+            near = other;
+            way = -way;
         }
-        const Side side = heights_side(heights_above(node, opening), PORTAL_EPSILON);
-        int child = side != SIDE_FRONT;
-        if (side == SIDE_ON)
-            child = (vec3_dot(node->plane.normal, search->node->plane.normal) < 0) != end;
-        if (side == SIDE_BOTH) {
+        const HeightRange heights = heights_above(near, opening);
+        Node *front = near->children[0], *back = near->children[1];
+        if (heights.high <= PORTAL_EPSILON) {
+            const bool leans_forward =
+                heights.low >= -PORTAL_EPSILON &&
+                way * vec3_dot(near->plane.normal, search->node->plane.normal) >= 0;
+            near = leans_forward ? front : back;
+        } else if (heights.low >= -PORTAL_EPSILON) {
+            near = front;
+        } else {
             Opening before;
-            cut_opening(search, node, opening, &before);
-            ends[end] = node->children[0];
-            connect(search, ends[0], ends[1], &before);
+            cut_opening(search, near, opening, &before);
+            if (!contents_seal(front->contents))
+                connect(search, front, far, way, &before);
+            near = back;
         }
-        ends[end] = node->children[child];
+        if (contents_seal(near->contents))
+            return;
     }
 }
 
 void regions_join(Arena *scratch, Node *node, const Cell *front, const Plane *plane) {
-    node->sample = NULL;
     if (!is_settled(node->children[0], node->children[1])) {
         const ArenaMark mark = arena_mark(scratch);
+        const int k =
+            vec3_dot(plane->normal, node->plane.normal) > 0; // a brush's side: less is open
         Opening section = {.box = front->bounds};
         if (front->is_box)
             section.box.mins.v[node->axis] = section.box.maxs.v[node->axis] = node->plane.dist;
         else
             section.winding = cell_section(scratch, front, plane);
         if (front->is_box || section.winding.count)
-            connect(&(RegionSearch){scratch, node}, node->children[0], node->children[1], &section);
+            connect(&(RegionSearch){scratch, node}, node->children[k], node->children[!k],
+                    k ? -1 : 1, &section);
         arena_release(scratch, mark);
     }
     take_sample(node);

@@ -18,6 +18,8 @@ enum {
     FORK_LIMIT = 200, // with fewer, a subtree is not worth a task
 };
 
+enum { ALL_BOX_SIDES = 63 };
+
 // A grown brush: its box, less what lies before its oblique sides.
 typedef struct {
     Box box;
@@ -155,7 +157,7 @@ typedef struct {
 } SolidBuilder;
 
 static Node *build_subtree(const SolidBuilder *self, const Cell *cell, GrownBrushes brushes,
-                           CellCover cover);
+                           const CellCover *inherited);
 
 // A node over the subtrees of a split cell, or one leaf if they are leaves that hold the same.
 static Node *join(const SolidBuilder *self, const Plane *plane, const Cell parts[2], Node *front,
@@ -195,7 +197,7 @@ typedef struct {
     const SolidBuilder *parent;
     Cell parts[2];
     GrownBrushes brushes;
-    CellCover cover;
+    const CellCover *cover;
     Node *children[2];
 } CellHalving;
 
@@ -208,7 +210,7 @@ static void build_half(void *context, int index, Worker *worker) {
 }
 
 static Node *halve(const SolidBuilder *self, const Cell *cell, Plane middle, GrownBrushes brushes,
-                   CellCover cover) {
+                   const CellCover *cover) {
     CellHalving halving = {.parent = self, .brushes = brushes, .cover = cover};
     cell_split(&self->worker->scratch, cell, &middle, halving.parts);
     if (brushes.count > FORK_LIMIT)
@@ -219,53 +221,57 @@ static Node *halve(const SolidBuilder *self, const Cell *cell, Plane middle, Gro
     return join(self, &middle, halving.parts, halving.children[0], halving.children[1]);
 }
 
-// Of some sides of a brush's box, the one that cuts off the largest share of the cell's box.
-static bool deepest_box_side(const GrownBrush *brush, const Cell *cell, unsigned sides,
-                             Plane *deepest) {
-    const Vec3 size = box_size(cell->bounds);
-    const Vec3 depths[2] = {vec3_sub(brush->box.mins, cell->bounds.mins),
-                            vec3_sub(cell->bounds.maxs, brush->box.maxs)};
-    for (int axis = 0; axis < 3; axis++)
-        sides &= ~(
-            (unsigned)((depths[0].v[axis] <= SOLID_SLACK) | (depths[1].v[axis] <= SOLID_SLACK) << 1)
-            << 2 * axis);
-    sides &= 63;
-    if (!sides)
-        return false;
-    int best = 0;
-    for (double most = 0; sides; sides &= sides - 1) {
-        const int which = lowest_bit(sides);
-        const double share = depths[which & 1].v[which >> 1] / size.v[which >> 1];
-        best += (share > most) * (which - best);
-        most = max_double(share, most);
+// Of some sides of a brush's box, the one that cuts off the largest share of the cell's box, or -1.
+static int deepest_box_side(const GrownBrush *brush, const Cell *cell, unsigned sides) {
+    double most = 0;
+    int deepest = -1;
+    for (int axis = 0; axis < 3; axis++) {
+        const double low = cell->bounds.mins.v[axis], high = cell->bounds.maxs.v[axis];
+        const double depths[2] = {brush->box.mins.v[axis] - low, high - brush->box.maxs.v[axis]};
+        for (int k = 0; k < 2; k++) {
+            const int which = 2 * axis + k, cuts = (sides >> which & 1) & (depths[k] > SOLID_SLACK);
+            const double share = cuts * depths[k] / (high - low);
+            deepest += (share > most) * (which - deepest);
+            most = max_double(share, most);
+        }
     }
-    const int axis = best >> 1, is_high = best & 1;
-    const double sign = 2 * is_high - 1,
-                 places[2] = {brush->box.mins.v[axis], brush->box.maxs.v[axis]};
-    *deepest = (Plane){.dist = sign * places[is_high]};
-    deepest->normal.v[axis] = sign;
-    return true;
+    return deepest;
 }
 
-// A brush's own axial sides come first, then its oblique ones, and then the rest of its box.
-static bool next_side(const GrownBrush *brush, const Cell *cell, int *obliques_done, Plane *side) {
-    if (!*obliques_done && deepest_box_side(brush, cell, brush->box_sides, side))
-        return true;
-    while (*obliques_done < brush->oblique_count) {
+// Finds a side of the brush that the cell reaches past, and returns which way the cell lies from
+// it, or SIDE_BACK if there is none. A brush's own axial sides come first, then its oblique ones,
+// and then the rest of its box.
+static Side next_side(const GrownBrush *brush, const Cell *cell, int *obliques_done, Plane *side) {
+    int which = *obliques_done ? -1 : deepest_box_side(brush, cell, brush->box_sides);
+    while (which < 0 && *obliques_done < brush->oblique_count) {
         *side = brush->obliques[(*obliques_done)++];
-        if (cell_side(cell, *side, SOLID_SLACK) & SIDE_FRONT)
-            return true;
+        const Side found = cell_side(cell, *side, SOLID_SLACK);
+        if (found & SIDE_FRONT)
+            return found;
     }
-    return deepest_box_side(brush, cell, ~brush->box_sides, side);
+    if (which < 0 && brush->box_sides != ALL_BOX_SIDES)
+        which = deepest_box_side(brush, cell, ~brush->box_sides);
+    if (which < 0)
+        return SIDE_BACK;
+    static const Vec3 normals[6] = {{{-1, 0, 0}}, {{1, 0, 0}},  {{0, -1, 0}},
+                                    {{0, 1, 0}},  {{0, 0, -1}}, {{0, 0, 1}}};
+    const int axis = which >> 1;
+    const double dists[2] = {-brush->box.mins.v[axis], brush->box.maxs.v[axis]};
+    const double lows[2] = {-cell->bounds.maxs.v[axis], cell->bounds.mins.v[axis]};
+    *side = (Plane){normals[which], dists[which & 1]};
+    return lows[which & 1] - side->dist < -SOLID_SLACK ? SIDE_BOTH : SIDE_FRONT;
 }
 
 // Cuts away what lies before each side of the brush, until it covers what is left.
 static Node *carve(const SolidBuilder *self, const Cell *cell, const GrownBrush *brush,
-                   int obliques_done, GrownBrushes others, CellCover cover) {
+                   int obliques_done, GrownBrushes others, const CellCover *cover) {
     Plane side;
-    if (!next_side(brush, cell, &obliques_done, &side))
-        return build_subtree(self, cell, others, covered_by(cover, brush));
-    if (cell_side(cell, side, SOLID_SLACK) != SIDE_BOTH)
+    const Side found = next_side(brush, cell, &obliques_done, &side);
+    if (found == SIDE_BACK) {
+        const CellCover covered = covered_by(*cover, brush);
+        return build_subtree(self, cell, others, &covered);
+    }
+    if (found == SIDE_FRONT)
         return build_subtree(self, cell, others, cover);
     Cell parts[2];
     cell_split(&self->worker->scratch, cell, &side, parts);
@@ -283,11 +289,9 @@ static const GrownBrush *take_largest(GrownBrushes *brushes, const Cell *cell) {
     double most = -1;
     for (int i = 0; i < brushes->count; i++) {
         const Vec3 size = box_size(box_intersection(brushes->at[i]->box, cell->bounds));
-        const double volume = size.x * size.y * size.z * (brushes->at[i]->structural ? 4 : 1);
-        if (volume > most) {
-            most = volume;
-            best = i;
-        }
+        const double volume = size.x * size.y * size.z * (1 + 3 * brushes->at[i]->structural);
+        best += (volume > most) * (i - best);
+        most = max_double(volume, most);
     }
     const GrownBrush *largest = brushes->at[best];
     brushes->at[best] = brushes->at[--brushes->count];
@@ -295,9 +299,10 @@ static const GrownBrush *take_largest(GrownBrushes *brushes, const Cell *cell) {
 }
 
 static Node *build_subtree(const SolidBuilder *self, const Cell *cell, GrownBrushes brushes,
-                           CellCover cover) {
+                           const CellCover *inherited) {
     Worker *worker = self->worker;
     const ArenaMark mark = arena_mark(&worker->scratch);
+    CellCover cover = *inherited;
     brushes = brushes_within(&worker->scratch, brushes, cell, &cover);
     Node *node;
     Plane middle;
@@ -306,10 +311,10 @@ static Node *build_subtree(const SolidBuilder *self, const Cell *cell, GrownBrus
                    ? self->solid_leaf
                    : region_leaf_new(node_arena(self->arenas, worker), cover.contents);
     } else if (brushes.count > CARVE_LIMIT && find_middle(cell, brushes, &middle)) {
-        node = halve(self, cell, middle, brushes, cover);
+        node = halve(self, cell, middle, brushes, &cover);
     } else {
         const GrownBrush *largest = take_largest(&brushes, cell);
-        node = carve(self, cell, largest, 0, brushes, cover);
+        node = carve(self, cell, largest, 0, brushes, &cover);
     }
     arena_release(&worker->scratch, mark);
     return node;
@@ -328,7 +333,7 @@ SolidTree solid_tree_build(Worker *worker, NodeArenas arenas, const CsgHull *hul
         brushes.at[i] = &grown[i];
         inner = box_union(inner, hull->brushes.at[i].bounds);
     }
-    for (int i = 0; i < hull->faces.count; i++)
+    for (int i = 0; i < hull->faces.count; i++) // a face may have no brush
         inner = box_union(inner, winding_bounds(hull->faces.at[i].winding));
     inner = box_padded(box_is_empty(inner) ? (Box){0} : inner, WALL_MARGIN);
 
@@ -336,7 +341,7 @@ SolidTree solid_tree_build(Worker *worker, NodeArenas arenas, const CsgHull *hul
     Arena *arena = node_arena(arenas, worker);
     const SolidBuilder self = {worker, arenas, region_leaf_new(arena, SOLID_LEAF),
                                rules.finds_regions};
-    Node *root = build_subtree(&self, &cell, brushes, (CellCover){EMPTY_LEAF, INT_MIN, INT_MIN});
+    Node *root = build_subtree(&self, &cell, brushes, &(CellCover){EMPTY_LEAF, INT_MIN, INT_MIN});
     Node *margin = root;
     while (!node_is_leaf(margin))
         margin = margin->children[plane_distance(margin->plane, box_padded(inner, -1).mins) < 0];

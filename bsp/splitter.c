@@ -85,42 +85,72 @@ static void keep_largest(Arena *scratch, SplitCandidates *candidates) {
     *candidates = kept;
 }
 
-static void count_sides(Arena *scratch, Simd simd, SplitCandidates candidates, SplitFaces faces) {
-    SplitCandidate **axial = NEW_RAW(scratch, SplitCandidate *, 2 * candidates.count);
-    SplitCandidate **oblique = axial + candidates.count;
-    int obliques = 0;
-    for (int i = 0; i < candidates.count; i++) {
-        axial[i - obliques] = oblique[obliques] = &candidates.at[i];
-        obliques += candidates.at[i].axis == OBLIQUE;
-    }
-    for (int i = 0, count = candidates.count - obliques; i < count; i += LANES)
-        SIMD_PICK(simd, count_axial)(faces, axial + i, min_int(count - i, LANES));
-    for (int i = 0; i < obliques; i += LANES)
-        SIMD_PICK(simd, count_oblique)(faces, oblique + i, min_int(obliques - i, LANES));
-}
-
 typedef struct {
     const SplitWeights *weights;
     Vec3 centre, size; // of the cell
     double area;       // of all candidates
 } CostScale;
 
-static double cost_of(const CostScale *scale, const SplitCandidate *candidate) {
-    const Plane plane = *candidate->plane;
-    const SideCounts sides = candidate->sides;
+// The part of a candidate's cost that goes with the root of the number of faces.
+static double shape_of(const CostScale *scale, const SplitCandidate *candidate) {
     const SplitWeights *weights = scale->weights;
-    const double total = sides.front + sides.back + 1, root = sqrt(total);
+    const Plane plane = *candidate->plane;
+    const double from_area = weights->area_used * candidate->area / scale->area;
+    if (weights == &for_size)
+        return from_area;
     const double length = vec3_dot(scale->size, vec3_abs(plane.normal)) + 1;
     const double off_centre = 2 * plane_distance(plane, scale->centre) / length;
-    const double shape = weights->area_used * candidate->area / scale->area +
-                         weights->off_centre * off_centre * off_centre +
-                         weights->across * length / (vec3_greatest(scale->size) + 1) +
-                         weights->oblique * (candidate->axis == OBLIQUE);
+    return from_area + weights->off_centre * off_centre * off_centre +
+           weights->across * length / (vec3_greatest(scale->size) + 1) +
+           weights->oblique * (candidate->axis == OBLIQUE);
+}
+
+static double cost_of(const CostScale *scale, const SplitCandidate *candidate) {
+    const SplitWeights *weights = scale->weights;
+    const SideCounts sides = candidate->sides;
+    const double total = sides.front + sides.back + 1, root = sqrt(total);
     // Balance counts for little in a small cell, and in a large one keeps the tree shallow.
     const double lopsided = (sides.front - sides.back) / total;
     const double balance = (0.1 * root + 0.01 * total) * lopsided * lopsided;
     return sides.cut - sqrt(candidate->count) + weights->each_used * candidate->count +
-           weights->one_sided * !min_int(sides.front, sides.back) + shape * root + balance;
+           weights->one_sided * !min_int(sides.front, sides.back) +
+           shape_of(scale, candidate) * root + balance;
+}
+
+// With more cuts than this, a candidate must cost more than `least`.
+static int most_cuts(const CostScale *scale, const SplitCandidate *candidate, int faces,
+                     double least) {
+    const double rest = scale->weights->each_used * candidate->count - sqrt(candidate->count) +
+                        min_double(0, shape_of(scale, candidate)) * sqrt(2 * faces + 1);
+    return (int)clamp_double(least - rest + 0.01, 0, faces);
+}
+
+typedef struct {
+    const SplitCandidate *best;
+    double least;
+    bool is_chain; // there are many faces, and no candidate so far divides them
+} SplitterSearch;
+
+// All the candidates are axial, or all oblique.
+static void weigh(SplitterSearch *search, Simd simd, const CostScale *scale, SplitFaces faces,
+                  SplitCandidate *const *candidates, int count) {
+    const bool is_bounded = search->best && !search->is_chain && faces.count > 32;
+    for (int i = 0; i < count; i++)
+        candidates[i]->most_cuts =
+            is_bounded ? most_cuts(scale, candidates[i], faces.count, search->least) : faces.count;
+    (candidates[0]->axis == OBLIQUE ? SIMD_PICK(simd, count_oblique)
+                                    : SIMD_PICK(simd, count_axial))(faces, candidates, count);
+    for (int i = 0; i < count; i++) {
+        const SplitCandidate *candidate = candidates[i];
+        if (candidate->sides.cut > candidate->most_cuts)
+            continue;
+        const double cost = cost_of(scale, candidate);
+        search->is_chain &= !divides(candidate->sides, faces.count);
+        if (cost < search->least || (cost == search->least && candidate < search->best)) {
+            search->best = candidate;
+            search->least = cost;
+        }
+    }
 }
 
 // Across the middle of the longest axis of the faces' bounds, on the grid.
@@ -138,24 +168,26 @@ static Splitter splitter_of(const SplitterRules *rules, int number) {
 
 static Splitter cheapest(Arena *scratch, const SplitterRules *rules, const CostScale *scale,
                          SplitCandidates candidates, SplitFaces faces) {
-    count_sides(scratch, rules->simd, candidates, faces);
-    int best = candidates.at[0].number;
-    double least = 1e30;
-    bool is_chain = faces.count > LONGEST_CHAIN;
+    SplitCandidate **axial = NEW_RAW(scratch, SplitCandidate *, 2 * candidates.count);
+    SplitCandidate **oblique = axial + candidates.count;
+    int obliques = 0;
     for (int i = 0; i < candidates.count; i++) {
-        const double cost = cost_of(scale, &candidates.at[i]);
-        is_chain &= !divides(candidates.at[i].sides, faces.count);
-        best += (cost < least) * (candidates.at[i].number - best);
-        least = min_double(cost, least);
+        axial[i - obliques] = oblique[obliques] = &candidates.at[i];
+        obliques += candidates.at[i].axis == OBLIQUE;
     }
-    if (is_chain) {
+    SplitterSearch search = {NULL, INFINITY, faces.count > LONGEST_CHAIN};
+    for (int i = 0, count = candidates.count - obliques; i < count; i += LANES)
+        weigh(&search, rules->simd, scale, faces, axial + i, min_int(count - i, LANES));
+    for (int i = 0; i < obliques; i += LANES)
+        weigh(&search, rules->simd, scale, faces, oblique + i, min_int(obliques - i, LANES));
+    if (search.is_chain) {
         const Plane plane = halving(faces);
-        SplitCandidate middle = {&plane, -1, normal_axis(plane.normal)};
-        count_sides(scratch, rules->simd, (SplitCandidates){&middle, 1}, faces);
+        SplitCandidate middle = {&plane, -1, normal_axis(plane.normal), .most_cuts = faces.count};
+        SIMD_PICK(rules->simd, count_axial)(faces, &(SplitCandidate *){&middle}, 1);
         if (divides(middle.sides, faces.count))
             return (Splitter){plane, -1};
     }
-    return splitter_of(rules, best);
+    return splitter_of(rules, search.best->number);
 }
 
 // A slope is neither level nor upright.

@@ -21,6 +21,7 @@ typedef struct {
     int axis;   // or OBLIQUE
     int count;
     float area;
+    int most_cuts; // that it could make and still be the cheapest
     SideCounts sides;
 } SplitCandidate;
 
@@ -33,7 +34,8 @@ static inline bool divides(SideCounts sides, int count) {
     return max_int(sides.front, sides.back) < count - count / 8;
 }
 
-// These set the sides of up to LANES candidates. There is at least one face.
+// These set the sides of up to LANES candidates. There is at least one face. They may stop short
+// once all have passed their `most_cuts`.
 SIMD_DECLARE(void, count_axial, (SplitFaces faces, SplitCandidate *const *candidates, int count));
 SIMD_DECLARE(void, count_oblique, (SplitFaces faces, SplitCandidate *const *candidates, int count));
 

@@ -23,18 +23,25 @@ AtlasBlock atlas_block(const Game *game, const Bsp *bsp, const BspFace *face) {
                         min_int(extent.size[1], ATLAS_SIDE)};
 }
 
+static void raise_to(uint8_t *restrict rests, const uint8_t *restrict others) {
+    for (int x = 0; x < ATLAS_SIDE; x++)
+        rests[x] = rests[x] > others[x] ? rests[x] : others[x];
+}
+
 // The height at which a block would rest at each column is the greatest of the `width` from there.
-// That is found for all columns at once, by doubling the reach, in loops that compilers vectorise.
+// That is found for all columns at once, first for four columns, in loops that compilers
+// vectorise.
 static void seek_lowest(AtlasPage *page, int width) {
-    uint8_t rests[2 * ATLAS_SIDE];
-    memcpy(rests, page->heights, ATLAS_SIDE);
-    memset(rests + ATLAS_SIDE - 1, UINT8_MAX, ATLAS_SIDE / 2 + 1);
-    for (int reach = 1; reach < width; reach *= 2) {
-        uint8_t further[ATLAS_SIDE];
-        memcpy(further, rests + min_int(reach, width - reach), ATLAS_SIDE);
-        for (int x = 0; x < ATLAS_SIDE; x++)
-            rests[x] = rests[x] > further[x] ? rests[x] : further[x];
-    }
+    uint8_t parts[2 * ATLAS_SIDE], rests[ATLAS_SIDE];
+    const int part = min_int(width, 4);
+    memcpy(parts, page->heights, ATLAS_SIDE);
+    memset(parts + ATLAS_SIDE, UINT8_MAX, ATLAS_SIDE);
+    for (int x = 1; x < part; x++)
+        raise_to(parts, page->heights + x);
+    memset(parts + ATLAS_SIDE - part, UINT8_MAX, 4);
+    memcpy(rests, parts + width - part, ATLAS_SIDE);
+    for (int x = 0; x < width - part; x += part)
+        raise_to(rests, parts + x);
     uint8_t lowest = UINT8_MAX;
     for (int x = 0; x < ATLAS_SIDE; x++)
         lowest = rests[x] < lowest ? rests[x] : lowest;
@@ -44,11 +51,7 @@ static void seek_lowest(AtlasPage *page, int width) {
 }
 
 static bool lowest_is_covered(const AtlasPage *page, int width) {
-    const uint8_t *heights = page->heights + page->lowest[width].x;
-    for (int x = 0; x < width; x++)
-        if (heights[x] > page->lowest[width].y)
-            return true;
-    return false;
+    return atlas_columns(page, page->lowest[width].x, width).highest > page->lowest[width].y;
 }
 
 AtlasSpot atlas_find(Atlas atlas, AtlasBlock block, int first_page) {

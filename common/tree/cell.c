@@ -56,18 +56,20 @@ static int share_out(const Cell *cell, const SortedCorner *sorted, CellHalf halv
                      CellEdge *crossings) {
     for (int i = 0; i < cell->corner_count; i++)
         halves[sorted[i].behind].corners[sorted[i].number] = cell->corners[i];
-    int count = 0;
+    int count = 0, front_count = 0, back_count = 0;
     for (int i = 0; i < cell->edge_count; i++) {
         const CellEdge *edge = &cell->edges[i];
         const SortedCorner *start = &sorted[edge->ends[0]], *end = &sorted[edge->ends[1]];
         const int is_cut = start->behind ^ end->behind;
-        CellHalf *half = &halves[start->behind];
-        half->edges[half->edge_count] =
+        halves[0].edges[front_count] = halves[1].edges[back_count] =
             (CellEdge){{start->number, end->number}, {edge->sides[0], edge->sides[1]}};
-        half->edge_count += 1 - is_cut;
+        front_count += 1 - (start->behind | end->behind);
+        back_count += start->behind & end->behind;
         crossings[count].ends[0] = 2 * i + start->behind;
         count += is_cut;
     }
+    halves[0].edge_count = front_count;
+    halves[1].edge_count = back_count;
     for (int i = 0; i < count; i++) {
         const CellEdge *edge = &cell->edges[crossings[i].ends[0] >> 1];
         const int turned = crossings[i].ends[0] & 1;
