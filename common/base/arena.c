@@ -1,14 +1,11 @@
 #include "common/base/arena.h"
 
-#include "common/sys/compiler.h"
-
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    ALIGNMENT = _Alignof(max_align_t),
     FIRST_BLOCK_SIZE = 32 << 10, // so that an arena used for little costs little
     BLOCK_SIZE = 512 << 10,
     // From here on an allocation has a block to itself, and grows in place rather than leaving
@@ -40,7 +37,7 @@ static bool is_large(size_t size) {
 }
 
 static size_t rounded(size_t size) {
-    return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    return (size + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT * ARENA_ALIGNMENT;
 }
 
 static ArenaBlock *checked_block(ArenaBlock *block, size_t size) {
@@ -80,19 +77,20 @@ static void add_block(Arena *arena, size_t needed) {
     }
     block->next = arena->blocks;
     arena->blocks = block;
-    arena->used = 0;
+    arena->next = block->data;
+    arena->left = block->size;
 }
 
 static void *alloc_small(Arena *arena, size_t size) {
     size = rounded(size);
-    if (!arena->blocks || arena->blocks->size - arena->used < size)
+    if (!arena->blocks || arena->left < size)
         add_block(arena, size);
-    void *memory = arena->blocks->data + arena->used;
-    arena->used += size;
-    return memory;
+    arena->left -= size;
+    arena->next += size;
+    return arena->next - size;
 }
 
-void *arena_alloc_raw(Arena *arena, size_t count, size_t size) {
+void *arena_alloc_any(Arena *arena, size_t count, size_t size) {
     const size_t total = checked_product(count, size);
     return is_large(total) ? alloc_large(arena, total, false) : alloc_small(arena, total);
 }
@@ -118,12 +116,8 @@ void *arena_grow(Arena *arena, void *old, size_t old_size, size_t new_size) {
     return link_large(arena, checked_block(realloc(block, total), new_size));
 }
 
-ArenaMark arena_mark(const Arena *arena) {
-    return (ArenaMark){arena->blocks, arena->used, arena->large_count};
-}
-
-void arena_release(Arena *arena, ArenaMark mark) {
-    while (arena->large && arena->large_count > mark.large_count) {
+void arena_release_blocks(Arena *arena, const ArenaBlock *newest, size_t large_count) {
+    while (arena->large && arena->large_count > large_count) {
         ArenaBlock *block = arena->large;
         arena->large = block->next;
         arena->large_count--;
@@ -131,13 +125,12 @@ void arena_release(Arena *arena, ArenaMark mark) {
     }
     if (arena->large)
         arena->large->previous = NULL;
-    while (arena->blocks && arena->blocks != mark.blocks) {
+    while (arena->blocks && arena->blocks != newest) {
         ArenaBlock *block = arena->blocks;
         arena->blocks = block->next;
         block->next = arena->spare;
         arena->spare = block;
     }
-    arena->used = mark.used;
 }
 
 void arena_reserve(Arena *arena) {

@@ -2,6 +2,8 @@
 // program, so callers neither free nor check.
 #pragma once
 
+#include "common/sys/compiler.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -9,23 +11,37 @@ typedef struct ArenaBlock ArenaBlock;
 
 // A zeroed Arena is empty and ready. It belongs to one thread at a time.
 typedef struct {
-    ArenaBlock *blocks; // shared by small allocations, newest first
-    ArenaBlock *spare;  // released, kept for reuse
-    ArenaBlock *large;  // one allocation each, newest first
-    size_t used;        // bytes taken from the newest shared block
+    ArenaBlock *blocks;  // shared by small allocations, newest first
+    ArenaBlock *spare;   // released, kept for reuse
+    ArenaBlock *large;   // one allocation each, newest first
+    unsigned char *next; // the free part of the newest shared block
+    size_t left;
     size_t large_count;
 } Arena;
 
 typedef struct {
     ArenaBlock *blocks;
-    size_t used;
+    unsigned char *next;
+    size_t left;
     size_t large_count;
 } ArenaMark;
 
 // Room for `count` items of `size` bytes, aligned for any scalar type and never null.
 void *arena_alloc(Arena *arena, size_t count, size_t size); // zeroed
-void *arena_alloc_raw(Arena *arena, size_t count, size_t size);
+void *arena_alloc_any(Arena *arena, size_t count, size_t size);
 void *arena_copy(Arena *arena, const void *items, size_t count, size_t size);
+
+enum { ARENA_ALIGNMENT = _Alignof(max_align_t) };
+
+// The same as arena_alloc_any, and quick for a few small items.
+static inline void *arena_alloc_raw(Arena *arena, size_t count, size_t size) {
+    const size_t total = (count * size + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT * ARENA_ALIGNMENT;
+    if (CHECKS_ADDRESSES || (count | size) >= 256 || total >= arena->left)
+        return arena_alloc_any(arena, count, size);
+    arena->left -= total;
+    arena->next += total;
+    return arena->next - total;
+}
 
 // Enlarges an allocation of this arena, or null, keeping its bytes. The old address dies.
 void *arena_grow(Arena *arena, void *old, size_t old_size, size_t new_size);
@@ -34,8 +50,19 @@ void *arena_grow(Arena *arena, void *old, size_t old_size, size_t new_size);
 void arena_reserve(Arena *arena);
 
 // Releasing a mark frees all that was allocated since, including arrays that have grown since.
-ArenaMark arena_mark(const Arena *arena);
-void arena_release(Arena *arena, ArenaMark mark);
+static inline ArenaMark arena_mark(const Arena *arena) {
+    return (ArenaMark){arena->blocks, arena->next, arena->left, arena->large_count};
+}
+
+void arena_release_blocks(Arena *arena, const ArenaBlock *newest, size_t large_count);
+
+static inline void arena_release(Arena *arena, ArenaMark mark) {
+    if (arena->blocks != mark.blocks || arena->large_count > mark.large_count)
+        arena_release_blocks(arena, mark.blocks, mark.large_count);
+    arena->next = mark.next;
+    arena->left = mark.left;
+}
+
 void arena_free(Arena *arena);
 
 #define NEW(arena, Type, count) ((Type *)arena_alloc(arena, (size_t)(count), sizeof(Type)))
