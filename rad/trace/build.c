@@ -193,8 +193,10 @@ static void build_bvhs(Arena *arena, Arena *scratch, Worker *worker, Log *log, T
                     "with a wrong origin",
                     too_far, FURTHEST);
     tracer->has_sky = sky.count > 0;
-    tracer->nodes = bvh_build(arena, worker, conversion->bounds, all.at, all.count);
-    tracer->sky_nodes = bvh_build(arena, worker, conversion->bounds, sky.at, sky.count);
+    tracer->nodes =
+        SIMD_PICK(tracer->simd, bvh_build)(arena, worker, conversion->bounds, all.at, all.count);
+    tracer->sky_nodes =
+        SIMD_PICK(tracer->simd, bvh_build)(arena, worker, conversion->bounds, sky.at, sky.count);
 }
 
 static const Shuffle *make_packings(Arena *arena) {

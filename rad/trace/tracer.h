@@ -19,9 +19,9 @@ typedef struct {
     float children[BVH_WIDTH];
 } BvhNode;
 
-// Returns the nodes, with the root first, even of no items.
-const BvhNode *bvh_build(Arena *arena, Worker *worker, const Bounds *bounds, const int *items,
-                         int count);
+// bvh.simd.c: returns the nodes, with the root first, even of no items.
+SIMD_DECLARE(const BvhNode *, bvh_build,
+             (Arena * arena, Worker *worker, const Bounds *bounds, const int *items, int count));
 
 // Uncleared room in which no row of eight floats straddles two cache lines.
 static inline void *aligned_items(Arena *arena, int count, size_t size) {
