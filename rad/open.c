@@ -134,13 +134,24 @@ static Vec3 lift(const Scene *scene, int face, Vec3 point) {
     return vec3_step(point, scene->faces.at[face].plane.normal, scene->rules->samples.lift);
 }
 
-static void find_core(Arena *arena, const LitFace *face, OpenArea *area) {
-    Winding largest = area->is_clear ? face->winding : (Winding){0};
-    for (int i = 0; i < area->pieces.count && !area->is_clear; i++)
-        if (!i || winding_area(area->pieces.at[i]) > winding_area(largest))
-            largest = area->pieces.at[i];
-    area->core =
-        area->is_clear ? face->contour.edges : make_edges(arena, &face->contour, largest, 0);
+// Leaves out the slivers.
+static void keep_pieces(Arena *arena, LitFace *face, Windings found) {
+    OpenArea *area = &face->open;
+    Vec3f *centres = NEW_RAW(arena, Vec3f, found.count);
+    area->pieces.at = NEW_RAW(arena, Winding, found.count);
+    area->centres = centres;
+    Winding largest = {0};
+    double most = 0;
+    for (int i = 0; i < found.count; i++) {
+        const double size = winding_area(found.at[i]);
+        if (size <= LEAST_PIECE_AREA)
+            continue;
+        centres[area->pieces.count] = vec3_narrow(winding_centroid(found.at[i]));
+        area->pieces.at[area->pieces.count++] = winding_copy(arena, found.at[i]);
+        largest = size > most ? found.at[i] : largest;
+        most = max_double(size, most);
+    }
+    area->core = make_edges(arena, &face->contour, largest, 0);
     area->core_count = largest.count;
 }
 
@@ -161,19 +172,15 @@ static void find_open_area(void *context, int index, Worker *worker) {
     OpenParts parts = {&worker->scratch, scene};
     const bool is_touched = add_open_parts(&parts, job->trees[0], face, lifted);
     area->leaves = keep_ints(&worker->arena, parts.leaves);
-    area->blockers = keep_ints(&worker->arena, cut_blockers(parts.arena, job, face, &parts.open));
+    area->blockers = cut_blockers(parts.arena, job, face, &parts.open);
     area->is_clear = !is_touched && !area->blockers.count;
-
-    area->pieces.at = NEW_RAW(&worker->arena, Winding, parts.open.count);
-    for (int i = 0; i < parts.open.count; i++)
-        if (area->is_clear || winding_area(parts.open.at[i]) > LEAST_PIECE_AREA)
-            area->pieces.at[area->pieces.count++] = winding_copy(&worker->arena, parts.open.at[i]);
-    Vec3f *centres = NEW_RAW(&worker->arena, Vec3f, area->pieces.count);
-    for (int i = 0; i < area->pieces.count; i++)
-        centres[i] = vec3_narrow(area->is_clear ? lift(scene, index, face->centre)
-                                                : winding_centroid(area->pieces.at[i]));
-    area->centres = centres;
-    find_core(&worker->arena, face, area);
+    if (area->is_clear) {
+        area->core = face->contour.edges;
+        area->core_count = face->winding.count;
+    } else {
+        area->blockers = keep_ints(&worker->arena, area->blockers);
+        keep_pieces(&worker->arena, face, parts.open);
+    }
 }
 
 // A fence is solid, but what lies in it is seen, and so is lit. Its leaves are those solid ones,
@@ -252,6 +259,7 @@ bool face_lift(const Scene *scene, int face, Vec3 *point) {
     const bool open = face_is_open_at(scene, face, *point);
     *point = lift(scene, face, *point);
     if (!open && area->pieces.count)
-        *point = vec3_widen(SIMD_PICK(scene->run->simd, area_nearest)(area, vec3_narrow(*point)));
+        *point = vec3_widen(SIMD_PICK(scene->run->simd, area_nearest)(scene, &scene->faces.at[face],
+                                                                      vec3_narrow(*point)));
     return open || area->pieces.count;
 }

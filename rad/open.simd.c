@@ -48,22 +48,29 @@ static ALWAYS_INLINE V8 way_to_segment(V8 points, Vec3 from, Vec3 to) {
     return v8_add(start, v8_scale(v8_of(along), f8_clamp(shares, f8(0), f8(1))));
 }
 
-// Moves lifted points into an area that has a piece: to the nearest edge of one, and a little
-// towards its centre.
-static void move_into(const OpenArea *area, V8 *points) {
+// Moves lifted points into the open area of a face, which has room: to the nearest edge of a piece,
+// and a little towards its centre.
+static void move_into(const Scene *scene, const LitFace *face, V8 *points) {
+    const OpenArea *area = &face->open;
+    // A clear face is its own piece, but is not lifted.
+    const Vec3 lift =
+        vec3_scale(face->plane.normal, area->is_clear ? scene->rules->samples.lift : 0);
+    const Vec3f centre = vec3_narrow(vec3_add(face->centre, lift));
     V8 best = v8(0, 0, 0), centres = *points;
     F8 least = f8(INFINITY);
-    for (int i = 0; i < area->pieces.count; i++) {
-        const Winding piece = area->pieces.at[i];
+    for (int i = 0; i < (area->is_clear ? 1 : area->pieces.count); i++) {
+        const Winding piece = area->is_clear ? face->winding : area->pieces.at[i];
         const F8 before = least;
         for (int from = piece.count - 1, to = 0; to < piece.count; from = to++) {
-            const V8 way = way_to_segment(*points, piece.points[from], piece.points[to]);
+            const V8 way = way_to_segment(*points, vec3_add(piece.points[from], lift),
+                                          vec3_add(piece.points[to], lift));
             const F8 squares = v8_dot(way, way);
             const M8 is_best = f8_lt(squares, least);
             best = v8_select(is_best, way, best);
             least = f8_select(is_best, f8_mul(squares, f8(FIRST_BONUS)), least);
         }
-        centres = v8_select(f8_lt(least, before), v8_of(area->centres[i]), centres);
+        centres = v8_select(f8_lt(least, before), v8_of(area->is_clear ? centre : area->centres[i]),
+                            centres);
     }
     const V8 nearest = v8_add(*points, best), inwards = v8_sub(centres, nearest);
     const F8 shares = f8_min(f8_div(f8(area->inset), length_of(inwards)), f8(1));
@@ -87,7 +94,7 @@ static ALWAYS_INLINE Escape dig_out(const Scene *scene, const LitFace *face, V8 
     // Edge -1 stands for the face itself.
     for (int edge = -1; edge < face->winding.count; edge++) {
         const int index = edge < 0 ? face->index : face->neighbours[edge].face;
-        if (index < 0 || !scene->faces.at[index].open.pieces.count)
+        if (index < 0 || !area_has_room(&scene->faces.at[index].open))
             continue;
         M8 tried = m8_of_bits(lanes);
         if (edge >= 0)
@@ -98,7 +105,7 @@ static ALWAYS_INLINE Escape dig_out(const Scene *scene, const LitFace *face, V8 
             continue;
         const OpenArea *area = &scene->faces.at[index].open;
         V8 points = starts;
-        move_into(area, &points);
+        move_into(scene, &scene->faces.at[index], &points);
         const F8 distances = length_of(v8_sub(points, starts));
         const F8 margins =
             f8_select(f8_lt(f8((float)index), escape.faces), f8(EDGE_EPSILON), f8(-EDGE_EPSILON));
@@ -120,13 +127,13 @@ void SIMD_NAME(keep_in_open)(const Scene *scene, const LitFace *face, const LitF
     for (int first = 0; first < tile.points.count; first += 8) {
         V8 points = tile_points(&tile.points, first);
         unsigned buried = first_lanes(tile.points.count - first);
-        if (face->open.pieces.count)
+        if (area_has_room(&face->open))
             buried = find_buried(scene, &face->open, points, buried);
         if (!buried)
             continue;
         Escape escape = dig_out(scene, face, points, buried);
-        if (buried & ~escape.freed && home->open.pieces.count) {
-            move_into(&home->open, &points);
+        if (buried & ~escape.freed && area_has_room(&home->open)) {
+            move_into(scene, home, &points);
             escape =
                 (Escape){v8_select(m8_of_bits(escape.freed), escape.points, points),
                          f8_select(m8_of_bits(escape.freed), escape.faces, f8((float)home->index)),
@@ -150,9 +157,9 @@ bool SIMD_NAME(area_holds)(const Scene *scene, const OpenArea *area, Vec3f lifte
     return !find_buried(scene, area, v8_of(lifted), 1);
 }
 
-Vec3f SIMD_NAME(area_nearest)(const OpenArea *area, Vec3f lifted) {
+Vec3f SIMD_NAME(area_nearest)(const Scene *scene, const LitFace *face, Vec3f lifted) {
     V8 points = v8_of(lifted);
-    move_into(area, &points);
+    move_into(scene, face, &points);
     return v8_first(points);
 }
 

@@ -97,9 +97,9 @@ SIMD_DECLARE(void, keep_in_open,
               uint64_t samples));
 
 // The same in steps for one lifted point: whether it is clear of walls and blockers, and a point
-// near it that is. For the second, the area must have a piece.
+// near it that is. For the second, the area must have room.
 SIMD_DECLARE(bool, area_holds, (const Scene *scene, const OpenArea *area, Vec3f lifted));
-SIMD_DECLARE(Vec3f, area_nearest, (const OpenArea *area, Vec3f lifted));
+SIMD_DECLARE(Vec3f, area_nearest, (const Scene *scene, const LitFace *face, Vec3f lifted));
 
 SIMD_DECLARE(bool, ball_is_open, (const Scene *scene, Vec3f centre, float radius));
 

@@ -122,13 +122,17 @@ typedef struct {
 typedef struct {
     float inset;             // the rule's, in units; a narrow face's edges have less
     bool is_clear;           // no wall or blocker stands on any of it
-    Windings pieces;         // convex and lifted
+    Windings pieces;         // convex and lifted; listed only if it is not clear
     const Vec3f *centres;    // of those
-    const ContourEdge *core; // round the largest piece
+    const ContourEdge *core; // round the largest piece, or a clear face
     int core_count;
     Ints leaves;   // of the world, that its samples can lie in
     Ints blockers; // the models that stand on it
 } OpenArea;
+
+static inline bool area_has_room(const OpenArea *area) {
+    return area->core_count > 0;
+}
 
 // A face of the BSP. Edge i runs from corner i to corner i + 1.
 typedef struct {

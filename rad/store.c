@@ -274,7 +274,7 @@ Relighting store_compare(const Scene *scene, const Lightmap *lightmaps) {
         const LightChange change = change_of(scene, lightmaps, i);
         add_change(&result.whole, change);
         add_change(&result.textures[face->texture_index], change);
-        if (change.before > LIT_BYTE * change.luxels && face->open.pieces.count) {
+        if (change.before > LIT_BYTE * change.luxels && area_has_room(&face->open)) {
             result.lit += change.luxels;
             result.lost += change.after < DARK_SHARE * change.before ? change.luxels : 0;
         }

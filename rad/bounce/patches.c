@@ -210,7 +210,7 @@ static void cut_face(void *context, int index, Worker *worker) {
     Arena *scratch = &worker->scratch;
     const int count = grid_cell_count(grid);
     Windings *open = NEW(scratch, Windings, count);
-    for (int i = 0; i < face->open.pieces.count && !face->open.is_clear; i++) {
+    for (int i = 0; i < face->open.pieces.count; i++) {
         const GridPieces pieces = grid_cut(scratch, grid, face->open.pieces.at[i]);
         for (int k = 0; k < pieces.count; k++)
             ARRAY_PUSH(scratch, &open[pieces.at[k].cell], pieces.at[k].winding);
