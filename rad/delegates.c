@@ -35,12 +35,27 @@ typedef struct {
     const Light *lights;
 } EmitterOrder;
 
-// Leaves are numbered along the tree, so this order keeps together what no wall parts.
 static int compare_emitters(const void *a, const void *b, const void *context) {
     const EmitterOrder *by = context;
-    const Light *first = &by->lights[*(const int *)a], *second = &by->lights[*(const int *)b];
-    const int order = compare_manners(by->scene, first, second);
-    return order ? order : COMPARE(first->leaf, second->leaf);
+    return compare_manners(by->scene, &by->lights[*(const int *)a], &by->lights[*(const int *)b]);
+}
+
+// By manner, and then by leaf. Leaves are numbered along the tree, so this order keeps together
+// what no wall parts.
+static Ints order_emitters(Arena *arena, const Scene *scene, const LightSet *set) {
+    uint64_t *keys = NEW_RAW(arena, uint64_t, set->roots.count);
+    Ints order = {NEW_RAW(arena, int, set->roots.count)};
+    for (int i = 0; i < set->roots.count; i++) {
+        const Light *light = &set->lights.at[set->roots.at[i]];
+        if (light_can_delegate(scene, light))
+            keys[order.count++] = (uint64_t)(light->leaf - ALL_LEAVES) << 32 | (uint32_t)i;
+    }
+    sort_u64(arena, keys, order.count);
+    for (int i = 0; i < order.count; i++)
+        order.at[i] = set->roots.at[(uint32_t)keys[i]];
+    sort_stable(arena, order.at, order.count, sizeof(int), compare_emitters,
+                &(EmitterOrder){scene, set->lights.at});
+    return order;
 }
 
 // Of waits that are drawn like this, each divided by a rate, the shortest is any one's with a
@@ -74,12 +89,7 @@ bool light_can_delegate(const Scene *scene, const Light *light) {
 void delegates_prepare(Arena *arena, const Scene *scene, LightSet *set) {
     const Light *lights = set->lights.at;
     Arena scratch = {0};
-    Ints order = {0};
-    for (int i = 0; i < set->roots.count; i++)
-        if (light_can_delegate(scene, &lights[set->roots.at[i]]))
-            ARRAY_PUSH(&scratch, &order, set->roots.at[i]);
-    sort_stable(&scratch, order.at, order.count, sizeof(int), compare_emitters,
-                &(EmitterOrder){scene, lights});
+    const Ints order = order_emitters(&scratch, scene, set);
     EmitterBlock *block = NULL;
     for (int i = 0; i < order.count; i++) {
         if (!block || block->count == BLOCK_EMITTERS ||

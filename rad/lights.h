@@ -183,6 +183,7 @@ void lights_add_sky(const Scene *scene, LightSet *set, Light sun, const SkyLight
 // A convex polygon that shines as one, whatever the faces under it.
 typedef struct {
     int face; // one of its region's, which all share their plane, texture and material
+    int leaf; // see emitter_leaf; of its centre
     Winding winding;
     Vec3 centre;
     double area;
@@ -196,6 +197,15 @@ typedef struct {
     ARRAY(Surface) list;
     SurfaceRange *of_face; // those of each face's whole region
 } Surfaces;
+
+// An emitter shines from one unit above its point of a face.
+static inline Vec3f emitter_origin(const Scene *scene, int face, Vec3 point) {
+    return vec3f_add(vec3_narrow(point), vec3_narrow(scene->faces.at[face].plane.normal));
+}
+
+static inline int emitter_leaf(const Scene *scene, int face, Vec3 point) {
+    return bsp_leaf_at(&scene->bsp, 0, vec3_widen(emitter_origin(scene, face, point)));
+}
 
 // The surfaces of the wanted faces. Needs faces_smooth.
 Surfaces surfaces_find(Arena *arena, const Scene *scene, const bool *wanted);

@@ -19,6 +19,8 @@ enum { LONGEST_SURFACE = 240, STRIP = 224 };
 // The cells may miss the region's area by this share. Past it, the outline was not closed.
 #define AREA_TOLERANCE 0.02
 
+enum { REGIONS_A_TASK = 32 };
+
 // A part of a region's outline.
 typedef struct {
     Vec3 ends[2];
@@ -52,29 +54,39 @@ static bool continues(const Scene *scene, const LitFace *a, const LitFace *b) {
     return true;
 }
 
-// Numbers the faces of `start`'s region in `regions`, and lists them and its outline.
-static Ints flood_region(Arena *arena, const Scene *scene, int start, int *regions,
-                         Outline *outline) {
+// Numbers the faces of `start`'s region in `regions`, and lists them.
+static Ints flood_region(Arena *arena, const Scene *scene, int start, int *regions) {
     Ints faces = {0};
     ARRAY_PUSH(arena, &faces, start);
     regions[start] = start + 1;
     for (int i = 0; i < faces.count; i++) {
         const LitFace *face = &scene->faces.at[faces.at[i]];
-        const Vec3 *corners = face->winding.points;
         for (int edge = 0; edge < face->winding.count; edge++) {
             const int across = face->neighbours[edge].face;
-            const bool joins = across >= 0 && (!regions[across] || regions[across] == start + 1) &&
-                               continues(scene, face, &scene->faces.at[across]);
-            if (!joins) {
-                ARRAY_PUSH(arena, outline,
-                           (OutlineEdge){{corners[edge], corners[face_next(face, edge)]}});
-            } else if (!regions[across]) {
+            if (across >= 0 && !regions[across] &&
+                continues(scene, face, &scene->faces.at[across])) {
                 regions[across] = start + 1;
                 ARRAY_PUSH(arena, &faces, across);
             }
         }
     }
     return faces;
+}
+
+static Outline outline_of(Arena *arena, const Scene *scene, Ints faces, const int *regions) {
+    Outline outline = {0};
+    for (int i = 0; i < faces.count; i++) {
+        const LitFace *face = &scene->faces.at[faces.at[i]];
+        const Vec3 *corners = face->winding.points;
+        for (int edge = 0; edge < face->winding.count; edge++) {
+            const int across = face->neighbours[edge].face;
+            if (across < 0 || regions[across] != regions[face->index] ||
+                !continues(scene, face, &scene->faces.at[across]))
+                ARRAY_PUSH(arena, &outline,
+                           (OutlineEdge){{corners[edge], corners[face_next(face, edge)]}});
+        }
+    }
+    return outline;
 }
 
 static double edge_length(const OutlineEdge *edge) {
@@ -169,7 +181,7 @@ static void split_cell(RegionSplitter *splitter, Winding cell, Outline outline) 
         ARRAY_PUSH(splitter->scratch, &splitter->cells, cell);
 }
 
-static Windings convex_cells(Arena *scratch, const Scene *scene, Ints faces, Outline outline) {
+static Windings convex_cells(Arena *scratch, const Scene *scene, Ints faces, const int *regions) {
     Windings as_cut = {0};
     Box bounds = scene->faces.at[faces.at[0]].bounds;
     double area = 0;
@@ -184,6 +196,7 @@ static Windings convex_cells(Arena *scratch, const Scene *scene, Ints faces, Out
 
     const Plane plane = scene->faces.at[faces.at[0]].plane;
     const double reach = vec3_length(bounds.mins) + vec3_length(bounds.maxs);
+    const Outline outline = outline_of(scratch, scene, faces, regions);
     RegionSplitter splitter = {scratch};
     find_lines(&splitter, outline, plane.normal);
     split_cell(&splitter, winding_of_plane(scratch, plane, reach), outline);
@@ -217,31 +230,63 @@ static Windings cut_into_strips(Arena *scratch, Windings cells, const float axis
     return strips;
 }
 
-Surfaces surfaces_find(Arena *arena, const Scene *scene, const bool *wanted) {
-    Surfaces surfaces = {.of_face = NEW(arena, SurfaceRange, scene->faces.count)};
-    Arena scratch = {0};
-    int *regions = NEW(&scratch, int, scene->faces.count);
-    for (int start = 0; start < scene->faces.count; start++) {
-        if (!wanted[start] || regions[start])
-            continue;
-        const ArenaMark mark = arena_mark(&scratch);
-        Outline outline = {0};
-        const Ints faces = flood_region(&scratch, scene, start, regions, &outline);
-        Windings pieces = convex_cells(&scratch, scene, faces, outline);
-        for (int axis = 0; axis < 2 && scene->faces.at[start].has_lightmap; axis++)
-            pieces = cut_into_strips(&scratch, pieces, texinfo_of(scene, start)->axes[axis]);
+typedef struct {
+    Ints faces;
+    const Surface *surfaces;
+    int count;
+} Region;
 
-        const int first = surfaces.list.count;
-        for (int i = 0; i < pieces.count; i++) {
-            const Winding winding = winding_copy(arena, pieces.at[i]);
-            const double area = winding_area(winding);
-            if (area > LEAST_SURFACE_AREA)
-                ARRAY_PUSH(arena, &surfaces.list,
-                           (Surface){start, winding, winding_centroid(winding), area});
+typedef struct {
+    const Scene *scene;
+    int *numbers; // of each face's region, from 1; or 0
+    ARRAY(Region) regions;
+} RegionCutter;
+
+static void cut_region(const RegionCutter *cutter, Worker *worker, Region *region) {
+    const Scene *scene = cutter->scene;
+    const int face = region->faces.at[0];
+    Windings pieces = convex_cells(&worker->scratch, scene, region->faces, cutter->numbers);
+    for (int axis = 0; axis < 2 && scene->faces.at[face].has_lightmap; axis++)
+        pieces = cut_into_strips(&worker->scratch, pieces, texinfo_of(scene, face)->axes[axis]);
+    Surface *surfaces = NEW_RAW(&worker->arena, Surface, pieces.count);
+    for (int i = 0; i < pieces.count; i++) {
+        const Winding winding = winding_copy(&worker->arena, pieces.at[i]);
+        const double area = winding_area(winding);
+        if (area <= LEAST_SURFACE_AREA)
+            continue;
+        const Vec3 centre = winding_centroid(winding);
+        surfaces[region->count++] =
+            (Surface){face, emitter_leaf(scene, face, centre), winding, centre, area};
+    }
+    region->surfaces = surfaces;
+}
+
+static void cut_regions(void *context, int index, Worker *worker) {
+    const RegionCutter *cutter = context;
+    const int end = min_int((index + 1) * REGIONS_A_TASK, cutter->regions.count);
+    for (int i = index * REGIONS_A_TASK; i < end; i++)
+        cut_region(cutter, worker, &cutter->regions.at[i]);
+}
+
+Surfaces surfaces_find(Arena *arena, const Scene *scene, const bool *wanted) {
+    Arena scratch = {0};
+    RegionCutter cutter = {scene, NEW(&scratch, int, scene->faces.count)};
+    for (int start = 0; start < scene->faces.count; start++)
+        if (wanted[start] && !cutter.numbers[start]) {
+            const Region region = {flood_region(&scratch, scene, start, cutter.numbers)};
+            ARRAY_PUSH(&scratch, &cutter.regions, region);
         }
-        for (int i = 0; i < faces.count; i++)
-            surfaces.of_face[faces.at[i]] = (SurfaceRange){first, surfaces.list.count - first};
-        arena_release(&scratch, mark);
+    parallel_for(scene->run->worker, pieces_of(cutter.regions.count, REGIONS_A_TASK), cut_regions,
+                 &cutter);
+
+    Surfaces surfaces = {.of_face = NEW(arena, SurfaceRange, scene->faces.count)};
+    for (int i = 0; i < cutter.regions.count; i++) {
+        const Region *region = &cutter.regions.at[i];
+        for (int k = 0; k < region->faces.count; k++)
+            surfaces.of_face[region->faces.at[k]] =
+                (SurfaceRange){surfaces.list.count, region->count};
+        for (int k = 0; k < region->count; k++)
+            ARRAY_PUSH(arena, &surfaces.list, region->surfaces[k]);
     }
     arena_free(&scratch);
     return surfaces;

@@ -200,13 +200,15 @@ void texlights_add(Scene *scene, Lights *lights) {
     lights->area_count = by_sample.count + by_patch.count;
 }
 
-// Adds a piece's share of the whole face's emitter, one unit above it.
+// Adds a piece's share of the whole face's emitter.
 static void add_share(Arena *arena, const Scene *scene, LightSet *set, Light emitter,
                       const Surface *surface, FacePiece piece) {
     emitter.face = surface->face;
     emitter.axis = vec3_narrow(scene->faces.at[surface->face].plane.normal);
-    emitter.origin = vec3f_add(vec3_narrow(piece.centre), emitter.axis);
-    emitter.leaf = bsp_leaf_at(&scene->bsp, 0, vec3_widen(emitter.origin));
+    emitter.origin = emitter_origin(scene, surface->face, piece.centre);
+    emitter.leaf = vec3_equal(piece.centre, surface->centre)
+                       ? surface->leaf
+                       : emitter_leaf(scene, surface->face, piece.centre);
     emitter.colour = vec3f_scale(emitter.colour, (float)(piece.area / surface->area));
     emitter.dirt = (DirtRule){true};
     if (scene->options.emit_quality != EMIT_FROM_GRID)

@@ -248,7 +248,7 @@ static void add_style(FaceBounce *bounce, Arena *scratch, LightSet *emitters, in
     bounce->means = NEW(scratch, Vec3f, bounce->surfaces.list.count);
     gather_means(bounce, totals);
     for (int pass = 1; pass < scene->options.bounces; pass++) {
-        parallel_for(run->worker, scene->faces.count, carry, bounce);
+        faces_each(scene, run->worker, carry, bounce);
         gather_means(bounce, totals);
     }
     for (int i = 0; i < bounce->surfaces.list.count; i++)
@@ -270,7 +270,7 @@ LightSet face_emitters_solve(Scene *scene, const Lights *lights) {
             add_emitters(&scratch, &bounce, &bounce.probes, i, usual, EMIT_FROM_CENTRE);
         light_set_close(&scratch, scene, &bounce.probes);
     }
-    run_each(run, scene->faces.count, measure_face, &bounce);
+    faces_run_each(scene, measure_face, &bounce);
 
     bool is_used[NO_STYLE] = {false};
     for (int face = 0; face < scene->faces.count; face++)
@@ -281,6 +281,7 @@ LightSet face_emitters_solve(Scene *scene, const Lights *lights) {
                 is_used[coverage->sums.at[i].style] = true;
         }
     LightSet emitters = {0};
+    ARRAY_RESERVE(run->arena, &emitters.lights, bounce.surfaces.list.count);
     for (int style = 0; style < NO_STYLE; style++)
         if (is_used[style])
             add_style(&bounce, &scratch, &emitters, style);
