@@ -157,14 +157,14 @@ static void finish_drawn_hull(const Map *map, const CsgScene *scene, const Clipp
     Assembler assembler = {scene,  drawn,
                            packed, NEW_RAW(job->arena, ShownSides, count),
                            set,    NEW(job->arena, int, map->textures.count)};
-    parallel_for(job->worker, count, show_task, &assembler);
+    brushes_each(job, count, show_task, &assembler);
     read_textures_ahead(&assembler, map);
     for (int b = 0; b < count; b++)
         for (int i = 0; i < assembler.shown[b].count; i++) {
             ShownSide *shown = &assembler.shown[b].at[i];
             shown->number = texinfo_find(&assembler, &scene->brushes.at[b], shown);
         }
-    parallel_for(job->worker, count, pack_task, &assembler);
+    brushes_each(job, count, pack_task, &assembler);
     file->texinfos.at = assembler.texinfos.at;
     file->texinfos.count = file->texinfos.capacity = assembler.texinfos.count;
 }

@@ -158,6 +158,7 @@ static Ints find_nearby(const ClipPass *pass, Arena *arena, int index, int first
     for (int hull = first_hull + 1; hull < end_hull; hull++)
         reach = extent_union(reach, pass->bounds[hull][index]);
     Ints nearby = {0};
+    ARRAY_RESERVE(arena, &nearby, 64);
     // The trees are older than the welding of the collision hulls' planes, which moves them less.
     box_tree_find(arena, &pass->trees[pass->scene->brushes.at[index].model],
                   box_padded(extent_box(&reach), 2 * CSG_EPSILON), &nearby);
@@ -174,11 +175,22 @@ static Extent *hull_bounds(Arena *arena, const CsgScene *scene, int hull) {
     return bounds;
 }
 
+// With room for an ordinary brush, since growing from nothing would cost more than some of them do.
+static void carver_start(Carver *carver, const ClipPass *pass, int index, Arena *results,
+                         Arena *scratch) {
+    enum { ROOM = 32 };
+    *carver = (Carver){pass->job, pass->scene, &pass->scene->brushes.at[index], .results = results,
+                       .scratch = scratch};
+    ARRAY_RESERVE(scratch, &carver->faces, ROOM);
+    ARRAY_RESERVE(scratch, &carver->ordered, ROOM);
+    ARRAY_RESERVE(scratch, &carver->stack, ROOM);
+}
+
 static void drawn_task(void *context, int index, Worker *worker) {
     const ClipPass *pass = context;
     const Ints nearby = find_nearby(pass, &worker->scratch, index, 0, 1);
-    Carver carver = {pass->job, pass->scene, &pass->scene->brushes.at[index],
-                     .results = &worker->arena, .scratch = &worker->scratch};
+    Carver carver;
+    carver_start(&carver, pass, index, &worker->arena, &worker->scratch);
     ClippedBrush *drawn = &pass->drawn[index];
     *drawn = clip_brush(pass, &carver, &nearby);
     drawn->faces.at = COPY(&worker->arena, CsgFace, drawn->faces.at, drawn->faces.count);
@@ -191,15 +203,15 @@ ClippedBrush *clip_drawn_hull(const CsgJob *job, const CsgScene *scene, const Bo
                      trees,
                      {hull_bounds(job->arena, scene, 0)},
                      NEW_RAW(job->arena, ClippedBrush, scene->brushes.count)};
-    parallel_for(job->worker, scene->brushes.count, drawn_task, &pass);
+    brushes_each(job, scene->brushes.count, drawn_task, &pass);
     return pass.drawn;
 }
 
 static void collision_task(void *context, int index, Worker *worker) {
     const ClipPass *pass = context;
     const Ints nearby = find_nearby(pass, &worker->scratch, index, 1, MAX_HULLS);
-    Carver carver = {pass->job, pass->scene, &pass->scene->brushes.at[index],
-                     .results = &worker->scratch, .scratch = &worker->scratch};
+    Carver carver;
+    carver_start(&carver, pass, index, &worker->scratch, &worker->scratch);
     for (carver.hull = 1; carver.hull < MAX_HULLS; carver.hull++) {
         const ClippedBrush clipped = clip_brush(pass, &carver, &nearby);
         pass->packed[carver.hull][index] = csg_brush_pack(worker, &clipped.volume, &clipped.faces);

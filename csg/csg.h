@@ -40,6 +40,11 @@ typedef struct {
     Entities old_entities;
 } CsgJob;
 
+// A parallel loop over brushes. A batch is some tens of microseconds of work in most passes.
+static inline void brushes_each(const CsgJob *job, int count, Task task, void *context) {
+    parallel_for_batched(job->worker, count, 16, task, context);
+}
+
 // Contents that a brush may have besides those that a BSP stores, which are negative.
 enum {
     CONTENTS_SPLITFACE = 1, // fills nothing, but cuts the faces that it touches

@@ -121,7 +121,7 @@ void brushes_drop_buried(const CsgJob *job, CsgScene *scene) {
     }
     BuryPass pass = {scene, build_model_trees(job, scratch, scene, bounds),
                      NEW(scratch, bool, count)};
-    parallel_for(job->worker, count, bury_task, &pass);
+    brushes_each(job, count, bury_task, &pass);
     for (int i = 0; i < count; i++)
         if (pass.buried[i])
             scene->brushes.at[i].hull_mask = 0;

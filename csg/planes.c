@@ -235,7 +235,7 @@ static void bevel_task(void *context, int index, Worker *worker) {
 
 void brushes_weld(const CsgJob *job, CsgScene *scene) {
     WeldPass pass = {job, scene, NEW_RAW(job->arena, RawBrush, scene->brushes.count)};
-    parallel_for(job->worker, scene->brushes.count, raw_task, &pass);
+    brushes_each(job, scene->brushes.count, raw_task, &pass);
     for (int i = 0; i < scene->brushes.count; i++) {
         Brush *brush = &scene->brushes.at[i];
         if (accept_brush(job, scene, brush, &pass.raws[i])) {
@@ -243,5 +243,5 @@ void brushes_weld(const CsgJob *job, CsgScene *scene) {
             weld_planes(job->arena, scene, brush);
         }
     }
-    parallel_for(job->worker, scene->brushes.count, bevel_task, &pass);
+    brushes_each(job, scene->brushes.count, bevel_task, &pass);
 }

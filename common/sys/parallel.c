@@ -142,6 +142,27 @@ void parallel_for(Worker *self, int count, Task task, void *context) {
     parallel_for_watched(self, count, task, context, NULL, NULL);
 }
 
+typedef struct {
+    Task task;
+    void *context;
+    int count, size;
+} Batches;
+
+static void run_batch(void *context, int batch, Worker *worker) {
+    const Batches *batches = context;
+    const ArenaMark mark = arena_mark(&worker->scratch);
+    for (int i = batch * batches->size; i < batches->count && i < (batch + 1) * batches->size;
+         i++) {
+        batches->task(batches->context, i, worker);
+        arena_release(&worker->scratch, mark);
+    }
+}
+
+void parallel_for_batched(Worker *self, int count, int size, Task task, void *context) {
+    parallel_for(self, (count + size - 1) / size, run_batch,
+                 &(Batches){task, context, count, size});
+}
+
 Worker *pool_start(Arena *arena, int threads) {
     Pool *pool = NEW(arena, Pool, 1);
     pool->monitor = monitor_new(arena);

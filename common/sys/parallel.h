@@ -45,6 +45,10 @@ Effort pool_take_effort(Worker *first);
 // of two is a fork and join.
 void parallel_for(Worker *self, int count, Task task, void *context);
 
-// The same, telling `watcher` on the calling thread how far the loop has come.
+// For tasks of a microsecond or so, which cost as much to hand out as to run: a thread takes `size`
+// of them at a time.
+void parallel_for_batched(Worker *self, int count, int size, Task task, void *context);
+
+// A parallel_for that tells `watcher` on the calling thread how far the loop has come.
 void parallel_for_watched(Worker *self, int count, Task task, void *context, LoopWatcher watcher,
                           void *watcher_context);
