@@ -76,7 +76,7 @@ static void read_window(MapReader *reader) {
     const char *const start = reader->in.at;
     const int size = min_int((int)scanner_bytes_left(&reader->in), STRETCH_SIZE * MOST_STRETCHES);
     const int count = (size + STRETCH_SIZE - 1) / STRETCH_SIZE;
-    Stretch *stretches = NEW(reader->arena, Stretch, count);
+    Stretch *stretches = NEW(&reader->map->worker->scratch, Stretch, count);
     for (int i = 0; i < count; i++) {
         stretches[i].start = start + (ptrdiff_t)i * STRETCH_SIZE;
         stretches[i].end = start + min_int((i + 1) * STRETCH_SIZE, size);
@@ -104,8 +104,7 @@ bool lookahead_take(MapReader *reader, MapBrush *brush) {
     Map *map = reader->map;
     Stretch *stretch = stretch_at(&reader->ahead, reader->in.at);
     if (!stretch) {
-        if (map->worker && reader->in.at >= reader->ahead.end &&
-            reader->sides_ahead < MAX_MAP_SIDES)
+        if (reader->in.at >= reader->ahead.end && reader->sides_ahead < MAX_MAP_SIDES)
             read_window(reader);
         return false;
     }

@@ -63,7 +63,7 @@ typedef struct {
     MapEntities entities;     // the world first
     Strings textures;         // each name once, whatever its letter case
     bool last_axis_wins;      // set before reading: see projection_standard
-    Worker *worker;           // likewise, to read ahead on; may be null
+    Worker *worker;           // likewise: the calling thread's
     const char *game_comment; // in which the first text file names its game; or empty, or null
     bool is_partial;          // a region brush has left some of it out
     bool from_editor;         // its first file is an .rmf or a .jmf, and so lists no WADs

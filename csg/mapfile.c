@@ -111,7 +111,7 @@ void pair_read(Arena *arena, Log *log, Scanner *in, Entity *entity) {
 static void open_file(MapReader *reader, Place from, const char *path) {
     Map *map = reader->map;
     map_check_limit(reader->log, from, ++map->file_count, MAX_MAP_FILES, "files in the map");
-    reader->in = scanner_open(reader->arena, reader->log, path, SCAN_ALL_COMMENTS);
+    reader->in = scanner_open(&map->worker->scratch, reader->log, path, SCAN_ALL_COMMENTS);
     reader->ahead = (Lookahead){.end = reader->in.at};
     map->size += reader->in.text.size;
     map_check_limit(reader->log, from, (int)(map->size >> 20), MAX_FILE_MEGABYTES,
@@ -315,6 +315,7 @@ static const char *read_game_comment(Arena *arena, Scanner in) {
 
 MapEntities map_file_read(Arena *arena, Log *log, Map *map, const char *path) {
     MapReader reader = {.arena = arena, .log = log, .map = map};
+    const ArenaMark mark = arena_mark(&map->worker->scratch); // which holds the text
     open_file(&reader, place_in(path, 0), path);
 
     if (!map->game_comment)
@@ -333,5 +334,6 @@ MapEntities map_file_read(Arena *arena, Log *log, Map *map, const char *path) {
     }
     if (!entities.count)
         log_fatal(log, place_in(path, 0), "the map is empty; save or export it again");
+    arena_release(&map->worker->scratch, mark);
     return entities;
 }

@@ -234,7 +234,9 @@ static void bevel_task(void *context, int index, Worker *worker) {
 }
 
 void brushes_weld(const CsgJob *job, CsgScene *scene) {
-    WeldPass pass = {job, scene, NEW_RAW(job->arena, RawBrush, scene->brushes.count)};
+    Arena *scratch = &job->worker->scratch;
+    const ArenaMark mark = arena_mark(scratch);
+    WeldPass pass = {job, scene, NEW_RAW(scratch, RawBrush, scene->brushes.count)};
     brushes_each(job, scene->brushes.count, raw_task, &pass);
     for (int i = 0; i < scene->brushes.count; i++) {
         Brush *brush = &scene->brushes.at[i];
@@ -244,4 +246,5 @@ void brushes_weld(const CsgJob *job, CsgScene *scene) {
         }
     }
     brushes_each(job, scene->brushes.count, bevel_task, &pass);
+    arena_release(scratch, mark);
 }

@@ -195,3 +195,16 @@ TEST(effort_is_told_apart_as_serial_parallel_and_longest) {
         pool_stop(first);
     }
 }
+
+TEST(the_long_hash_notices_any_one_bit) {
+    uint8_t data[100] = {0};
+    const Bytes bytes = {data, sizeof data};
+    const uint64_t plain = hash_long_bytes(0, bytes);
+    for (int bit = 0; bit < 8 * COUNT_OF(data); bit++) {
+        data[bit / 8] = (uint8_t)(1 << bit % 8);
+        CHECK(hash_long_bytes(0, bytes) != plain);
+        data[bit / 8] = 0;
+    }
+    CHECK(hash_long_bytes(0, bytes_slice(bytes, 0, 68)) != plain &&
+          hash_long_bytes(1, bytes) != plain);
+}

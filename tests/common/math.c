@@ -80,3 +80,20 @@ TEST(the_plane_table_keeps_a_hundredth_of_a_unit) {
     CHECK(vec3_equal(table.planes.at[0].normal, up) && table.planes.at[0].dist == 64);
     CHECK_EQUAL(plane_table_find(test_arena(), &table, (Plane){up, 64.01}, up), 2);
 }
+
+TEST(the_plane_table_gives_an_axial_plane_one_number_on_and_off_the_grid) {
+    static const double dists[] = {0, 64, -8192, 8191, 8192, -20000, 0.5};
+    PlaneTable table = {0};
+    for (int i = 0; i < 3 * COUNT_OF(dists); i++) {
+        const int axis = i % 3;
+        const Vec3 normal = vec3(axis == 0, axis == 1, axis == 2);
+        const Plane plane = {normal, dists[i / 3]};
+        const Vec3 near = vec3_scale(normal, plane.dist);
+        const Plane noisy = {vec3_add(normal, vec3_scale(vec3_sub(vec3(1, 1, 1), normal), 1e-9)),
+                             plane.dist};
+        CHECK_EQUAL(plane_table_find(test_arena(), &table, noisy, near), 2 * i);
+        CHECK_EQUAL(plane_table_find_axial(test_arena(), &table, axis, plane.dist + 0.001), 2 * i);
+        CHECK_EQUAL(plane_table_find_axial(test_arena(), &table, axis, plane.dist), 2 * i);
+        CHECK_EQUAL(plane_table_find(test_arena(), &table, plane_flipped(plane), near), 2 * i + 1);
+    }
+}

@@ -3,8 +3,7 @@
 #include "tests/fuzz/fuzz.h"
 
 void fuzz_parser(Arena *arena, Log *log, Worker *worker, Bytes input) {
-    (void)worker;
-    Map map = {0};
+    Map map = {.worker = worker};
     map_load(arena, log, &map, fuzz_file("input.rmf", input));
     for (int i = 0; i < map.entities.count; i++)
         place_phrase(arena, map.entities.at[i].keys.place);
