@@ -172,31 +172,34 @@ static ALWAYS_INLINE bool fades_before(const Light *light, Bounds box) {
     return vec3f_dot(gap, gap) * light->fade * light->fade > light->level * light->level;
 }
 
-static ALWAYS_INLINE bool attenuate_by(WeightFormula formula, const Exposure *exposure,
-                                       bool only_lit) {
-    const Light *light = exposure->light;
+static ALWAYS_INLINE float attenuate_by(WeightFormula formula, const Exposure *exposure,
+                                        bool only_lit) {
+    const Light light = *exposure->light; // so that what the formula reads stays in registers
     const Samples *samples = exposure->samples;
     const bool two_sided = samples->material->two_sided;
-    float *const *normals = samples->normals;
+    const float *x = samples->normals[0], *y = samples->normals[1], *z = samples->normals[2];
+    float *stored = exposure->weights;
+    F8 most = f8(0);
     uint64_t any = 0;
     for (int t = 0; t < samples->tile_count; t++) {
         const Tile *tile = &samples->tiles[t];
         const uint64_t tried = only_lit ? exposure->lit[t] : tile_mask(tile);
-        const bool is_beyond = formula == level_weight && fades_before(light, tile->bounds);
+        const bool is_beyond = formula == level_weight && fades_before(&light, tile->bounds);
         const int count = tried && !is_beyond ? tile->count : 0;
         uint64_t lit = 0;
         for (int i = 0, slot = t * TILE_POINTS; i < count; i += 8, slot += 8) {
-            const V8 normal = v8_load(normals[0] + slot, normals[1] + slot, normals[2] + slot);
-            const F8 weights = formula(light, two_sided, tile_points(tile, i), normal);
-            f8_store(exposure->weights + slot, weights);
-            lit |= (uint64_t)m8_bits(f8_gt(weights, f8(light->gate))) << i;
+            const F8 weights = formula(&light, two_sided, tile_points(tile, i),
+                                       v8_load(x + slot, y + slot, z + slot));
+            f8_store(stored + slot, weights);
+            most = f8_max(weights, most);
+            lit |= (uint64_t)m8_bits(f8_gt(weights, f8(light.gate))) << i;
         }
         any |= exposure->lit[t] = lit & tried;
     }
-    return any != 0;
+    return any ? f8_greatest(most) : 0;
 }
 
-bool SIMD_NAME(attenuate)(const Exposure *exposure) {
+float SIMD_NAME(attenuate)(const Exposure *exposure) {
     const Light *light = exposure->light;
     if (light->kind == LIGHT_SUN)
         return attenuate_by(sun_weight, exposure, true);
@@ -246,16 +249,18 @@ void SIMD_NAME(bound_emitters)(const EmitterBlock *block, const Light *manner,
 }
 
 void SIMD_NAME(accumulate)(const Exposure *exposure, const float *factors, const Layer *layer) {
-    const Vec3f colour = exposure->colour;
+    const V8 colour = v8_of(exposure->colour);
+    const float *from = exposure->weights;
+    float *red = layer->rgb[0], *green = layer->rgb[1], *blue = layer->rgb[2];
     for (int t = 0; t < exposure->samples->tile_count; t++) {
         int slot = t * TILE_POINTS;
         for (uint64_t lit = exposure->lit[t]; lit; lit >>= 8, slot += 8) {
-            F8 weights = f8_keep(m8_of_bits((unsigned)lit), f8_load(exposure->weights + slot));
+            F8 weights = f8_keep(m8_of_bits((unsigned)lit), f8_load(from + slot));
             if (factors)
                 weights = f8_mul(weights, f8_load(factors + slot));
-            for (int i = 0; i < 3; i++)
-                f8_store(layer->rgb[i] + slot,
-                         f8_madd(weights, f8(colour.v[i]), f8_load(layer->rgb[i] + slot)));
+            f8_store(red + slot, f8_madd(weights, colour.x, f8_load(red + slot)));
+            f8_store(green + slot, f8_madd(weights, colour.y, f8_load(green + slot)));
+            f8_store(blue + slot, f8_madd(weights, colour.z, f8_load(blue + slot)));
         }
     }
 }

@@ -35,7 +35,8 @@ typedef struct {
     uint64_t lit;
     uint64_t marked; // the points that have met a partial caster, or for SKY_DISTANCES the sky
     int shaft;
-    float nearest; // of the lit points' distances to the sky
+    bool is_inside; // its box lies wholly in the shadow at hand
+    float nearest;  // of the lit points' distances to the sky
 } Beam;
 
 typedef struct {
@@ -195,8 +196,7 @@ static ALWAYS_INLINE uint64_t sort_beams(Flight *flight, const Shaft *shaft, Sha
     const V8 sides = v8_load(shaft->shadow[0], shaft->shadow[1], shaft->shadow[2]);
     const V8 sizes = v8_abs(sides);
     const F8 offsets = f8_load(shaft->shadow[3]);
-    const bool is_solid =
-        goal != SKY_DISTANCES && !(shaft->polygon->flags & (POLYGON_HOLES | POLYGON_PARTIAL));
+    const bool is_solid = !(shaft->polygon->flags & (POLYGON_HOLES | POLYGON_PARTIAL));
     uint64_t cut = 0;
     for (int i = shaft->first; i < shaft->end; i++) {
         Beam *beam = &flight->beams[i];
@@ -209,7 +209,10 @@ static ALWAYS_INLINE uint64_t sort_beams(Flight *flight, const Shaft *shaft, Sha
             const float clear = beam->nearest * shaft->descent - 2 * flight->tracer->epsilon;
             is_inside &= m8_bits(f8_lt(deepest, f8(clear))) >> BEYOND;
         }
-        beam->lit &= (uint64_t)is_inside - 1;
+        if (goal == SKY_DISTANCES)
+            beam->is_inside = is_inside;
+        else
+            beam->lit &= (uint64_t)is_inside - 1;
         cut |= bit_if((beam->lit != 0) & m8_all(f8_ge(deepest, f8(0))), i);
     }
     return cut;
@@ -274,7 +277,7 @@ static ALWAYS_INLINE bool darken(Flight *flight, int index, ShaftGoal goal) {
 static ALWAYS_INLINE void shorten(Flight *flight, int index) {
     Beam *beam = &flight->beams[index];
     const Shaft *shaft = &flight->shafts[beam->shaft];
-    const uint64_t points = shadowed(flight, index, SKY_DISTANCES);
+    const uint64_t points = beam->is_inside ? beam->lit : shadowed(flight, index, SKY_DISTANCES);
     const F8 inverse = f8(1 / shaft->descent), epsilon = f8(flight->tracer->epsilon);
     float *distances = flight->distances[index];
     for (int i = 0; i < beam->tile->count; i += 8) {
