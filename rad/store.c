@@ -247,7 +247,17 @@ static double brightness_sum(const uint8_t *bytes, int luxels, int channels) {
     return sum;
 }
 
-static LightChange change_of(const Scene *scene, const Lightmap *lightmaps, int index) {
+typedef struct {
+    const Scene *scene;
+    const Lightmap *lightmaps;
+    LightChange *changes;
+} Comparison;
+
+static void compare_face(void *context, int index, Worker *worker) {
+    (void)worker;
+    const Comparison *comparison = context;
+    const Scene *scene = comparison->scene;
+    const Lightmap *lightmap = &comparison->lightmaps[index];
     const BspFace *face = &scene->bsp.faces.at[index];
     const int luxels = luxel_count(&scene->faces.at[index]), channels = light_channels(scene);
     LightChange change = {.luxels = luxels};
@@ -256,9 +266,9 @@ static LightChange change_of(const Scene *scene, const Lightmap *lightmaps, int 
         if (face->light_offset >= 0 && bytes_hold(scene->bsp.lighting, offset, channels * luxels))
             change.before += brightness_sum(scene->bsp.lighting.data + offset, luxels, channels);
     }
-    for (int i = 0; i < lightmaps[index].count; i++)
-        change.after += brightness_sum(lightmaps[index].maps[i].rgb, luxels, 3);
-    return change;
+    for (int i = 0; i < lightmap->count; i++)
+        change.after += brightness_sum(lightmap->maps[i].rgb, luxels, 3);
+    comparison->changes[index] = change;
 }
 
 static void add_change(LightChange *sum, LightChange change) {
@@ -267,11 +277,14 @@ static void add_change(LightChange *sum, LightChange change) {
 }
 
 Relighting store_compare(const Scene *scene, const Lightmap *lightmaps) {
+    Comparison comparison = {scene, lightmaps,
+                             NEW_RAW(scene->run->arena, LightChange, scene->faces.count)};
+    faces_each(scene, scene->run->worker, compare_face, &comparison);
     Relighting result = {.textures =
                              NEW(scene->run->arena, LightChange, scene->textures.count + 1)};
     for (int i = 0; i < scene->faces.count; i++) {
         const LitFace *face = &scene->faces.at[i];
-        const LightChange change = change_of(scene, lightmaps, i);
+        const LightChange change = comparison.changes[i];
         add_change(&result.whole, change);
         add_change(&result.textures[face->texture_index], change);
         if (change.before > LIT_BYTE * change.luxels && area_has_room(&face->open)) {

@@ -23,24 +23,36 @@ typedef struct {
     float minlight;   // from 0 to 255
 } ModelKeys;
 
-static const Entity *find_switch(const Scene *scene, const Entity *entity, const char *classname) {
-    const char *name = entity_value(entity, "targetname");
-    for (int i = 0; *name && i < scene->entities.count; i++) {
-        const Entity *other = &scene->entities.at[i];
-        if (text_equal(entity_value(other, "target"), name) &&
-            text_equal(source_class(other), classname))
-            return other;
+// The light_bounce and light_shadow entities, which most maps have none of.
+typedef ARRAY(const Entity *) Switches;
+
+static Switches list_switches(const Scene *scene) {
+    Switches switches = {0};
+    for (int i = 0; i < scene->entities.count; i++) {
+        const char *classname = source_class(&scene->entities.at[i]);
+        if (text_equal(classname, "light_bounce") || text_equal(classname, "light_shadow"))
+            ARRAY_PUSH(scene->run->arena, &switches, &scene->entities.at[i]);
     }
+    return switches;
+}
+
+static const Entity *find_switch(Switches switches, const Entity *entity, const char *classname) {
+    const char *name = entity_value(entity, "targetname");
+    for (int i = 0; *name && i < switches.count; i++)
+        if (text_equal(entity_value(switches.at[i], "target"), name) &&
+            text_equal(source_class(switches.at[i]), classname))
+            return switches.at[i];
     return NULL;
 }
 
-static ShadowKeys read_shadow_keys(const Scene *scene, Log *log, const Entity *entity) {
-    ShadowKeys keys = {.bounce = find_switch(scene, entity, "light_bounce")};
+static ShadowKeys read_shadow_keys(const Scene *scene, Switches switches, Log *log,
+                                   const Entity *entity) {
+    ShadowKeys keys = {.bounce = find_switch(switches, entity, "light_bounce")};
     keys.is_opaque = scene->options.entity_shadows &&
                      (entity_int(log, entity, "zhlt_lightflags", 0) & LIGHTFLAG_OPAQUE);
     if (!keys.is_opaque)
         return keys;
-    keys.shadow = find_switch(scene, entity, "light_shadow");
+    keys.shadow = find_switch(switches, entity, "light_shadow");
     const char *key = "zhlt_customshadow";
     if (entity_has(entity, key))
         keys.tint = parse_shares(log, entity_place(entity, key), key, entity_value(entity, key));
@@ -80,10 +92,10 @@ void halflife_read_entities(Scene *scene) {
     }
 }
 
-static ModelKeys read_model(const Scene *scene, LitModel *model) {
+static ModelKeys read_model(const Scene *scene, Switches switches, LitModel *model) {
     Log *log = scene->run->log;
     const Entity *entity = model->entity;
-    const ShadowKeys keys = read_shadow_keys(scene, log, entity);
+    const ShadowKeys keys = read_shadow_keys(scene, switches, log, entity);
     const int flags = entity_int(NULL, entity, "zhlt_lightflags", 0);
     const bool reflects = keys.bounce || (keys.is_opaque && !keys.shadow);
     model->is_stripped = entity_int(log, entity, "zhlt_striprad", 0) != 0;
@@ -111,14 +123,14 @@ static Caster caster_of(const Scene *scene, const ShadowKeys *keys) {
 }
 
 // By entities rather than models, since with zhlt_usemodel several cast one model's shadow.
-static void add_shadow(Scene *scene, const Entity *entity) {
+static void add_shadow(Scene *scene, Switches switches, const Entity *entity) {
     const int model = entity_model(entity);
     if (model <= 0 || model >= scene->bsp.models.count)
         return;
     const bool is_lit_here = scene->models[model].entity == entity;
     Log repeats = {0}; // read_model has warned of the first user's keys
     Log *log = is_lit_here ? &repeats : scene->run->log;
-    const ShadowKeys keys = read_shadow_keys(scene, log, entity);
+    const ShadowKeys keys = read_shadow_keys(scene, switches, log, entity);
     const Vec3 offset = lit_offset(scene, log, entity);
     log_free(&repeats);
     if (!keys.is_opaque && !keys.bounce)
@@ -295,17 +307,18 @@ static void read_material(void *context, int index, Worker *worker) {
 
 void halflife_read_faces(Scene *scene) {
     Run *run = scene->run;
+    const Switches switches = list_switches(scene);
     ModelKeys *models = NEW_RAW(run->arena, ModelKeys, scene->bsp.models.count);
     MaterialJob job = {scene, read_texture_keys(scene), models};
     for (int i = 0; i < scene->bsp.models.count; i++)
-        models[i] = read_model(scene, &scene->models[i]);
+        models[i] = read_model(scene, switches, &scene->models[i]);
     models[0].opacity = 1;
     for (int i = 0; i < scene->entities.count; i++) {
         const Entity *entity = &scene->entities.at[i];
         if (text_equal(source_class(entity), "light_surface"))
             ARRAY_PUSH(run->arena, &job.lights, read_surface_light(scene, entity));
         if (i > 0)
-            add_shadow(scene, entity);
+            add_shadow(scene, switches, entity);
     }
     faces_each(scene, run->worker, read_material, &job);
 }
