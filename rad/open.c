@@ -118,7 +118,7 @@ static Contour make_contour(Arena *arena, const LitFace *face, double lift, floa
     Vec3 axes[2], origin = face->centre;
     vec3_basis(face->plane.normal, &axes[0], &axes[1]);
     for (int i = 0; i < 3; i++)
-        origin.v[i] = (double)(int64_t)origin.v[i];
+        origin.v[i] = floor(origin.v[i]);
     origin = vec3_step(origin, face->plane.normal, lift - plane_distance(face->plane, origin));
     Contour contour = {vec3_narrow(origin), {vec3_narrow(axes[0]), vec3_narrow(axes[1])}};
     contour.centre = contour_point(&contour, face->centre);

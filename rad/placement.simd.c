@@ -9,8 +9,9 @@
 
 // A walk may come back to a face and still end. One that does so after this many edges is circling
 // the tip of a cone.
-enum { CIRCLING = 24 };
+enum { CIRCLING = 32 };
 
+// With more faces round a corner, it is quicker to ask the tree.
 enum { MOST_IN_FAN = 8 };
 
 // Eight points of a face's plane, as its Contour measures them.
@@ -23,7 +24,7 @@ typedef struct {
     F8 along, depth;
 } EdgeOffsets;
 
-// Up to TILE_POINTS samples in a row of a grid's, on their way to their places.
+// Up to TILE_POINTS consecutive samples of a grid, on their way to their places.
 typedef struct {
     const Scene *scene;
     const LitFace *home;
@@ -38,10 +39,10 @@ typedef struct {
     int count;
 } Walkers;
 
-// The faces that a walk has been on, from the last.
-typedef struct Trail {
-    const struct Trail *before;
+// Where a walk has come to, over so many edges.
+typedef struct {
     int face, length;
+    int landmark; // a face that it was on when its length was last a power of two, or -1
 } Trail;
 
 static ALWAYS_INLINE P8 p8_select(M8 mask, P8 a, P8 b) {
@@ -139,7 +140,7 @@ static void put(Batch *batch, const LitFace *face, const Walkers *walkers, uint6
     batch->unsure |= face->normals ? samples : 0;
 }
 
-// Whether clear faces lie all round a corner. With more of them than MOST_IN_FAN it does not say.
+// Whether clear faces lie all round a corner. It may fail to see that they do.
 static bool is_inland(const Scene *scene, const LitFace *start, int corner) {
     const LitFace *face = start;
     for (int i = 0; i < MOST_IN_FAN; i++) {
@@ -209,7 +210,7 @@ static ALWAYS_INLINE void keep_off_edges(const LitFace *face, Walkers *walkers) 
             stepped |= bits_from(i, steps);
         }
     }
-    // In a sharp corner that leads off the face, and they head for its centre instead.
+    // In a sharp corner those steps lead off the face, so they head for its centre instead.
     for (int i = 0; i < walkers->count && stepped; i += 8, stepped >>= 8) {
         const P8 start = walkers_at(&starts, i), at = walkers_at(walkers, i);
         const M8 is_off =
@@ -258,12 +259,17 @@ static void settle(Batch *batch, const LitFace *face, Walkers *walkers, uint64_t
                                    f8(EDGE_EPSILON * EDGE_EPSILON)));
         if (!(yielded & set))
             continue;
+        if (!(set & ~yielded)) { // all of them, so start again on that face
+            fold_over(scene, face, e, walkers, set, walkers);
+            set = all_of(walkers);
+            face = &scene->faces.at[across];
+            e = -1;
+            continue;
+        }
         fold_over(scene, face, e, walkers, yielded & set, &others);
         settle(batch, &scene->faces.at[across], &others, all_of(&others));
         set &= ~yielded;
     }
-    if (!set)
-        return;
     if (set != all_of(walkers))
         pick(walkers, set, walkers);
     keep_off_edges(face, walkers);
@@ -278,12 +284,10 @@ static void settle(Batch *batch, const LitFace *face, Walkers *walkers, uint64_t
     batch->unsure |= doubtful;
 }
 
-static bool is_circling(const Trail *trail, int face) {
-    if (trail->length < CIRCLING)
-        return false;
-    while (trail && trail->face != face)
-        trail = trail->before;
-    return trail != NULL;
+static Trail trail_to(Trail trail, int face) {
+    const int length = trail.length + 1;
+    const bool is_landmark = length >= CIRCLING && !(length & (length - 1));
+    return (Trail){face, length, is_landmark ? face : trail.landmark};
 }
 
 // For each walker, the nearest of the edges that it is beyond. Returns those that have one.
@@ -317,15 +321,17 @@ static ALWAYS_INLINE void stop_at(const ContourEdge *edge, Walkers *walkers, uin
     }
 }
 
-// Folds walkers over one edge after another until they lie on a face. At an edge that has no
-// neighbour they stop.
-static void walk(Batch *batch, const Trail *trail, Walkers *walkers) {
+static void walk(Batch *batch, Trail trail, Walkers *walkers);
+
+// Places walkers from the face that they have come to. But if all leave it by one edge, it takes
+// them over that and returns true: so calls nest only as deep as there are walkers.
+static ALWAYS_INLINE bool cross_face(Batch *batch, Trail *trail, Walkers *walkers) {
     const LitFace *face = &batch->scene->faces.at[trail->face];
     const uint64_t core = find_core(&face->open, walkers);
     if (core)
         put(batch, face, walkers, core);
     if (core == all_of(walkers))
-        return;
+        return false;
     if (core)
         pick(walkers, all_of(walkers) & ~core, walkers);
     float exits[TILE_POINTS];
@@ -336,13 +342,17 @@ static void walk(Batch *batch, const Trail *trail, Walkers *walkers) {
         for (int i = 0; i < walkers->count; i += 8)
             leaving |= left & bits_from(i, f8_eq(f8_load(exits + i), f8((float)edge)));
         left &= ~leaving;
-        if (across < 0 || is_circling(trail, across)) {
+        if (across < 0 || across == trail->landmark) {
             stop_at(&face->contour.edges[edge], walkers, leaving);
             stopped |= leaving;
+        } else if (leaving == all_of(walkers)) {
+            fold_over(batch->scene, face, edge, walkers, leaving, walkers);
+            *trail = trail_to(*trail, across);
+            return true;
         } else {
             Walkers others;
             fold_over(batch->scene, face, edge, walkers, leaving, &others);
-            walk(batch, &(Trail){trail, across, trail->length + 1}, &others);
+            walk(batch, trail_to(*trail, across), &others);
             staying &= ~leaving;
         }
     }
@@ -350,6 +360,14 @@ static void walk(Batch *batch, const Trail *trail, Walkers *walkers) {
         batch->at[walkers->places[lowest_bit(stopped)]].state = SAMPLE_MOVED;
     if (staying)
         settle(batch, face, walkers, staying);
+    return false;
+}
+
+// Folds walkers over one edge after another until they lie on a face. At an edge that has no
+// neighbour they stop.
+static void walk(Batch *batch, Trail trail, Walkers *walkers) {
+    while (cross_face(batch, &trail, walkers))
+        continue;
 }
 
 static void find_normals(const Batch *batch) {
@@ -395,7 +413,7 @@ void SIMD_NAME(place_samples)(const Scene *scene, const SampleGrid *grid, float 
         }
         for (int i = 0; i < TILE_POINTS; i++)
             walkers.places[i] = (uint8_t)i;
-        walk(&batch, &(Trail){NULL, face->index}, &walkers);
+        walk(&batch, (Trail){face->index, .landmark = -1}, &walkers);
         find_normals(&batch);
     }
 }

@@ -70,7 +70,7 @@ typedef struct {
     SampleState state;
 } GridPoint;
 
-// Some of TILE_POINTS grid points in a row, packed for a kernel.
+// Some of TILE_POINTS consecutive grid points, packed for a kernel.
 typedef struct {
     Tile points; // not closed, but they run on to a multiple of 8
     uint8_t places[TILE_POINTS];
