@@ -151,15 +151,6 @@ static void hull_task(void *context, int index, Worker *worker) {
         parallel_for(worker, 2, assemble_or_print, build);
 }
 
-static Miptexes read_textures(Run *run, const CsgFile *csg) {
-    Miptexes textures = {0};
-    const char *damage = texture_lump_read(run->arena, csg->texture_lump,
-                                           run->game->format->has_palettes, &textures);
-    if (damage)
-        log_fatal(run->log, place_in(run_input(run, ".csg"), 0), "%s; run csg again", damage);
-    return textures;
-}
-
 static const Program program = {
     STAGE_BSP,
     "Builds the BSP and its portal file from what csg wrote, and looks for leaks. Given a .map, it "
@@ -184,11 +175,10 @@ int main(int argc, char **argv) {
     const BspOptions options = options_read(run, &csg);
     const Occupants occupants =
         occupants_find(run->arena, run->log, &csg.entities, &run->game->fill, options.void_classes);
-    const Miptexes textures = read_textures(run, &csg);
 
     run_pass(run, "hulls");
     ModelHulls *models = NEW(run->arena, ModelHulls, csg.models.count);
-    BspBuild build = {&csg, &options, run_target(run), textures, occupants, run->simd, models};
+    BspBuild build = {&csg, &options, run_target(run), csg.textures, occupants, run->simd, models};
     run_each(run, 1 + csg.models.count * (run->game->hull_count - 1), hull_task, &build);
     const bool has_portals = report_fill(run, &csg, &options, models[WORLD].hulls);
 

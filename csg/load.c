@@ -45,8 +45,12 @@ static const char *without_last_spaces(Arena *arena, const char *text) {
 }
 
 static const char *meant_key(Arena *arena, const char *key) {
-    const char *word = key + strspn(key, " ");
-    if (is_vital(word))
+    const char *word = key, *capital = key;
+    while (*word == ' ')
+        word++;
+    while (*capital && char_lower(*capital) == *capital)
+        capital++;
+    if ((word > key || *capital) && is_vital(word))
         return text_lower(arena, word);
     return *word == '_' ? word : key;
 }

@@ -58,7 +58,7 @@ static void check_limits(Run *run, const CsgScene *scene) {
                      limit_culprits(run->arena, run->game, &none, entities, LIMIT_ENTITIES));
 }
 
-// From the map as it was saved to models of brushes with welded planes, and finished entities.
+// From the map as it was saved to models of brushes with welded planes.
 static CsgScene build_scene(Run *run, const CsgJob *job, Map *map, const WadSources *wads) {
     run_pass(run, "brushes");
     if (job->rules->prepare_map)
@@ -76,10 +76,13 @@ static CsgScene build_scene(Run *run, const CsgJob *job, Map *map, const WadSour
     CsgScene scene = models_gather(job, map, textures, &shapes);
     brushes_weld(job, &scene);
     models_bound(job, &scene);
-    entities_finish(job, &scene);
-    check_limits(run, &scene);
-    coordinates_check(job, &scene);
     return scene;
+}
+
+static void finish_entities(Run *run, const CsgJob *job, CsgScene *scene) {
+    entities_finish(job, scene);
+    check_limits(run, scene);
+    coordinates_check(job, scene);
 }
 
 static uint64_t source_checksum(const Run *run, const CsgOptions *options) {
@@ -89,7 +92,7 @@ static uint64_t source_checksum(const Run *run, const CsgOptions *options) {
 // Until they are stored, hull 0 and the collision hulls need nothing of each other. So each is a
 // task, and what is serial in one runs beside the other's loops.
 typedef struct {
-    const Run *run;
+    Run *run;
     const CsgJob *job;
     const Map *map;
     WadSources *wads;
@@ -99,9 +102,10 @@ typedef struct {
     CsgFile file;
 } HullBuild;
 
-// It has the job's arena, and all the messages.
+// With the entities and the textures. It has the job's arena, and all the messages.
 static void build_drawn_hull(const CsgJob *job, HullBuild *build) {
     CsgScene *scene = &build->drawn;
+    finish_entities(build->run, job, scene);
     ClippedBrush *drawn = clip_drawn_hull(job, scene, build->trees);
     if (job->options->nulls_hidden)
         scenery_null_hidden(job, scene, drawn);
@@ -134,6 +138,7 @@ static CsgFile build_hulls(Run *run, const CsgJob *job, const Map *map, WadSourc
         build.packed[hull] = NEW_RAW(job->arena, CsgPackedBrush, scene->brushes.count);
     parallel_for(job->worker, 2, build_task, &build);
     build.file.planes = build.expanded.planes.planes;
+    *scene = build.drawn;
     return build.file;
 }
 
@@ -176,6 +181,7 @@ static void update_entities(Run *run, CsgJob *job, Map *map) {
     job->old_bsp = COPY(job->arena, Bsp, &bsp, 1);
     job->old_entities = entities_read(job->arena, job->log, path, bsp.entities);
     CsgScene scene = build_scene(run, job, map, &(WadSources){0});
+    finish_entities(run, job, &scene);
 
     run_pass(run, "write");
     const Bytes side_file = entities_replace(job, &scene, &bsp, path, has_side ? &side : NULL);

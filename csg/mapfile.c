@@ -8,6 +8,8 @@
 // Editors disagree about backslashes: to most they are plain text, so a path may end in one, while
 // TrenchBroom writes \" for a quote. What follows a quote on its line tells which is meant.
 static bool closes_value(const char *quote) {
+    if (quote[1] == '\n')
+        return true;
     Scanner rest = {.at = quote + 1, .syntax = SCAN_ALL_COMMENTS};
     const char next = scanner_skip_blanks(&rest);
     const bool spaced = rest.at > quote + 1;
@@ -30,7 +32,8 @@ static bool closes_value(const char *quote) {
 // its closing quote is missing. Null then.
 static const char *find_value_end(const char *start) {
     for (const char *at = start;; at++) {
-        at += strcspn(at, "\"\n");
+        while (*at && *at != '"' && *at != '\n')
+            at++;
         if (!*at)
             return NULL;
         if (*at == '"' && closes_value(at))
@@ -49,7 +52,7 @@ static const char *read_quoted_value(Arena *arena, Scanner *in) {
     const char *start = in->at + 1, *end = find_value_end(start);
     if (!end)
         return NULL;
-    char *value = text_copy_n(arena, start, (size_t)(end - start)), *out = value;
+    char *value = NEW_RAW(arena, char, end - start + 1), *out = value;
     for (const char *at = start; at < end; at++) {
         in->line += *at == '\n';
         if (!(at[0] == '\\' && at[1] == '"' && at + 1 < end))
@@ -244,15 +247,15 @@ static MapEntity read_entity(MapReader *reader, Place place) {
     MapEntity entity = {.keys.place = place};
     map_check_limit(reader->log, place, ++reader->map->entity_count, MAX_MAP_ENTITIES,
                     "entities in the map");
-    for (int brushes = 0, keys = 0; !take(reader, '}');) {
-        const char next = peek(reader);
+    int brushes = 0, keys = 0;
+    for (char next; (next = peek(reader)) != '}';) {
         const Place here = {reader->in.file, reader->in.line, place.entity, brushes};
         if (!next)
             never_closed(reader, place, "entity");
         if (next == '(')
             log_fatal(reader->log, here,
                       "this face is outside any brush; add the missing { before it");
-        if (take(reader, '{')) {
+        if (scanner_take(&reader->in, '{')) {
             read_brush(reader, &entity, here);
             brushes++;
         } else {
@@ -262,6 +265,7 @@ static MapEntity read_entity(MapReader *reader, Place place) {
             pair_read(reader->arena, reader->log, &reader->in, &entity.keys);
         }
     }
+    reader->in.at++;
     return entity;
 }
 

@@ -35,7 +35,8 @@ void scanner_skip_rare_blanks(Scanner *scanner) {
 }
 
 void scanner_skip_line(Scanner *scanner) {
-    scanner->at += strcspn(scanner->at, "\n");
+    const char *end = strchr(scanner->at, '\n');
+    scanner->at = end ? end : strchr(scanner->at, '\0');
 }
 
 bool scanner_at_comment(const Scanner *scanner) {
@@ -96,7 +97,8 @@ Bytes scanner_span(Scanner *scanner, const char *stops) {
     const bool as_engines = scanner->syntax & SCAN_AS_ENGINES;
     const char *start = scanner->at, *end = start;
     if (quoted) {
-        end += strcspn(start, as_engines ? "\"" : "\"\n");
+        while (*end && *end != '"' && (as_engines || *end != '\n'))
+            end++;
     } else {
         while ((unsigned char)*end > ' ' && (as_engines || !is_utf8_no_break_space(end)) &&
                !(*stops && strchr(stops, *end)))
