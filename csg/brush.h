@@ -188,6 +188,7 @@ typedef struct {
     ARRAY(PendingFragment) stack;
 } Carver;
 
+// `is_axial` is of its face's plane.
 void fragment_set(Fragment *fragment, Winding winding, bool is_axial);
 
 // Appends what is left of a face to the carver's. Give `face` its fragment, kind and group; it is

@@ -34,25 +34,24 @@ static void set_frame(FaceFrame *frame, const Vec3 *normal) {
     frame->box_side = box_side_of_normal(*normal);
 }
 
-// Whether the way from one corner of a quadrilateral to the opposite runs along two axes.
-static bool turns_on_axes(const Vec3 *from, const Vec3 *corner, const Vec3 *to) {
-    return ((corner->x == from->x) | (corner->x == to->x)) &
-           ((corner->y == from->y) | (corner->y == to->y)) &
-           ((corner->z == from->z) | (corner->z == to->z));
+static Extent extent_between(Vec3 a, Vec3 b) {
+    return extent_union(extent_of_point(a), extent_of_point(b));
+}
+
+// Of four points in an axial plane: both diagonals span the same box.
+static bool is_rectangle(const Vec3 *points) {
+    const Extent a = extent_between(points[0], points[2]), b = extent_between(points[1], points[3]);
+    return !(extent_gt_bits(a, b) | extent_gt_bits(b, a)) && !vec3_equal(points[0], points[1]) &&
+           !vec3_equal(points[0], points[3]);
 }
 
 void fragment_set(Fragment *fragment, Winding winding, bool is_axial) {
-    const Vec3 *points = winding.points;
-    Extent box = extent_union(extent_of_point(points[0]), extent_of_point(points[2]));
-    if (is_axial && winding.count == 4 && turns_on_axes(points, points + 1, points + 2) &&
-        turns_on_axes(points, points + 3, points + 2))
-        winding.count = 0;
-    else
-        box = extent_union(box, extent_of_point(points[1]));
-    for (int i = 3; i < winding.count; i++)
-        box = extent_union(box, extent_of_point(points[i]));
+    Extent box = extent_of_point(winding.points[0]);
+    for (int i = 1; i < winding.count; i++)
+        box = extent_union(box, extent_of_point(winding.points[i]));
     fragment->box = box;
-    fragment->winding = winding;
+    fragment->winding =
+        is_axial && winding.count == 4 && is_rectangle(winding.points) ? (Winding){0} : winding;
 }
 
 // The points of a fragment that is only a box are made in `arena`.
@@ -233,7 +232,7 @@ static bool fragment_cut(Carver *carver, PendingFragment *pending, const Cutter 
 }
 
 static bool changes(ClipEffect effect, CsgFaceKind kind) {
-    return effect < (kind < FACE_NULL ? EFFECT_NONE : EFFECT_REMOVE + 1);
+    return (effect == EFFECT_REMOVE) | ((effect != EFFECT_NONE) & (kind < FACE_NULL));
 }
 
 // Gives a cutter the neighbour's oblique planes that pass through the face, and finds one that lies
@@ -259,11 +258,13 @@ static bool add_cutter_planes(Carver *carver, const Fragment *face, int plane, C
         clips[count] = clip;
         count += side == SIDE_BOTH;
     }
-    carver->planes.count += cutter->plane_count = count;
+    cutter->plane_count = count;
+    carver->planes.count += count;
     return true;
 }
 
-static ALWAYS_INLINE void set_cutter(Carver *carver, const PendingFragment *face, int plane,
+// Returns whether it changes the face.
+static ALWAYS_INLINE bool set_cutter(Carver *carver, const PendingFragment *face, int plane,
                                      const BrushNeighbour *other, Cutter *cutter) {
     const BrushHull *hull = other->hull;
     const int side = max_int(carver->frame.box_side, 0); // an oblique face matches none
@@ -274,42 +275,51 @@ static ALWAYS_INLINE void set_cutter(Carver *carver, const PendingFragment *face
     if (hull->axial_count == hull->count ||
         add_cutter_planes(carver, &face->fragment, plane, cutter, &contact))
         cutter->effect = (ClipEffect)other->effects[contact];
+    return changes(cutter->effect, face->kind);
 }
 
-// Lists the cutters of a face, in the order of its neighbours. False if
-// one of them removes it all. That is the fate of four in ten, so those that might are tried first.
-static bool find_cutters(Carver *carver, const PendingFragment *face, Extent reach, int plane,
-                         bool steers) {
-    const BrushNeighbour *neighbours = carver->neighbours.at;
-    const Extent own = face->fragment.box, epsilons = carver->frame.epsilons;
+enum { RUN = 64 }; // of neighbours, with a bit for each
+
+// The neighbours whose bounds a face enters, and in `holders` those that it lies wholly within.
+static uint64_t find_entered(const FaceFrame *frame, const Fragment *face,
+                             const BrushNeighbour *run, int count, uint64_t *holders) {
+    const Extent own = face->box, reach = fragment_reach(frame, face), epsilons = frame->epsilons;
+    uint64_t met = 0, entered = 0, holding = 0;
+    while (count--)
+        met = 2 * met + extent_meets(reach, run[count].bounds);
+    for (; met; met &= met - 1) {
+        const int i = lowest_bit(met);
+        const unsigned passed = sides_passed(own, run[i].bounds, epsilons);
+        holding |= (uint64_t)!passed << i;
+        entered |= (uint64_t)enters_box(own, run[i].bounds, epsilons, passed) << i;
+    }
+    *holders = holding;
+    return entered;
+}
+
+// Lists the cutters of a face, in the order of its neighbours. False if one of them removes it all.
+// That is the fate of four faces in ten, so those that might are tried first.
+static bool find_cutters(Carver *carver, const PendingFragment *face, int plane, bool steers) {
+    const int count = carver->neighbours.count;
     carver->cutters.count = carver->planes.count = 0;
-    ARRAY_RESERVE(carver->scratch, &carver->cutters, carver->neighbours.count + 1);
-    for (int first = 0; first < carver->neighbours.count; first += 64) {
-        const BrushNeighbour *run = neighbours + first;
-        uint64_t met = 0, holders = 0, cutting = 0;
-        for (int i = min_int(64, carver->neighbours.count - first); i--;)
-            met = 2 * met + extent_meets(reach, run[i].bounds);
-        for (uint64_t left = met; left; left &= left - 1) {
-            const Extent box = run[lowest_bit(left)].bounds;
-            const unsigned passed = sides_passed(own, box, epsilons);
-            holders |= (uint64_t)!passed << lowest_bit(left);
-            met ^= (uint64_t)!enters_box(own, box, epsilons, passed) << lowest_bit(left);
-        }
-        Cutter cutters[64];
+    for (int first = 0; first < count; first += RUN) {
+        const BrushNeighbour *run = carver->neighbours.at + first;
+        Cutter cutters[RUN];
+        uint64_t holders, cutting = 0;
+        const uint64_t entered = find_entered(&carver->frame, &face->fragment, run,
+                                              min_int(RUN, count - first), &holders);
         for (uint64_t left = holders; left; left &= left - 1) {
             const int i = lowest_bit(left);
-            set_cutter(carver, face, plane, &run[i], &cutters[i]);
+            cutting |= (uint64_t)set_cutter(carver, face, plane, &run[i], &cutters[i]) << i;
             if (cutters[i].effect == EFFECT_REMOVE && !cutters[i].plane_count && !steers)
                 return false;
-            cutting |= (uint64_t)changes(cutters[i].effect, face->kind) << i;
         }
-        for (uint64_t left = met & ~holders; left; left &= left - 1) {
+        for (uint64_t left = entered & ~holders; left; left &= left - 1) {
             const int i = lowest_bit(left);
-            set_cutter(carver, face, plane, &run[i], &cutters[i]);
-            cutting |= (uint64_t)changes(cutters[i].effect, face->kind) << i;
+            cutting |= (uint64_t)set_cutter(carver, face, plane, &run[i], &cutters[i]) << i;
         }
         for (; cutting; cutting &= cutting - 1)
-            carver->cutters.at[carver->cutters.count++] = cutters[lowest_bit(cutting)];
+            ARRAY_PUSH(carver->scratch, &carver->cutters, cutters[lowest_bit(cutting)]);
     }
     return true;
 }
@@ -331,29 +341,18 @@ static uint64_t cutter_key(const Cutter *cutter, int index, Extent reach) {
 }
 
 static const Cutter *order_cutters(Carver *carver, Extent reach) {
-    enum { FEW = 24 }; // up to here, counting the lesser keys beats a sort's mispredicted branches
     const Cutter *cutters = carver->cutters.at;
     const int count = carver->cutters.count;
     if (count < 2)
         return cutters;
     ARRAY_RESERVE(carver->scratch, &carver->ordered, count);
-    Cutter *ordered = carver->ordered.at;
-    uint64_t few[FEW], *keys = count <= FEW ? few : NEW_RAW(carver->scratch, uint64_t, count);
+    uint64_t *keys = NEW_RAW(carver->scratch, uint64_t, count);
     for (int i = 0; i < count; i++)
         keys[i] = cutter_key(&cutters[i], i, reach);
-    if (count > FEW) {
-        sort_u64(carver->scratch, keys, count);
-        for (int i = 0; i < count; i++)
-            ordered[i] = cutters[keys[i] & ((1 << INDEX_BITS) - 1)];
-        return ordered;
-    }
-    for (int i = 0; i < count; i++) {
-        int rank = 0;
-        for (int k = 0; k < count; k++)
-            rank += keys[k] < keys[i];
-        ordered[rank] = cutters[i];
-    }
-    return ordered;
+    sort_u64(carver->scratch, keys, count);
+    for (int i = 0; i < count; i++)
+        carver->ordered.at[i] = cutters[keys[i] & ((1 << INDEX_BITS) - 1)];
+    return carver->ordered.at;
 }
 
 // Long lists are thinned, so that a floor under a thousand crates is not quadratic.
@@ -429,10 +428,9 @@ static void keep_fragment(Carver *carver, int plane, int texinfo, const PendingF
 
 void carve_face(Carver *carver, PendingFragment *face, int plane, int texinfo, bool steers) {
     set_frame(&carver->frame, &carver->scene->planes.planes.at[plane].normal);
-    const Extent reach = fragment_reach(&carver->frame, &face->fragment);
-    if (!find_cutters(carver, face, reach, plane, steers))
+    if (!find_cutters(carver, face, plane, steers))
         return;
-    face->cutters = order_cutters(carver, reach);
+    face->cutters = order_cutters(carver, fragment_reach(&carver->frame, &face->fragment));
     face->end = face->cutters + carver->cutters.count;
     for (;;) {
         if (carve_fragment(carver, face, steers))

@@ -182,6 +182,7 @@ static void carver_start(Carver *carver, const ClipPass *pass, int index, Arena 
     *carver = (Carver){pass->job, pass->scene, &pass->scene->brushes.at[index], .results = results,
                        .scratch = scratch};
     ARRAY_RESERVE(scratch, &carver->faces, ROOM);
+    ARRAY_RESERVE(scratch, &carver->cutters, ROOM);
     ARRAY_RESERVE(scratch, &carver->ordered, ROOM);
     ARRAY_RESERVE(scratch, &carver->stack, ROOM);
 }
