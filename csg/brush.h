@@ -83,8 +83,8 @@ typedef struct {
 } BoxLevel;
 
 struct BoxTree {
-    const int *items;   // the index of each box of the lowest level
-    BoxLevel levels[6]; // enough for MAX_MAP_BRUSHES
+    const int *items;    // the index of each box of the lowest level
+    BoxLevel levels[10]; // enough for a billion boxes
     int top;
 };
 

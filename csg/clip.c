@@ -12,7 +12,7 @@ typedef struct {
 } ClipPass;
 
 static bool is_in_hull(const Brush *brush, int hull) {
-    return (brush->hull_mask >> hull & 1) & (brush->hulls[hull].count != 0);
+    return brush->hull_mask & 1u << hull && brush->hulls[hull].count;
 }
 
 // `nearby` counts from the model's first brush.
@@ -159,7 +159,7 @@ static Ints find_nearby(const ClipPass *pass, Arena *arena, int index, int first
         reach = extent_union(reach, pass->bounds[hull][index]);
     Ints nearby = {0};
     ARRAY_RESERVE(arena, &nearby, 64);
-    // The trees are older than the welding of the collision hulls' planes, which moves them less.
+    // One epsilon to touch, and one since the trees were built before the planes were welded.
     box_tree_find(arena, &pass->trees[pass->scene->brushes.at[index].model],
                   box_padded(extent_box(&reach), 2 * CSG_EPSILON), &nearby);
     return nearby;
@@ -199,11 +199,9 @@ static void drawn_task(void *context, int index, Worker *worker) {
 }
 
 ClippedBrush *clip_drawn_hull(const CsgJob *job, const CsgScene *scene, const BoxTree *trees) {
-    ClipPass pass = {job,
-                     scene,
-                     trees,
-                     {hull_bounds(job->arena, scene, 0)},
-                     NEW_RAW(job->arena, ClippedBrush, scene->brushes.count)};
+    ClipPass pass = {job, scene, trees,
+                     .drawn = NEW_RAW(job->arena, ClippedBrush, scene->brushes.count)};
+    pass.bounds[0] = hull_bounds(job->arena, scene, 0);
     brushes_each(job, scene->brushes.count, drawn_task, &pass);
     return pass.drawn;
 }

@@ -103,9 +103,9 @@ static bool wins_plane(const Brush *own, const Brush *other) {
 static void effects_in_clip_hull(const Brush *own, const Brush *other, uint8_t *effects) {
     const int finer = other->props->clip_detail - own->props->clip_detail;
     const bool removes = finer <= 0 && own->clip_rank <= other->clip_rank;
-    const bool loses_plane = !finer & (own->clip_rank == other->clip_rank) & (own > other);
+    const bool wins_tie = !finer & (own->clip_rank == other->clip_rank) & (own > other);
     effects[CONTACT_INSIDE] = effects[CONTACT_FACING] = removes ? EFFECT_REMOVE : EFFECT_NONE;
-    effects[CONTACT_FLUSH] = removes & !loses_plane ? EFFECT_REMOVE : EFFECT_NONE;
+    effects[CONTACT_FLUSH] = (removes & !wins_tie) ? EFFECT_REMOVE : EFFECT_NONE;
 }
 
 static bool is_clear(const CsgJob *job, int contents) {

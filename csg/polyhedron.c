@@ -78,9 +78,9 @@ static int cut_face(Polyhedron *poly, int count, int other) {
     heights[count] = heights[0];
     int here_out = heights[0] > CUT_EPSILON, here_in = heights[0] < -CUT_EPSILON;
     for (int i = 0; i < count && kept <= most; i++) {
-        const int there_out = heights[i + 1] > CUT_EPSILON,
-                  there_in = heights[i + 1] < -CUT_EPSILON;
-        across[kept] = there_out & !here_in ? other : beyond[i];
+        const int there_out = heights[i + 1] > CUT_EPSILON;
+        const int there_in = heights[i + 1] < -CUT_EPSILON;
+        across[kept] = (there_out & !here_in) ? other : beyond[i];
         out[kept] = in[i];
         kept += !here_out;
         if ((here_in & there_out) | (here_out & there_in)) {

@@ -114,7 +114,8 @@ static inline bool csg_point_is_sound(Vec3 point) {
            fabs(point.z) < CSG_FARTHEST;
 }
 
-// Call from a task. A volume with no sides is left out, but the faces still take its `detail`.
+// Into the worker's arena, by way of its scratch. A volume with no sides is left out, but the faces
+// still take its `detail`.
 CsgPackedBrush csg_brush_pack(Worker *worker, const CsgBrush *volume, const CsgFaces *faces);
 
 // Fills as many volumes and faces as `packed` counts. False if they are not sound within `file`.

@@ -16,16 +16,16 @@ int plane_type(Plane plane) {
 // Makes a nearly axial plane exactly so, turning it about `anchor`, and rounds a nearly whole
 // distance: the grid is what the mapper meant.
 static Plane snapped(Plane plane, Vec3 anchor) {
-    const Vec3 size = vec3_abs(plane.normal);
-    const bool x = size.x < SAME_NORMAL, y = size.y < SAME_NORMAL, z = size.z < SAME_NORMAL;
-    const Vec3 normal = vec3_mul(plane.normal, vec3(!x, !y, !z));
-    const bool turns = (x & (size.x != 0)) | (y & (size.y != 0)) | (z & (size.z != 0));
-    plane.normal = vec3_add(normal, vec3(0, 0, 0)); // no -0
-    if (turns) {
-        plane.normal = vec3_unit(plane.normal);
-        plane.dist = vec3_dot(plane.normal, anchor);
+    Vec3 normal = plane.normal;
+    for (int axis = 0; axis < 3; axis++)
+        if (fabs(normal.v[axis]) < SAME_NORMAL)
+            normal.v[axis] = 0;
+    if (!vec3_equal(normal, plane.normal)) {
+        normal = vec3_unit(normal);
+        plane.dist = vec3_dot(normal, anchor);
     }
-    if (x + y + z == 2 && fabs(plane.dist - round(plane.dist)) < SAME_DIST)
+    plane.normal = normal;
+    if (plane_type(plane) < 3 && fabs(plane.dist - round(plane.dist)) < SAME_DIST)
         plane.dist = round(plane.dist) + 0.0;
     return plane;
 }
