@@ -1,14 +1,13 @@
 // What a patch sees, found by casting rays over its hemisphere. The rays are spread as the cosine
 // is, so the light that it receives is simply the mean of what they meet.
 #include "common/base/bitset.h"
+#include "common/sys/compiler.h"
 #include "rad/bounce/patches.h"
 
-#include <string.h>
-
-// More than the diagonal of the largest world, which is 65536 a side.
-#define RAY_REACH 131072.0f
-
 #define RADIOSITY_RAYS ((RayFilter){RADIOSITY_CHANNEL, ANY_MODEL})
+
+// A few tenths of a millisecond.
+enum { RAYS_A_TASK = 4096 };
 
 // A ray goes on from this far past a pane.
 #define PAST_PANE 0.02f
@@ -43,97 +42,26 @@ typedef ARRAY(FilteredTransfer) FilteredTransfers;
 
 const PatchGatherer *gatherer_new(const Scene *scene, const Lights *lights,
                                   const Patches *patches) {
-    PatchGatherer *gatherer = NEW_RAW(scene->run->arena, PatchGatherer, 1);
-    gatherer->scene = scene;
-    gatherer->lights = lights;
-    gatherer->patches = patches;
-    gatherer->has_sky = NEW(scene->run->arena, bool, patches->count);
-    for (int i = 0; i < TURN_STEPS; i++) {
-        gatherer->turns[i][0] = (float)cos_degrees((i + 0.5) * 360 / TURN_STEPS);
-        gatherer->turns[i][1] = (float)sin_degrees((i + 0.5) * 360 / TURN_STEPS);
-    }
-    return gatherer;
+    Arena *arena = scene->run->arena;
+    const PatchGatherer gatherer = {scene, lights, patches, NEW(arena, bool, patches->count),
+                                    turns_new(arena)};
+    return COPY(arena, PatchGatherer, &gatherer, 1);
 }
 
-// A patch's rays are a rank-1 lattice: as they go once round the normal in even steps, they sweep
-// this many times from the horizon to the zenith. Doubling their number puts new ones between the
-// old. The multiplier is among those that spread 16 to 512 rays most evenly over a hemisphere, and
-// of those it has the best continued fractions for more. It leaves an eighth less noise than
-// Sobol's sequence does.
-#define LATTICE_MULTIPLIER 19817u
-
-// A batch's rays that have yet to be aimed. The lattice's coordinates are 32-bit fractions.
-typedef struct {
-    Vec3f origin, normal, u, v;
-    float fade_power;
-    uint32_t turn, height; // of the first ray
-    uint32_t step;         // of the turn
-    int next, total;
-    int skip; // a ray whose number has none of these bits has been cast before
-} RaySpread;
-
-// The lattice is shifted by the patch's place, so that a change elsewhere leaves its rays alone.
-static RaySpread spread_rays(const PatchGatherer *gatherer, RayBatch cast, bool is_behind) {
+// info_angularfade changes the power of the cosine that the rays are spread by.
+static RaySpread spread_of(const PatchGatherer *gatherer, RayBatch cast, bool is_behind) {
+    const Scene *scene = gatherer->scene;
     const Patch *patch = &gatherer->patches->at[cast.patch];
-    uint32_t bits[3];
-    memcpy(bits, patch->origin.v, sizeof bits);
-    const uint64_t seed = hash_join(hash_u64((uint64_t)bits[0] << 32 | bits[1]), bits[2]);
-    RaySpread spread = {patch->origin,
-                        patch->normal,
-                        .fade_power = material_of(gatherer->scene, patch->face)->fade_power,
-                        .turn = (uint32_t)(seed >> 32),
-                        .height = (uint32_t)seed,
-                        .step = UINT32_MAX / (uint32_t)cast.total + 1,
-                        .next = cast.had ? 1 : 0,
-                        .total = cast.total,
-                        .skip = cast.had ? cast.total / cast.had - 1 : -1};
-    if (is_behind) {
-        spread.origin = vec3f_add(spread.origin, step_behind(gatherer->scene, patch->face));
-        spread.normal = vec3f_neg(spread.normal);
-    }
-    Vec3 u, v;
-    vec3_basis(vec3_widen(spread.normal), &u, &v);
-    spread.u = vec3_narrow(u);
-    spread.v = vec3_narrow(v);
-    return spread;
+    return spread_rays(is_behind ? vec3f_add(patch->origin, step_behind(scene, patch->face))
+                                 : patch->origin,
+                       is_behind ? vec3f_neg(patch->normal) : patch->normal,
+                       material_of(scene, patch->face)->fade_power, cast.had, cast.total);
 }
 
-// The next wedge of the hemisphere; false if there is none. info_angularfade changes the power of
-// the cosine that the rays are spread by.
-static bool aim_pencil(const PatchGatherer *gatherer, RaySpread *spread, Pencil *pencil) {
-    if (spread->next >= spread->total)
-        return false;
-    *pencil = (Pencil){.origin = spread->origin, .reach = RAY_REACH};
-    int count = 0, next = spread->next;
-    for (; count < PENCIL_RAYS && next < spread->total; count++) {
-        const uint32_t along = (uint32_t)next * spread->step;
-        const uint32_t height = spread->height + along * LATTICE_MULTIPLIER;
-        const float *turn = gatherer->turns[(spread->turn + along) / (UINT32_MAX / TURN_STEPS + 1)];
-        pencil->x[count] = turn[0];
-        pencil->y[count] = turn[1];
-        pencil->z[count] = ((float)(height >> 9) + 0.5f) * 0x1p-23f; // the cosine, squared
-        next += (next + 1) & spread->skip ? 1 : 2;
-    }
-    pencil->count = count;
-    spread->next = next;
-    for (int i = 0; spread->fade_power != 1 && i < count; i++)
-        pencil->z[i] = (float)pow_portable(pencil->z[i], 2 / (1 + (double)spread->fade_power));
-    const Vec3f u = spread->u, v = spread->v, normal = spread->normal;
-    for (int i = 0; i < PENCIL_RAYS; i++) {
-        const float up = sqrtf(pencil->z[i]), out = sqrtf(1 - pencil->z[i]);
-        const float s = pencil->x[i] * out, t = pencil->y[i] * out;
-        pencil->x[i] = u.x * s + v.x * t + normal.x * up;
-        pencil->y[i] = u.y * s + v.y * t + normal.y * up;
-        pencil->z[i] = u.z * s + v.z * t + normal.z * up;
-    }
-    return true;
-}
-
-static inline int patch_met(const PatchGatherer *gatherer, const Ray *ray, const RayHit *hit) {
+static ALWAYS_INLINE int patch_met(const Patches *patches, Ray ray, const RayHit *hit) {
     if (hit->face < 0 || hit->behind)
         return -1;
-    return patch_at(gatherer->patches, hit->face,
-                    vec3f_step(ray->origin, ray->direction, hit->distance));
+    return patch_at(patches, hit->face, vec3f_step(ray.origin, ray.direction, hit->distance));
 }
 
 static inline bool is_pane(const PatchGatherer *gatherer, const RayHit *hit) {
@@ -149,7 +77,7 @@ static void follow_ray(const PatchGatherer *gatherer, Arena *arena, Ray ray, Ray
     Ints passed = {0};
     Vec3f tint = grey(1);
     for (int gate = 0; gate >= 0;) {
-        const int patch = patch_met(gatherer, &ray, &hit);
+        const int patch = patch_met(gatherer->patches, ray, &hit);
         if (hit.sky)
             ARRAY_PUSH(arena, found,
                        (FilteredTransfer){-1, gate, vec3f_mul(share, tint), ray.direction});
@@ -173,7 +101,7 @@ static void follow_ray(const PatchGatherer *gatherer, Arena *arena, Ray ray, Ray
 
 static void follow_pencils(const PatchGatherer *gatherer, Arena *arena, RaySpread spread,
                            Vec3f share, FilteredTransfers *found) {
-    for (Pencil pencil; aim_pencil(gatherer, &spread, &pencil);) {
+    for (Pencil pencil; aim_pencil(gatherer->turns, &spread, &pencil);) {
         RayHit hits[PENCIL_RAYS];
         trace_pencil(gatherer->scene->tracer, RADIOSITY_RAYS, &pencil, hits);
         for (int i = 0; i < pencil.count; i++)
@@ -186,20 +114,21 @@ static void record_pencil(const PatchGatherer *gatherer, Arena *arena, const Pen
                           Transfers *seen, FilteredTransfers *filtered) {
     RayHit hits[PENCIL_RAYS];
     trace_pencil(gatherer->scene->tracer, RADIOSITY_RAYS, pencil, hits);
-    int count = seen->plain_count;
+    const Patches patches = *gatherer->patches; // no store can change this
+    int *plain = seen->plain + seen->plain_count;
     for (int i = 0; i < pencil->count; i++) {
-        const Ray ray = pencil_ray(pencil, i);
-        if (is_pane(gatherer, &hits[i])) {
-            follow_ray(gatherer, arena, pencil_ray(pencil, i), hits[i], grey(1), filtered);
-        } else if (hits[i].sky) {
+        const RayHit *hit = &hits[i];
+        if (is_pane(gatherer, hit)) {
+            follow_ray(gatherer, arena, pencil_ray(pencil, i), *hit, grey(1), filtered);
+        } else if (hit->sky) {
             seen->sky_count++;
-            seen->sky_directions = vec3f_add(seen->sky_directions, ray.direction);
+            seen->sky_directions = vec3f_add(seen->sky_directions, pencil_ray(pencil, i).direction);
         } else {
-            const int patch = seen->plain[count] = patch_met(gatherer, &ray, &hits[i]);
-            count += patch >= 0;
+            const int patch = *plain = patch_met(&patches, pencil_ray(pencil, i), hit);
+            plain += patch >= 0;
         }
     }
-    seen->plain_count = count;
+    seen->plain_count = (int)(plain - seen->plain);
 }
 
 Transfers transfers_trace(const PatchGatherer *gatherer, Arena *arena, Arena *scratch,
@@ -213,14 +142,14 @@ Transfers transfers_trace(const PatchGatherer *gatherer, Arena *arena, Arena *sc
     const int rays = cast.total - cast.had;
     Transfers seen = {NEW_RAW(arena, int, rays), .rays = rays};
     FilteredTransfers filtered = {0};
-    RaySpread spread = spread_rays(gatherer, cast, false);
+    RaySpread spread = spread_of(gatherer, cast, false);
     if (vec3f_equal(share, grey(1)))
-        for (Pencil pencil; aim_pencil(gatherer, &spread, &pencil);)
+        for (Pencil pencil; aim_pencil(gatherer->turns, &spread, &pencil);)
             record_pencil(gatherer, scratch, &pencil, &seen, &filtered);
     else
         follow_pencils(gatherer, scratch, spread, share, &filtered);
     if (!is_black(material->translucency)) {
-        spread = spread_rays(gatherer, cast, true);
+        spread = spread_of(gatherer, cast, true);
         if (!contents_are_opaque(bsp_contents_at(&scene->bsp, 0, 0, vec3_widen(spread.origin))))
             follow_pencils(gatherer, scratch, spread, vec3f_scale(material->translucency, gain),
                            &filtered);
@@ -286,6 +215,24 @@ void transfers_sum(const PatchGatherer *gatherer, int patch, const Transfers *se
         const PatchLight light = filtered_light(gatherer, patch, &seen->filtered[i], leaving);
         sum_add_filtered(sum, &light, seen->filtered[i].filter, seen->filtered[i].gate);
     }
+}
+
+int transfers_gather(const PatchGatherer *gatherer, Worker *worker, RayBatch cast,
+                     const PatchLight *leaving, StyleSum *sum) {
+    const ArenaMark mark = arena_mark(&worker->arena);
+    const Transfers seen = transfers_trace(gatherer, &worker->arena, &worker->scratch, cast);
+    transfers_sum(gatherer, cast.patch, &seen, leaving, sum);
+    const int hits = sky_hits(&seen);
+    arena_release(&worker->arena, mark);
+    return hits;
+}
+
+void patches_each(Worker *worker, int count, int rays, Task task, void *context) {
+    if (rays > RAYS_A_TASK)
+        parallel_for(worker, count, task, context);
+    else
+        for (int i = 0; i < count; i++)
+            task(context, i, worker);
 }
 
 static inline void add_squares(const PatchLight *light, float factor, Squares *squares) {

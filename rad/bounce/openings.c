@@ -46,13 +46,6 @@ typedef struct {
     float *found, *finding;
 } OpeningSearch;
 
-static int sky_hits(const Transfers *seen) {
-    int hits = seen->sky_count;
-    for (int i = 0; i < seen->filtered_count; i++)
-        hits += seen->filtered[i].patch < 0;
-    return hits;
-}
-
 static float brightest_sky(const Lights *lights) {
     float sum = 0;
     for (int i = 0; i < lights->skies.count; i++)
@@ -93,17 +86,6 @@ static Indoors find_indoors(const Radiosity *radiosity, PatchBatch batch) {
     return indoors;
 }
 
-// Adds the sky that some of a patch's rays bring, and returns how many met it.
-static int cast_to_sky(const Radiosity *radiosity, Worker *worker, RayBatch cast, StyleSum *sum) {
-    const ArenaMark mark = arena_mark(&worker->arena);
-    const Transfers seen =
-        transfers_trace(radiosity->gatherer, &worker->arena, &worker->scratch, cast);
-    transfers_sum(radiosity->gatherer, cast.patch, &seen, NULL, sum);
-    const int hits = sky_hits(&seen);
-    arena_release(&worker->arena, mark);
-    return hits;
-}
-
 // An opening that n rays have missed is likely to take up less than 1 / n of the view.
 static void seek_opening(const Radiosity *radiosity, Worker *worker, Indoors *indoors) {
     const float wanted = indoors->contrast / MISSED_BYTES * min_float(indoors->cells, 1);
@@ -114,7 +96,7 @@ static void seek_opening(const Radiosity *radiosity, Worker *worker, Indoors *in
          first *= 2)
         for (int i = 0; i < indoors->count; i++) {
             const RayBatch cast = {indoors->at[i].patch, first, 2 * first};
-            indoors->hits += cast_to_sky(radiosity, worker, cast, &unused);
+            indoors->hits += transfers_gather(radiosity->gatherer, worker, cast, NULL, &unused);
             indoors->rays += first;
         }
 }
@@ -132,44 +114,57 @@ static float sky_rays_needed(const Radiosity *radiosity, const IndoorPatch *indo
     return (excess < 1 ? excess * excess : (float)pow_portable(excess, 4.0 / 3)) / share;
 }
 
-// Gives a patch its sky, unless the last rays will do. Returns how many rays that took.
-static int measure_sky(const OpeningSearch *search, Worker *worker, const IndoorPatch *indoor,
-                       float share) {
-    const Radiosity *radiosity = search->radiosity;
-    const float needed = sky_rays_needed(radiosity, indoor, share);
+// The patches of a batch that are to be given their sky.
+typedef struct {
+    const OpeningSearch *search;
+    RayBatch casts[TILE_POINTS];
+    int count, rays;
+} SkyCasts;
+
+// Lists a patch, unless the last rays will do.
+static void plan_sky(SkyCasts *sky, const IndoorPatch *indoor, float share) {
+    const float needed = sky_rays_needed(sky->search->radiosity, indoor, share);
     if (needed <= FEW_SKY_RAYS)
-        return 0;
+        return;
     const int rays = max_int(rays_rounded(needed * indoor->cells, MOST_SKY_RAYS), FEW_SKY_RAYS / 8);
+    sky->casts[sky->count++] = (RayBatch){indoor->patch, 0, rays};
+    sky->rays += rays;
+}
+
+static void measure_sky(void *context, int index, Worker *worker) {
+    const SkyCasts *sky = context;
+    const Radiosity *radiosity = sky->search->radiosity;
+    const RayBatch cast = sky->casts[index];
     StyleSum sum;
     sum_clear(&sum);
-    const int hits = cast_to_sky(radiosity, worker, (RayBatch){indoor->patch, 0, rays}, &sum);
-    const PatchLight sky = light_of_sum(&sum, 1 / (float)rays);
+    const int hits = transfers_gather(radiosity->gatherer, worker, cast, NULL, &sum);
+    const PatchLight light = light_of_sum(&sum, 1 / (float)cast.total);
     sum_clear(&sum);
-    sum_add_light(&sum, &sky, 1);
-    patch_receive(radiosity, indoor->patch, &sum);
-    radiosity->gatherer->has_sky[indoor->patch] = true;
-    search->finding[indoor->patch] = (float)hits / (float)rays;
-    return rays;
+    sum_add_light(&sum, &light, 1);
+    patch_receive(radiosity, cast.patch, &sum);
+    radiosity->gatherer->has_sky[cast.patch] = true;
+    sky->search->finding[cast.patch] = (float)hits / (float)cast.total;
 }
 
 static void settle_batch(void *context, int index, Worker *worker) {
-    const OpeningSearch *search = context;
-    const Radiosity *radiosity = search->radiosity;
+    SkyCasts sky = {context};
+    const Radiosity *radiosity = sky.search->radiosity;
     Indoors indoors = find_indoors(radiosity, batch_of(radiosity->patches, index));
     if (!indoors.count)
         return;
     const int first_rays = indoors.rays;
     seek_opening(radiosity, worker, &indoors);
-    radiosity->rays[index] += indoors.rays - first_rays;
     for (int i = 0; i < indoors.count && indoors.hits; i++)
-        radiosity->rays[index] +=
-            measure_sky(search, worker, &indoors.at[i], (float)indoors.hits / (float)indoors.rays);
+        plan_sky(&sky, &indoors.at[i], (float)indoors.hits / (float)indoors.rays);
+    radiosity->rays[index] += indoors.rays - first_rays + sky.rays;
+    patches_each(worker, sky.count, sky.rays, measure_sky, &sky);
 }
 
 static void follow_neighbours(void *context, int index, Worker *worker) {
     const OpeningSearch *search = context;
     const Radiosity *radiosity = search->radiosity;
     const PatchBatch batch = batch_of(radiosity->patches, index);
+    SkyCasts sky = {search};
     for (int i = 0; i < batch.count; i++) {
         const int patch = batch.at[i];
         const NearPatches near = radiosity->near_patches[patch];
@@ -182,8 +177,10 @@ static void follow_neighbours(void *context, int index, Worker *worker) {
             continue;
         const IndoorPatch indoor = indoor_patch(radiosity, patch);
         if (indoor.contrast * share > LEAST_STEP)
-            radiosity->rays[index] += measure_sky(search, worker, &indoor, share);
+            plan_sky(&sky, &indoor, share);
     }
+    radiosity->rays[index] += sky.rays;
+    patches_each(worker, sky.count, sky.rays, measure_sky, &sky);
 }
 
 static bool has_any(const float *shares, int count) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "rad/bounce/bounce.h"
+#include "rad/bounce/spread.h"
 
 // One more than a face can store, so that a face still learns when it has too many.
 enum { PATCH_STYLES = MAX_FACE_STYLES + 1 };
@@ -172,8 +173,14 @@ typedef struct {
     Vec3f sky_directions; // their sum
 } Transfers;
 
-// The rays that take a patch from those that it has had to a greater total, evenly spread. Both
-// are powers of two, unless it has had none.
+static inline int sky_hits(const Transfers *seen) {
+    int hits = seen->sky_count;
+    for (int i = 0; i < seen->filtered_count; i++)
+        hits += seen->filtered[i].patch < 0;
+    return hits;
+}
+
+// Some of a patch's rays; see spread_rays.
 typedef struct {
     int patch;
     int had, total;
@@ -189,15 +196,12 @@ static inline int rays_rounded(float rays, int most) {
     return count;
 }
 
-// Directions about the normal come from a table, a third of a degree apart.
-enum { TURN_STEPS = 1024 };
-
 typedef struct {
     const Scene *scene;
     const Lights *lights;
     const Patches *patches;
-    bool *has_sky;              // for each patch: it has been given its sky, so its rays bring none
-    float turns[TURN_STEPS][2]; // cosine and sine
+    bool *has_sky; // for each patch: it has been given its sky, so its rays bring none
+    const Turns *turns;
 } PatchGatherer;
 
 const PatchGatherer *gatherer_new(const Scene *scene, const Lights *lights, const Patches *patches);
@@ -209,6 +213,14 @@ Transfers transfers_trace(const PatchGatherer *gatherer, Arena *arena, Arena *sc
 // Adds the sum over the rays. With null `leaving`, that is the sky's light alone.
 void transfers_sum(const PatchGatherer *gatherer, int patch, const Transfers *seen,
                    const PatchLight *leaving, StyleSum *sum);
+
+// Traces and sums rays that need not be kept, and returns how many met the sky.
+int transfers_gather(const PatchGatherer *gatherer, Worker *worker, RayBatch cast,
+                     const PatchLight *leaving, StyleSum *sum);
+
+// Runs a task for each of some patches, which cast so many rays together: on several threads if
+// that is worth it.
+void patches_each(Worker *worker, int count, int rays, Task task, void *context);
 
 // The sum over the rays of their brightness squared: in style 0, and with every style on.
 typedef struct {
@@ -287,6 +299,7 @@ struct Radiosity {
     PatchLight *received; // the same, less what its luxels already have; at last, the result
 
     LightSet hot_spots;
+    int hot_spot_count;
     const LightSet *set; // whose light the patches are being given
     const PatchGatherer *gatherer;
     Transfers *transfers;
@@ -306,6 +319,11 @@ static inline float patch_known_light(const Radiosity *radiosity, int patch) {
     return radiosity->darkest[patch] * (float)radiosity->scene->options.direct_scale +
            mean_of(radiosity->received[patch].rgb[0]);
 }
+
+// hotspots.c
+
+// Takes the hot spots' light from `lit`, and gives it as `count` area lights.
+LightSet hot_spots_promote(const Scene *scene, const Patches *patches, PatchLight *lit, int *count);
 
 // openings.c
 

@@ -18,10 +18,6 @@ enum { MOST_RAYS = 2048 };
 #define EXTRA_TOLERANCE 0.3f
 #define FAST_TOLERANCE 1.5f
 
-// A lattice needs this share of the rays that the power law in rays_needed says. It was tuned to
-// leave the mean difference from -everyray at half a byte.
-#define LATTICE_GAIN 0.55f
-
 // A face much smaller than this, in square reaches, may be noisier: it covers little of the screen.
 #define SMALL_AREA 0.08f
 
@@ -29,14 +25,9 @@ enum { MOST_RAYS = 2048 };
 // at least this share of the variance of those around it.
 #define SHARED_VARIANCE 0.25f
 
-// The ceiling of a hot spot, in multiples of the map's mean. A patch is worth a light only if it
-// would add as much variance as LEAST_PATCHES at the mean. Both were tuned for the fewest rays at
-// equal noise.
-#define CEILING 6.0
-#define LEAST_PATCHES 2.0
-
-// A style with less of a patch's light stays with the patch.
-#define LEAST_STYLE_SHARE 0.125f
+// A lattice needs this share of the rays that the power law in rays_needed says. It was tuned to
+// leave luxels about 0.6 bytes from those of -everyray, rounding included.
+#define LATTICE_GAIN 0.55f
 
 static void add_sum(PatchLight *light, const StyleSum *more) {
     StyleSum sum;
@@ -84,8 +75,7 @@ static int first_rays(const Radiosity *radiosity, const Patch *patch) {
     return max_int(rays_rounded(FIRST_RAYS * sqrtf(patch_cells(patch)), FIRST_RAYS), LEAST_RAYS);
 }
 
-static void cast_batch(void *context, int index, Worker *worker) {
-    const Radiosity *radiosity = context;
+static void cast_batch(const Radiosity *radiosity, int index, Worker *worker) {
     const PatchBatch batch = batch_of(radiosity->patches, index);
     for (int i = 0; i < batch.count; i++) {
         const int patch = batch.at[i];
@@ -94,6 +84,18 @@ static void cast_batch(void *context, int index, Worker *worker) {
             transfers_trace(radiosity->gatherer, &worker->arena, &worker->scratch, cast);
         radiosity->rays[index] += cast.total;
     }
+}
+
+// The first rays need no light, so one more task finds the hot spots meanwhile. Only that uses the
+// run's arena.
+static void cast_or_promote(void *context, int index, Worker *worker) {
+    Radiosity *radiosity = context;
+    const Scene *scene = radiosity->scene;
+    if (index)
+        cast_batch(radiosity, index - 1, worker);
+    else if (scene->options.bounces && !scene->options.every_ray)
+        radiosity->hot_spots = hot_spots_promote(scene, radiosity->patches, radiosity->lit,
+                                                 &radiosity->hot_spot_count);
 }
 
 // Of `factor` times the light that falls on a face.
@@ -146,63 +148,6 @@ static bool bounce(Radiosity *radiosity) {
     for (int i = 0; i < batches; i++)
         changed |= radiosity->changed[i];
     return changed;
-}
-
-static float leaving_brightness(const Scene *scene, const Patch *patch, const PatchLight *lit) {
-    return light_brightness(lit) * mean_of(material_of(scene, patch->face)->reflectivity);
-}
-
-static double mean_leaving(const Scene *scene, const Patches *patches, const PatchLight *lit) {
-    double flux = 0, area = 1;
-    for (int i = 0; i < patches->count; i++) {
-        flux += patches->at[i].area * leaving_brightness(scene, &patches->at[i], &lit[i]);
-        area += patches->at[i].area;
-    }
-    return flux / area;
-}
-
-// Moves all but the share `kept` of a patch's light into area lights.
-static void promote(const Scene *scene, const Patches *patches, int index, float kept,
-                    PatchLight *lit, LightArray *pieces) {
-    Arena *arena = scene->run->arena;
-    const int face = patches->at[index].face;
-    const Windings outline = patch_outline(arena, scene, patches, index);
-    const float least = LEAST_STYLE_SHARE * light_brightness(lit);
-    for (int slot = 0; light_has(lit, slot); slot++) {
-        const int style =
-            style_through(light_style(lit, slot), material_of(scene, face)->bounce_style);
-        if (mean_of(lit->rgb[slot]) < least || style < 0)
-            continue;
-        const Vec3f radiance = vec3f_scale(
-            vec3f_mul(lit->rgb[slot], material_of(scene, face)->reflectivity), 1 - kept);
-        lit->rgb[slot] = vec3f_scale(lit->rgb[slot], kept);
-        Light piece;
-        for (int i = 0; i < outline.count; i++)
-            if (area_light_of(scene, face, outline.at[i], radiance, &piece)) {
-                piece.style = style;
-                ARRAY_PUSH(arena, pieces, piece);
-            }
-    }
-}
-
-// A light near a wall puts half of what it gives on a few patches. Rays find those too seldom, and
-// leave blotches. So what such a patch has above a ceiling is taken from `lit`, and shines as an
-// area light, without noise.
-static LightSet promote_hot_spots(const Scene *scene, const Patches *patches, PatchLight *lit) {
-    const double mean = mean_leaving(scene, patches, lit), ceiling = CEILING * mean;
-    const double least = ceiling * mean * LEAST_PATCHES * scene->options.chop * scene->options.chop;
-    LightArray pieces = {0};
-    for (int i = 0; i < patches->count && mean > 0; i++) {
-        const double brightness = leaving_brightness(scene, &patches->at[i], &lit[i]);
-        const double variance = (brightness - ceiling) * brightness * patches->at[i].area;
-        if (brightness > 2 * ceiling && variance > least)
-            promote(scene, patches, i, (float)(ceiling / brightness), &lit[i], &pieces);
-    }
-    LightSet set = {.is_radiosity = true};
-    light_set_add_areas(scene, &set, pieces);
-    light_set_close(scene->run->arena, scene, &set);
-    log_verbose(scene->run->log, "%d hot spots in %d clusters", pieces.count, set.roots.count);
-    return set;
 }
 
 static void measure_batch(void *context, int index, Worker *worker) {
@@ -271,15 +216,22 @@ static int rays_needed(const Radiosity *radiosity, int index, float least_varian
                         MOST_RAYS);
 }
 
-static void finish_patch(const Radiosity *radiosity, int patch, const Transfers *more) {
-    const Transfers *seen = &radiosity->transfers[patch];
-    const float rays = (float)(seen->rays + more->rays);
+typedef struct {
+    const Radiosity *radiosity;
+    RayBatch casts[TILE_POINTS];
+} LastRays;
+
+static void finish_patch(void *context, int index, Worker *worker) {
+    const LastRays *last = context;
+    const Radiosity *radiosity = last->radiosity;
+    const RayBatch cast = last->casts[index];
     StyleSum sum;
     sum_clear(&sum);
-    sum_add_light(&sum, &radiosity->next[patch], (float)seen->rays);
-    transfers_sum(radiosity->gatherer, patch, more, radiosity->leaving, &sum);
-    sum_add_light(&sum, &radiosity->received[patch], rays);
-    radiosity->received[patch] = light_of_sum(&sum, 1 / rays);
+    sum_add_light(&sum, &radiosity->next[cast.patch], (float)cast.had);
+    if (cast.total > cast.had)
+        transfers_gather(radiosity->gatherer, worker, cast, radiosity->leaving, &sum);
+    sum_add_light(&sum, &radiosity->received[cast.patch], (float)cast.total);
+    radiosity->received[cast.patch] = light_of_sum(&sum, 1 / (float)cast.total);
 }
 
 static float mean_variance(const Radiosity *radiosity, PatchBatch batch) {
@@ -295,18 +247,16 @@ static void refine_batch(void *context, int index, Worker *worker) {
     const Radiosity *radiosity = context;
     const PatchBatch batch = batch_of(radiosity->patches, index);
     const float variance = SHARED_VARIANCE * mean_variance(radiosity, batch);
+    LastRays last = {radiosity};
+    int rays = 0;
     for (int i = 0; i < batch.count; i++) {
-        const int patch = batch.at[i], cast = radiosity->transfers[patch].rays;
-        const int total = rays_needed(radiosity, patch, variance);
-        const ArenaMark mark = arena_mark(&worker->arena);
-        const Transfers more =
-            total > cast ? transfers_trace(radiosity->gatherer, &worker->arena, &worker->scratch,
-                                           (RayBatch){patch, cast, total})
-                         : (Transfers){0};
-        finish_patch(radiosity, patch, &more);
-        arena_release(&worker->arena, mark);
-        radiosity->rays[index] += more.rays;
+        const int patch = batch.at[i], had = radiosity->transfers[patch].rays;
+        last.casts[i] =
+            (RayBatch){patch, had, max_int(rays_needed(radiosity, patch, variance), had)};
+        rays += last.casts[i].total - had;
     }
+    radiosity->rays[index] += rays;
+    patches_each(worker, batch.count, rays, finish_patch, &last);
 }
 
 // Adds the last bounce and the sky to `received`.
@@ -344,12 +294,12 @@ static void gather(Radiosity *radiosity) {
     radiosity->changed = NEW(run->arena, bool, batches);
     radiosity->rays = NEW(run->arena, int, batches);
     run_pass(run, "first rays");
-    run_each(run, batches, cast_batch, radiosity);
+    run_each(run, batches + 1, cast_or_promote, radiosity);
 
     if (scene->options.bounces) {
         run_pass(run, "hot spots");
-        if (!scene->options.every_ray)
-            radiosity->hot_spots = promote_hot_spots(scene, patches, radiosity->lit);
+        log_verbose(run->log, "%d hot spots in %d clusters", radiosity->hot_spot_count,
+                    radiosity->hot_spots.roots.count);
         bounce(radiosity);
         // Theirs is the first bounce, so it comes in after.
         light_patches(radiosity, &radiosity->hot_spots);
