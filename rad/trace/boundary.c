@@ -10,6 +10,8 @@
 // What faces leave uncovered by less than this is rounding, which the tracer's overlap closes.
 #define COVER_EPSILON 0.015
 
+enum { NODES_A_TASK = 16 };
+
 // What a ray meets on passing from one side of a piece to the other.
 typedef enum { MEETS_NOTHING, MEETS_WALL, MEETS_SKY, MEETS_BURIED, MEETS_MIXED } Meets;
 
@@ -32,6 +34,7 @@ typedef struct {
 typedef struct {
     const BspNode *record;
     Node *node;
+    Winding section;
     ARRAY(Occluder) found;
 } BoundaryNode;
 
@@ -138,12 +141,17 @@ static void add_pieces(const ModelBoundary *boundary, Arena *arena, BoundaryNode
     }
 }
 
-static void find_in_section(void *context, Worker *worker, const Node *node, Winding section) {
+static void keep_section(void *context, Worker *worker, const Node *node, Winding section) {
     const ModelBoundary *boundary = context;
+    boundary->nodes.at[node->number].section = winding_copy(&worker->arena, section);
+}
+
+static void find_in_section(const ModelBoundary *boundary, Worker *worker, BoundaryNode *own) {
     const Bsp *bsp = boundary->bsp;
     Arena *scratch = &worker->scratch;
-    BoundaryNode *own = &boundary->nodes.at[node->number];
-    for (int side = 0; side < 2; side++) {
+    const Node *node = own->node;
+    const Winding section = own->section;
+    for (int side = 0; side < 2 && section.count; side++) {
         const Plane plane = node_side(node, side);
         BoundaryPieces bare = blocking_pieces(
             scratch, node, side, side ? winding_reversed(scratch, section) : section, false);
@@ -160,6 +168,17 @@ static void find_in_section(void *context, Worker *worker, const Node *node, Win
         }
         add_pieces(boundary, &worker->arena, own, bare, plane, -1);
     }
+}
+
+static int task_count(const ModelBoundary *boundary) {
+    return (boundary->nodes.count + NODES_A_TASK - 1) / NODES_A_TASK;
+}
+
+// Nodes are listed from the root down, and the first take longest, so they are dealt out in turn.
+static void find_in_sections(void *context, int index, Worker *worker) {
+    const ModelBoundary *boundary = context;
+    for (int i = index; i < boundary->nodes.count; i += task_count(boundary))
+        find_in_section(boundary, worker, &boundary->nodes.at[i]);
 }
 
 static void list_node(Arena *arena, ModelBoundary *boundary, Node *node) {
@@ -179,7 +198,12 @@ void occluders_add_model_boundary(Arena *arena, Worker *worker, Occluders *occlu
     for (int i = 0; i < boundary.nodes.count; i++)
         for (int side = 0; side < 2; side++)
             list_node(&scratch, &boundary, boundary.nodes.at[i].node->children[side]);
-    tree_visit_sections(worker, tree, SPLIT_EPSILON, find_in_section, &boundary);
+    tree_visit_sections(worker, tree, SPLIT_EPSILON, keep_section, &boundary);
+    parallel_for(worker, task_count(&boundary), find_in_sections, &boundary);
+    int count = 0;
+    for (int i = 0; i < boundary.nodes.count; i++)
+        count += boundary.nodes.at[i].found.count;
+    ARRAY_RESERVE(arena, &occluders->polygons, count);
     for (int i = 0; i < boundary.nodes.count; i++)
         for (int j = 0; j < boundary.nodes.at[i].found.count; j++)
             ARRAY_PUSH(arena, &occluders->polygons, boundary.nodes.at[i].found.at[j]);
