@@ -29,7 +29,8 @@ static Occluder *add_face(ShadowBuild *build, int face, Vec3 offset, int caster)
                            scene->options.no_textures ? NULL : texture, caster);
     occluder->sky =
         scene->rules->shadows == SHADOWS_FROM_FACES && game_texture_is_sky(texture->name);
-    if (occluder->alpha_mask) { // it outlives the list
+    occluder->kin = occluder->sky ? scene->faces.at[face].texture_index : 0; // a sun may ask
+    if (occluder->alpha_mask) {                                              // it outlives the list
         AlphaMask *mask = COPY(scene->run->arena, AlphaMask, occluder->alpha_mask, 1);
         mask->palette = texture->palette ? texture->palette : build->palette[0];
         occluder->alpha_mask = mask;
@@ -160,6 +161,9 @@ void shadows_build(Scene *scene, Worker *worker) {
         add_studio_models(scene, &build);
 
     scene->sky_leaves = find_sky_leaves(scene, &build.occluders);
+    // Radiosity asks which face each ray meets.
+    if (scene->rules->bounce != BOUNCE_RADIOSITY && !scene->options.every_ray)
+        occluders_merge(&build.scratch, worker, &build.occluders);
     scene->tracer = tracer_build(run->arena, worker, run->log, run->simd, &build.occluders);
     if (scene->options.every_ray)
         scene->tracer = tracer_plain(run->arena, scene->tracer);

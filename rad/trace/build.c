@@ -76,8 +76,7 @@ static bool caster_is_partial(const Caster *caster) {
     return caster->style || vec3f_greatest(caster->tint) > 0;
 }
 
-// Without the corners that only mend T-junctions. `points` has room for all.
-static Winding true_corners(Winding winding, Vec3 *points) {
+Winding true_corners(Winding winding, Vec3 *points) {
     int count = 0;
     for (int i = 0; i < winding.count; i++) {
         const Vec3 before = count ? points[count - 1] : winding.points[winding.count - 1];

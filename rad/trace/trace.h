@@ -49,6 +49,7 @@ typedef struct {
     bool sky;
     bool one_sided; // meets only rays that arrive at its front; faster, for closed solids
     const AlphaMask *alpha_mask; // or null
+    int kin;                     // it is merged only with polygons of the same
 } Occluder;
 
 // A zeroed list is empty.
@@ -72,6 +73,10 @@ void occluders_add_model_boundary(Arena *arena, Worker *worker, Occluders *occlu
 // holes; it may be null. Returns the polygon, which may be changed until the next is added.
 Occluder *occluders_add_face(Arena *arena, Occluders *occluders, const Bsp *bsp, int face,
                              Vec3 offset, const Miptex *texture, int caster);
+
+// Joins neighbours that cast one convex shadow. Each result names the face of one of its parts, and
+// the others are left without corners.
+void occluders_merge(Arena *arena, Worker *worker, Occluders *occluders);
 
 // ---- The tracer, and the questions that it answers
 

@@ -32,6 +32,9 @@ static inline void *aligned_items(Arena *arena, int count, size_t size) {
 // The last lane of a polygon's edges is left free, for its shadow's own plane.
 enum { POLYGON_EDGES = 8, POLYGON_CORNERS = POLYGON_EDGES - 1 };
 
+// Without the corners that only mend T-junctions. `points` has room for all.
+Winding true_corners(Winding winding, Vec3 *points);
+
 enum {
     POLYGON_SKY = 1,
     POLYGON_ONE_SIDED = 2,

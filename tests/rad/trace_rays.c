@@ -312,6 +312,38 @@ TEST(casters_filter_tint_and_switch) {
     CHECK(!passes(tracer, ANY_RAY, -320 - 8, 100, NULL));
 }
 
+static void add_square(Occluders *occluders, int column, int row, int caster) {
+    const double x = 32 * column, y = 32 * row;
+    const Vec3 corners[] = {vec3(x, y, 50), vec3(x, y + 16, 50), vec3(x, y + 32, 50),
+                            vec3(x + 32, y + 32, 50), vec3(x + 32, y, 50)};
+    ARRAY_PUSH(
+        test_arena(), &occluders->polygons,
+        (Occluder){{COPY(test_arena(), Vec3, corners, 5), 5}, {vec3(0, 0, 1), 50}, -1, caster});
+}
+
+TEST(merging_joins_only_what_casts_one_convex_shadow) {
+    const char *const rows[] = {"0000", "0000", "00..", "1100", "0.00"}; // casters
+    Occluders occluders = with_casters();
+    for (int row = 0; row < COUNT_OF(rows); row++)
+        for (int column = 0; column < 4; column++)
+            if (rows[row][column] != '.')
+                add_square(&occluders, column, row, rows[row][column] - '0');
+    Worker *worker = pool_start(test_arena(), 2);
+    occluders_merge(test_arena(), worker, &occluders);
+    int left = 0;
+    for (int i = 0; i < occluders.polygons.count; i++)
+        left += occluders.polygons.at[i].winding.count > 0;
+    CHECK_EQUAL(left, 5);
+    const Tracer *tracer = build(&occluders, simd_best(), 1);
+    pool_stop(worker);
+    for (int row = 0; row < COUNT_OF(rows); row++)
+        for (int column = 0; column < 4; column++) {
+            const Vec3f from = vec3f((float)(32 * column + 30), (float)(32 * row + 30), 0);
+            CHECK_EQUAL(trace_closest(tracer, ANY_RAY, (Ray){from, vec3f(0, 0, 1), 99}).caster,
+                        rows[row][column] == '.' ? NO_CASTER : rows[row][column] - '0');
+        }
+}
+
 TEST(empty_and_piled_up_scenes_trace) {
     Occluders occluders = with_casters();
     CHECK(passes(build(&occluders, simd_best(), 1), ANY_RAY, 0, 100, NULL));
