@@ -1,7 +1,7 @@
 // The part of each face that lies in the open, found by filtering it into the trees of all that
 // could bury it.
 #include "common/tree/tree.h"
-#include "rad/samples.h"
+#include "rad/placement.h"
 
 // A face may reach this far into a wall and still count as clear: it is rounding.
 #define TOUCH_EPSILON 0.04
@@ -93,6 +93,11 @@ static Ints cut_blockers(Arena *arena, const OpenAreaJob *job, const LitFace *fa
         ARRAY_PUSH(arena, &blockers, model);
     }
     return blockers;
+}
+
+// How far a point is on the face's side of an edge.
+static float edge_depth(const ContourEdge *edge, Vec2f point) {
+    return (point.x - edge->start.x) * edge->way.y - (point.y - edge->start.y) * edge->way.x;
 }
 
 static const ContourEdge *make_edges(Arena *arena, const Contour *contour, Winding winding,

@@ -1,6 +1,6 @@
 // Whether points are in the open, and the way there for those that are buried, eight at a time.
 #include "rad/lanes.h"
-#include "rad/samples.h"
+#include "rad/placement.h"
 
 // Which of the balls round the points touch a leaf that buries. A set of lanes has a bit for each.
 static unsigned touch_walls(const Scene *scene, int node, const V8 *points, float radius,

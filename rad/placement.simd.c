@@ -1,8 +1,8 @@
 // Places a face's samples, eight at a time. A lightmap overhangs its face, and leaks and seams both
 // come from the overhang: so a sample past an edge walks on over smooth neighbours, and where those
 // end or enter a wall it moves to the nearest point in the open.
+#include "rad/placement.h"
 #include "rad/lanes.h"
-#include "rad/samples.h"
 
 // Off a corner, two edges are equally near. This breaks the tie against one with no neighbour.
 #define CREASE_PENALTY 1.001f

@@ -1,5 +1,5 @@
 // Packs points into tiles, finds what they have in common, and keeps the light on them by style.
-#include "rad/samples.h"
+#include "rad/placement.h"
 
 #include "common/base/bitset.h"
 

@@ -1,5 +1,5 @@
 // Neighbours across edges, and the normals that run smoothly over them.
-#include "rad/samples.h"
+#include "rad/placement.h"
 
 // At the tip of a spike the mean normal points along the face, and would leave it black. Further
 // than this from the face's own, about 75 degrees, it is not used.

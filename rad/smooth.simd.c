@@ -1,6 +1,6 @@
 // The smoothed normals at points of a face, eight at a time.
 #include "rad/lanes.h"
-#include "rad/samples.h"
+#include "rad/placement.h"
 
 // The face is a fan of triangles from its centre, two to an edge.
 static ALWAYS_INLINE V8 normals_at(const LitFace *face, V8 points) {
