@@ -7,7 +7,7 @@ static void read_bsp(Arena *arena, Log *log, Bytes input) {
 }
 
 static void read_csg(Arena *arena, Log *log, Bytes input) {
-    csg_file_read(arena, pool_start(arena, 1), log, "m.csg", input);
+    csg_file_read(arena, pool_start(test_arena(), 1), log, "m.csg", input);
 }
 
 // The last `padding` bytes hold nothing, and need not be missed.
