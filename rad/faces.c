@@ -10,7 +10,7 @@ enum { MAX_LIGHTMAP_SIDE = 256, MAX_LUXELS = 1 << 24 };
 // Faces are handed out in batches, since one alone is too small a task, and neighbours in memory
 // would go to different threads. A face costs about as much as FACE_LUXELS of its luxels. A small
 // map has smaller batches, so that its threads end together.
-enum { FACES_A_TASK = 32, FACE_LUXELS = 16, BATCH_LUXELS = 1024, LEAST_BATCHES = 512 };
+enum { FACE_LUXELS = 16, BATCH_LUXELS = 1024, LEAST_BATCHES = 512 };
 
 static Ints make_batches(Arena *arena, const int *luxels, int count) {
     int64_t total = 0;
@@ -88,13 +88,27 @@ static const Entity *group_of(const Scene *scene, int face, int model) {
     return group >= 0 ? &side->groups.at[group] : scene->models[model].entity;
 }
 
+enum { FACES_A_TASK = 32 }; // until their luxels are known
+
 typedef struct {
     const Scene *scene;
     const int *models; // of each face
-    int *luxels;       // the same; -1 for a lightmap that is too large
+    int *luxels;       // the same, by checked_luxels
 } FaceJob;
 
-static void build_face(Arena *arena, const Scene *scene, int index, int model) {
+// -1 for a lightmap that is too large.
+static int checked_luxels(const LitFace *face) {
+    const int *size = face->extent.size;
+    const bool fits =
+        min_int(size[0], size[1]) >= 1 && max_int(size[0], size[1]) <= MAX_LIGHTMAP_SIDE;
+    return fits || !face->has_lightmap ? luxel_count(face) : -1;
+}
+
+static void build_face(void *context, int index, Worker *worker) {
+    const FaceJob *job = context;
+    const Scene *scene = job->scene;
+    const int model = job->models[index];
+    Arena *arena = &worker->arena;
     const Bsp *bsp = &scene->bsp;
     const BspFace *stored = &bsp->faces.at[index];
     const BspTexinfo *texinfo = &bsp->texinfos.at[stored->texinfo];
@@ -122,19 +136,7 @@ static void build_face(Arena *arena, const Scene *scene, int index, int model) {
         face->extent = bsp_face_extent(bsp, stored);
         map_luxels(face, texinfo, offset);
     }
-}
-
-static void build_some(void *context, int index, Worker *worker) {
-    const FaceJob *job = context;
-    const int end = min_int((index + 1) * FACES_A_TASK, job->scene->faces.count);
-    for (int i = index * FACES_A_TASK; i < end; i++) {
-        build_face(&worker->arena, job->scene, i, job->models[i]);
-        const LitFace *face = &job->scene->faces.at[i];
-        const int *size = face->extent.size;
-        const bool fits =
-            min_int(size[0], size[1]) >= 1 && max_int(size[0], size[1]) <= MAX_LIGHTMAP_SIDE;
-        job->luxels[i] = fits || !face->has_lightmap ? luxel_count(face) : -1;
-    }
+    job->luxels[index] = checked_luxels(face);
 }
 
 static void check_sizes(const Scene *scene, const int *luxels) {
@@ -167,8 +169,7 @@ void faces_build(Scene *scene) {
         for (int i = 0; i < bsp->models.at[model].face_count; i++)
             models[bsp->models.at[model].first_face + i] = model;
     FaceJob job = {scene, models, NEW_RAW(scene->run->arena, int, bsp->faces.count)};
-    parallel_for(scene->run->worker, (bsp->faces.count + FACES_A_TASK - 1) / FACES_A_TASK,
-                 build_some, &job);
+    parallel_for_batched(scene->run->worker, bsp->faces.count, FACES_A_TASK, build_face, &job);
     check_sizes(scene, job.luxels);
     scene->batch_ends = make_batches(scene->run->arena, job.luxels, bsp->faces.count);
 }

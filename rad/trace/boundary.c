@@ -35,14 +35,21 @@ typedef struct {
     const BspNode *record;
     Node *node;
     Winding section;
-    ARRAY(Occluder) found;
+    ARRAY(Occluder) found; // their windings are yet to be moved
 } BoundaryNode;
+
+// For what lasts only until the polygons are gathered.
+typedef struct {
+    Arena arena;
+    char padding[64]; // keeps two workers off one cache line
+} WorkerStore;
 
 typedef struct {
     const Bsp *bsp;
     Vec3 offset;
     int caster;
     ARRAY(BoundaryNode) nodes; // by their numbers
+    WorkerStore *stores;       // one for each worker
 } ModelBoundary;
 
 static void keep_piece(BoundaryFilter *filter, Winding winding, Meets meets) {
@@ -130,7 +137,7 @@ static void subtract_face(Arena *arena, BoundaryPieces *pieces, Winding face, Ve
 static void add_pieces(const ModelBoundary *boundary, Arena *arena, BoundaryNode *own,
                        BoundaryPieces pieces, Plane plane, int face) {
     for (int i = 0; i < pieces.count; i++) {
-        const Winding winding = winding_moved(arena, pieces.at[i].winding, boundary->offset);
+        const Winding winding = winding_copy(arena, pieces.at[i].winding);
         ARRAY_PUSH(arena, &own->found,
                    (Occluder){.winding = winding,
                               .plane = plane_moved(plane, boundary->offset),
@@ -143,7 +150,8 @@ static void add_pieces(const ModelBoundary *boundary, Arena *arena, BoundaryNode
 
 static void keep_section(void *context, Worker *worker, const Node *node, Winding section) {
     const ModelBoundary *boundary = context;
-    boundary->nodes.at[node->number].section = winding_copy(&worker->arena, section);
+    boundary->nodes.at[node->number].section =
+        winding_copy(&boundary->stores[worker->index].arena, section);
 }
 
 static void find_in_section(const ModelBoundary *boundary, Worker *worker, BoundaryNode *own) {
@@ -162,11 +170,11 @@ static void find_in_section(const ModelBoundary *boundary, Worker *worker, Bound
             if (vec3_dot(bsp_face_plane(bsp, &bsp->faces.at[face]).normal, plane.normal) < 0)
                 continue;
             const Winding winding = bsp_face_winding(scratch, bsp, &bsp->faces.at[face]);
-            add_pieces(boundary, &worker->arena, own,
+            add_pieces(boundary, &boundary->stores[worker->index].arena, own,
                        blocking_pieces(scratch, node, side, winding, true), plane, face);
             subtract_face(scratch, &bare, winding, plane.normal);
         }
-        add_pieces(boundary, &worker->arena, own, bare, plane, -1);
+        add_pieces(boundary, &boundary->stores[worker->index].arena, own, bare, plane, -1);
     }
 }
 
@@ -193,7 +201,8 @@ void occluders_add_model_boundary(Arena *arena, Worker *worker, Occluders *occlu
     Arena scratch = {0};
     Tree tree = tree_from_bsp(&scratch, bsp, model);
     tree.bounds = box_padded(tree.bounds, 63); // a faceless wall may lie right on the stored bounds
-    ModelBoundary boundary = {bsp, offset, caster};
+    ModelBoundary boundary = {bsp, offset, caster,
+                              .stores = NEW(&scratch, WorkerStore, pool_size(worker))};
     list_node(&scratch, &boundary, tree.root);
     for (int i = 0; i < boundary.nodes.count; i++)
         for (int side = 0; side < 2; side++)
@@ -205,8 +214,13 @@ void occluders_add_model_boundary(Arena *arena, Worker *worker, Occluders *occlu
         count += boundary.nodes.at[i].found.count;
     ARRAY_RESERVE(arena, &occluders->polygons, count);
     for (int i = 0; i < boundary.nodes.count; i++)
-        for (int j = 0; j < boundary.nodes.at[i].found.count; j++)
-            ARRAY_PUSH(arena, &occluders->polygons, boundary.nodes.at[i].found.at[j]);
+        for (int j = 0; j < boundary.nodes.at[i].found.count; j++) {
+            Occluder found = boundary.nodes.at[i].found.at[j];
+            found.winding = winding_moved(arena, found.winding, offset);
+            ARRAY_PUSH(arena, &occluders->polygons, found);
+        }
+    for (int i = 0; i < pool_size(worker); i++)
+        arena_free(&boundary.stores[i].arena);
     arena_free(&scratch);
 }
 
