@@ -36,8 +36,8 @@ static Vec3f lit_part(Layer linear, int i) {
 
 static Layer toned(const Encoder *encoder, Layer linear) {
     const Layer shown = layer_new(encoder->scratch, linear.style, encoder->size);
-    SIMD_PICK(encoder->scene->run->simd, layer_clamp)
-    (&linear, encoder->size, 0, INFINITY, 1, &shown);
+    const Simd simd = encoder->scene->run->simd;
+    SIMD_PICK(simd, layer_clamp)(&linear, encoder->size, 0, INFINITY, 1, &shown);
     encoder->scene->rules->tone(encoder->scene, encoder->material, shown, encoder->size);
     return shown;
 }

@@ -62,7 +62,7 @@ static ALWAYS_INLINE uint64_t bits_from(int first, M8 mask) {
 }
 
 static ALWAYS_INLINE uint64_t all_of(const Walkers *walkers) {
-    return UINT64_MAX >> (TILE_POINTS - walkers->count);
+    return walkers->count < TILE_POINTS ? (UINT64_C(1) << walkers->count) - 1 : UINT64_MAX;
 }
 
 // Packs a set that is not empty. `to` may be `from`.

@@ -270,14 +270,14 @@ Layers layers_copy(Arena *arena, const Layers *layers) {
 // This also takes away what negative lights leave below black.
 Layers layers_on_grid(const Scene *scene, const SampleGrid *grid, const Layers *by_slot) {
     Layers layers = {by_slot->arena, grid->count};
-    // So it is with one tile that has every point.
+    // One tile that has every point has them in the grid's order.
     const bool is_in_order =
         by_slot->size == TILE_POINTS && grid->slots[grid->count - 1] == grid->count - 1;
+    const int size = is_in_order ? grid->count : by_slot->size;
     for (int l = 0; l < by_slot->list.count; l++) {
         const Layer from = by_slot->list.at[l];
-        SIMD_PICK(scene->run->simd, layer_drop_faint)
-        (&from, is_in_order ? grid->count : by_slot->size,
-         SAMPLE_CORING * scene->corings[from.style]);
+        const float least = SAMPLE_CORING * scene->corings[from.style];
+        SIMD_PICK(scene->run->simd, layer_drop_faint)(&from, size, least);
         const Layer to = is_in_order ? from : layer_new(layers.arena, from.style, grid->count);
         for (int i = 0; i < grid->count && !is_in_order; i++)
             layer_set(to, i, grid->slots[i] == NO_SLOT ? grey(0) : layer_at(from, grid->slots[i]));
