@@ -242,7 +242,9 @@ typedef struct {
     ARRAY(Region) regions;
 } RegionCutter;
 
-static void cut_region(const RegionCutter *cutter, Worker *worker, Region *region) {
+static void cut_region(void *context, int index, Worker *worker) {
+    const RegionCutter *cutter = context;
+    Region *region = &cutter->regions.at[index];
     const Scene *scene = cutter->scene;
     const int face = region->faces.at[0];
     Windings pieces = convex_cells(&worker->scratch, scene, region->faces, cutter->numbers);
@@ -261,13 +263,6 @@ static void cut_region(const RegionCutter *cutter, Worker *worker, Region *regio
     region->surfaces = surfaces;
 }
 
-static void cut_regions(void *context, int index, Worker *worker) {
-    const RegionCutter *cutter = context;
-    const int end = min_int((index + 1) * REGIONS_A_TASK, cutter->regions.count);
-    for (int i = index * REGIONS_A_TASK; i < end; i++)
-        cut_region(cutter, worker, &cutter->regions.at[i]);
-}
-
 Surfaces surfaces_find(Arena *arena, const Scene *scene, const bool *wanted) {
     Arena scratch = {0};
     RegionCutter cutter = {scene, NEW(&scratch, int, scene->faces.count)};
@@ -276,8 +271,8 @@ Surfaces surfaces_find(Arena *arena, const Scene *scene, const bool *wanted) {
             const Region region = {flood_region(&scratch, scene, start, cutter.numbers)};
             ARRAY_PUSH(&scratch, &cutter.regions, region);
         }
-    parallel_for(scene->run->worker, pieces_of(cutter.regions.count, REGIONS_A_TASK), cut_regions,
-                 &cutter);
+    parallel_for_batched(scene->run->worker, cutter.regions.count, REGIONS_A_TASK, cut_region,
+                         &cutter);
 
     Surfaces surfaces = {.of_face = NEW(arena, SurfaceRange, scene->faces.count)};
     for (int i = 0; i < cutter.regions.count; i++) {

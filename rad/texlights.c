@@ -170,10 +170,10 @@ static void cut_texlight(Scene *scene, int index, LightArray *pieces) {
     if (grid.is_coarsened)
         scene_notice_once(scene, "a texlight is too long for pieces of the size asked for, and "
                                  "gets larger ones; raise -texchop or its _chop");
-    for (int cell = 0; cell < grid_cell_count(&grid); cell++) {
-        const Winding winding = grid_cell(arena, &grid, face->winding, cell);
+    const GridPieces cells = grid_cut(arena, &grid, face->winding);
+    for (int i = 0; i < cells.count; i++) {
         Light piece;
-        if (!area_light_of(scene, index, winding, texlight->radiance, &piece))
+        if (!area_light_of(scene, index, cells.at[i].winding, texlight->radiance, &piece))
             continue;
         piece.style = material->glow.style;
         piece.cone_inner = texlight->cone_inner;
