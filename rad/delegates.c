@@ -105,18 +105,9 @@ void delegates_prepare(Arena *arena, const Scene *scene, LightSet *set) {
     arena_free(&scratch);
 }
 
-// Whether the PVS has any leaf from the block's first to its last.
 static bool may_be_in_pvs(const EmitterBlock *block, const uint64_t *pvs) {
-    if (!pvs || !block->heeds_pvs)
-        return true;
-    const int first = block->leaves[0] - 1, last = block->leaves[block->count - 1] - 1;
-    for (int word = first / 64; word <= last / 64; word++) {
-        const uint64_t from = word == first / 64 ? UINT64_MAX << first % 64 : UINT64_MAX;
-        const uint64_t to = word == last / 64 ? UINT64_MAX >> (63 - last % 64) : UINT64_MAX;
-        if (pvs[word] & from & to)
-            return true;
-    }
-    return false;
+    return !pvs || !block->heeds_pvs ||
+           pvs_has_any(pvs, block->leaves[0] - 1, block->leaves[block->count - 1] - 1);
 }
 
 typedef struct {

@@ -221,7 +221,7 @@ void SIMD_NAME(bound_emitters)(const EmitterBlock *block, const Light *manner,
                                const Samples *samples, float *most, uint64_t *reaching) {
     const Vec3f middle = vec3f_scale(vec3f_add(samples->bounds.mins, samples->bounds.maxs), 0.5f);
     const V8 half = v8_of(vec3f_sub(samples->bounds.maxs, middle));
-    const bool has_back = samples->is_flat && !samples->material->two_sided;
+    const bool has_back = samples_have_back(samples);
     const F8 zero = f8(0);
     for (int i = 0; i < block->count; i += 8) {
         const V8 origins =

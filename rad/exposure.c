@@ -26,16 +26,21 @@ static float height_over(const Samples *samples, Vec3f point) {
     return vec3f_dot(samples->normal, point) - samples->dist;
 }
 
+float light_depth(const Scene *scene, const Light *light) {
+    if (light->kind == LIGHT_SUN)
+        return GRAZING_COSINE;
+    return light->bleeds ? ENDLESS
+                         : light->radius + (float)(scene->rules->samples.lift + ON_EPSILON);
+}
+
 // Whether the light is behind all the samples, or all of them are behind it.
 static inline bool is_out_of_sight(const Scene *scene, const Light *light, const Samples *samples) {
-    const bool has_back = samples->is_flat && !samples->material->two_sided;
-    if (light->kind == LIGHT_SUN)
-        return has_back && vec3f_dot(light->axis, samples->normal) > GRAZING_COSINE;
-    if (has_back && !light->bleeds &&
-        height_over(samples, light->origin) + light->radius <
-            -(float)(scene->rules->samples.lift + ON_EPSILON))
+    const bool is_sun = light->kind == LIGHT_SUN;
+    const float depth =
+        is_sun ? vec3f_dot(light->axis, samples->normal) : -height_over(samples, light->origin);
+    if (samples_have_back(samples) && depth > light_depth(scene, light))
         return true;
-    if (light->kind == LIGHT_POINT || light->kind == LIGHT_SPOT || light->shines_all_ways)
+    if (is_sun || light->kind == LIGHT_POINT || light->kind == LIGHT_SPOT || light->shines_all_ways)
         return false;
     const float ahead = bounds_ahead(samples->bounds, light->origin, light->axis);
     return light->kind == LIGHT_EMITTER ? ahead < -BEHIND_MARGIN : ahead <= 0;

@@ -263,6 +263,9 @@ Delegates delegates_draw(const Scene *scene, const LightSet *set, const Samples 
 // How far a light reaches before it is too faint to count.
 float light_range(const Light *light);
 
+// Whether a PVS has any bit from `first` to `last`.
+bool pvs_has_any(const uint64_t *pvs, int first, int last);
+
 // Indexes a set by leaf and by range. Call once it is whole.
 void light_set_close(Arena *arena, const Scene *scene, LightSet *set);
 
@@ -277,7 +280,33 @@ typedef struct {
 // on the PVS.
 LightList cull_lights(const Scene *scene, const LightSet *set, const Samples *samples);
 
+// cull.simd.c
+
+enum { BLOCK_REACHES = 64 };
+
+typedef struct {
+    float places[3][BLOCK_REACHES]; // of lights, or the ways to suns
+    float ranges[BLOCK_REACHES];
+    float depths[BLOCK_REACHES]; // see light_depth
+    int count;
+} ReachBlock;
+
+// A bit for each light that is near enough to some sample, and not behind them all.
+SIMD_DECLARE(uint64_t, lights_in_range, (const ReachBlock *block, const Samples *samples));
+
+// A bit for each sun that is not behind the samples, and towards which some of them has the sky.
+SIMD_DECLARE(uint64_t, suns_in_sight,
+             (const ReachBlock *block, const Samples *samples, Bounds sky));
+
 // exposure.c
+
+// Whether the samples take no light from behind one plane.
+static inline bool samples_have_back(const Samples *samples) {
+    return samples->is_flat && !samples->material->two_sided;
+}
+
+// How far behind that plane a light can be, or for a sun, its direction.
+float light_depth(const Scene *scene, const Light *light);
 
 // One light on some samples: the share of its colour that each gets, if it is `lit`.
 typedef struct {

@@ -216,13 +216,10 @@ static void visit_node(FanWalk *walk, const BvhNode *node) {
         const int i = lowest_bit(m8_bits(f8_eq(keys, f8(f8_least(keys)))));
         left ^= 1u << i;
         const int child = (int)node->children[i];
-        const float(*box)[BVH_WIDTH] = node->bounds;
         if (child >= 0)
             visit_node(walk, &walk->tracer->nodes[child]);
         else
-            visit_polygon(walk, &walk->tracer->polygons[-1 - child],
-                          (Bounds){vec3f(box[0][i], box[1][i], box[2][i]),
-                                   vec3f(box[3][i], box[4][i], box[5][i])});
+            visit_polygon(walk, &walk->tracer->polygons[-1 - child], lane_bounds(node, i));
     }
 }
 

@@ -12,6 +12,13 @@ bool tracer_has_sky(const Tracer *tracer) {
     return tracer->has_sky;
 }
 
+Bounds tracer_sky_bounds(const Tracer *tracer) {
+    Bounds all = lane_bounds(tracer->sky_nodes, 0);
+    for (int i = 1; i < BVH_WIDTH; i++)
+        all = bounds_union(all, lane_bounds(tracer->sky_nodes, i));
+    return all;
+}
+
 bool tracer_has_partial_casters(const Tracer *tracer) {
     return tracer->has_partial_casters;
 }

@@ -90,6 +90,7 @@ const Tracer *tracer_build(Arena *arena, Worker *worker, Log *log, Simd simd,
 const Tracer *tracer_plain(Arena *arena, const Tracer *tracer);
 
 bool tracer_has_sky(const Tracer *tracer);
+Bounds tracer_sky_bounds(const Tracer *tracer); // inside out if it has none
 bool tracer_has_partial_casters(const Tracer *tracer);
 const Caster *tracer_caster(const Tracer *tracer, int caster);
 

@@ -19,6 +19,12 @@ typedef struct {
     float children[BVH_WIDTH];
 } BvhNode;
 
+static inline Bounds lane_bounds(const BvhNode *node, int lane) {
+    const float(*rows)[BVH_WIDTH] = node->bounds;
+    return (Bounds){vec3f(rows[0][lane], rows[1][lane], rows[2][lane]),
+                    vec3f(rows[3][lane], rows[4][lane], rows[5][lane])};
+}
+
 // bvh.simd.c: returns the nodes, with the root first, even of no items.
 SIMD_DECLARE(const BvhNode *, bvh_build,
              (Arena * arena, Worker *worker, const Bounds *bounds, const int *items, int count));
