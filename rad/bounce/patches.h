@@ -302,6 +302,7 @@ struct Radiosity {
     int hot_spot_count;
     const LightSet *set; // whose light the patches are being given
     const PatchGatherer *gatherer;
+    Arena *arenas; // one for each worker, for what is needed only while solving
     Transfers *transfers;
     PatchLight *leaving; // null until there is a bounce
     PatchLight *next;    // room for the next bounce; at last, the mean of the first rays

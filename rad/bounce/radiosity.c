@@ -3,6 +3,8 @@
 // it tell how noisy it would be, and the patch casts as many more as keep that out of sight.
 #include "rad/bounce/patches.h"
 
+#include <string.h>
+
 // The first rays from a patch: the least, those from a whole cell, and those under -everyray.
 enum { LEAST_RAYS = 8, FIRST_RAYS = 32, EVERY_RAY_FIRST = 256 };
 
@@ -80,8 +82,8 @@ static void cast_batch(const Radiosity *radiosity, int index, Worker *worker) {
     for (int i = 0; i < batch.count; i++) {
         const int patch = batch.at[i];
         const RayBatch cast = {patch, 0, first_rays(radiosity, &radiosity->patches->at[patch])};
-        radiosity->transfers[patch] =
-            transfers_trace(radiosity->gatherer, &worker->arena, &worker->scratch, cast);
+        radiosity->transfers[patch] = transfers_trace(
+            radiosity->gatherer, &radiosity->arenas[worker->index], &worker->scratch, cast);
         radiosity->rays[index] += cast.total;
     }
 }
@@ -143,7 +145,8 @@ static bool bounce(Radiosity *radiosity) {
     parallel_for(run->worker, batches, bounce_batch, radiosity);
     PatchLight *spare = radiosity->leaving;
     radiosity->leaving = radiosity->next;
-    radiosity->next = spare ? spare : NEW_RAW(run->arena, PatchLight, radiosity->patches->count);
+    radiosity->next =
+        spare ? spare : NEW_RAW(radiosity->arenas, PatchLight, radiosity->patches->count);
     bool changed = radiosity->scene->options.every_ray;
     for (int i = 0; i < batches; i++)
         changed |= radiosity->changed[i];
@@ -263,7 +266,7 @@ static void refine_batch(void *context, int index, Worker *worker) {
 static void cast_last_rays(Radiosity *radiosity) {
     Run *run = radiosity->scene->run;
     const int batches = batch_count(radiosity->patches);
-    radiosity->moments = NEW_RAW(run->arena, Moments, radiosity->patches->count);
+    radiosity->moments = NEW_RAW(radiosity->arenas, Moments, radiosity->patches->count);
     parallel_for(run->worker, batches, measure_batch, radiosity);
     run_each(run, batches, refine_batch, radiosity);
 }
@@ -289,8 +292,9 @@ static void gather(Radiosity *radiosity) {
     const Patches *patches = radiosity->patches;
     const int batches = batch_count(patches);
     radiosity->gatherer = gatherer_new(scene, radiosity->lights, patches);
-    radiosity->transfers = NEW_RAW(run->arena, Transfers, patches->count);
-    radiosity->next = NEW_RAW(run->arena, PatchLight, patches->count);
+    radiosity->arenas = NEW(run->arena, Arena, pool_size(run->worker));
+    radiosity->transfers = NEW_RAW(radiosity->arenas, Transfers, patches->count);
+    radiosity->next = NEW_RAW(radiosity->arenas, PatchLight, patches->count);
     radiosity->changed = NEW(run->arena, bool, batches);
     radiosity->rays = NEW(run->arena, int, batches);
     run_pass(run, "first rays");
@@ -317,6 +321,11 @@ static void gather(Radiosity *radiosity) {
     for (int i = 0; i < batches; i++)
         rays += radiosity->rays[i];
     log_verbose(run->log, "%.0f rays from patches", rays);
+    if (radiosity->leaving) // probes need it, and nothing needs `lit` any more
+        radiosity->leaving =
+            memcpy(radiosity->lit, radiosity->leaving, (size_t)patches->count * sizeof(PatchLight));
+    for (int i = 0; i < pool_size(run->worker); i++)
+        arena_free(&radiosity->arenas[i]);
 }
 
 // The batches and the near patches are found side by side.
