@@ -19,20 +19,23 @@ const Miptex *bsp_face_texture(const Bsp *bsp, const BspFace *face) {
 }
 
 LightmapExtent bsp_face_extent(const Bsp *bsp, const BspFace *face) {
+    const BspTexinfo *texinfo = &bsp->texinfos.at[face->texinfo];
+    const float start = face->edge_count > 0 ? INFINITY : 0;
+    float low[2] = {start, start}, high[2] = {-start, -start};
+    for (int i = 0; i < face->edge_count; i++) {
+        const Vec3f vertex = bsp->vertices.at[bsp_face_vertex(bsp, face, i)];
+        for (int axis = 0; axis < 2; axis++) {
+            const float texel = texel_coordinate(texinfo->axes[axis], vertex);
+            low[axis] = min_float(low[axis], texel);
+            high[axis] = max_float(high[axis], texel);
+        }
+    }
     LightmapExtent extent;
     for (int axis = 0; axis < 2; axis++) {
-        const float *vector = bsp->texinfos.at[face->texinfo].axes[axis];
-        float low = 0, high = 0;
-        for (int i = 0; i < face->edge_count; i++) {
-            const float texel =
-                texel_coordinate(vector, bsp->vertices.at[bsp_face_vertex(bsp, face, i)]);
-            low = i ? min_float(low, texel) : texel;
-            high = i ? max_float(high, texel) : texel;
-        }
         // Clamped so that a stranger's absurd face is merely too large.
-        extent.first[axis] = (int)clamp_float(floorf(low / LUXEL_SIZE), -1e7f, 1e7f);
+        extent.first[axis] = (int)clamp_float(floorf(low[axis] / LUXEL_SIZE), -1e7f, 1e7f);
         extent.size[axis] =
-            (int)clamp_float(ceilf(high / LUXEL_SIZE), -1e7f, 1e7f) - extent.first[axis] + 1;
+            (int)clamp_float(ceilf(high[axis] / LUXEL_SIZE), -1e7f, 1e7f) - extent.first[axis] + 1;
     }
     return extent;
 }

@@ -18,7 +18,7 @@ static inline Plane bsp_face_plane(const Bsp *bsp, const BspFace *face) {
 // The index of a face's corner among the vertices.
 static inline int bsp_face_vertex(const Bsp *bsp, const BspFace *face, int corner) {
     const int edge = bsp->surfedges.at[face->first_edge + corner];
-    return edge < 0 ? bsp->edges.at[-edge].vertices[1] : bsp->edges.at[edge].vertices[0];
+    return bsp->edges.at[max_int(edge, -edge)].vertices[edge < 0];
 }
 
 Winding bsp_face_winding(Arena *arena, const Bsp *bsp, const BspFace *face);

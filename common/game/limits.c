@@ -262,15 +262,30 @@ typedef struct {
     int used[LIMIT_COUNT];
 } Chart;
 
+typedef struct {
+    const Game *game;
+    const Bsp *bsp;
+    const Entities *entities;
+    Chart *chart;
+} Measuring;
+
+static void measure_one(void *context, int index, Worker *worker) {
+    const Measuring *self = context;
+    const Limit limit = (Limit)index;
+    self->chart->used[limit] =
+        limit_use(&worker->scratch, self->game, self->bsp, self->entities, limit,
+                  engine_limit(self->chart->engine, limit, self->chart->wide));
+}
+
 static Chart measure(Run *run, const Bsp *bsp, const Entities *entities) {
     Chart chart = {target_engine(run_target(run)), format_is_wide(bsp->format)};
     if (chart.wide && !chart.engine->loads_wide_format && fallback_engine(run))
         chart.engine = fallback_engine(run);
-    for (Limit limit = 0; limit < LIMIT_COUNT; limit++) {
-        const int most = engine_limit(chart.engine, limit, chart.wide);
-        chart.used[limit] = limit_use(run->arena, run->game, bsp, entities, limit, most);
-        run_tally(run, kinds[limit].key, chart.used[limit], most);
-    }
+    parallel_for(run->worker, LIMIT_COUNT, measure_one,
+                 &(Measuring){run->game, bsp, entities, &chart});
+    for (Limit limit = 0; limit < LIMIT_COUNT; limit++)
+        run_tally(run, kinds[limit].key, chart.used[limit],
+                  engine_limit(chart.engine, limit, chart.wide));
     return chart;
 }
 
