@@ -163,7 +163,7 @@ static void make_room(BspAssembly *assembly, const ModelHulls *models, int count
 }
 
 BspAssembly assemble_draw_hulls(Worker *worker, const Game *game, const CsgFile *csg,
-                                Miptexes textures, const ModelHulls *models) {
+                                const ModelHulls *models) {
     Arena *arena = &worker->arena;
     BspAssembly assembly = {arena};
     make_room(&assembly, models, csg->models.count);
@@ -171,7 +171,7 @@ BspAssembly assemble_draw_hulls(Worker *worker, const Game *game, const CsgFile 
     bsp->format = game->format;
     bsp->entities = entities_write(arena, &csg->entities);
     bsp->texture_lump = csg->texture_lump;
-    bsp->textures = textures;
+    bsp->textures = csg->textures;
     for (int i = 0; i < csg->bspx.count; i++)
         ARRAY_PUSH(arena, &bsp->bspx, csg->bspx.at[i]);
     ARRAY_PUSH(arena, &bsp->leaves, (BspLeaf){CONTENTS_SOLID, -1});

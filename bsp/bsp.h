@@ -449,7 +449,7 @@ typedef struct {
 
 // All but the collision hulls, in the worker's arena.
 BspAssembly assemble_draw_hulls(Worker *worker, const Game *game, const CsgFile *csg,
-                                Miptexes textures, const ModelHulls *models);
+                                const ModelHulls *models);
 
 void add_clip_hulls(BspAssembly *assembly, const ModelHulls *models, int hull_count);
 

@@ -48,7 +48,7 @@ static bool is_solid_leaf(const Node *node) {
 
 static void guard_add(Arena *arena, Node *node, Plane plane) {
     const int held = node->number;
-    *node = *node_new(arena, plane, leaf_new(arena, EMPTY_LEAF), COPY(arena, Node, node, 1));
+    *node = *node_new(arena, &plane, leaf_new(arena, EMPTY_LEAF), COPY(arena, Node, node, 1));
     node->is_guard = true;
     node->number = held;
 }

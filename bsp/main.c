@@ -6,9 +6,9 @@ typedef struct {
     const CsgFile *csg;
     const BspOptions *options;
     Target target;
-    Miptexes textures;
     Occupants occupants;
     Simd simd;
+    const uint64_t *clip_hulls; // see list_clip_hulls
 
     // The results.
     ModelHulls *models;
@@ -127,8 +127,8 @@ static void draw_hull_task(void *context, int model, Worker *worker) {
 static void assemble_or_print(void *context, int index, Worker *worker) {
     BspBuild *build = context;
     if (index == 0) {
-        build->assembly = assemble_draw_hulls(worker, build->target.game, build->csg,
-                                              build->textures, build->models);
+        build->assembly =
+            assemble_draw_hulls(worker, build->target.game, build->csg, build->models);
         order_faces(&worker->scratch, build->target, &build->assembly.bsp,
                     build->assembly.face_groups);
     } else {
@@ -141,14 +141,27 @@ static void assemble_or_print(void *context, int index, Worker *worker) {
 // each, are built meanwhile. Records are numbered in order, so the bytes do not depend on threads.
 static void hull_task(void *context, int index, Worker *worker) {
     BspBuild *build = context;
-    const int clip_hulls = build->target.game->hull_count - 1;
     if (index > 0) {
-        run_hull(build, worker, (index - 1) / clip_hulls, 1 + (index - 1) % clip_hulls);
+        const int hull = (int)(uint32_t)build->clip_hulls[index - 1];
+        run_hull(build, worker, hull / MAX_HULLS, hull % MAX_HULLS);
         return;
     }
     parallel_for(worker, build->csg->models.count, draw_hull_task, build);
     if (!stops_at_leak(build, &build->models[WORLD].hulls[DRAW_HULL]))
         parallel_for(worker, 2, assemble_or_print, build);
+}
+
+// The largest come first, so that none is left to run alone at the end. The low half of each item
+// is the model's number times MAX_HULLS, plus the hull's.
+static const uint64_t *list_clip_hulls(Arena *arena, const CsgFile *csg, int *count) {
+    uint64_t *hulls = NEW_RAW(arena, uint64_t, csg->models.count * MAX_HULLS);
+    for (int model = 0; model < csg->models.count; model++)
+        for (int hull = 1; hull < csg->target.game->hull_count; hull++)
+            hulls[(*count)++] =
+                (uint64_t)(INT32_MAX - csg->models.at[model].hulls[hull].faces.count) << 32 |
+                (uint32_t)(model * MAX_HULLS + hull);
+    sort_u64(arena, hulls, *count);
+    return hulls;
 }
 
 static const Program program = {
@@ -178,8 +191,10 @@ int main(int argc, char **argv) {
 
     run_pass(run, "hulls");
     ModelHulls *models = NEW(run->arena, ModelHulls, csg.models.count);
-    BspBuild build = {&csg, &options, run_target(run), csg.textures, occupants, run->simd, models};
-    run_each(run, 1 + csg.models.count * (run->game->hull_count - 1), hull_task, &build);
+    int clip_count = 0;
+    const uint64_t *clip_hulls = list_clip_hulls(run->arena, &csg, &clip_count);
+    BspBuild build = {&csg, &options, run_target(run), occupants, run->simd, clip_hulls, models};
+    run_each(run, 1 + clip_count, hull_task, &build);
     const bool has_portals = report_fill(run, &csg, &options, models[WORLD].hulls);
 
     run_pass(run, "check");

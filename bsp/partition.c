@@ -34,7 +34,7 @@ static Node *join(const Partitioner *builder, Arena *arena, const Cell *cell, Pl
         leaf->is_cluster = children[0]->is_cluster;
         return leaf;
     }
-    return node_new(arena, plane, children[0], children[1]);
+    return node_new(arena, &plane, children[0], children[1]);
 }
 
 // Copies the part of the solid tree that lies in the cell, with `skin` left on its brushes, and
@@ -238,5 +238,5 @@ void ensure_root_node(Arena *arena, Tree *tree) {
     above->corners = parts[0].corners;
     above->corner_count = parts[0].corner_count;
     above->is_cluster = below->is_cluster = true;
-    tree->root = node_new(arena, lid, above, below);
+    tree->root = node_new(arena, &lid, above, below);
 }

@@ -15,10 +15,8 @@
 
 enum {
     CARVE_LIMIT = 80, // with more brushes in a cell, halving it first is faster
-    FORK_LIMIT = 200, // with fewer, a subtree is not worth a task
+    FORK_LIMIT = 100, // with fewer, a subtree is not worth a task
 };
-
-enum { ALL_BOX_SIDES = 63 };
 
 // A grown brush: its box, less what lies before its oblique sides.
 typedef struct {
@@ -62,44 +60,50 @@ static GrownBrush grow_brush(Arena *arena, const CsgBrush *brush, const SolidRul
                         .is_clear = brush->sight == SIGHT_CLEAR,
                         .blocks_vis = brush->sight == SIGHT_BLOCKED};
     for (int i = 0; i < brush->sides.count; i++) {
-        Plane side = rules->planes->at[brush->sides.at[i]];
-        side.dist += rules->skin;
-        const int axis = vec3_major_axis(side.normal);
-        if (normal_axis(side.normal) == OBLIQUE) {
-            obliques[grown.oblique_count++] = side;
-        } else if (side.normal.v[axis] > 0) {
-            grown.box.maxs.v[axis] = min_double(grown.box.maxs.v[axis], side.dist);
+        const Plane *side = &rules->planes->at[brush->sides.at[i]];
+        const double dist = side->dist + rules->skin;
+        const int axis = normal_axis(side->normal);
+        if (axis == OBLIQUE) {
+            obliques[grown.oblique_count++] = (Plane){side->normal, dist};
+        } else if (side->normal.v[axis] > 0) {
+            grown.box.maxs.v[axis] = min_double(grown.box.maxs.v[axis], dist);
             grown.box_sides |= 2u << 2 * axis;
         } else {
-            grown.box.mins.v[axis] = max_double(grown.box.mins.v[axis], -side.dist);
+            grown.box.mins.v[axis] = max_double(grown.box.mins.v[axis], -dist);
             grown.box_sides |= 1u << 2 * axis;
         }
     }
     return grown;
 }
 
-static bool outranks(const GrownBrush *brush, CellCover cover) {
+static bool outranks(const GrownBrush *brush, const CellCover *cover) {
     if (brush->blocks_vis)
-        return !cover.contents.blocks_vis && !contents_seal(cover.contents);
-    return brush->rank > (brush->structural ? cover.structure_rank : cover.rank);
+        return !cover->contents.blocks_vis && !contents_seal(cover->contents);
+    return brush->rank > (brush->structural ? cover->structure_rank : cover->rank);
 }
 
-static CellCover covered_by(CellCover cover, const GrownBrush *brush) {
-    if (brush->rank > cover.rank) {
-        cover.rank = brush->rank;
-        cover.contents.value = brush->contents;
-        cover.contents.clear = brush->is_clear;
+static inline void cover_with(CellCover *cover, const GrownBrush *brush) {
+    LeafContents *contents = &cover->contents;
+    if (brush->rank > cover->rank) {
+        cover->rank = brush->rank;
+        contents->value = brush->contents;
+        contents->clear = brush->is_clear;
     }
-    if (brush->structural && brush->rank > cover.structure_rank) {
-        cover.structure_rank = brush->rank;
-        cover.contents.structure = brush->contents;
+    if (brush->structural && brush->rank > cover->structure_rank) {
+        cover->structure_rank = brush->rank;
+        contents->structure = brush->contents;
     }
-    cover.contents.blocks_vis |= brush->blocks_vis;
-    if (contents_seal(cover.contents)) { // detail within a wall counts for nothing
-        cover.contents.value = cover.contents.structure;
-        cover.contents.clear = cover.contents.blocks_vis = false;
+    contents->blocks_vis |= brush->blocks_vis;
+    if (contents_seal(*contents)) { // detail within a wall counts for nothing
+        contents->value = contents->structure;
+        contents->clear = contents->blocks_vis = false;
     }
-    return cover;
+}
+
+static bool would_change(const CellCover *cover, const GrownBrush *brush) {
+    CellCover covered = *cover;
+    cover_with(&covered, brush);
+    return !contents_equal(covered.contents, cover->contents);
 }
 
 // How far one box sticks out of another.
@@ -137,14 +141,14 @@ static GrownBrushes brushes_within(Arena *arena, GrownBrushes brushes, const Cel
     }
     for (int i = 0; i < near_count; i++) {
         const GrownBrush *brush = partial.at[i];
-        const Side side = outranks(brush, *cover) ? brush_side(brush, cell) : SIDE_FRONT;
+        const Side side = outranks(brush, cover) ? brush_side(brush, cell) : SIDE_FRONT;
         if (side == SIDE_BACK)
-            *cover = covered_by(*cover, brush);
+            cover_with(cover, brush);
         else if (side == SIDE_BOTH)
             partial.at[partial.count++] = brush;
     }
     for (int i = 0; i < partial.count; i++)
-        if (!contents_equal(covered_by(*cover, partial.at[i]).contents, cover->contents))
+        if (would_change(cover, partial.at[i]))
             return partial;
     return (GrownBrushes){0};
 }
@@ -165,7 +169,7 @@ static Node *join(const SolidBuilder *self, const Plane *plane, const Cell parts
     if (node_is_leaf(front) && node_is_leaf(back) &&
         contents_equal(front->contents, back->contents))
         return front;
-    Node *node = node_new(node_arena(self->arenas, self->worker), *plane, front, back);
+    Node *node = node_new(node_arena(self->arenas, self->worker), plane, front, back);
     if (self->finds_regions)
         regions_join(&self->worker->scratch, node, &parts[0], plane);
     return node;
@@ -223,17 +227,21 @@ static Node *halve(const SolidBuilder *self, const Cell *cell, Plane middle, Gro
 
 // Of some sides of a brush's box, the one that cuts off the largest share of the cell's box, or -1.
 static int deepest_box_side(const GrownBrush *brush, const Cell *cell, unsigned sides) {
-    double most = 0;
-    int deepest = -1;
-    for (int axis = 0; axis < 3; axis++) {
-        const double low = cell->bounds.mins.v[axis], high = cell->bounds.maxs.v[axis];
-        const double depths[2] = {brush->box.mins.v[axis] - low, high - brush->box.maxs.v[axis]};
-        for (int k = 0; k < 2; k++) {
-            const int which = 2 * axis + k, cuts = (sides >> which & 1) & (depths[k] > SOLID_SLACK);
-            const double share = cuts * depths[k] / (high - low);
-            deepest += (share > most) * (which - deepest);
-            most = max_double(share, most);
-        }
+    const Vec3 low = vec3_sub(brush->box.mins, cell->bounds.mins),
+               high = vec3_sub(cell->bounds.maxs, brush->box.maxs);
+    sides &= (unsigned)((low.x > SOLID_SLACK) | (high.x > SOLID_SLACK) << 1 |
+                        (low.y > SOLID_SLACK) << 2 | (high.y > SOLID_SLACK) << 3 |
+                        (low.z > SOLID_SLACK) << 4 | (high.z > SOLID_SLACK) << 5);
+    if (!(sides & (sides - 1)))
+        return sides ? lowest_bit(sides) : -1;
+    const Vec3 size = box_size(cell->bounds);
+    const double shares[6] = {low.x / size.x,  high.x / size.x, low.y / size.y,
+                              high.y / size.y, low.z / size.z,  high.z / size.z};
+    int deepest = 0;
+    for (double most = 0; sides; sides &= sides - 1) {
+        const int which = lowest_bit(sides);
+        deepest += (shares[which] > most) * (which - deepest);
+        most = max_double(shares[which], most);
     }
     return deepest;
 }
@@ -249,7 +257,7 @@ static Side next_side(const GrownBrush *brush, const Cell *cell, int *obliques_d
         if (found & SIDE_FRONT)
             return found;
     }
-    if (which < 0 && brush->box_sides != ALL_BOX_SIDES)
+    if (which < 0)
         which = deepest_box_side(brush, cell, ~brush->box_sides);
     if (which < 0)
         return SIDE_BACK;
@@ -268,7 +276,8 @@ static Node *carve(const SolidBuilder *self, const Cell *cell, const GrownBrush 
     Plane side;
     const Side found = next_side(brush, cell, &obliques_done, &side);
     if (found == SIDE_BACK) {
-        const CellCover covered = covered_by(*cover, brush);
+        CellCover covered = *cover;
+        cover_with(&covered, brush);
         return build_subtree(self, cell, others, &covered);
     }
     if (found == SIDE_FRONT)
@@ -351,7 +360,7 @@ SolidTree solid_tree_build(Worker *worker, NodeArenas arenas, const CsgHull *hul
                                      : plane_across(axis, inner.maxs.v[axis]);
         Node *beyond = region_leaf_new(arena, EMPTY_LEAF);
         regions_unite(beyond, margin);
-        root = node_new(arena, plane, beyond, root);
+        root = node_new(arena, &plane, beyond, root);
     }
     arena_release(scratch, mark);
     return (SolidTree){root, box_padded(inner, WALL_MARGIN), rules.skin};

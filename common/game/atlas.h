@@ -48,7 +48,8 @@ typedef struct {
 } Atlas;
 
 typedef struct {
-    int page, x, y; // the page is the atlas's count if there is no room
+    int page; // the atlas's count if there is no room
+    uint8_t x, y;
 } AtlasSpot;
 
 // No more than a page, and of no size for sky and liquids.

@@ -29,16 +29,6 @@ Winding winding_moved(Arena *arena, Winding winding, Vec3 offset) {
     return (Winding){points, winding.count};
 }
 
-Side winding_side(Winding winding, Plane plane, double epsilon) {
-    double low = INFINITY, high = -INFINITY;
-    for (int i = 0; i < winding.count; i++) {
-        const double height = vec3_dot(plane.normal, winding.points[i]);
-        low = min_double(low, height);
-        high = max_double(high, height);
-    }
-    return (Side)((high - plane.dist > epsilon) | (low - plane.dist < -epsilon) << 1);
-}
-
 // Symmetric in its two ends and in the plane's facing, so neighbours agree to the bit. What the
 // ends share, and an axial plane's own coordinate, come out exact.
 static void find_crossing(const Vec3 *a, double above_a, const Vec3 *b, double above_b,

@@ -31,7 +31,15 @@ Winding winding_reversed(Arena *arena, Winding winding);
 Winding winding_moved(Arena *arena, Winding winding, Vec3 offset);
 
 // Points within `epsilon` of the plane count as on it.
-Side winding_side(Winding winding, Plane plane, double epsilon);
+static inline Side winding_side(Winding winding, Plane plane, double epsilon) {
+    double low = INFINITY, high = -INFINITY;
+    for (int i = 0; i < winding.count; i++) {
+        const double height = vec3_dot(plane.normal, winding.points[i]);
+        low = min_double(low, height);
+        high = max_double(high, height);
+    }
+    return (Side)((high - plane.dist > epsilon) | (low - plane.dist < -epsilon) << 1);
+}
 
 // Sets the parts before and behind the plane; either pointer may be null. With SIDE_ON both parts
 // are empty, and the caller decides. An edge is cut at the same point whichever way it runs.

@@ -181,7 +181,7 @@ bool tree_split_leaf(Arena *arena, const Bsp *bsp, Node *leaf, Plane plane, doub
         const Box within = box_intersection(halves[k].bounds, whole->bounds);
         halves[k].bounds = box_is_empty(within) ? whole->bounds : within;
     }
-    *leaf = *node_new(arena, plane, children[0], children[1]);
+    *leaf = *node_new(arena, &plane, children[0], children[1]);
     leaf->number = -1;
     return true;
 }

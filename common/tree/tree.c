@@ -6,13 +6,13 @@ Node *leaf_new(Arena *arena, LeafContents contents) {
     return leaf;
 }
 
-Node *node_new(Arena *arena, Plane plane, Node *front, Node *back) {
+Node *node_new(Arena *arena, const Plane *plane, Node *front, Node *back) {
     Node *node = NEW_RAW(arena, Node, 1);
-    const int axis = normal_axis(plane.normal);
-    const int major = axis == OBLIQUE ? vec3_major_axis(plane.normal) : axis;
-    const int is_turned = plane.normal.v[major] < 0;
+    const int axis = normal_axis(plane->normal);
+    const int major = axis == OBLIQUE ? vec3_major_axis(plane->normal) : axis;
+    const int is_turned = plane->normal.v[major] < 0;
     const double sign = 1 - 2 * is_turned;
-    *node = (Node){.plane = {vec3_step(vec3(0, 0, 0), plane.normal, sign), 0 + plane.dist * sign},
+    *node = (Node){.plane = {vec3_step(vec3(0, 0, 0), plane->normal, sign), 0 + plane->dist * sign},
                    .axis = (uint8_t)axis,
                    .cluster = -1};
     node->children[is_turned] = front;

@@ -88,7 +88,7 @@ Node *leaf_new(Arena *arena, LeafContents contents);
 
 // The plane may face either way. The node's faces the positive way along its major axis, as a BSP
 // needs, and the children change places if that turns it round.
-Node *node_new(Arena *arena, Plane plane, Node *front, Node *back);
+Node *node_new(Arena *arena, const Plane *plane, Node *front, Node *back);
 
 static inline bool node_is_leaf(const Node *node) {
     return !node->children[0];

@@ -44,7 +44,7 @@ static void build_world(Worker *worker, bool for_vis) {
                      drawn);
     for (int hull = 1; hull < MAX_HULLS; hull++)
         world.hulls[hull].clip.root = CONTENTS_EMPTY;
-    BspAssembly assembly = assemble_draw_hulls(worker, game, &csg, (Miptexes){0}, &world);
+    BspAssembly assembly = assemble_draw_hulls(worker, game, &csg, &world);
     add_clip_hulls(&assembly, &world, game->hull_count);
     spit("m.bsp", bsp_write(arena, &assembly.bsp));
     spit("m.prt", prt_file_write(arena, &drawn->portals, PRT_FOR_VIS));
