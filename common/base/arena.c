@@ -7,10 +7,10 @@
 
 enum {
     FIRST_BLOCK_SIZE = 32 << 10, // so that an arena used for little costs little
-    BLOCK_SIZE = 512 << 10,
+    BLOCK_SIZE = 128 << 10,      // they double up to this
     // From here on an allocation has a block to itself, and grows in place rather than leaving
     // copies behind. Under a sanitizer all do, so that it sees each one's ends.
-    LARGE_SIZE = 128 << 10,
+    LARGE_SIZE = 64 << 10,
 };
 
 struct ArenaBlock {
@@ -71,8 +71,8 @@ static void add_block(Arena *arena, size_t needed) {
     if (block && block->size >= needed) {
         arena->spare = block->next;
     } else {
-        const size_t size =
-            arena->blocks || needed > FIRST_BLOCK_SIZE ? BLOCK_SIZE : FIRST_BLOCK_SIZE;
+        size_t size = arena->blocks ? 2 * arena->blocks->size : FIRST_BLOCK_SIZE;
+        size = size > BLOCK_SIZE || size < needed ? BLOCK_SIZE : size;
         block = checked_block(malloc(sizeof(ArenaBlock) + size), size);
     }
     block->next = arena->blocks;
