@@ -201,8 +201,9 @@ typedef struct {
     SplitFaces splitting; // sorted by order, then plane
 } HullFaces;
 
-// A brush entity may be drawn see-through, so with `is_entity` every stored face counts as open.
-HullFaces faces_in_open_space(Worker *worker, NodeArenas arenas, SolidTree solid,
+// The open faces go in `arena`, and the splitting ones in `arenas`. A brush entity may be drawn
+// see-through, so with `is_entity` every stored face counts as open.
+HullFaces faces_in_open_space(Worker *worker, Arena *arena, NodeArenas arenas, SolidTree solid,
                               const Planes *planes, const CsgHull *hull, bool is_entity);
 
 // Gives a face a new winding, with its bounds and area.

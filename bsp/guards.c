@@ -412,12 +412,13 @@ void guard_edges(Arena *arena, Arena *scratch, Tree tree, const Planes *planes, 
     }
     void (*const passes[])(const GuardedFace *) = {guard_brinks, guard_landings, guard_skims};
     for (int pass = 0; pass < COUNT_OF(passes); pass++) {
+        if (pass)
+            note_subtrees(tree.root);
         for (int i = 0; i < faces.count; i++) {
             const ArenaMark mark = arena_mark(scratch);
             passes[pass](&surfaces[i]);
             arena_release(scratch, mark);
         }
-        note_subtrees(tree.root);
     }
     arena_release(scratch, start);
 }

@@ -66,7 +66,8 @@ static bool stops_at_leak(const BspBuild *build, const Hull *hull) {
     return hull->fill == FILL_LEAKED && build->options->leak_policy == LEAKS_STOP;
 }
 
-// One hull of one model. The solid tree's nodes go in `solid_nodes`, and all else in `nodes`.
+// One hull of one model. What serves only to build the final tree goes in `solid_nodes`, and all
+// else in `nodes`.
 static Hull build_hull(const BspBuild *build, Worker *worker, NodeArenas solid_nodes,
                        NodeArenas nodes, int model, int number) {
     const BspOptions *options = build->options;
@@ -83,8 +84,8 @@ static Hull build_hull(const BspBuild *build, Worker *worker, NodeArenas solid_n
     if (stops_at_leak(build, &hull))
         return hull;
 
-    const HullFaces faces =
-        faces_in_open_space(worker, nodes, solid, planes, input, model != WORLD);
+    const HullFaces faces = faces_in_open_space(worker, node_arena(nodes, worker), solid_nodes,
+                                                solid, planes, input, model != WORLD);
     const SplitterRules rules = splitter_rules(build, for_vis, number);
     const Tree tree = partition(worker, nodes, solid, faces.splitting, &rules, number != DRAW_HULL);
     node_arenas_free(solid_nodes);

@@ -130,12 +130,11 @@ static void sort_faces(Arena *scratch, SplitFaces faces, bool by_order) {
     arena_release(scratch, mark);
 }
 
-HullFaces faces_in_open_space(Worker *worker, NodeArenas arenas, SolidTree solid,
+HullFaces faces_in_open_space(Worker *worker, Arena *arena, NodeArenas arenas, SolidTree solid,
                               const Planes *planes, const CsgHull *hull, bool is_entity) {
-    Arena *arena = node_arena(arenas, worker);
     const int count = hull->faces.count;
     HullFaces found = {{NEW_RAW(arena, OpenFace, count)},
-                       {NEW_RAW(arena, const SplitFace *, count)}};
+                       {NEW_RAW(node_arena(arenas, worker), const SplitFace *, count)}};
     FrontSearch search = {arenas,        solid,     planes,        &hull->faces,
                           has_sky(hull), is_entity, found.open.at, found.splitting.at};
     parallel_for(worker, batch_count(count), search_batch, &search);

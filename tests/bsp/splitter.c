@@ -34,7 +34,8 @@ static void build_world(Worker *worker, bool for_vis) {
         solid_tree_build(worker, nodes, input, (SolidRules){&csg.planes, SKIN, true, true});
     const FillRules fill = {occupants_find(arena, &log, &csg.entities, &game->fill, (Strings){0})};
     CHECK_EQUAL(fill_outside(arena, solid, &fill), FILL_DONE);
-    const HullFaces found = faces_in_open_space(worker, nodes, solid, &csg.planes, input, false);
+    const HullFaces found =
+        faces_in_open_space(worker, arena, nodes, solid, &csg.planes, input, false);
     const SplitterRules rules = {&csg.planes, SIMD_PLAIN, .for_vis = for_vis};
     const Tree tree = partition(worker, nodes, solid, found.splitting, &rules, false);
 
