@@ -153,6 +153,18 @@ static bool find_phantoms(const BrinkCrossing *crossing, Node *node, Winding pla
     return false;
 }
 
+// Sends all of a layer to every side that a part of it is on. That is far quicker than cutting it,
+// and seldom finds anything.
+static bool may_reach_phantom(const GuardedFace *surface, const Node *node, Winding layer) {
+    while (!node_is_leaf(node)) {
+        const Side side = heights_side(node_heights(node, layer), GUARD_EPSILON);
+        if (side == SIDE_BOTH && may_reach_phantom(surface, node->children[0], layer))
+            return true;
+        node = node->children[(side & SIDE_BACK) != 0];
+    }
+    return is_solid_leaf(node) && guard_fits(node, surface->plane);
+}
+
 static void approach(const GuardedFace *surface, const Node *node, int side, Winding layer) {
     Node *beyond = node->children[!side];
     if (node_is_leaf(beyond) || (node->axis != OBLIQUE && !may_snag(surface, beyond)) ||
@@ -161,6 +173,8 @@ static void approach(const GuardedFace *surface, const Node *node, int side, Win
     const Vec3 up = surface->plane.normal;
     if (plane_is_floor(surface->plane) && node->plane.normal.z == 0)
         layer = winding_moved(surface->scratch, layer, vec3_scale(up, WALKING_HOVER - HOVER));
+    if (!may_reach_phantom(surface, beyond, layer))
+        return;
     const Winding places = layer_short_of(surface->scratch, layer, node_side(node, side));
     if (places.count && find_phantoms(&(BrinkCrossing){surface, node, side}, beyond, places))
         guard_add(surface->arena, beyond, surface->plane);

@@ -81,25 +81,31 @@ static bool place_occupants(Arena *scratch, SolidTree solid, OutsideFill *fill) 
     return true;
 }
 
-static void fill_leaf(const OutsideFill *fill, Node *leaf) {
+static LeafContents filled(const OutsideFill *fill, Node *leaf) {
     const FillRules *rules = fill->rules;
+    LeafContents contents = leaf->contents;
+    if (contents_seal(contents))
+        return contents;
     const Node *room = region_leader(leaf, ROOM);
-    if (rules->pockets ? !room->is_occupied[ROOM] : room == fill->outside) {
-        leaf->contents = SOLID_LEAF;
-    } else if (rules->pockets && rules->detail_pockets && fill->any_occupied[SPACE] &&
-               !region_leader(leaf, SPACE)->is_occupied[SPACE]) {
-        leaf->contents.value = CONTENTS_SOLID;
-        leaf->contents.clear = false;
+    if (rules->pockets ? !room->is_occupied[ROOM] : room == fill->outside)
+        return SOLID_LEAF;
+    if (rules->pockets && rules->detail_pockets && fill->any_occupied[SPACE] &&
+        !region_leader(leaf, SPACE)->is_occupied[SPACE]) {
+        contents.value = CONTENTS_SOLID;
+        contents.clear = false;
     }
+    return contents;
 }
 
 // Also joins sibling leaves that come to hold the same.
 static void fill_subtree(const OutsideFill *fill, Node *node) {
     if (node_is_leaf(node)) {
-        if (!contents_seal(node->contents))
-            fill_leaf(fill, node);
+        node->contents = filled(fill, node);
         return;
     }
+    if (node->sample && contents_show_faces(node->contents) &&
+        contents_equal(filled(fill, node->sample), node->contents))
+        return; // all of it is one space, which stays
     Node *front = node->children[0], *back = node->children[1];
     fill_subtree(fill, front);
     fill_subtree(fill, back);

@@ -361,6 +361,7 @@ SolidTree solid_tree_build(Worker *worker, NodeArenas arenas, const CsgHull *hul
         Node *beyond = region_leaf_new(arena, EMPTY_LEAF);
         regions_unite(beyond, margin);
         root = node_new(arena, &plane, beyond, root);
+        root->sample = NULL;
     }
     arena_release(scratch, mark);
     return (SolidTree){root, box_padded(inner, WALL_MARGIN), rules.skin};
