@@ -18,18 +18,23 @@ enum { MOST_TRIED = 12 };
 
 // How far the search looks. Of those waiting it tries the first, and others ever further apart.
 typedef struct {
-    double fill;  // the share of the pages that it can be trusted to fill
     int spread;   // the gap after place n is 1 + n / spread
     int nodes;    // how many places are in reach
     int faces;    // likewise within a node
     int on_trial; // and within one that is only being tried
 } PackingEffort;
 
+// The share of the pages that an effort can be trusted to fill.
+#define MIDDLE_FILL 0.945
+#define GREATEST_FILL 0.97
+
+enum { LEAST_EFFORT, MIDDLE_EFFORT, GREATEST_EFFORT };
+
 // Each takes five to ten times as long as the one before.
 static const PackingEffort efforts[] = {
-    {0.91, 1, 1, 16, 1},
-    {0.945, 1, 256, 16, 2},
-    {0.97, 5, 512, 32, 6},
+    {1, 1, 16, 1},
+    {1, 256, 16, 2},
+    {5, 512, 32, 6},
 };
 
 typedef struct {
@@ -40,7 +45,6 @@ typedef struct {
 typedef struct {
     WaitingFace *faces; // tallest first
     int count;
-    BspNode *node;
 } WaitingNode;
 
 typedef struct {
@@ -185,25 +189,24 @@ static int compare_waiting_nodes(const void *a, const void *b, const void *conte
     return order ? order : compare_waiting_faces(first->faces, second->faces, context);
 }
 
-// Gives each face of a model its new number, and each node its new first face.
-static void order_model(Arena *scratch, const PagePacker *packer, WaitingFace *faces, Bsp *bsp,
-                        int model, int *numbers) {
+// Gives each face of a model its new number.
+static void order_model(Arena *scratch, const PagePacker *packer, WaitingFace *faces,
+                        const Bsp *bsp, int model, int *numbers) {
     const BspModel *record = &bsp->models.at[model];
     const int end = model + 1 < bsp->models.count ? record[1].heads[0] : bsp->nodes.count;
     WaitingNode *nodes = NEW_RAW(scratch, WaitingNode, end - record->heads[0]);
     int count = 0;
     for (int i = record->heads[0]; i < end; i++) {
-        BspNode *node = &bsp->nodes.at[i];
+        const BspNode *node = &bsp->nodes.at[i];
         if (!node->face_count)
             continue;
         sort_stable(scratch, faces + node->first_face, node->face_count, sizeof *faces,
                     compare_waiting_faces, NULL);
-        nodes[count++] = (WaitingNode){faces + node->first_face, node->face_count, node};
+        nodes[count++] = (WaitingNode){faces + node->first_face, node->face_count};
     }
     sort_stable(scratch, nodes, count, sizeof *nodes, compare_waiting_nodes, NULL);
     for (int i = 0, next = record->first_face; i < count; i++) {
         pack_next(packer, nodes + i, count - i);
-        nodes[i].node->first_face = next;
         for (int k = 0; k < nodes[i].count; k++)
             numbers[nodes[i].faces[k].face] = next++;
     }
@@ -218,18 +221,35 @@ static void renumber_faces(Arena *scratch, const int *numbers, Bsp *bsp, Ints fa
     }
     for (int i = 0; i < bsp->marks.count; i++)
         bsp->marks.at[i] = numbers[bsp->marks.at[i]];
+    for (int i = 0; i < bsp->nodes.count; i++) {
+        BspNode *node = &bsp->nodes.at[i];
+        const int *own = numbers + node->first_face;
+        for (int k = 0; k < node->face_count; k++)
+            node->first_face = k ? min_int(node->first_face, own[k]) : own[k];
+    }
 }
 
-// The least effort that should do as well as the greatest. Where most players' engine has no limit,
-// it need only keep the map within the original's.
-static PackingEffort effort_for(double filled, int most_pages, Target target) {
-    const PackingEffort *effort = efforts, *greatest = &efforts[COUNT_OF(efforts) - 1];
+// Numbers the faces. Returns whether they fit in `goal` of the `room` pages.
+static bool pack_faces(Arena *scratch, const Bsp *bsp, const WaitingFace *faces,
+                       PackingEffort effort, int goal, int room, int *numbers) {
+    const ArenaMark mark = arena_mark(scratch);
+    const PagePacker packer = {{NEW(scratch, AtlasPage, room), room},
+                               effort,
+                               NEW(scratch, int, (ATLAS_SIDE + 1) * ATLAS_SIDE)};
+    WaitingFace *waiting = COPY(scratch, WaitingFace, faces, bsp->faces.count);
+    for (int model = 0; model < bsp->models.count; model++)
+        order_model(scratch, &packer, waiting, bsp, model, numbers);
+    const bool fits = !packer.atlas.pages[goal].heights[0];
+    arena_release(scratch, mark);
+    return fits;
+}
+
+// The pages that the greatest effort should need. Where most players' engine has no limit, it is
+// enough to keep the map within the original's.
+static int goal_for(double filled, int most_pages, Target target) {
     const bool is_scarce = target.engine || !target.game->common_port;
-    const double goal =
-        is_scarce ? min_double(ceil(filled / greatest->fill), most_pages) : most_pages;
-    while (effort < greatest && filled > goal * effort->fill)
-        effort++;
-    return *effort;
+    const int fewest = (int)ceil(filled / GREATEST_FILL);
+    return is_scarce ? min_int(fewest, most_pages) : most_pages;
 }
 
 void order_faces(Arena *scratch, Target target, Bsp *bsp, Ints face_groups) {
@@ -242,15 +262,13 @@ void order_faces(Arena *scratch, Target target, Bsp *bsp, Ints face_groups) {
         filled += (double)area_of(faces[i].block) / (ATLAS_SIDE * ATLAS_SIDE);
     }
     if (filled < most_pages) { // or else there is no limit, or no order could meet it
-        const int room = 2 * most_pages;
-        const PagePacker packer = {
-            {NEW(scratch, AtlasPage, room), room},
-            effort_for(filled, most_pages, target),
-            NEW(scratch, int, (ATLAS_SIDE + 1) * ATLAS_SIDE),
-        };
+        const int goal = goal_for(filled, most_pages, target), room = 2 * most_pages;
         int *numbers = NEW_RAW(scratch, int, bsp->faces.count);
-        for (int model = 0; model < bsp->models.count; model++)
-            order_model(scratch, &packer, faces, bsp, model, numbers);
+        // Where the middle effort can be trusted, the least will do more often than not.
+        int effort = filled > goal * MIDDLE_FILL ? GREATEST_EFFORT : LEAST_EFFORT;
+        while (!pack_faces(scratch, bsp, faces, efforts[effort], goal, room, numbers) &&
+               effort < GREATEST_EFFORT)
+            effort++;
         renumber_faces(scratch, numbers, bsp, face_groups);
     }
     arena_release(scratch, mark);
