@@ -183,7 +183,7 @@ typedef struct {
             float mins[3], maxs[3];
             float area;
         };
-        float lanes[8];
+        float lanes[8]; // for a kernel to load at once
     };
     int plane;        // the even one of its pair
     int order;        // every face of a lower order in a cell is used before it; 0 is structure

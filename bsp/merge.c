@@ -136,7 +136,8 @@ static bool move_border_at(const AlikeFaces *faces, Winding *from, int i, Windin
     return false;
 }
 
-// Tries giving the whole, and then each corner that the two share, if they have any.
+// Tries each corner that the two share, and at the first one, giving the whole. `touch` says
+// whether there has been a first.
 static bool move_border(const AlikeFaces *faces, Winding *from, Winding *to, bool *touch) {
     for (int i = 0; i < from->count; i++)
         for (int k = 0; k < to->count; k++) {

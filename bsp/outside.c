@@ -103,9 +103,6 @@ static void fill_subtree(const OutsideFill *fill, Node *node) {
         node->contents = filled(fill, node);
         return;
     }
-    if (node->sample && contents_show_faces(node->contents) &&
-        contents_equal(filled(fill, node->sample), node->contents))
-        return; // all of it is one space, which stays
     Node *front = node->children[0], *back = node->children[1];
     fill_subtree(fill, front);
     fill_subtree(fill, back);

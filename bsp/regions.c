@@ -25,7 +25,6 @@ void regions_unite(Node *a, Node *b) {
         region_leader(a, kind)->leaders[kind] = region_leader(b, kind);
 }
 
-// A node has the contents of its sample, and counts as empty if it has none.
 static bool is_one_region(const Node *front, const Node *back) {
     if (!front->sample || !back->sample)
         return false;
@@ -39,6 +38,8 @@ static bool is_settled(const Node *front, const Node *back) {
            is_one_region(front, back);
 }
 
+// Gives a node a sample if its subtree is one room and at most one space: a leaf of that space, if
+// there is one. The node takes its sample's contents, and without one counts as empty.
 static void take_sample(Node *node) {
     const Node *front = node->children[0], *back = node->children[1];
     const Node *finer =
@@ -91,8 +92,8 @@ static void cut_opening(const RegionSearch *search, const Node *node, Opening *o
 
 // Joins the leaves of two subtrees that touch within an opening, which is used up. `way` is 1 if
 // `near` is the one before the section, and -1 if `far` is. Neither is sealed.
-static void connect(const RegionSearch *search, Node *near, Node *far, double way,
-                    Opening *opening) {
+static void join_within(const RegionSearch *search, Node *near, Node *far, double way,
+                        Opening *opening) {
     while (!is_one_region(near, far)) {
         if (node_is_leaf(near)) {
             if (node_is_leaf(far)) {
@@ -117,7 +118,7 @@ static void connect(const RegionSearch *search, Node *near, Node *far, double wa
             Opening before;
             cut_opening(search, near, opening, &before);
             if (!contents_seal(front->contents))
-                connect(search, front, far, way, &before);
+                join_within(search, front, far, way, &before);
             near = back;
         }
         if (contents_seal(near->contents))
@@ -128,16 +129,16 @@ static void connect(const RegionSearch *search, Node *near, Node *far, double wa
 void regions_join(Arena *scratch, Node *node, const Cell *front, const Plane *plane) {
     if (!is_settled(node->children[0], node->children[1])) {
         const ArenaMark mark = arena_mark(scratch);
-        const int k =
-            vec3_dot(plane->normal, node->plane.normal) > 0; // a brush's side: less is open
+        // Behind the plane lies a brush as a rule, so most of the section ends there at once.
+        const int k = vec3_dot(plane->normal, node->plane.normal) > 0;
         Opening section = {.box = front->bounds};
         if (front->is_box)
             section.box.mins.v[node->axis] = section.box.maxs.v[node->axis] = node->plane.dist;
         else
             section.winding = cell_section(scratch, front, plane);
         if (front->is_box || section.winding.count)
-            connect(&(RegionSearch){scratch, node}, node->children[k], node->children[!k],
-                    k ? -1 : 1, &section);
+            join_within(&(RegionSearch){scratch, node}, node->children[k], node->children[!k],
+                        k ? -1 : 1, &section);
         arena_release(scratch, mark);
     }
     take_sample(node);

@@ -227,8 +227,8 @@ static Node *halve(const SolidBuilder *self, const Cell *cell, Plane middle, Gro
 
 // Of some sides of a brush's box, the one that cuts off the largest share of the cell's box, or -1.
 static int deepest_box_side(const GrownBrush *brush, const Cell *cell, unsigned sides) {
-    const Vec3 low = vec3_sub(brush->box.mins, cell->bounds.mins),
-               high = vec3_sub(cell->bounds.maxs, brush->box.maxs);
+    const Vec3 low = vec3_sub(brush->box.mins, cell->bounds.mins);
+    const Vec3 high = vec3_sub(cell->bounds.maxs, brush->box.maxs);
     sides &= (unsigned)((low.x > SOLID_SLACK) | (high.x > SOLID_SLACK) << 1 |
                         (low.y > SOLID_SLACK) << 2 | (high.y > SOLID_SLACK) << 3 |
                         (low.z > SOLID_SLACK) << 4 | (high.z > SOLID_SLACK) << 5);
@@ -261,13 +261,8 @@ static Side next_side(const GrownBrush *brush, const Cell *cell, int *obliques_d
         which = deepest_box_side(brush, cell, ~brush->box_sides);
     if (which < 0)
         return SIDE_BACK;
-    static const Vec3 normals[6] = {{{-1, 0, 0}}, {{1, 0, 0}},  {{0, -1, 0}},
-                                    {{0, 1, 0}},  {{0, 0, -1}}, {{0, 0, 1}}};
-    const int axis = which >> 1;
-    const double dists[2] = {-brush->box.mins.v[axis], brush->box.maxs.v[axis]};
-    const double lows[2] = {-cell->bounds.maxs.v[axis], cell->bounds.mins.v[axis]};
-    *side = (Plane){normals[which], dists[which & 1]};
-    return lows[which & 1] - side->dist < -SOLID_SLACK ? SIDE_BOTH : SIDE_FRONT;
+    *side = box_side(brush->box, which);
+    return cell_side(cell, *side, SOLID_SLACK) == SIDE_BOTH ? SIDE_BOTH : SIDE_FRONT;
 }
 
 // Cuts away what lies before each side of the brush, until it covers what is left.
@@ -351,7 +346,7 @@ SolidTree solid_tree_build(Worker *worker, NodeArenas arenas, const CsgHull *hul
     const SolidBuilder self = {worker, arenas, region_leaf_new(arena, SOLID_LEAF),
                                rules.finds_regions};
     Node *root = build_subtree(&self, &cell, brushes, &(CellCover){EMPTY_LEAF, INT_MIN, INT_MIN});
-    Node *margin = root;
+    Node *margin = root; // the leaf in a corner, which the void joins
     while (!node_is_leaf(margin))
         margin = margin->children[plane_distance(margin->plane, box_padded(inner, -1).mins) < 0];
     for (int wall = OUTER_WALLS - 1; wall >= 0; wall--) {
@@ -361,7 +356,6 @@ SolidTree solid_tree_build(Worker *worker, NodeArenas arenas, const CsgHull *hul
         Node *beyond = region_leaf_new(arena, EMPTY_LEAF);
         regions_unite(beyond, margin);
         root = node_new(arena, &plane, beyond, root);
-        root->sample = NULL;
     }
     arena_release(scratch, mark);
     return (SolidTree){root, box_padded(inner, WALL_MARGIN), rules.skin};

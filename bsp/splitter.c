@@ -5,6 +5,9 @@
 // Trying more planes than these at a node made trees no better.
 enum { MAX_AXIAL_CANDIDATES = 64, MAX_OBLIQUE_CANDIDATES = 12 };
 
+// With fewer faces, counting them all is quicker than working out when to stop.
+enum { FEWEST_TO_BOUND = 32 };
+
 // What a splitter costs, in cut faces. Those marked * are multiplied by the square root of the
 // number of faces in the cell, as the cuts of a typical plane are.
 typedef struct {
@@ -122,7 +125,7 @@ static int most_cuts(const CostScale *scale, const SplitCandidate *candidate, in
                      double least) {
     const double rest = scale->weights->each_used * candidate->count - sqrt(candidate->count) +
                         min_double(0, shape_of(scale, candidate)) * sqrt(2 * faces + 1);
-    return (int)clamp_double(least - rest + 0.01, 0, faces);
+    return (int)clamp_double(least - rest + 0.01, 0, faces); // with room for rounding
 }
 
 typedef struct {
@@ -134,7 +137,7 @@ typedef struct {
 // All the candidates are axial, or all oblique.
 static void weigh(SplitterSearch *search, Simd simd, const CostScale *scale, SplitFaces faces,
                   SplitCandidate *const *candidates, int count) {
-    const bool is_bounded = search->best && !search->is_chain && faces.count > 32;
+    const bool is_bounded = !search->is_chain && faces.count > FEWEST_TO_BOUND;
     for (int i = 0; i < count; i++)
         candidates[i]->most_cuts =
             is_bounded ? most_cuts(scale, candidates[i], faces.count, search->least) : faces.count;
@@ -175,7 +178,7 @@ static Splitter cheapest(Arena *scratch, const SplitterRules *rules, const CostS
         axial[i - obliques] = oblique[obliques] = &candidates.at[i];
         obliques += candidates.at[i].axis == OBLIQUE;
     }
-    SplitterSearch search = {NULL, INFINITY, faces.count > LONGEST_CHAIN};
+    SplitterSearch search = {candidates.at, INFINITY, faces.count > LONGEST_CHAIN};
     for (int i = 0, count = candidates.count - obliques; i < count; i += LANES)
         weigh(&search, rules->simd, scale, faces, axial + i, min_int(count - i, LANES));
     for (int i = 0; i < obliques; i += LANES)

@@ -14,9 +14,17 @@ static ALWAYS_INLINE LaneCounts counted(LaneCounts counts, M8 before, M8 behind)
                         f8_add(counts.cut, f8_keep(behind, one_before))};
 }
 
+// The lanes that are not in use have too many from the start.
+static ALWAYS_INLINE F8 most_cuts_of(SplitCandidate *const *candidates, int count) {
+    float most[LANES] = {-1, -1, -1, -1, -1, -1, -1, -1};
+    for (int i = 0; i < count; i++)
+        most[i] = (float)candidates[i]->most_cuts;
+    return f8_load(most);
+}
+
 // Whether it is time to look, and all have cut too many.
-static ALWAYS_INLINE bool is_hopeless(LaneCounts counts, const float *most_cuts, int face) {
-    return face % 16 == 15 && m8_all(f8_gt(counts.cut, f8_load(most_cuts)));
+static ALWAYS_INLINE bool is_hopeless(LaneCounts counts, F8 most_cuts, int face) {
+    return face % 16 == 15 && m8_all(f8_gt(counts.cut, most_cuts));
 }
 
 static ALWAYS_INLINE void store_counts(LaneCounts counts, SplitCandidate *const *candidates,
@@ -31,16 +39,15 @@ static ALWAYS_INLINE void store_counts(LaneCounts counts, SplitCandidate *const 
 
 void SIMD_NAME(count_axial)(SplitFaces faces, SplitCandidate *const *candidates, int count) {
     int32_t lows[LANES] = {0}, highs[LANES] = {0};
-    float aboves[LANES] = {0}, belows[LANES] = {0},
-          most_cuts[LANES] = {-1, -1, -1, -1, -1, -1, -1, -1};
+    float aboves[LANES] = {0}, belows[LANES] = {0};
     for (int i = 0; i < count; i++) {
-        most_cuts[i] = (float)candidates[i]->most_cuts;
         lows[i] = candidates[i]->axis;
         highs[i] = candidates[i]->axis + 3;
         aboves[i] = (float)(candidates[i]->plane->dist + ON_PLANE);
         belows[i] = (float)(candidates[i]->plane->dist - ON_PLANE);
     }
     const F8 above = f8_load(aboves), below = f8_load(belows);
+    const F8 most_cuts = most_cuts_of(candidates, count);
     LaneCounts counts = {f8(0), f8(0), f8(0)};
     for (int i = 0; i < faces.count && !is_hopeless(counts, most_cuts, i); i++) {
         const F8 box = f8_load(faces.at[i]->lanes);
@@ -53,18 +60,17 @@ void SIMD_NAME(count_axial)(SplitFaces faces, SplitCandidate *const *candidates,
 // Points are taken from an origin among them, where floats are fine enough.
 void SIMD_NAME(count_oblique)(SplitFaces faces, SplitCandidate *const *candidates, int count) {
     const Vec3 origin = faces.at[0]->winding.points[0];
-    float normals[3][LANES] = {{0}}, dists[LANES] = {0}, numbers[LANES] = {0},
-          most_cuts[LANES] = {-1, -1, -1, -1, -1, -1, -1, -1};
+    float normals[3][LANES] = {{0}}, dists[LANES] = {0}, numbers[LANES] = {0};
     for (int i = 0; i < count; i++) {
         for (int axis = 0; axis < 3; axis++)
             normals[axis][i] = (float)candidates[i]->plane->normal.v[axis];
-        most_cuts[i] = (float)candidates[i]->most_cuts;
         dists[i] = (float)-plane_distance(*candidates[i]->plane, origin);
         numbers[i] = (float)candidates[i]->number;
     }
     const V8 normal = v8_load(normals[0], normals[1], normals[2]);
     const F8 above = f8_add(f8_load(dists), f8((float)ON_PLANE));
     const F8 below = f8_sub(f8_load(dists), f8((float)ON_PLANE));
+    const F8 most_cuts = most_cuts_of(candidates, count);
     LaneCounts counts = {f8(0), f8(0), f8(0)};
     for (int i = 0; i < faces.count && !is_hopeless(counts, most_cuts, i); i++) {
         const Winding winding = faces.at[i]->winding;

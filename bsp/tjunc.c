@@ -106,7 +106,8 @@ static void search_node(Arena *arena, const VertexSet *vertices, int index, cons
             ARRAY_RESERVE(arena, found, node->count);
             int count = found->count;
             for (int i = node->first; i < node->first + node->count; i++) {
-                const Vec3 point = vertices->points.at[found->at[count] = vertices->order[i]];
+                const Vec3 point = vertices->points.at[vertices->order[i]];
+                found->at[count] = vertices->order[i];
                 count += box_gap(*box, (Box){point, point}) <= 0;
             }
             found->count = count;
@@ -214,7 +215,7 @@ static void find_nearby(JunctionMender *mender, const int *old, int count) {
     nearby->count = 0;
     box = box_padded(box, ON_EDGE);
     search_node(mender->scratch, mender->vertices, 0, &box, nearby);
-    if (nearby->count == count)
+    if (nearby->count == count) // its own corners, and no more
         nearby->count = 0;
     int kept = 0;
     for (int i = 0; i < nearby->count; i++) {
@@ -339,7 +340,8 @@ static void mend_batch(void *context, int batch, Worker *worker) {
     const int first = batch * BATCH, count = min_int(BATCH, mending->welded.count - first);
     JunctionMender mender = {node_arena(mending->arenas, worker), &worker->scratch,
                              &mending->vertices, mending->options};
-    ARRAY_NEW(mender.scratch, &mender.loop, 64);
+    ARRAY_RESERVE(mender.scratch, &mender.loop, 64);
+    ARRAY_RESERVE(mender.scratch, &mender.nearby, 64);
     ARRAY_RESERVE(mender.arena, &mender.loops, count);
     for (int i = first; i < first + count; i++) {
         const VertexLoop welded = mending->welded.at[i];
