@@ -31,8 +31,9 @@ static bool is_walled(const Bsp *bsp, Vec3 point) {
     return false;
 }
 
-static Vec3 out_of_walls(const Bsp *bsp, Vec3 origin) {
-    if (!is_walled(bsp, origin))
+static Vec3 out_of_walls(const Scene *scene, Vec3 origin) {
+    const Bsp *bsp = &scene->bsp;
+    if (world_has_room(scene, origin, 1) || !is_walled(bsp, origin))
         return origin;
     for (int i = 0; i < 6; i++) {
         Vec3 moved = origin;
@@ -79,8 +80,7 @@ void lights_add_point(const Scene *scene, LightSet *set, Light light, Vec3 origi
         const Vec3 place = vec3_step(origin, jitter, placement->radius);
         if (placement->has_target)
             aim_at_target(&light, placement, place);
-        light.origin =
-            vec3_narrow(placement->leaves_walls ? out_of_walls(&scene->bsp, place) : place);
+        light.origin = vec3_narrow(placement->leaves_walls ? out_of_walls(scene, place) : place);
         // A light that the world does not shadow shines through walls.
         light.leaf = light.shadow_channels & DEFAULT_CHANNEL
                          ? bsp_leaf_at(&scene->bsp, 0, vec3_widen(light.origin))

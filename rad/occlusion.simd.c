@@ -9,9 +9,7 @@ void SIMD_NAME(aim_fan_ray)(const Tile frames[3], Vec3f local, Tile *ways) {
         const V8 way = v8_add(v8_add(v8_scale(tile_points(&frames[0], i), f8(local.x)),
                                      v8_scale(tile_points(&frames[1], i), f8(local.y))),
                               v8_scale(tile_points(&frames[2], i), f8(local.z)));
-        f8_store(ways->x + i, way.x);
-        f8_store(ways->y + i, way.y);
-        f8_store(ways->z + i, way.z);
+        v8_store(ways->x + i, ways->y + i, ways->z + i, way);
         mins = v8_min(way, mins);
         maxs = v8_max(way, maxs);
     }

@@ -124,11 +124,10 @@ static ALWAYS_INLINE uint64_t sweeps_near(const FanWalk *walk, const Primitive *
     return near;
 }
 
-static M8 without_holes(const Tracer *tracer, const Primitive *polygon, V8 points, M8 hits) {
+static ALWAYS_INLINE M8 without_holes(const Tracer *tracer, const Primitive *polygon, V8 points,
+                                      M8 hits) {
     float x[8], y[8], z[8];
-    f8_store(x, points.x);
-    f8_store(y, points.y);
-    f8_store(z, points.z);
+    v8_store(x, y, z, points);
     unsigned solid = m8_bits(hits);
     for (unsigned left = solid; left; left &= left - 1) {
         const int i = lowest_bit(left);
@@ -138,36 +137,32 @@ static M8 without_holes(const Tracer *tracer, const Primitive *polygon, V8 point
 }
 
 // Ends the rays of sweep `k` at a polygon, where that is sooner.
-static ALWAYS_INLINE void shorten(FanWalk *walk, int k, const Primitive *polygon, bool is_plain,
+static ALWAYS_INLINE void shorten(FanWalk *walk, int k, const Primitive *polygon,
                                   bool is_parallel) {
     const Sweep *sweep = &walk->fan->sweeps[k];
     const Tile *from = sweep->from;
-    const V8 normal = v8_of(polygon->normal);
+    const uint32_t flags = polygon->flags;
     const F8 epsilon = f8(walk->tracer->epsilon);
     V8 ways = v8_of(sweep->way);
     F8 inverses = f8(-1 / vec3f_dot(sweep->way, polygon->normal)), furthest = f8(0);
     float *distances = walk->distances[k];
-    for (int i = 0; i < from->count; i += 8) {
+    for (int i = 0, count = from->count; i < count; i += 8) {
         if (!is_parallel) {
             ways = tile_points(sweep->ways, i);
-            inverses = f8_div(f8(-1), v8_dot(ways, normal));
+            inverses = f8_div(f8(-1), v8_dot(ways, v8_of(polygon->normal)));
         }
         const V8 starts = tile_points(from, i);
         const F8 heights = heights_over(polygon, starts), old = f8_load(distances + i);
         F8 new = f8_mul(heights, inverses);
         const V8 ends = v8_add(starts, v8_scale(ways, new));
-        const F8 facing =
-            !is_plain && polygon->flags & POLYGON_ONE_SIDED ? heights : f8_abs(heights);
         F8 within = f8_min(depths_in_four_lanes(polygon->edges, 0, ends), new);
-        if (!is_plain)
+        if (flags & POLYGON_MANY_EDGES)
             within = f8_min(depths_in_four_lanes(polygon->edges, 4, ends), within);
-        M8 hits =
-            m8_and(m8_and(f8_gt(facing, epsilon), f8_lt(new, f8_abs(old))), f8_ge(within, f8(0)));
-        if (!is_plain && polygon->flags & POLYGON_HOLES)
+        const M8 facing = f8_gt(flags & POLYGON_ONE_SIDED ? heights : f8_abs(heights), epsilon);
+        M8 hits = m8_and(m8_and(facing, f8_lt(new, f8_abs(old))), f8_ge(within, f8(0)));
+        if (flags & POLYGON_HOLES)
             hits = without_holes(walk->tracer, polygon, ends, hits);
-        if (!is_plain && polygon->flags & POLYGON_SKY)
-            new = f8_neg(new);
-        new = f8_select(hits, new, old);
+        new = f8_select(hits, flags & POLYGON_SKY ? f8_neg(new) : new, old);
         f8_store(distances + i, new);
         furthest = f8_max(furthest, f8_abs(new));
     }
@@ -177,17 +172,11 @@ static ALWAYS_INLINE void shorten(FanWalk *walk, int k, const Primitive *polygon
 static ALWAYS_INLINE void visit_polygon(FanWalk *walk, const Primitive *polygon, Bounds box) {
     if (!polygon_meets(walk->tracer, polygon, walk->fan->filter))
         return;
-    const bool is_plain =
-        !(polygon->flags & (POLYGON_SKY | POLYGON_HOLES | POLYGON_ONE_SIDED | POLYGON_MANY_EDGES));
     for (uint64_t left = sweeps_near(walk, polygon, box); left; left &= left - 1) {
-        const int k = lowest_bit(left);
-        const bool is_parallel = !walk->fan->sweeps[k].ways;
-        if (is_plain && is_parallel)
-            shorten(walk, k, polygon, true, true);
-        else if (is_plain)
-            shorten(walk, k, polygon, true, false);
+        if (walk->fan->sweeps[lowest_bit(left)].ways)
+            shorten(walk, lowest_bit(left), polygon, false);
         else
-            shorten(walk, k, polygon, false, is_parallel);
+            shorten(walk, lowest_bit(left), polygon, true);
     }
 }
 
