@@ -5,7 +5,7 @@
 // only the few that it may stop test their rays.
 #include "rad/trace/walk.h"
 
-// Stored by wall: the three low ones of a sweep's box, and then the three high ones.
+// The walls of each sweep's box: the three low ones, and then the three high ones.
 typedef struct {
     float rates[6][FAN_SWEEPS];                          // at which it moves along its axis
     float inverses[6][FAN_SWEEPS], gates[6][FAN_SWEEPS]; // see wall_inverses

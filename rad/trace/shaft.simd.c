@@ -27,7 +27,7 @@ typedef enum {
 // A box in eight lanes has its three low walls from lane 0, and its three high ones from lane 4.
 enum { LOW_WALLS = 0x0f };
 
-// The rays from one tile.
+// The rays from one tile. A shaft carries those of a packet.
 typedef struct {
     _Alignas(32) float box[8]; // of the lit points, with the high walls negated
     float middle[8];           // its centre, and from lane 4 half its size

@@ -144,7 +144,7 @@ typedef struct {
 // Tiles that lie close together, such as those of one face, and a mask for each.
 typedef struct {
     const Tile *tiles;
-    int count;
+    int count; // at least 1
     RayFilter filter;
     uint64_t *lit; // in: the points to trace; out: those of them that the light reaches
     TileTransmission *transmissions; // out, one a tile; if null, partial casters are opaque
