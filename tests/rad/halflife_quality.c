@@ -60,7 +60,7 @@ TEST(lights_too_faint_to_show_still_add_up) {
     map_room(map, box_of(-128, -128, 0, 128, 128, 192), "white");
     map_point(map, "info_player_start", vec3(0, 0, 48), "");
     for (int i = 0; i < 200; i++)
-        map_point(map, "light", vec3(i % 20 * 8 - 80, i / 20 * 16 - 80, 128), "_light=25");
+        map_point(map, "light", vec3(i % 20 * 8 - 80, i / 20 * 16 - 80, 128), "_light=12");
     const Compiled fast = compile(map, (Flags){.rad = "-bounce 0"});
     SUCCEEDS("rad m -bounce 0 -everyray -o plain && ! cmp -s m.bsp plain.bsp");
     const Compiled plain = load_compiled("plain.bsp");
