@@ -27,10 +27,22 @@ typedef struct {
     Stretch *stretches;
 } Window;
 
+// As scanner_skip_space, but for a few lines only. Otherwise each stretch within a long run of
+// brushes that are commented out would read on to its end.
+static char skip_gap(Scanner *in) {
+    enum { MOST_LINES = 8 };
+    for (int i = 0; i < MOST_LINES && scanner_at_line_end(in); i++) {
+        if (*in->at != '\n')
+            scanner_skip_line(in);
+        in->line += scanner_take(in, '\n');
+    }
+    return scanner_skip_blanks(in);
+}
+
 // From the first face up to and past the closing brace.
 static bool read_plain_sides(MapReader *reader) {
     reader->sides.count = 0;
-    for (char next; (next = scanner_skip_space(&reader->in)) != '}';) {
+    for (char next; (next = skip_gap(&reader->in)) != '}';) {
         ARRAY_RESERVE(reader->arena, &reader->sides, 1);
         if (next != '(' || reader->sides.count == MAX_BRUSH_SIDES ||
             !side_read(reader, &reader->sides.at[reader->sides.count++]))
@@ -44,7 +56,7 @@ static void stretch_task(void *context, int index, Worker *worker) {
     const Window *window = context;
     Stretch *stretch = &window->stretches[index];
     Map map = {.last_axis_wins = window->reader->map->last_axis_wins};
-    // Without block comments, since one that is never closed would have to be reported.
+    // Block comments are left to the reader, since one that is never closed has to be reported.
     MapReader reader = {
         &worker->scratch, NULL, &map,
         scanner_of(window->reader->in.text, SCAN_SLASH_COMMENTS | SCAN_MARK_COMMENTS)};
@@ -54,7 +66,7 @@ static void stretch_task(void *context, int index, Worker *worker) {
         if (!brace)
             break;
         in->at = brace + 1;
-        if (scanner_skip_space(in) != '(')
+        if (skip_gap(in) != '(')
             continue;
         const char *start = in->at;
         in->line = 0;

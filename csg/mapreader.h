@@ -22,7 +22,7 @@ typedef struct {
     Map *map;
     Scanner in;
     Lookahead ahead;
-    int sides_ahead;           // read ahead so far, in all files
+    int sides_ahead;           // so far, in all files; it stops at the limit of a map
     ARRAY(Includer) includers; // outermost first
     ARRAY(MapSide) sides;      // of the brush being read
     Place brush;               // where that starts

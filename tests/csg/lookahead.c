@@ -10,7 +10,7 @@ static void print_brush(Buffer *text, int number, const char *texture, const cha
     for (int side = 0; side < 4; side++)
         buffer_print(text, "( %d 0 0.5 ) ( 0 %d 0 ) ( 0 0 -1e2 ) %s%d %d 0 30 1 0.25 %s\n", number,
                      side, texture, (number * 7 + side) % 90, side, comment);
-    buffer_print(text, "}\n");
+    buffer_print(text, "%s}\n", number % 97 == 96 ? "\n\n\n// a\n// long\n// gap\n\n\n\n" : "");
 }
 
 static Map read_map(const char *comment) {
