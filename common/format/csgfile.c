@@ -11,7 +11,9 @@
 enum { VERSION = 6, ALIGNMENT = 8 };
 enum { PARCEL_SIZE = 16 << 10 }; // some 30 microseconds of unpacking
 
-// Collects the bytes, and if it has a stream, passes them on before they outgrow the cache.
+// Collects the bytes, and passes them on in batches that stay within the cache.
+enum { BATCH = 128 << 10 };
+
 typedef struct {
     Buffer buffer;
     FILE *stream;
@@ -24,11 +26,9 @@ static void pass_on(Writer *writer, const void *data, size_t size) {
     writer->passed += size;
 }
 
-enum { BATCH = 128 << 10 };
-
 static void pass_on_batch(Writer *writer) {
     Buffer *buffer = &writer->buffer;
-    if (writer->stream && buffer->size >= BATCH) {
+    if (buffer->size >= BATCH) {
         pass_on(writer, buffer->data, buffer->size);
         buffer->size = 0;
     }
@@ -138,12 +138,6 @@ static void write_file(Writer *writer, const CsgFile *file) {
         for (int hull = 0; hull < MAX_HULLS; hull++)
             write_hull(writer, model->packed[hull].at, model->packed[hull].count);
     }
-}
-
-Bytes csg_file_write(Arena *arena, const CsgFile *file) {
-    Writer writer = {.buffer.arena = arena};
-    write_file(&writer, file);
-    return buffer_bytes(&writer.buffer);
 }
 
 static bool stream_file(const void *file, FILE *stream) {

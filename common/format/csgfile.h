@@ -95,7 +95,6 @@ typedef struct {
     Strings folders;   // where images and the palette were sought; the last counts most
 } CsgFile;
 
-Bytes csg_file_write(Arena *arena, const CsgFile *file);
 void csg_file_save(Log *log, const char *path, const CsgFile *file);
 
 // Checks every index and number. A damaged or stale file is fatal. The result points into `bytes`.

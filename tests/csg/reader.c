@@ -32,6 +32,22 @@ static Built build_edited(const char *old, const char *new) {
     return build_saved("");
 }
 
+// Each volume and each face by itself, so that all they hold is written.
+static void pack_hull(Worker *worker, CsgModel *model, int number) {
+    const CsgHull *hull = &model->hulls[number];
+    for (int i = 0; i < hull->brushes.count; i++) {
+        hull->brushes.at[i].place = NOWHERE;
+        ARRAY_PUSH(test_arena(), &model->packed[number],
+                   csg_brush_pack(worker, &hull->brushes.at[i], &(CsgFaces){0}));
+    }
+    for (int i = 0; i < hull->faces.count; i++) {
+        CsgFace *face = &hull->faces.at[i];
+        ARRAY_PUSH(
+            test_arena(), &model->packed[number],
+            csg_brush_pack(worker, &(CsgBrush){.detail = face->detail}, &(CsgFaces){face, 1}));
+    }
+}
+
 // All that a BSP would be made from, without the lines that it came from.
 static Bytes essence(Built built) {
     Buffer out = {.arena = test_arena()};
@@ -40,17 +56,10 @@ static Bytes essence(Built built) {
     built.file.entities.count = 0;
     built.file.source_checksum = 0;
     Worker *worker = pool_start(test_arena(), 1);
-    for (int i = 0; i < built.file.models.count * MAX_HULLS; i++) {
-        CsgModel *model = &built.file.models.at[i / MAX_HULLS];
-        const CsgHull *hull = &model->hulls[i % MAX_HULLS];
-        for (int k = 0; k < hull->brushes.count; k++) {
-            hull->brushes.at[k].place = NOWHERE;
-            ARRAY_PUSH(
-                test_arena(), &model->packed[i % MAX_HULLS],
-                csg_brush_pack(worker, &hull->brushes.at[k], k ? &(CsgFaces){0} : &hull->faces));
-        }
-    }
-    const Bytes rest = csg_file_write(test_arena(), &built.file);
+    for (int i = 0; i < built.file.models.count * MAX_HULLS; i++)
+        pack_hull(worker, &built.file.models.at[i / MAX_HULLS], i % MAX_HULLS);
+    csg_file_save(&(Log){.terminal = stdout}, "essence.csg", &built.file);
+    const Bytes rest = slurp("essence.csg");
     buffer_append(&out, rest.data, rest.size);
     return buffer_bytes(&out);
 }
