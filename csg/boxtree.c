@@ -2,8 +2,8 @@
 // neighbours together, and each level above them bounds runs of the level below.
 #include "csg/brush.h"
 
-enum { RUN = 8 };
-enum { DEEPEST_CUT = 40 };   // past this the boxes are halved by count, which bounds the recursion
+enum { RUN = 8 };            // of boxes, under one of the level above
+enum { DEEPEST_CUT = 40 };   // past this the boxes stay as they are, which bounds the recursion
 enum { LEAST_SHARED = 512 }; // boxes, whose halves are worth a task each
 
 typedef struct {

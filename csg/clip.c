@@ -2,6 +2,9 @@
 // it finds its neighbours in a tree of boxes, and has carve.c take them out of each of its faces.
 #include "csg/brush.h"
 
+// Arrays start with room for an ordinary brush, since growing would cost more than some brushes do.
+enum { ROOM = 32 };
+
 typedef struct {
     const CsgJob *job;
     const CsgScene *scene;
@@ -158,7 +161,7 @@ static Ints find_nearby(const ClipPass *pass, Arena *arena, int index, int first
     for (int hull = first_hull + 1; hull < end_hull; hull++)
         reach = extent_union(reach, pass->bounds[hull][index]);
     Ints nearby = {0};
-    ARRAY_RESERVE(arena, &nearby, 64);
+    ARRAY_RESERVE(arena, &nearby, 2 * ROOM);
     // One epsilon to touch, and one since the trees were built before the planes were welded.
     box_tree_find(arena, &pass->trees[pass->scene->brushes.at[index].model],
                   box_padded(extent_box(&reach), 2 * CSG_EPSILON), &nearby);
@@ -175,10 +178,8 @@ static Extent *hull_bounds(Arena *arena, const CsgScene *scene, int hull) {
     return bounds;
 }
 
-// With room for an ordinary brush, since growing from nothing would cost more than some of them do.
 static void carver_start(Carver *carver, const ClipPass *pass, int index, Arena *results,
                          Arena *scratch) {
-    enum { ROOM = 32 };
     *carver = (Carver){pass->job, pass->scene, &pass->scene->brushes.at[index], .results = results,
                        .scratch = scratch};
     ARRAY_RESERVE(scratch, &carver->faces, ROOM);

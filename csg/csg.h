@@ -377,8 +377,7 @@ typedef struct {
     CsgFaces faces;
 } ClippedBrush;
 
-// Both give an item for each brush of the scene. The second is the longest pass, and shows
-// progress.
+// Both give an item for each brush of the scene. The second takes longest, and shows progress.
 ClippedBrush *clip_drawn_hull(const CsgJob *job, const CsgScene *scene, const BoxTree *trees);
 void clip_collision_hulls(const CsgJob *job, const CsgScene *scene, const BoxTree *trees,
                           CsgPackedBrush *const packed[MAX_HULLS]);

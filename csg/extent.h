@@ -66,6 +66,7 @@ static inline Extent extent_swapped(Extent a) {
 
 // The part of `a` behind one side of `b`.
 static inline Extent extent_behind(Extent a, Extent b, int side) {
+    // Each moves all the sides of `b` but one far out.
     static const Extent openings[6] = {
         {{-1e30, 1e30, 1e30, 1e30, 1e30, 1e30}}, {{1e30, -1e30, 1e30, 1e30, 1e30, 1e30}},
         {{1e30, 1e30, -1e30, 1e30, 1e30, 1e30}}, {{1e30, 1e30, 1e30, -1e30, 1e30, 1e30}},

@@ -56,6 +56,10 @@ static inline uint32_t sort_key_of_float(float value) {
     return bits ^ (bits >> 31 ? UINT32_MAX : UINT32_C(1) << 31);
 }
 
+static inline bool is_index(int64_t index, int count) {
+    return index >= 0 && index < count;
+}
+
 static inline int min_int(int a, int b) {
     return a < b ? a : b;
 }

@@ -26,10 +26,6 @@ typedef struct {
     int64_t leaf_marks;
 } Checker;
 
-static bool is_index(int64_t index, int count) {
-    return index >= 0 && index < count;
-}
-
 static bool is_range(int64_t first, int64_t length, int count) {
     return length == 0 || (first >= 0 && length > 0 && first + length <= count);
 }

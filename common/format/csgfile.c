@@ -174,10 +174,6 @@ static bool require(Loader *loader, bool truth) {
     return !loader->in.failed;
 }
 
-static bool is_index(int index, int count) {
-    return index >= 0 && index < count;
-}
-
 static const void *read_block(Loader *loader, int *count, size_t size) {
     Reader *in = &loader->in;
     const int claimed = read_count(in, size);

@@ -132,10 +132,6 @@ static bool take(Unpacker *in, void *data, size_t size) {
     return true;
 }
 
-static bool is_index(int index, int count) {
-    return index >= 0 && index < count;
-}
-
 static bool take_points(Unpacker *in, unsigned flags, Vec3 *points, int count) {
     bool sound = true;
     for (int i = 0; i < count && sound; i++) {
