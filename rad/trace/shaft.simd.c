@@ -64,7 +64,7 @@ typedef struct {
     Beam beams[FLIGHT_BEAMS];
     float distances[FLIGHT_BEAMS][TILE_POINTS]; // to the sky
     const Tracer *tracer;
-    int count; // of shafts
+    int shaft_count, beam_count;
 } Flight;
 
 static ALWAYS_INLINE uint64_t bit_if(bool condition, int place) {
@@ -330,7 +330,7 @@ static ALWAYS_INLINE void visit_polygons(Flight *flight, ShaftQueues *queues, Sh
 
 static ALWAYS_INLINE void walk(Flight *flight, const BvhNode *nodes, ShaftGoal goal) {
     ShaftQueues queues = {0};
-    for (int i = 0; i < flight->count; i++) {
+    for (int i = 0; i < flight->shaft_count; i++) {
         Shaft *shaft = &flight->shafts[i];
         shaft->next = 0;
         shaft->stack[0] = 0;
@@ -371,8 +371,8 @@ static ALWAYS_INLINE void start_beam(Beam *beam, const Tile *tile, uint64_t lit,
 // Makes shafts of as many packets as there is room for.
 static void take_off(Flight *flight, PacketQueue *queue, float reach) {
     const RayPacket *packet = queue->packet;
-    int count = 0, tile = queue->tile;
-    for (int beams = 0; packet < queue->end; count++) {
+    int count = 0, beams = 0, tile = queue->tile;
+    for (; packet < queue->end; count++) {
         const int end = beams + min_int(packet->count - tile, SHAFT_BEAMS);
         if (end > FLIGHT_BEAMS)
             break;
@@ -389,12 +389,13 @@ static void take_off(Flight *flight, PacketQueue *queue, float reach) {
             tile = 0;
         }
     }
-    flight->count = count;
+    flight->shaft_count = count;
+    flight->beam_count = beams;
     *queue = (PacketQueue){packet, queue->end, tile};
 }
 
 static void land(const Flight *flight) {
-    for (const Shaft *shaft = flight->shafts; shaft < flight->shafts + flight->count; shaft++)
+    for (const Shaft *shaft = flight->shafts; shaft < flight->shafts + flight->shaft_count; shaft++)
         for (int i = shaft->first, tile = shaft->first_tile; i < shaft->end; i++, tile++) {
             shaft->packet->lit[tile] = flight->beams[i].lit;
             if (shaft->packet->transmissions)
@@ -433,11 +434,11 @@ void SIMD_NAME(shafts_to_sky)(const Tracer *tracer, const RayPacket *packets, in
     flight.tracer = tracer;
     for (PacketQueue queue = {packets, packets + count}; queue.packet < queue.end; land(&flight)) {
         take_off(&flight, &queue, tracer->longest_ray);
-        for (int i = 0; i < flight.shafts[flight.count - 1].end; i++)
+        for (int i = 0; i < flight.beam_count; i++)
             for (int k = 0; k < TILE_POINTS; k += 8)
                 f8_store(flight.distances[i] + k, f8(tracer->longest_ray));
         walk(&flight, tracer->sky_nodes, SKY_DISTANCES);
-        for (Shaft *shaft = flight.shafts; shaft < flight.shafts + flight.count; shaft++) {
+        for (Shaft *shaft = flight.shafts; shaft < flight.shafts + flight.shaft_count; shaft++) {
             shaft->reach = 0;
             for (int i = shaft->first; i < shaft->end; i++)
                 shaft->reach =
