@@ -172,14 +172,13 @@ static ALWAYS_INLINE bool fades_before(const Light *light, Bounds box) {
     return vec3f_dot(gap, gap) * light->fade * light->fade > light->level * light->level;
 }
 
-static ALWAYS_INLINE float attenuate_by(WeightFormula formula, const Exposure *exposure,
-                                        bool only_lit) {
+static ALWAYS_INLINE bool attenuate_by(WeightFormula formula, const Exposure *exposure,
+                                       bool only_lit) {
     const Light light = *exposure->light; // so that what the formula reads stays in registers
     const Samples *samples = exposure->samples;
     const bool two_sided = samples->material->two_sided;
     const float *x = samples->normals[0], *y = samples->normals[1], *z = samples->normals[2];
     float *stored = exposure->weights;
-    F8 most = f8(0);
     uint64_t any = 0;
     for (int t = 0; t < samples->tile_count; t++) {
         const Tile *tile = &samples->tiles[t];
@@ -191,15 +190,14 @@ static ALWAYS_INLINE float attenuate_by(WeightFormula formula, const Exposure *e
             const F8 weights = formula(&light, two_sided, tile_points(tile, i),
                                        v8_load(x + slot, y + slot, z + slot));
             f8_store(stored + slot, weights);
-            most = f8_max(weights, most);
             lit |= (uint64_t)m8_bits(f8_gt(weights, f8(light.gate))) << i;
         }
         any |= exposure->lit[t] = lit & tried;
     }
-    return any ? f8_greatest(most) : 0;
+    return any != 0;
 }
 
-float SIMD_NAME(attenuate)(const Exposure *exposure) {
+bool SIMD_NAME(attenuate)(const Exposure *exposure) {
     const Light *light = exposure->light;
     if (light->kind == LIGHT_SUN)
         return attenuate_by(sun_weight, exposure, true);

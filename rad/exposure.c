@@ -14,10 +14,6 @@
 #define FAINT_TERM 12.0f
 #define FAINT_SUN 4.0f
 
-// A light that brings less than this is traced only by chance. It was tuned on dark Half-Life maps,
-// where it moves the mean luxel by a hundredth of a byte, and none by more than a few.
-#define UNSEEN_LIGHT 0.03f
-
 // A point this near a plane is on it. Samples are floats, and vertices have been welded.
 #define ON_EPSILON 0.04
 
@@ -88,14 +84,14 @@ static void turn_to(const Light *light, const Samples *samples) {
         }
 }
 
-// Returns about the greatest, or 0 if no sample is lit.
-static float find_weights(const Scene *scene, const Exposure *exposure) {
+static bool find_weights(const Scene *scene, const Exposure *exposure) {
     if (exposure->samples->turns_to_lights)
         turn_to(exposure->light, exposure->samples);
-    const float most = SIMD_PICK(scene->run->simd, attenuate)(exposure);
-    if (most > 0 && (scene->has_fading || exposure->light->gap > 0))
+    if (!SIMD_PICK(scene->run->simd, attenuate)(exposure))
+        return false;
+    if (scene->has_fading || exposure->light->gap > 0)
         adjust_weights(scene, exposure);
-    return most;
+    return true;
 }
 
 // Only a shadow stops the share of a sun that ignores the angle, so its weights would spare no ray.
@@ -168,27 +164,10 @@ static void cast_shadow_rays(LightBatch *batch) {
             continue;
         if (next->light->kind == LIGHT_SUN && next->light->sky_texture)
             darken_under_other_skies(scene, next);
-        if (!is_weighed_last(next->light) || find_weights(scene, next) > 0)
+        if (!is_weighed_last(next->light) || find_weights(scene, next))
             batch->sink(batch->context, next);
     }
     batch->count = batch->to_points.count = batch->to_sky.count = batch->taken = 0;
-}
-
-// Russian roulette: a light too faint to show is kept with a chance in proportion to its light, and
-// then made brighter to match. It has the same luck everywhere, so neighbouring faces agree. A
-// style's faint light is left alone, since that decides which faces keep the style.
-static bool survives(const LightBatch *batch, Exposure *exposure, float most_weight) {
-    const Light *light = exposure->light;
-    const float chance = most_weight * vec3f_greatest(vec3f_abs(exposure->colour)) / UNSEEN_LIGHT;
-    if (chance >= 1 || light->style || light->effect != LIGHT_ADDS || light->kind == LIGHT_SUN ||
-        light->kind == LIGHT_EMITTER || batch->scene->options.every_ray)
-        return most_weight > 0;
-    // Steps of the golden ratio spread the lucks of a soft light's copies evenly.
-    const uint32_t luck = (uint32_t)(light - batch->set->lights.at + 1) * 0x9e3779b9u;
-    if (chance <= (float)luck * 0x1p-32f)
-        return false;
-    exposure->colour = vec3f_scale(exposure->colour, 1 / chance);
-    return true;
 }
 
 static void enlist(LightBatch *batch, const Light *light, Vec3f colour, const Samples *samples) {
@@ -205,7 +184,7 @@ static void enlist(LightBatch *batch, const Light *light, Vec3f colour, const Sa
     const bool is_sun = light->kind == LIGHT_SUN;
     for (int t = 0; t < samples->tile_count && is_sun; t++)
         exposure->lit[t] = tile_mask(&samples->tiles[t]);
-    if (!is_weighed_last(light) && !survives(batch, exposure, find_weights(batch->scene, exposure)))
+    if (!is_weighed_last(light) && !find_weights(batch->scene, exposure))
         return;
     batch->count++;
     batch->taken += samples->tile_count;

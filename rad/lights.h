@@ -357,9 +357,9 @@ static inline int style_through(int style, int gate) {
 // direct.simd.c
 
 // Sets `weights` to the share of a light's colour that each sample would get without shadows, and
-// `lit` to those where it is above the gate. Returns the greatest weight, or 0 if none is lit.
-// A sun tries only the samples that are lit already.
-SIMD_DECLARE(float, attenuate, (const Exposure *exposure));
+// `lit` to those where it is above the gate. Returns whether there is any. A sun tries only the
+// samples that are lit already.
+SIMD_DECLARE(bool, attenuate, (const Exposure *exposure));
 
 // Finds the most light that each emitter of a block can bring any sample, and sets the bits of
 // those that can bring some. `manner` is any one of them.

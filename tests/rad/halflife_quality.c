@@ -55,21 +55,6 @@ TEST(the_fast_path_is_held_to_every_ray) {
     CHECK_NEAR(worst, 0, 8);
 }
 
-TEST(lights_too_faint_to_show_still_add_up) {
-    MapMaker *map = map_new(test_arena(), GAME_HALFLIFE);
-    map_room(map, box_of(-128, -128, 0, 128, 128, 192), "white");
-    map_point(map, "info_player_start", vec3(0, 0, 48), "");
-    for (int i = 0; i < 200; i++)
-        map_point(map, "light", vec3(i % 20 * 8 - 80, i / 20 * 16 - 80, 128), "_light=12");
-    const Compiled fast = compile(map, (Flags){.rad = "-bounce 0"});
-    SUCCEEDS("rad m -bounce 0 -everyray -o plain && ! cmp -s m.bsp plain.bsp");
-    const Compiled plain = load_compiled("plain.bsp");
-    for (int x = -96; x <= 96; x += 48) {
-        CHECK(floor_byte(&plain, x, 0) > 12);
-        CHECK_NEAR(floor_byte(&fast, x, 0), floor_byte(&plain, x, 0), 1);
-    }
-}
-
 TEST(threads_instruction_sets_and_a_missing_pvs_change_no_byte) {
     const Bytes first = compile(busy_hall(), (Flags){.rad = "-threads 1"}).bsp.lighting;
     const char *const commands[] = {"rad m -threads 7", "rad m -threads 2 -simd off"};
