@@ -183,6 +183,8 @@ static inline Vec3f step_behind(const Scene *scene, int face) {
     return vec3_narrow(vec3_scale(scene->faces.at[face].plane.normal, -depth));
 }
 
+// layers.c
+
 // Light by style. Start one as `Layers layers = {arena, size}`.
 struct Layers {
     Arena *arena;

@@ -271,6 +271,8 @@ static inline int luxel_count(const LitFace *face) {
     return face->has_lightmap ? face->extent.size[0] * face->extent.size[1] : 0;
 }
 
+// chop.c
+
 // A face cut into cells along its luxel axes. Point p is in cell floor(axes[i] . p - starts[i]),
 // clamped to the size.
 typedef struct {
