@@ -87,8 +87,8 @@ static void weigh_luxels(Arena *arena, const Scene *scene, Filter *filter) {
     uint8_t *used = point_set_new(arena, grid);
     SIMD_PICK(scene->run->simd, weigh_windows)(arena, &obstacles, filter, weights, used);
     filter->weights = weights;
-    for (int i = 0; i < size[0] * size[1] && filter->clamp > 0;
-         i++) // it is the measure of the others
+    // The clamp measures the others by a luxel's middle sample.
+    for (int i = 0; i < size[0] * size[1] && filter->clamp > 0; i++)
         point_set_add(used, filter_centre(filter, i % size[0], i / size[0]), true);
     for (int i = 0; i < grid->count; i++)
         grid->slots[i] = used[i >> 3] >> (i & 7) & 1 ? 0 : NO_SLOT;

@@ -154,7 +154,7 @@ void SIMD_NAME(sum_windows)(const Filter *filter, const Layer *sampled, const La
                 for (int s = 0; s < width; s++, weights += 8) {
                     const F8 shares = f8_load(weights);
                     const V8 light = v8_scale(colours_at(sampled, first + s), shares);
-                    sum = v8_add(sum, v8_select(f8_gt(shares, f8(0)), light, v8(0, 0, 0)));
+                    sum = v8_add(sum, v8_keep(f8_gt(shares, f8(0)), light));
                 }
             float red[8], green[8], blue[8];
             v8_store(red, green, blue, sum);

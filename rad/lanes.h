@@ -26,6 +26,14 @@ static ALWAYS_INLINE V8 v8_select(M8 mask, V8 a, V8 b) {
     return (V8){f8_select(mask, a.x, b.x), f8_select(mask, a.y, b.y), f8_select(mask, a.z, b.z)};
 }
 
+static ALWAYS_INLINE V8 v8_keep(M8 mask, V8 a) {
+    return v8_select(mask, a, v8(0, 0, 0));
+}
+
+static ALWAYS_INLINE F8 v8_length(V8 a) {
+    return f8_sqrt(v8_dot(a, a));
+}
+
 static ALWAYS_INLINE void v8_store(float *x, float *y, float *z, V8 a) {
     f8_store(x, a.x), f8_store(y, a.y), f8_store(z, a.z);
 }

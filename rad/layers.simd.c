@@ -16,8 +16,7 @@ static ALWAYS_INLINE V8 capped(V8 colours, float most) {
 void SIMD_NAME(layer_drop_faint)(const Layer *layer, int count, float least) {
     for (int i = 0; i < count; i += 8) {
         const V8 colours = colours_at(layer, i);
-        set_colours(layer, i,
-                    v8_select(f8_gt(brightest(colours), f8(least)), colours, v8(0, 0, 0)));
+        set_colours(layer, i, v8_keep(f8_gt(brightest(colours), f8(least)), colours));
     }
 }
 
@@ -37,8 +36,7 @@ void SIMD_NAME(layer_cap)(const Layer *layer, int count, float most) {
 LayerMeasures SIMD_NAME(layer_measure)(const Layer *layer, int count) {
     F8 peak = f8(0), peak_sum = f8(0), total = f8(0);
     for (int i = 0; i < count; i += 8) {
-        const V8 colours =
-            v8_select(m8_of_bits(first_lanes(count - i)), colours_at(layer, i), v8(0, 0, 0));
+        const V8 colours = v8_keep(m8_of_bits(first_lanes(count - i)), colours_at(layer, i));
         const F8 sum = f8_add(f8_add(colours.x, colours.y), colours.z);
         peak = f8_max(brightest(colours), peak);
         peak_sum = f8_max(sum, peak_sum);

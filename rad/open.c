@@ -107,10 +107,10 @@ static const ContourEdge *make_edges(Arena *arena, const Contour *contour, Windi
         edges[i].start = contour_point(contour, winding.points[i]);
     for (int from = winding.count - 1, to = 0; to < winding.count; from = to++) {
         ContourEdge *edge = &edges[from];
-        const float x = edges[to].start.x - edge->start.x, y = edges[to].start.y - edge->start.y;
-        edge->length = sqrtf(x * x + y * y);
-        edge->way = edge->length > 0 ? (Vec2f){x / edge->length, y / edge->length} : (Vec2f){1, 0};
-        edge->slack = edge->length > 0 ? 0 : 1e30f;
+        const Vec2f way = vec2f_sub(edges[to].start, edge->start);
+        const float length = edge->length = sqrtf(way.x * way.x + way.y * way.y);
+        edge->way = length > 0 ? (Vec2f){way.x / length, way.y / length} : (Vec2f){1, 0};
+        edge->slack = length > 0 ? 0 : 1e30f; // no point is beyond an edge that has no length
         for (int corner = 0; corner < winding.count; corner++)
             edge->slack = max_float(edge->slack, -edge_depth(edge, edges[corner].start));
         edge->inset = min_float(inset, edge_depth(edge, contour->centre) + edge->slack);

@@ -36,10 +36,6 @@ static ALWAYS_INLINE unsigned find_buried(const Scene *scene, const OpenArea *ar
     return buried;
 }
 
-static ALWAYS_INLINE F8 length_of(V8 way) {
-    return f8_sqrt(v8_dot(way, way));
-}
-
 // From each point to the nearest of a segment.
 static ALWAYS_INLINE V8 way_to_segment(V8 points, Vec3 from, Vec3 to) {
     const Vec3f along = vec3_narrow(vec3_sub(to, from));
@@ -73,7 +69,7 @@ static void move_into(const Scene *scene, const LitFace *face, V8 *points) {
                             centres);
     }
     const V8 nearest = v8_add(*points, best), inwards = v8_sub(centres, nearest);
-    const F8 shares = f8_min(f8_div(f8(area->inset), length_of(inwards)), f8(1));
+    const F8 shares = f8_min(f8_div(f8(area->inset), v8_length(inwards)), f8(1));
     *points = v8_add(nearest, v8_scale(inwards, shares));
 }
 
@@ -98,7 +94,7 @@ static ALWAYS_INLINE Escape dig_out(const Scene *scene, const LitFace *face, V8 
             continue;
         M8 tried = m8_of_bits(lanes);
         if (edge >= 0)
-            tried = m8_and(tried, f8_le(length_of(way_to_segment(starts, corners[edge],
+            tried = m8_and(tried, f8_le(v8_length(way_to_segment(starts, corners[edge],
                                                                  corners[face_next(face, edge)])),
                                         least));
         if (!m8_any(tried))
@@ -106,7 +102,7 @@ static ALWAYS_INLINE Escape dig_out(const Scene *scene, const LitFace *face, V8 
         const OpenArea *area = &scene->faces.at[index].open;
         V8 points = starts;
         move_into(scene, &scene->faces.at[index], &points);
-        const F8 distances = length_of(v8_sub(points, starts));
+        const F8 distances = v8_length(v8_sub(points, starts));
         const F8 margins =
             f8_select(f8_lt(f8((float)index), escape.faces), f8(EDGE_EPSILON), f8(-EDGE_EPSILON));
         const M8 is_best = m8_and(tried, f8_lt(distances, f8_add(least, margins)));

@@ -62,7 +62,7 @@ static ALWAYS_INLINE uint64_t bits_from(int first, M8 mask) {
 }
 
 static ALWAYS_INLINE uint64_t all_of(const Walkers *walkers) {
-    return walkers->count < TILE_POINTS ? (UINT64_C(1) << walkers->count) - 1 : UINT64_MAX;
+    return first_points(walkers->count);
 }
 
 // Packs a set that is not empty. `to` may be `from`.
@@ -155,21 +155,21 @@ static bool is_inland(const Scene *scene, const LitFace *start, int corner) {
     return false;
 }
 
-static ALWAYS_INLINE uint64_t find_on_edge(const ContourEdge *edge, const Walkers *walkers) {
-    uint64_t on_edge = 0;
+static ALWAYS_INLINE uint64_t find_near_line(const ContourEdge *edge, const Walkers *walkers) {
+    uint64_t near = 0;
     for (int i = 0; i < walkers->count; i += 8)
-        on_edge |= bits_from(i, f8_le(room_before(edge, offsets_from(edge, walkers_at(walkers, i))),
-                                      f8(WALL_CLEARANCE)));
-    return on_edge & all_of(walkers);
+        near |= bits_from(i, f8_le(room_before(edge, offsets_from(edge, walkers_at(walkers, i))),
+                                   f8(WALL_CLEARANCE)));
+    return near & all_of(walkers);
 }
 
 // A clear face can touch a wall only at the edges and corners where the clear faces end.
 static ALWAYS_INLINE uint64_t may_touch_walls(const Scene *scene, const LitFace *face,
                                               const Walkers *walkers) {
     const int count = face->winding.count;
-    uint64_t doubtful = 0, on_last = find_on_edge(&face->contour.edges[count - 1], walkers);
+    uint64_t doubtful = 0, on_last = find_near_line(&face->contour.edges[count - 1], walkers);
     for (int e = 0; e < count; e++) {
-        const uint64_t on_edge = find_on_edge(&face->contour.edges[e], walkers);
+        const uint64_t on_edge = find_near_line(&face->contour.edges[e], walkers);
         const int across = face->neighbours[e].face;
         if (on_edge && (across < 0 || !face_is_clear(scene, across)))
             doubtful |= on_edge;
@@ -242,6 +242,28 @@ static void fold_over(const Scene *scene, const LitFace *face, int edge, const W
     }
 }
 
+static ALWAYS_INLINE uint64_t find_on_edge(const ContourEdge *edge, const Walkers *walkers) {
+    uint64_t on_edge = 0;
+    for (int i = 0; i < walkers->count; i += 8)
+        on_edge |= bits_from(i, f8_lt(squared_gap(edge, offsets_from(edge, walkers_at(walkers, i))),
+                                      f8(EDGE_EPSILON * EDGE_EPSILON)));
+    return on_edge;
+}
+
+// Makes samples of walkers that have found their face, and digs out those that are in a wall.
+static ALWAYS_INLINE void put_in_open(Batch *batch, const LitFace *face, Walkers *walkers) {
+    keep_off_edges(face, walkers);
+    put(batch, face, walkers, all_of(walkers));
+    uint64_t set = face->open.is_clear ? may_touch_walls(batch->scene, face, walkers)
+                                       : all_of(walkers) & ~find_core(&face->open, walkers);
+    uint64_t doubtful = 0;
+    for (; set; set &= set - 1)
+        doubtful |= UINT64_C(1) << walkers->places[lowest_bit(set)];
+    if (doubtful)
+        SIMD_NAME(keep_in_open)(batch->scene, face, batch->home, batch->at, doubtful);
+    batch->unsure |= doubtful;
+}
+
 // Places a set of walkers that lie on a face. One on an edge belongs to the lower-numbered face, so
 // that both treat it alike.
 static void settle(Batch *batch, const LitFace *face, Walkers *walkers, uint64_t set) {
@@ -251,39 +273,26 @@ static void settle(Batch *batch, const LitFace *face, Walkers *walkers, uint64_t
         const int across = face->neighbours[e].face;
         if (across < 0 || across >= face->index)
             continue;
-        const ContourEdge *edge = &face->contour.edges[e];
-        uint64_t yielded = 0;
-        for (int i = 0; i < walkers->count; i += 8)
-            yielded |=
-                bits_from(i, f8_lt(squared_gap(edge, offsets_from(edge, walkers_at(walkers, i))),
-                                   f8(EDGE_EPSILON * EDGE_EPSILON)));
-        if (!(yielded & set))
+        const uint64_t yielded = set & find_on_edge(&face->contour.edges[e], walkers);
+        if (!yielded)
             continue;
-        if (!(set & ~yielded)) { // all of them, so start again on that face
+        if (yielded == set) { // all of them, so start again on that face
             fold_over(scene, face, e, walkers, set, walkers);
             set = all_of(walkers);
             face = &scene->faces.at[across];
             e = -1;
             continue;
         }
-        fold_over(scene, face, e, walkers, yielded & set, &others);
+        fold_over(scene, face, e, walkers, yielded, &others);
         settle(batch, &scene->faces.at[across], &others, all_of(&others));
         set &= ~yielded;
     }
     if (set != all_of(walkers))
         pick(walkers, set, walkers);
-    keep_off_edges(face, walkers);
-    put(batch, face, walkers, all_of(walkers));
-    set = face->open.is_clear ? may_touch_walls(scene, face, walkers)
-                              : all_of(walkers) & ~find_core(&face->open, walkers);
-    uint64_t doubtful = 0;
-    for (; set; set &= set - 1)
-        doubtful |= UINT64_C(1) << walkers->places[lowest_bit(set)];
-    if (doubtful)
-        SIMD_NAME(keep_in_open)(scene, face, batch->home, batch->at, doubtful);
-    batch->unsure |= doubtful;
+    put_in_open(batch, face, walkers);
 }
 
+// Brent's way to find a cycle: a walk that comes back to its landmark is going round.
 static Trail trail_to(Trail trail, int face) {
     const int length = trail.length + 1;
     const bool is_landmark = length >= CIRCLING && !(length & (length - 1));

@@ -29,8 +29,9 @@ static Occluder *add_face(ShadowBuild *build, int face, Vec3 offset, int caster)
                            scene->options.no_textures ? NULL : texture, caster);
     occluder->sky =
         scene->rules->shadows == SHADOWS_FROM_FACES && game_texture_is_sky(texture->name);
-    occluder->kin = occluder->sky ? scene->faces.at[face].texture_index : 0; // a sun may ask
-    if (occluder->alpha_mask) {                                              // it outlives the list
+    // A sun may shine through one texture of sky alone.
+    occluder->kin = occluder->sky ? scene->faces.at[face].texture_index : 0;
+    if (occluder->alpha_mask) { // it outlives the list
         AlphaMask *mask = COPY(scene->run->arena, AlphaMask, occluder->alpha_mask, 1);
         mask->palette = texture->palette ? texture->palette : build->palette[0];
         occluder->alpha_mask = mask;

@@ -31,7 +31,7 @@ static ALWAYS_INLINE V8 normals_at(const LitFace *face, V8 points) {
         if (area >= 1e-9f)
             normals = v8_select(f8_ge(lesser, f8(0)), blend, normals);
     }
-    const F8 lengths = f8_max(f8_sqrt(v8_dot(normals, normals)), f8(1e-30f));
+    const F8 lengths = f8_max(v8_length(normals), f8(1e-30f));
     return (V8){f8_div(normals.x, lengths), f8_div(normals.y, lengths), f8_div(normals.z, lengths)};
 }
 

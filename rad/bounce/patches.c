@@ -191,6 +191,17 @@ static void fill_cells(PatchCell *cells, const int size[2]) {
     }
 }
 
+static const Windings *open_pieces_by_cell(Arena *arena, const LitFace *face,
+                                           const ChopGrid *grid) {
+    Windings *open = NEW(arena, Windings, grid_cell_count(grid));
+    for (int i = 0; i < face->open.pieces.count; i++) {
+        const GridPieces pieces = grid_cut(arena, grid, face->open.pieces.at[i]);
+        for (int k = 0; k < pieces.count; k++)
+            ARRAY_PUSH(arena, &open[pieces.at[k].cell], pieces.at[k].winding);
+    }
+    return open;
+}
+
 static void cut_face(void *context, int index, Worker *worker) {
     PatchCutter *cutter = context;
     const Scene *scene = cutter->scene;
@@ -207,18 +218,11 @@ static void cut_face(void *context, int index, Worker *worker) {
                    .face = index,
                    .luxels = {{1e30f, -1e30f}, {1e30f, -1e30f}}};
     PatchCell *cells = NEW_RAW(&worker->arena, PatchCell, grid_cell_count(grid));
-    Arena *scratch = &worker->scratch;
-    const int count = grid_cell_count(grid);
-    Windings *open = NEW(scratch, Windings, count);
-    for (int i = 0; i < face->open.pieces.count; i++) {
-        const GridPieces pieces = grid_cut(scratch, grid, face->open.pieces.at[i]);
-        for (int k = 0; k < pieces.count; k++)
-            ARRAY_PUSH(scratch, &open[pieces.at[k].cell], pieces.at[k].winding);
-    }
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < grid_cell_count(grid); i++)
         cells[i] = (PatchCell){-1};
     PatchList list = {0};
-    const GridPieces pieces = grid_cut(scratch, grid, face->winding);
+    const Windings *open = open_pieces_by_cell(&worker->scratch, face, grid);
+    const GridPieces pieces = grid_cut(&worker->scratch, grid, face->winding);
     for (int i = 0; i < pieces.count; i++) {
         blank.cell = pieces.at[i].cell;
         cells[blank.cell] =

@@ -64,10 +64,10 @@ static void tone(const Scene *scene, const Material *material, Layer light, int 
     const ToneCurve *curve = scene->curve;
     const Simd simd = scene->run->simd;
     for (int c = 0; c < 3; c++) {
-        const float scale = curve->scale.v[c], floor = material->curve_floor;
+        const float scale = curve->scale.v[c], least = material->curve_floor;
         float *values = light.rgb[c];
         for (int i = 0; i < count; i++)
-            values[i] = curve_at(curve->curves[c], max_float(values[i] * scale, floor));
+            values[i] = curve_at(curve->curves[c], max_float(values[i] * scale, least));
     }
     if (!scene->options.draw_overload)
         SIMD_PICK(simd, layer_cap)(&light, count, curve->limiter);
@@ -76,6 +76,7 @@ static void tone(const Scene *scene, const Material *material, Layer light, int 
         if (!(vec3f_greatest(layer_at(light, i)) > curve->limiter))
             layer_set(light, i, vec3f_scale(layer_at(light, i), 0.1f));
     SIMD_PICK(simd, layer_clamp)(&light, count, curve->least, 1e6f, 1, &light);
+    // Rounded by eights, which compilers make vectors of.
     for (int c = 0; c < 3; c++)
         for (float *values = light.rgb[c]; values < light.rgb[c] + count; values += 8)
             for (int i = 0; i < 8; i++)

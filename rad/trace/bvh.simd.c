@@ -15,6 +15,9 @@ enum {
 
 #define FAR_AWAY 1e15f
 
+// Centres that spread less than this along an axis are not split along it.
+#define LEAST_SPREAD 0.01f
+
 // A box as a row of lanes: its mins from lane 0, and its maxs, negated, from lane 4. The least of
 // two rows is then their union.
 typedef struct {
@@ -105,11 +108,11 @@ static int partition(BvhItem *entries, int count) {
     Bins axes[3];
     Split best = {FLT_MAX};
     for (int axis = 0; axis < 3; axis++) {
-        if (lengths[axis] < 0.01f)
+        if (lengths[axis] < LEAST_SPREAD)
             continue;
         Bins *bins = &axes[axis];
         bins->start = starts[axis];
-        bins->scale = ((float)bin_count - 0.01f) / lengths[axis];
+        bins->scale = ((float)bin_count - 0.01f) / lengths[axis]; // the last stays in a bin
         memset(bins->counts, 0, sizeof bins->counts);
         for (int i = 0; i < bin_count; i++)
             bins->boxes[i] = f8(FAR_AWAY);
@@ -141,8 +144,7 @@ static ALWAYS_INLINE F8 child_costs(const BvhBuilder *builder, int child) {
 }
 
 static void price_binary_node(const BvhBuilder *builder, BinaryNode *binary) {
-    // Read `taken` places early, the right child's costs are those of the lanes that are left to
-    // it.
+    // Read `taken` places early, the right child's costs are those of the lanes left to it.
     float left[BVH_WIDTH], right[2 * BVH_WIDTH], shares[BVH_WIDTH];
     f8_store(left, child_costs(builder, binary->children[0]));
     f8_store(right, f8(INFINITY));

@@ -27,7 +27,7 @@ typedef struct {
     Ints groups[PLANE_GROUPS];
 } MergeJob;
 
-// Equal vectors give equal numbers, and others seldom do.
+// Equal vectors give equal numbers, and others seldom do. The half makes -0 and 0 alike.
 static uint64_t digest(Vec3 a, double more) {
     const double sum = vec3_dot(a, vec3(1, 1.6180339887, 2.7182818284)) + more + 0.5;
     uint64_t bits;
@@ -108,8 +108,8 @@ static void merge_group(void *context, int index, Worker *worker) {
                                                 NEW_RAW(scratch, Vec3, occluder->winding.count))};
         if (plate->corners.count < 3 || plate->corners.count > POLYGON_CORNERS)
             continue;
-        while (absorb_any(&merger, plate)) {
-        }
+        while (absorb_any(&merger, plate))
+            continue;
         for (int k = 0; k < plate->corners.count; k++)
             hash_insert(scratch, &merger.edges,
                         edge_hash(plate->corners.points[k], corner_of(plate->corners, k + 1)),

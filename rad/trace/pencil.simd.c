@@ -42,7 +42,7 @@ static ALWAYS_INLINE void walk_start(PencilWalk *walk) {
         walk->reaches[i] = pencil->reach;
         walk->closest[i] = NULL;
     }
-    walk->stack[0] = (PencilEntry){0, (uint32_t)((UINT64_C(1) << pencil->count) - 1), 0};
+    walk->stack[0] = (PencilEntry){0, (uint32_t)first_points(pencil->count), 0};
     walk->count = 1;
 }
 
@@ -100,9 +100,7 @@ static ALWAYS_INLINE void visit_polygon(PencilWalk *walk, const Primitive *polyg
         const float distance = 1 / vec3f_dot(nearness, direction);
         const bool crosses = m8_all(f8_ge(v8_dot(sides, v8_of(direction)), f8(0))) &
                              (distance > 0) & (distance < walk->reaches[i]);
-        if (crosses && !((polygon->flags & POLYGON_HOLES) &&
-                         polygon_has_hole_at(tracer, polygon,
-                                             vec3f_step(pencil->origin, direction, distance)))) {
+        if (crosses && !finds_hole(tracer, polygon, pencil_ray(pencil, i), distance)) {
             walk->reaches[i] = distance;
             walk->closest[i] = polygon;
         }
@@ -113,8 +111,7 @@ static ALWAYS_INLINE void visit_polygon(PencilWalk *walk, const Primitive *polyg
 static ALWAYS_INLINE void push_nodes(PencilWalk *walk, const BvhNode *node, ChildBoxes boxes,
                                      unsigned lanes, const uint32_t *rays) {
     const V8 out = v8_sub(v8_abs(boxes.centres), boxes.halves);
-    const V8 way = {f8_max(out.x, f8(0)), f8_max(out.y, f8(0)), f8_max(out.z, f8(0))};
-    const F8 all = f8_sqrt(v8_dot(way, way));
+    const F8 all = v8_length(v8_max(out, v8(0, 0, 0)));
     float gaps[BVH_WIDTH];
     f8_store(gaps, all);
     PencilEntry *top = walk->stack + walk->count;

@@ -8,23 +8,19 @@ typedef struct {
     float distances[BVH_STACK_SIZE];
 } BvhStack;
 
-// Appends the lanes of `mask`, and returns the new count.
-static ALWAYS_INLINE int stack_push(const Tracer *tracer, BvhStack *stack, int count, unsigned mask,
-                                    F8 children, F8 distances) {
-    f8_store(stack->children + count, f8_shuffle(children, tracer->packings[mask].lanes));
-    f8_store(stack->distances + count, f8_shuffle(distances, tracer->packings[mask].lanes));
-    return count + count_bits(mask);
-}
-
-// The same with the nearest on top, and without a branch. Sorting the rest gains nothing.
+// Appends the children that were met, and returns the new count. The nearest goes on top, without a
+// branch. Sorting the rest gains nothing.
 static ALWAYS_INLINE int stack_push_children(const Tracer *tracer, BvhStack *stack, int count,
                                              const BvhNode *node, M8 met, F8 distances) {
     const F8 keys = f8_select(met, distances, f8(INFINITY));
     const float least = f8_least(keys);
     const unsigned mask = m8_bits(met);
     const int nearest = lowest_bit(m8_bits(f8_eq(keys, f8(least))) | 1u << (BVH_WIDTH - 1));
-    count = stack_push(tracer, stack, count, mask & ~(1u << nearest), f8_load(node->children),
-                       distances);
+    const unsigned rest = mask & ~(1u << nearest);
+    const int32_t *packing = tracer->packings[rest].lanes;
+    f8_store(stack->children + count, f8_shuffle(f8_load(node->children), packing));
+    f8_store(stack->distances + count, f8_shuffle(distances, packing));
+    count += count_bits(rest);
     stack->children[count] = node->children[nearest];
     stack->distances[count] = least;
     return count + (mask != 0);
@@ -85,10 +81,7 @@ static ALWAYS_INLINE bool ray_crosses(const Tracer *tracer, const Primitive *pol
 
 static ALWAYS_INLINE bool ray_is_stopped(const Tracer *tracer, const Primitive *polygon,
                                          RayFilter filter, const Ray *ray, float distance) {
-    return polygon_meets(tracer, polygon, filter) &&
-           !((polygon->flags & POLYGON_HOLES) &&
-             polygon_has_hole_at(tracer, polygon,
-                                 vec3f_step(ray->origin, ray->direction, distance)));
+    return polygon_meets(tracer, polygon, filter) && !finds_hole(tracer, polygon, *ray, distance);
 }
 
 typedef struct {

@@ -41,6 +41,12 @@ static ALWAYS_INLINE V8 polygon_edge_normals(const Primitive *polygon) {
     return v8_load(polygon->edges[0], polygon->edges[1], polygon->edges[2]);
 }
 
+static ALWAYS_INLINE bool finds_hole(const Tracer *tracer, const Primitive *polygon, Ray ray,
+                                     float distance) {
+    return (polygon->flags & POLYGON_HOLES) &&
+           polygon_has_hole_at(tracer, polygon, vec3f_step(ray.origin, ray.direction, distance));
+}
+
 // `polygon` is null for a miss.
 static ALWAYS_INLINE RayHit hit_on(const Primitive *polygon, const Ray *ray, float distance) {
     if (!polygon)
