@@ -13,6 +13,8 @@ enum {
     LARGE_SIZE = 64 << 10,
 };
 
+_Static_assert(ARENA_FEW *ARENA_FEW <= LARGE_SIZE, "arena_grow knows a large block by its size");
+
 struct ArenaBlock {
     ArenaBlock *next, *previous; // only large blocks link back
     size_t size;

@@ -28,15 +28,17 @@ typedef struct {
 
 // Room for `count` items of `size` bytes, aligned for any scalar type and never null.
 void *arena_alloc(Arena *arena, size_t count, size_t size); // zeroed
-void *arena_alloc_any(Arena *arena, size_t count, size_t size);
 void *arena_copy(Arena *arena, const void *items, size_t count, size_t size);
 
-enum { ARENA_ALIGNMENT = _Alignof(max_align_t) };
+enum { ARENA_ALIGNMENT = _Alignof(max_align_t), ARENA_FEW = 256 };
 
-// The same as arena_alloc_any, and quick for a few small items.
+void *arena_alloc_any(Arena *arena, size_t count, size_t size); // arena_alloc_raw's slow path
+
+// The same, not zeroed. A few small items cannot overflow the product, and never need a block to
+// themselves.
 static inline void *arena_alloc_raw(Arena *arena, size_t count, size_t size) {
     const size_t total = (count * size + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT * ARENA_ALIGNMENT;
-    if (CHECKS_ADDRESSES || (count | size) >= 256 || total >= arena->left)
+    if (CHECKS_ADDRESSES || (count | size) >= ARENA_FEW || total >= arena->left)
         return arena_alloc_any(arena, count, size);
     arena->left -= total;
     arena->next += total;
