@@ -58,9 +58,8 @@ typedef struct {
 
 // Which side of a box a normal points out of, or -1 if it is oblique.
 static inline int box_side_of_normal(Vec3 normal) {
-    static const int first_sides[8] = {-1, 0, 2, -1, 4, -1, -1, -1};
-    const int first = first_sides[(normal.x != 0) | (normal.y != 0) << 1 | (normal.z != 0) << 2];
-    return first | (normal.x + normal.y + normal.z > 0);
+    static const int low_sides[4] = {0, 2, 4, [OBLIQUE] = -1};
+    return low_sides[normal_axis(normal)] | (normal.x + normal.y + normal.z > 0);
 }
 
 static inline Vec3 box_side_normal(int side) {

@@ -50,7 +50,8 @@ static inline double box_reach(Box box) {
     return vec3_greatest(vec3_max(vec3_abs(box.mins), vec3_abs(box.maxs)));
 }
 
-// How far apart two boxes are on the axis where that is most; negative if they overlap.
+// How far apart two boxes are on the axis where that is most; negative if they overlap. It has no
+// branches, and so beats box_overlaps where the answer is hard to predict.
 static inline double box_gap(Box a, Box b) {
     return vec3_greatest(vec3_max(vec3_sub(a.mins, b.maxs), vec3_sub(b.mins, a.maxs)));
 }

@@ -8,9 +8,8 @@
 #define SAME_DIST 0.005
 
 int plane_type(Plane plane) {
-    const int axis = vec3_major_axis(plane.normal);
-    const bool axial = plane.normal.v[(axis + 1) % 3] == 0 && plane.normal.v[(axis + 2) % 3] == 0;
-    return axial ? axis : 3 + axis;
+    const int axis = normal_axis(plane.normal);
+    return axis == OBLIQUE ? 3 + vec3_major_axis(plane.normal) : axis;
 }
 
 // Makes a nearly axial plane exactly so, turning it about `anchor`, and rounds a nearly whole
@@ -82,25 +81,24 @@ static int find_or_add(Arena *arena, PlaneTable *table, Plane plane, Vec3 near) 
 
 // Most planes are axial and a whole number of units out. Such a one is the same as no other.
 int plane_table_find_axial(Arena *arena, PlaneTable *table, int axis, double dist) {
-    enum { GRID_REACH = 8192 };
+    enum { GRID_REACH = 8192 }; // twice a full-sized map's; planes beyond it are only slower
     const int whole = (int)clamp_double(dist, -GRID_REACH, GRID_REACH - 1);
     if (!table->on_grid)
         table->on_grid = NEW(arena, int, 2 * GRID_REACH * 3);
     int *const known = &table->on_grid[(whole + GRID_REACH) * 3 + axis];
     if (whole == dist && *known)
         return *known - 1;
-    const Vec3 normal = vec3(axis == 0, axis == 1, axis == 2);
-    const int number = find_or_add(arena, table, (Plane){normal, dist}, vec3_scale(normal, dist));
+    const Plane plane = plane_across(axis, dist);
+    const int number = find_or_add(arena, table, plane, vec3_scale(plane.normal, dist));
     if (whole == dist)
         *known = number + 1;
     return number;
 }
 
 int plane_table_find(Arena *arena, PlaneTable *table, Plane plane, Vec3 near) {
-    const Vec3 normal = plane.normal;
-    if ((normal.x == 0) + (normal.y == 0) + (normal.z == 0) != 2)
+    const int axis = normal_axis(plane.normal);
+    if (axis == OBLIQUE)
         return find_or_add(arena, table, plane, near);
-    const double sign = normal.x + normal.y + normal.z;
-    const int axis = (normal.y != 0) + 2 * (normal.z != 0);
+    const double sign = plane.normal.v[axis];
     return plane_table_find_axial(arena, table, axis, sign * plane.dist) ^ (sign < 0);
 }

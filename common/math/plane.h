@@ -13,6 +13,18 @@ typedef struct {
 
 typedef ARRAY(Plane) Planes;
 
+enum { OBLIQUE = 3 };
+
+// The axis that a normal lies exactly along, or OBLIQUE.
+static inline int normal_axis(Vec3 normal) {
+    static const uint8_t axes[8] = {0, 0, 1, OBLIQUE, 2, OBLIQUE, OBLIQUE, OBLIQUE};
+    return axes[(fabs(normal.x) > 0) | (fabs(normal.y) > 0) << 1 | (fabs(normal.z) > 0) << 2];
+}
+
+static inline Plane plane_across(int axis, double dist) {
+    return (Plane){vec3(axis == 0, axis == 1, axis == 2), dist};
+}
+
 static inline double plane_distance(Plane plane, Vec3 point) {
     return vec3_dot(plane.normal, point) - plane.dist;
 }

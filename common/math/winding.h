@@ -4,14 +4,6 @@
 #include "common/math/box.h"
 #include "common/math/plane.h"
 
-enum { OBLIQUE = 3 };
-
-// The axis that a normal lies exactly along, or OBLIQUE.
-static inline int normal_axis(Vec3 normal) {
-    static const uint8_t axes[8] = {0, 0, 1, OBLIQUE, 2, OBLIQUE, OBLIQUE, OBLIQUE};
-    return axes[(fabs(normal.x) > 0) | (fabs(normal.y) > 0) << 1 | (fabs(normal.z) > 0) << 2];
-}
-
 // Passed by value, and never changed in place, so results may share their input's points.
 // A count of 0 is no polygon.
 typedef struct {

@@ -11,10 +11,6 @@ static inline bool points_within(Vec3 a, Vec3 b, double tolerance) {
     return vec3_greatest(vec3_abs(vec3_sub(a, b))) <= tolerance;
 }
 
-static inline Plane plane_across(int axis, double dist) {
-    return (Plane){vec3(axis == 0, axis == 1, axis == 2), dist};
-}
-
 // The lowest and the highest that something gets above a plane.
 typedef struct {
     double low, high;
