@@ -35,11 +35,18 @@ static Bsp make_pvs(Run *run, const CompiledMap *map, const Portals *portals,
                     const VisOptions *options) {
     Worker *worker = run->worker;
     Log *log = run->log;
-    const PortalGraph graph = graph_build(run->arena, log, map, portals, (Quality)options->quality);
+    const PortalGraph graph =
+        graph_build(run->arena, worker, log, map, portals, (Quality)options->quality);
 
     run_pass(run, "flow");
     const Visibility found =
-        flow_all(worker, log, options->simd, &graph, (Quality)options->quality, 0);
+        flow_all(worker, log, &graph,
+                 (FlowSettings){options->simd, (Quality)options->quality, options->budget});
+    if (found.hurried)
+        log_notice(log, NOWHERE,
+                   "the map is very open, so %d of its %d clusters were hurried, and see a little "
+                   "more than they need to; -budget 0 takes the time",
+                   found.hurried, graph.cluster_count);
     if (options->max_distance > 0)
         run_pass(run, "distance");
     apply_overrides(worker, log, map, portals, &graph, &found, options);

@@ -3,6 +3,9 @@
 
 #define AT(field) offsetof(VisOptions, field)
 
+// Indoor maps stay well under it. An open one reaches it after about two seconds of one core.
+enum { USUAL_BUDGET = 768 };
+
 // ericw-tools counts the tests of its flow, from none to four. Ours has all of them or none.
 static const char *apply_level(void *settings, const char *const *words, int count) {
     double level;
@@ -29,6 +32,10 @@ static const Option vis_flags[] = {
      .key = {"hlvis", 2}},
     {"full", "", OPTION_INT, AT(quality), "follow them from smaller sources: a little tighter",
      QUALITY_FULL, .key = {"hlvis", 3}},
+    {"budget", "N", OPTION_INT, AT(budget),
+     "hurry on an open map where this many clusters are in view at once; 0 never does (768, or 0 "
+     "to tighten or report)",
+     .max = 1000000},
     {"level", "N", OPTION_CUSTOM, 0, "0 is -fast; any higher level is the default",
      .apply = apply_level},
     {"maxdistance|visdist", "UNITS", OPTION_REAL, AT(max_distance),
@@ -105,7 +112,7 @@ static void refuse_idle_flags(Run *run, const VisOptions *options) {
     static const char *const for_writing = "o|fast|normal|level|keepcrc|noambient|noambientsky|"
                                            "noambientwater|noambientslime|noambientlava";
     static const char *const for_flow =
-        "full|maxdistance|visdist|transwater|notranswater|tighten|addleaves|hearingloss";
+        "full|budget|maxdistance|visdist|transwater|notranswater|tighten|addleaves|hearingloss";
     const Strings names = text_split(
         run->arena, text_print(run->arena, "%s|%s", for_writing, options->report ? "" : for_flow),
         "|");
@@ -119,6 +126,7 @@ static void refuse_idle_flags(Run *run, const VisOptions *options) {
 
 VisOptions options_read(Run *run) {
     VisOptions options = {.simd = run->simd,
+                          .budget = -1,
                           .add_leaves = -1,
                           .max_faces = -1,
                           .at = vec3(NAN, NAN, NAN),
@@ -128,6 +136,8 @@ VisOptions options_read(Run *run) {
     for (const OptionSection *const *section = sections; *section; section++)
         run_options(run, *section, &options);
     options.tighten |= options.add_leaves >= 0;
+    if (options.budget < 0)
+        options.budget = options.tighten || options.report ? 0 : USUAL_BUDGET;
     if (!options.tighten && !options.report && command_has(&run->command, "hearingloss"))
         log_error(run->log, NOWHERE, "-hearingloss is for splitting leaves; add -tighten");
     if (!options.heatmap && (!isnan(options.yaw) || options.below < HUGE_VAL))

@@ -14,6 +14,7 @@ typedef enum { AMBIENT_WATER, AMBIENT_SKY, AMBIENT_SLIME, AMBIENT_LAVA, AMBIENT_
 
 typedef struct {
     int quality;         // a Quality
+    int budget;          // 0 for none
     int liquids;         // a Liquids
     double max_distance; // 0 for none
     bool keep_crc;

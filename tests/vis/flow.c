@@ -28,10 +28,25 @@ TEST(each_quality_is_safe_and_tighter_than_the_last) {
     CHECK(joined > sizes[2] / 4); // or the lines tested little
 }
 
+TEST(an_open_map_is_hurried_safely_and_with_a_notice) {
+    const Compiled closely = compile(cluttered_hall(GAME_QUAKE, 1, 30), (Flags){.vis = ""});
+    CHECK_LACKS(closely.output, "hurried");
+    CHECK_LACKS(SUCCEEDS("vis m -budget 0 -o same.bsp && cmp m.bsp same.bsp"), "hurried");
+    CHECK_HOLDS(SUCCEEDS("vis m -budget 16 -threads 1"), "clusters were hurried");
+    SUCCEEDS("vis m -budget 16 -threads 5 -simd off -o other.bsp && cmp m.bsp other.bsp");
+    const Bsp hurried = load_bsp("m.bsp");
+    check_clear_lines(&hurried, 30000);
+    CHECK(pvs_size(&hurried) > pvs_size(&closely.bsp));
+    CHECK(pvs_size(&hurried) < 1.1 * pvs_size(&closely.bsp));
+}
+
 TEST(hard_geometry_hides_no_clear_line) {
     for (uint64_t seed = 0; seed < 12; seed++) {
         const Bsp bsp = compile(random_map(test_arena(), seed).map, (Flags){.vis = "-full"}).bsp;
         check_clear_lines(&bsp, 5000);
+        SUCCEEDS("vis m -budget 1 -o hurried.bsp");
+        const Bsp hurried = load_bsp("hurried.bsp");
+        check_clear_lines(&hurried, 1000);
         SUCCEEDS("rm m.prt && vis m");
         const Bsp lone = load_bsp("m.bsp");
         check_clear_lines(&lone, 5000);

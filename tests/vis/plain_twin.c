@@ -23,8 +23,9 @@ static void compare_flows(MapMaker *maker, HiddenCounts *counts) {
     counts->plain += pairs - (bitset_count(grazing.bits, size * clear.words) - size) / 2;
 
     for (Quality quality = QUALITY_FAST; quality <= QUALITY_FULL; quality++) {
-        const PortalGraph graph = graph_build(arena, &log, &map, &portals, quality);
-        const Visibility found = flow_all(worker, &log, simd_best(), &graph, quality, 0);
+        const PortalGraph graph = graph_build(arena, worker, &log, &map, &portals, quality);
+        const Visibility found =
+            flow_all(worker, &log, &graph, (FlowSettings){simd_best(), quality});
         for (int from = 0; from < size; from++)
             BITSET_EACH(to, matrix_row(clear, from), clear.words)
                 if (!bitset_has(matrix_row(found.sees, from), to))

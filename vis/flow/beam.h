@@ -28,8 +28,20 @@ static ALWAYS_INLINE F8 corner_heights(const Winding8 *winding, FloatPlane plane
     return f8_sub(v8_dot(winding8_corners(winding), normal), f8(plane.dist));
 }
 
-static ALWAYS_INLINE FloatPlane float_plane_flipped(FloatPlane plane) {
-    return (FloatPlane){vec3f_neg(plane.normal), 0 - plane.dist};
+static ALWAYS_INLINE V8 plane8_normals(const Plane8 *planes) {
+    return v8_load(planes->x, planes->y, planes->z);
+}
+
+static ALWAYS_INLINE FloatPlane plane8_lane(const Plane8 *planes, int lane) {
+    return (FloatPlane){vec3f(planes->x[lane], planes->y[lane], planes->z[lane]),
+                        planes->dist[lane]};
+}
+
+static ALWAYS_INLINE void plane8_store(Plane8 *planes, V8 normals, F8 dists) {
+    f8_store(planes->x, normals.x);
+    f8_store(planes->y, normals.y);
+    f8_store(planes->z, normals.z);
+    f8_store(planes->dist, dists);
 }
 
 typedef struct {
@@ -61,33 +73,40 @@ static ALWAYS_INLINE bool winding8_covers(const Winding8 *outer, const Winding8 
     return m8_all(f8_le(beyond, f8(ON_EPSILON)));
 }
 
-static ALWAYS_INLINE Vec3f corner_at(const Winding8 *winding, int lane) {
-    return vec3f(winding->x[lane], winding->y[lane], winding->z[lane]);
-}
-
-// Where the edge between two corners meets the plane that `heights` are above.
-static ALWAYS_INLINE Vec3f crossing(const Winding8 *winding, const float *heights, int inside,
-                                    int outside) {
-    const float t = max_float(heights[inside], 0) / (heights[inside] - heights[outside]);
-    return vec3f_lerp(corner_at(winding, inside), corner_at(winding, outside), t);
-}
-
-// Which lanes of a cut polygon take what.
+// Which lanes of a cut polygon take what. After those that are kept comes the corner where the
+// winding leaves, and all the rest hold the corner where it comes back in.
 typedef struct {
     const int32_t *turn; // brings the first corner that is kept to lane 0
-    M8 kept, leaving;    // the lanes after these hold the corner where the winding comes back in
+    M8 kept, leaving;
+    int inside[2], outside[2]; // the ends of the edge that leaves, and of the one that enters
 } Splice;
 
-static ALWAYS_INLINE void splice_lanes(float *to, const float *from, Splice splice, float leaving,
-                                       float entering) {
-    const F8 added = f8_select(splice.leaving, f8(leaving), f8(entering));
-    f8_store(to, f8_select(splice.kept, f8_shuffle(f8_load(from), splice.turn), added));
+static ALWAYS_INLINE F8 splice_ends(const Splice *splice, const float *values, const int ends[2]) {
+    return f8_select(splice->leaving, f8(values[ends[0]]), f8(values[ends[1]]));
+}
+
+static ALWAYS_INLINE void splice_lanes(float *to, const float *from, const Splice *splice,
+                                       F8 added) {
+    f8_store(to, f8_select(splice->kept, f8_shuffle(f8_load(from), splice->turn), added));
+}
+
+static ALWAYS_INLINE void splice_coordinate(float *to, const float *from, const Splice *splice,
+                                            F8 fraction) {
+    const F8 start = splice_ends(splice, from, splice->inside);
+    const F8 step = f8_sub(splice_ends(splice, from, splice->outside), start);
+    splice_lanes(to, from, splice, f8_madd(step, fraction, start));
+}
+
+static ALWAYS_INLINE void splice_out(float *to, const float *from, const Splice *splice,
+                                     float cut) {
+    splice_lanes(to, from, splice,
+                 f8_select(splice->leaving, f8(-cut), f8(from[splice->outside[1]])));
 }
 
 // `in` has a bit for each corner that stays, all in one run, and `next_in` for each whose
 // successor does.
-static inline const Winding8 *winding8_cut(Arena *arena, const Winding8 *old, Vec3f normal,
-                                           FloatPlane cut, unsigned in, unsigned next_in) {
+static ALWAYS_INLINE void winding8_cut(Winding8 *part, const Winding8 *old, Vec3f normal, F8 above,
+                                       unsigned in, unsigned next_in) {
     // By the number of corners, less three, their indices twice round.
     static const int32_t rounds[][2 * MAX_CORNERS] = {
         {0, 1, 2, 0, 1, 2},
@@ -100,142 +119,145 @@ static inline const Winding8 *winding8_cut(Arena *arena, const Winding8 *old, Ve
     const int32_t *round = rounds[old->count - 3];
     const int last_in = lowest_bit(in & ~next_in), last_out = lowest_bit(next_in & ~in);
     const int kept = count_bits(in);
-    const Splice splice = {round + last_out + 1, m8_of_bits((1u << kept) - 1),
-                           m8_of_bits(1u << kept)};
+    const Splice splice = {round + last_out + 1,
+                           m8_of_bits((1u << kept) - 1),
+                           m8_of_bits(1u << kept),
+                           {last_in, round[last_out + 1]},
+                           {round[last_in + 1], last_out}};
 
     float heights[8];
-    f8_store(heights, corner_heights(old, cut));
-    const Vec3f leaving = crossing(old, heights, last_in, round[last_in + 1]);
-    const Vec3f entering = crossing(old, heights, round[last_out + 1], last_out);
-    // The new edge's `out` is the cut's normal, laid into the polygon's plane and turned round.
-    const Vec3f inward = vec3f_step(cut.normal, normal, -vec3f_dot(cut.normal, normal));
-    const Vec3f out = vec3f_scale(inward, -1 / max_float(vec3f_length(inward), 1e-20f));
-
-    Winding8 *part = NEW_RAW(arena, Winding8, 1);
-    splice_lanes(part->x, old->x, splice, leaving.x, entering.x);
-    splice_lanes(part->y, old->y, splice, leaving.y, entering.y);
-    splice_lanes(part->z, old->z, splice, leaving.z, entering.z);
-    splice_lanes(part->out_x, old->out_x, splice, out.x, old->out_x[last_out]);
-    splice_lanes(part->out_y, old->out_y, splice, out.y, old->out_y[last_out]);
-    splice_lanes(part->out_z, old->out_z, splice, out.z, old->out_z[last_out]);
+    f8_store(heights, above);
+    const F8 start = splice_ends(&splice, heights, splice.inside);
+    const F8 fraction =
+        f8_div(f8_max(start, f8(0)), f8_sub(start, splice_ends(&splice, heights, splice.outside)));
+    splice_coordinate(part->x, old->x, &splice, fraction);
+    splice_coordinate(part->y, old->y, &splice, fraction);
+    splice_coordinate(part->z, old->z, &splice, fraction);
+    splice_out(part->out_x, old->out_x, &splice, normal.x);
+    splice_out(part->out_y, old->out_y, &splice, normal.y);
+    splice_out(part->out_z, old->out_z, &splice, normal.z);
     part->count = kept + 2;
-    return part;
 }
 
 // The part of a polygon in front of `cut`, which must not be all behind it: itself, or a new one in
-// `arena`. `normal` is the polygon's. A cut that would leave too many corners is not made, which
+// `arena`. A cut that would leave too many corners is not made, which
 // errs towards seeing more.
 static ALWAYS_INLINE const Winding8 *winding8_trim(Arena *arena, const Winding8 *winding,
-                                                   Vec3f normal, FloatPlane cut) {
+                                                   FloatPlane cut) {
     const F8 heights = corner_heights(winding, cut);
     const unsigned in = m8_bits(f8_ge(heights, f8(-ON_EPSILON))) & ((1u << winding->count) - 1);
     const unsigned next_in = in >> 1 | (in & 1) << (winding->count - 1);
     if (count_bits(in & ~next_in) != 1 || count_bits(in) + 2 > MAX_CORNERS)
         return winding;
-    return winding8_cut(arena, winding, normal, cut, in, next_in);
+    Winding8 *part = NEW_RAW(arena, Winding8, 1);
+    winding8_cut(part, winding, cut.normal, heights, in, next_in);
+    return part;
 }
 
 // Beams. A beam holds the lines that start on a source and pass through a pass portal. Beyond that
-// it is bounded by separators: planes with the source wholly on one side and the pass portal on the
-// other.
+// it is bounded by separators: planes that face into it, with the source wholly on one side and the
+// pass portal on the other. Each turns about an edge of one, and rests on a corner of the other.
+//
+// A point's lean over an edge is how far it lies inwards of that edge, over its height above the
+// edge's polygon. A separator rests on the corner that leans most.
 
 // A polygon must reach this far into a beam to be seen. Without it, lines that only graze two
 // corners, which a map on a grid is full of, would carry on as beams.
 #define GRAZE_EPSILON 0.02f
 
-// Less than any real lean, yet its square is still a float.
-#define NO_LEAN (-1e15f)
+// Past any real lean, yet its square is still a float.
+#define ENDLESS 1e15f
 
-// Eight planes that face into a beam. A lane that holds none has every point within it.
-typedef struct {
-    float x[8], y[8], z[8], dist[8];
-} Separators;
+static ALWAYS_INLINE Extent leans_with(Extent leans, const Source *source, const Winding8 *portal,
+                                       const float *per_height, int corner) {
+    const F8 along = v8_dot(plane8_normals(&source->hinges), winding8_corner(portal, corner));
+    const F8 inset = f8_sub(f8_load(source->hinges.dist), along), scale = f8(per_height[corner]);
+    return (Extent){f8_min(leans.least, f8_mul(f8_add(inset, f8(GRAZE_EPSILON)), scale)),
+                    f8_max(leans.most, f8_mul(inset, scale))};
+}
 
-// The first set passes through the pass portal's edges, and the second through the source's.
-typedef struct {
-    Separators sets[2];
-} Beam;
+// The range of a polygon's leans over each of the source's hinges. The least leaves out lines that
+// only graze the hinge.
+//
+// Along any line from the source a lean only falls, so it stays under the greatest of each portal
+// passed. The separators about the hinges are thus a vector of eight leans, called a wedge.
+static ALWAYS_INLINE Extent portal_leans(const Source *source, const Winding8 *portal) {
+    float per_height[8];
+    f8_store(per_height,
+             f8_div(f8(1), f8_max(corner_heights(portal, source->plane), f8(ON_EPSILON))));
+    Extent leans = {f8(ENDLESS), f8(-ENDLESS)};
+    leans = leans_with(leans, source, portal, per_height, 0);
+    leans = leans_with(leans, source, portal, per_height, 1);
+    leans = leans_with(leans, source, portal, per_height, 2);
+    leans = leans_with(leans, source, portal, per_height, 3);
+    for (int corner = 4; corner < portal->count; corner++)
+        leans = leans_with(leans, source, portal, per_height, corner);
+    return leans;
+}
 
-// One bit for each of a beam's sixteen planes.
+static ALWAYS_INLINE void wedge_separators(const Source *source, F8 wedge, Plane8 *found) {
+    const Vec3f up = source->plane.normal;
+    const F8 scale = f8_div(f8(1), f8_sqrt(f8_madd(wedge, wedge, f8(1))));
+    const V8 tilted =
+        v8_add(plane8_normals(&source->hinges), v8_scale(v8(up.x, up.y, up.z), wedge));
+    const F8 dist = f8_madd(wedge, f8(source->plane.dist), f8_load(source->hinges.dist));
+    plane8_store(found, v8_scale(tilted, scale),
+                 f8_select(f8_lt(wedge, f8(ENDLESS)), f8_mul(dist, scale), f8(-ENDLESS)));
+}
+
+// A source this near a pass portal gives a beam so wide that the far side of a sliver beyond would
+// seem only to graze it. It gets no separators.
+#define TOUCHING 0.25f
+
+// The separators about the edges of a pass portal, whose plane faces the way that the lines run. A
+// lane that holds none has every point within it.
+static ALWAYS_INLINE void pass_separators(const Source *source, const Winding8 *pass,
+                                          FloatPlane plane, Plane8 *found) {
+    const Winding8 *start = &source->winding;
+    const V8 out = winding8_outs(pass);
+    const F8 edge = v8_dot(out, winding8_corners(pass));
+    const F8 heights = f8_neg(corner_heights(start, plane));
+    const M8 above = f8_gt(heights, f8(ON_EPSILON));
+    float per_height[8], penalty[8];
+    f8_store(per_height, f8_keep(above, f8_div(f8(1), f8_max(heights, f8(ON_EPSILON)))));
+    f8_store(penalty, f8_select(above, f8(0), f8(-ENDLESS)));
+
+    F8 lean = f8(-ENDLESS);
+    for (int corner = 0; corner < max_int(start->count, 4); corner++) {
+        const F8 inset = f8_sub(edge, v8_dot(out, winding8_corner(start, corner)));
+        lean = f8_max(lean, f8_madd(inset, f8(per_height[corner]), f8(penalty[corner])));
+    }
+    const V8 tilted =
+        v8_sub(v8_scale(v8(plane.normal.x, plane.normal.y, plane.normal.z), lean), out);
+    const F8 scale = f8_div(f8(1), f8_sqrt(f8_max(v8_dot(tilted, tilted), f8(1e-20f))));
+    const V8 normal = v8_scale(tilted, scale);
+    const F8 dist = f8_mul(v8_dot(tilted, winding8_corners(pass)), scale);
+
+    // Corners that are not above the pass portal had no say, and may lie inside a result.
+    unsigned valid = m8_any(f8_gt(heights, f8(TOUCHING))) ? (1u << pass->count) - 1 : 0;
+    if (!m8_all(above))
+        valid &= m8_bits(f8_le(f8_sub(winding8_extent(start, normal).most, dist), f8(ON_EPSILON)));
+    plane8_store(found, normal, f8_select(m8_of_bits(valid), dist, f8(-ENDLESS)));
+}
+
+// One bit for each of eight separators.
 typedef struct {
     unsigned cutting;   // those with a corner of the polygon outside
     unsigned excluding; // those with no corner well inside
 } Overlap;
 
-// For each edge of `hinge`, turns a plane about it until it rests on a corner of `other`. `base`
-// is the hinge's plane, facing the other. The results face the hinge if `facing` is 1, and the
-// other if it is -1.
-//
-// A corner's lean over an edge is how far it lies inwards of the edge, over its height above the
-// base. The plane rests on the corner that leans most.
-static ALWAYS_INLINE void find_separators(const Winding8 *hinge, FloatPlane base,
-                                          const Winding8 *other, float facing, Separators *found) {
-    const V8 out = winding8_outs(hinge);
-    const F8 edge = v8_dot(out, winding8_corners(hinge)), heights = corner_heights(other, base);
-    const M8 above = f8_gt(heights, f8(ON_EPSILON));
-    float per_height[8], penalty[8];
-    f8_store(per_height, f8_keep(above, f8_div(f8(1), f8_max(heights, f8(ON_EPSILON)))));
-    f8_store(penalty, f8_select(above, f8(0), f8(NO_LEAN)));
-
-    F8 lean = f8(NO_LEAN);
-    for (int corner = 0; corner < max_int(other->count, 4); corner++) {
-        const F8 inset = f8_sub(edge, v8_dot(out, winding8_corner(other, corner)));
-        lean = f8_max(lean, f8_madd(inset, f8(per_height[corner]), f8(penalty[corner])));
-    }
-    const F8 scale = f8_div(f8(-facing), f8_sqrt(f8_madd(lean, lean, f8(1))));
-    const V8 up = v8(base.normal.x, base.normal.y, base.normal.z);
-    const V8 normal = v8_scale(v8_add(out, v8_scale(up, lean)), scale);
-    const F8 dist = f8_mul(f8_madd(lean, f8(base.dist), edge), scale);
-
-    // Corners at or below the base had no say, and may lie on the wrong side of a result.
-    unsigned valid = m8_any(above) ? (1u << hinge->count) - 1 : 0;
-    if (!m8_all(above)) {
-        const Extent extent = winding8_extent(other, normal);
-        const F8 trespass = facing > 0 ? f8_sub(extent.most, dist) : f8_sub(dist, extent.least);
-        valid &= m8_bits(f8_le(trespass, f8(ON_EPSILON)));
-    }
-    const M8 kept = m8_of_bits(valid);
-    f8_store(found->x, f8_keep(kept, normal.x));
-    f8_store(found->y, f8_keep(kept, normal.y));
-    f8_store(found->z, f8_keep(kept, normal.z));
-    f8_store(found->dist, f8_select(kept, dist, f8(-1)));
-}
-
-// Both planes face the way that the lines run.
-static ALWAYS_INLINE void beam_through(const Winding8 *source, FloatPlane source_plane,
-                                       const Winding8 *pass, FloatPlane pass_plane, Beam *beam) {
-    find_separators(pass, float_plane_flipped(pass_plane), source, 1, &beam->sets[0]);
-    find_separators(source, source_plane, pass, -1, &beam->sets[1]);
-}
-
-static ALWAYS_INLINE Overlap separators_overlap(const Separators *set, const Winding8 *winding) {
-    const Extent extent = winding8_extent(winding, v8_load(set->x, set->y, set->z));
+static ALWAYS_INLINE Overlap separators_overlap(const Plane8 *set, const Winding8 *winding) {
+    const Extent extent = winding8_extent(winding, plane8_normals(set));
     const F8 dist = f8_load(set->dist);
-    return (Overlap){m8_bits(f8_lt(f8_sub(extent.least, dist), f8(-ON_EPSILON))),
-                     m8_bits(f8_le(f8_sub(extent.most, dist), f8(GRAZE_EPSILON)))};
+    return (Overlap){m8_bits(f8_lt(extent.least, f8_sub(dist, f8(ON_EPSILON)))),
+                     m8_bits(f8_le(extent.most, f8_add(dist, f8(GRAZE_EPSILON))))};
 }
 
-static ALWAYS_INLINE Overlap beam_overlap(const Beam *beam, const Winding8 *winding) {
-    const Overlap low = separators_overlap(&beam->sets[0], winding);
-    const Overlap high = separators_overlap(&beam->sets[1], winding);
-    return (Overlap){low.cutting | high.cutting << 8, low.excluding | high.excluding << 8};
-}
-
-static ALWAYS_INLINE FloatPlane beam_plane(const Beam *beam, int index) {
-    const Separators *set = &beam->sets[index / 8];
-    const int lane = index % 8;
-    return (FloatPlane){vec3f(set->x[lane], set->y[lane], set->z[lane]), set->dist[lane]};
-}
-
-static ALWAYS_INLINE unsigned separators_miss_box(const Separators *set, const DetailBox *box) {
-    const V8 normal = v8_load(set->x, set->y, set->z);
+static ALWAYS_INLINE bool separators_meet_box(const Plane8 *set, const DetailBox *box) {
+    const V8 normal = plane8_normals(set);
     const V8 sizes = {f8_abs(normal.x), f8_abs(normal.y), f8_abs(normal.z)};
     const F8 reach =
         f8_add(v8_dot(normal, v8(box->centre.x, box->centre.y, box->centre.z)),
                v8_dot(sizes, v8(box->half_size.x, box->half_size.y, box->half_size.z)));
-    return m8_bits(f8_le(f8_sub(reach, f8_load(set->dist)), f8(GRAZE_EPSILON)));
-}
-
-static ALWAYS_INLINE bool beam_meets_box(const Beam *beam, const DetailBox *box) {
-    return !(separators_miss_box(&beam->sets[0], box) | separators_miss_box(&beam->sets[1], box));
+    return m8_all(f8_gt(f8_sub(reach, f8_load(set->dist)), f8(GRAZE_EPSILON)));
 }

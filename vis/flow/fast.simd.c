@@ -1,62 +1,94 @@
-// The flow of -fast. It has no pass portals: all that enters a cluster is bounded by one plane
-// through each edge of the source, so a wedge is a vector of eight slopes, or leans.
+// The fast flow, for -fast and for hurried clusters. It clips no portal, and
+// keeps only a wedge on each.
 //
-// A point's lean over an edge is how far it lies inwards of that edge, over its height above the
-// source. Along any line from the source it only falls, so it stays under the greatest lean of
-// each portal passed. A plain flood is no quicker, and on a large map reaches nearly everything.
+// A wedge follows exactly the shadow of any edge that is parallel to one of the source's hinges, as
+// those of upright walls are. A plain flood is no quicker, and on a large map reaches nearly
+// everything.
 #include "vis/flow/walk.h"
 
-#define NO_LIMIT 1e30f
+// A link that lines from the source could take.
+typedef struct Exit {
+    float wedge[8];          // of those that have come through so far
+    float least[8], most[8]; // the leans of its portal
+    struct Exit *next;       // in the junction's news
+    int to;
+    bool is_news;
+} Exit;
 
-// The range of a portal's leans over each edge of the source. The least leaves out lines that only
-// graze the edge.
-static ALWAYS_INLINE Extent portal_leans(const Source *source, const Winding8 *portal) {
-    const V8 out = winding8_outs(&source->winding);
-    const F8 edge = v8_dot(out, winding8_corners(&source->winding));
-    float per_height[8];
-    f8_store(per_height,
-             f8_div(f8(1), f8_max(corner_heights(portal, source->plane), f8(ON_EPSILON))));
-    Extent leans = {f8(NO_LIMIT), f8(-NO_LIMIT)};
-    for (int corner = 0; corner < max_int(portal->count, 4); corner++) {
-        const F8 inset = f8_sub(edge, v8_dot(out, winding8_corner(portal, corner)));
-        const F8 scale = f8(per_height[corner]);
-        leans.least = f8_min(leans.least, f8_mul(f8_add(inset, f8(GRAZE_EPSILON)), scale));
-        leans.most = f8_max(leans.most, f8_mul(inset, scale));
-    }
-    return leans;
+// What the flow has of a cluster that it has entered.
+typedef struct Junction {
+    Exit *news;  // the ways in whose wedges have grown since the last visit
+    Exit *exits; // null until the first
+    int exit_count;
+} Junction;
+
+static ALWAYS_INLINE void widen_wedge(const Flow *flow, Exit *exit, F8 wedge) {
+    f8_store(exit->wedge, wedge);
+    if (exit->is_news)
+        return;
+    Junction *junction = &flow->tables.junctions[exit->to];
+    if (flow->tables.stamps[exit->to] != flow->tables.stamp)
+        *junction = (Junction){0};
+    exit->is_news = true;
+    exit->next = junction->news;
+    junction->news = exit;
+    enter_cluster(flow, exit->to);
 }
 
-static ALWAYS_INLINE void widen_wedge(const Flow *flow, int cluster, F8 leans) {
-    float *known = flow->tables.leans[cluster];
-    if (flow->tables.stamps[cluster] == flow->tables.stamp) {
-        if (m8_all(f8_le(leans, f8_load(known))))
-            return;
-        leans = f8_max(leans, f8_load(known));
-    }
-    f8_store(known, leans);
-    enter_cluster(flow, cluster);
-}
-
-static void visit_cluster(const Flow *flow, int cluster) {
-    const F8 wedge = f8_load(flow->tables.leans[cluster]);
-    const int exit_count = find_exits(flow, cluster);
-    for (int i = 0; i < exit_count; i++) {
+static ALWAYS_INLINE void measure_exits(const Flow *flow, int cluster, Junction *junction) {
+    const int count = find_exits(flow, cluster);
+    Exit *exit = junction->exits = NEW_RAW(flow->scratch, Exit, count);
+    for (int i = 0; i < count; i++) {
         const int link = flow->tables.exits[i];
         const Winding8 *portal;
         if (!find_part_ahead(flow, link, &portal))
             continue;
         const Extent leans = portal_leans(flow->source, portal);
-        if (m8_all(f8_le(leans.least, wedge)))
-            widen_wedge(flow, flow->graph->links[link].to, f8_min(wedge, leans.most));
+        f8_store(exit->wedge, f8(-ENDLESS));
+        f8_store(exit->least, leans.least);
+        f8_store(exit->most, leans.most);
+        exit->to = flow->graph->links[link].to;
+        exit->is_news = false;
+        exit++;
+    }
+    junction->exit_count = (int)(exit - junction->exits);
+}
+
+static void visit_cluster(const Flow *flow, int cluster) {
+    Junction *junction = &flow->tables.junctions[cluster];
+    float(*wedges)[8] = flow->tables.wedges;
+    int count = 0;
+    for (Exit *in = junction->news; in; in = in->next) {
+        f8_store(wedges[count++], f8_load(in->wedge));
+        in->is_news = false;
+    }
+    junction->news = NULL;
+    for (int i = 0; i < count && flow->graph->detail.box_count; i++)
+        meet_boxes(flow, cluster, wedges[i], NULL);
+    if (!junction->exits)
+        measure_exits(flow, cluster, junction);
+    for (Exit *exit = junction->exits, *end = exit + junction->exit_count; exit < end; exit++) {
+        F8 wedge = f8(-ENDLESS);
+        for (int i = 0; i < count; i++)
+            wedge =
+                wedge_with(wedge, f8_load(wedges[i]), wedge_holds(wedges[i], f8_load(exit->least)));
+        wedge = f8_min(wedge, f8_load(exit->most));
+        if (!wedge_holds(exit->wedge, wedge))
+            widen_wedge(flow, exit, f8_max(wedge, f8_load(exit->wedge)));
     }
 }
 
 void SIMD_NAME(flow_fast)(const PortalGraph *graph, const Source *source, SeenRows rows,
                           FlowTables *tables, Worker *worker) {
-    if (!tables->leans)
-        tables->leans = arena_alloc(&worker->arena, graph->cluster_count, sizeof *tables->leans);
+    if (!tables->junctions) {
+        tables->junctions = NEW_RAW(&worker->arena, Junction, graph->cluster_count);
+        tables->wedges = arena_alloc(&worker->arena, 2 * graph->most_links, sizeof *tables->wedges);
+    }
     const Flow flow = start_flow(graph, source, rows, tables, worker);
-    for (int link = source->first_link; link < source->first_link + source->link_count; link++)
-        widen_wedge(&flow, graph->links[link].to, f8(NO_LIMIT));
+    Exit *exits = NEW(flow.scratch, Exit, source->link_count);
+    for (int i = 0; i < source->link_count; i++) {
+        exits[i].to = graph->links[source->first_link + i].to;
+        widen_wedge(&flow, &exits[i], f8(ENDLESS));
+    }
     visit_waiting(&flow, graph->order.root);
 }

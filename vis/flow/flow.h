@@ -25,11 +25,11 @@ enum { MAX_CORNERS = 8 };
 // A winding of up to eight corners, laid out so that a corner or an edge is a SIMD lane.
 // Lanes past `count` repeat the last.
 typedef struct {
+    int count;
     float x[MAX_CORNERS], y[MAX_CORNERS], z[MAX_CORNERS];
-    // For the edge that starts at each corner, the unit vector in the plane that points out of it.
+    // For the edge that starts at each corner, the unit normal of a plane through it, facing out.
     // It is carried through cuts, since a short edge's corners no longer tell its direction.
     float out_x[MAX_CORNERS], out_y[MAX_CORNERS], out_z[MAX_CORNERS];
-    int count;
 } Winding8;
 
 // Of a winding of three to MAX_CORNERS points that faces along `normal`.
@@ -39,6 +39,11 @@ typedef struct {
     Vec3f normal;
     float dist;
 } FloatPlane;
+
+// Eight planes, one to a lane.
+typedef struct {
+    float x[8], y[8], z[8], dist[8];
+} Plane8;
 
 // One way through a portal.
 typedef struct {
@@ -97,16 +102,20 @@ typedef struct {
     Winding8 winding;
     FloatPlane plane;
     Vec3f centre;
+    // Lines in the plane that touch the polygon, each as a plane that faces out of it: the edges,
+    // and in the spare lanes, lines across the corners.
+    Plane8 hinges;
     int first_link, link_count;
 } Source;
 
 typedef ARRAY(Source) Sources;
 
 // A map with too many clusters for the flow is fatal.
-PortalGraph graph_build(Arena *arena, Log *log, const CompiledMap *map, const Portals *portals,
-                        Quality quality);
+PortalGraph graph_build(Arena *arena, Worker *worker, Log *log, const CompiledMap *map,
+                        const Portals *portals, Quality quality);
 
-// A source for each portal, or with `whole_sides` for each side, which is quicker but looser.
+// The sources of a cluster (sources.c): one for each side. Without `whole_sides`, a side that has
+// some wall between its portals has one for each instead, which is slower but tighter.
 Sources cluster_sources(Arena *arena, const PortalGraph *graph, int cluster, bool whole_sides);
 
 // Adds all of a cluster's boxes to a set of them.
@@ -114,6 +123,10 @@ void detail_add_boxes(const DetailLeaves *detail, int cluster, uint64_t *boxes);
 
 // The convex hull of points that lie in one plane, facing along `normal`. It may be empty.
 Winding convex_hull(Arena *arena, const Vec3 *points, int count, Vec3 normal);
+
+static inline int link_count(const PortalGraph *graph, int cluster) {
+    return graph->first_link[cluster + 1] - graph->first_link[cluster];
+}
 
 static inline FloatPlane link_plane(const PortalGraph *graph, int link) {
     return (FloatPlane){vec3f(graph->normal_x[link], graph->normal_y[link], graph->normal_z[link]),
@@ -128,7 +141,7 @@ static inline const Winding8 *link_winding8(const PortalGraph *graph, int link) 
     return &graph->windings8[graph->links[link].portal];
 }
 
-// The flow from every cluster (flow.c), and its plain twin (plain.c).
+// Sets of pairs (matrix.c).
 
 // A table of bits. Its storage is rounded up both ways, to make whole squares of 64 by 64.
 typedef struct {
@@ -147,6 +160,17 @@ typedef enum { KEEP_IF_BOTH, KEEP_IF_EITHER } Symmetry;
 
 // Gives each pair of a square matrix one answer, from the two that it has.
 void matrix_make_symmetric(BitMatrix matrix, Symmetry rule);
+// The same for the pairs whose lesser index is in one band of 64. Bands may be done side by side.
+void matrix_mirror_band(BitMatrix matrix, int band, Symmetry rule);
+
+// The flow from every cluster (flow.c), and its plain twin (plain.c).
+
+typedef struct {
+    Simd simd;
+    Quality quality;
+    int budget;  // clusters in a usual view, past which the flow hurries; 0 for no limit
+    double done; // the fraction that the progress bar goes on from
+} FlowSettings;
 
 typedef struct {
     BitMatrix sees;  // cluster by cluster
@@ -154,25 +178,34 @@ typedef struct {
     int64_t pairs;   // of different clusters that see each other
     // Those of the pairs that no one chain of portals was found to join.
     int64_t undecided;
+    int hurried; // clusters, for the budget's sake
 } Visibility;
 
-// The progress bar goes on from the fraction `done`.
-Visibility flow_all(Worker *worker, Log *log, Simd simd, const PortalGraph *graph, Quality quality,
-                    double done);
+Visibility flow_all(Worker *worker, Log *log, const PortalGraph *graph, FlowSettings settings);
 
 // Which clusters some chain of portals joins, with at least `margin` units to spare at each step.
 // Its time is exponential, so it is for small maps.
 BitMatrix flow_plain(Arena *arena, const PrtFile *portals, double margin);
 
+// The budget (budget.c).
+
+// Judges by the rows of a sample of the clusters.
+bool budget_is_exceeded(int budget, BitMatrix seen, Ints sample);
+// Adds to an empty set the clusters that may borrow, no two of them adjacent.
+void choose_borrowers(Arena *arena, const PortalGraph *graph, uint64_t *borrowers);
+// Adds the rows of a cluster's neighbours to its own.
+void borrow_views(const PortalGraph *graph, int cluster, BitMatrix seen, BitMatrix boxes);
+
 // The flow from one source (full.simd.c, fast.simd.c).
 
-// The part of a link's portal that lines from the source may reach.
+// The lines from the source that may pass a link's portal.
 typedef struct {
-    const Winding8 *winding;
-    int stamp;       // of the source that it is for
-    int next;        // the link of the next pass portal into the same cluster, or -1
-    uint8_t growths; // since it was first followed
-    bool proved;     // one chain of portals leads to all of it
+    float wedge[8];          // how far they may lean over each of the source's hinges
+    const Winding8 *winding; // the part that they may reach
+    int stamp;               // of the source that it is for
+    int next;                // the link of the next pass portal into the same cluster, or -1
+    uint8_t growths;         // since it was first followed
+    bool proved;             // one chain of portals leads to all of it
 } PassPortal;
 
 // A thread's tables, which serve one source after another without being cleared. They start zeroed.
@@ -189,7 +222,8 @@ typedef struct {
     struct BeamContact *contacts;
 
     // For the fast flow.
-    float (*leans)[MAX_CORNERS]; // by cluster
+    struct Junction *junctions; // by cluster
+    float (*wedges)[8];         // that have just entered the cluster in hand
 } FlowTables;
 
 typedef struct {

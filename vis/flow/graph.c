@@ -15,6 +15,9 @@ enum { MAX_CLUSTERS = 131072 };
 // A portal of less area has no normal.
 #define LEAST_AREA 1e-9
 
+// Portals or clusters to a task: some tens of microseconds.
+enum { BATCH = 128 };
+
 // Indices grouped by a small key.
 typedef struct {
     int *first;   // by key, and one more: where its indices start in `members`
@@ -55,51 +58,85 @@ Winding8 winding8_of(Winding winding, Vec3 normal) {
 
 // A portal, or as much of one as fits a Winding8.
 typedef struct {
-    Winding winding;
     Plane plane; // faces the first cluster
     Vec3 centre;
     double area; // of the whole portal
-    int clusters[2];
 } PortalPart;
 
-typedef ARRAY(PortalPart) PortalParts;
+typedef struct {
+    PortalGraph *graph;
+    const PrtFile *file;
+    int *first_part; // by portal of the file
+    PortalPart *parts;
+    // A way is twice a part, plus which of its clusters is left.
+    int *left;     // by way, that cluster, or one past the last if the part passes nothing
+    int *sides;    // by way
+    int *ways;     // by link
+    Vec3 *insides; // by cluster
+} Builder;
 
 // A portal of many corners becomes a fan of several. One of no area passes nothing.
-static void add_parts(Arena *arena, PortalParts *parts, const PrtPortal *portal) {
+static void measure_portal(void *context, int index, Worker *worker) {
+    const Builder *builder = context;
+    const PrtPortal *portal = &builder->file->portals.at[index];
     const Winding whole = portal->winding;
     const Vec3 area = winding_area_vector(whole), normal = vec3_unit(area);
-    if (vec3_length(area) < LEAST_AREA || portal->clusters[0] == portal->clusters[1])
-        return;
-    for (int first = 1; first < whole.count - 1; first += MAX_CORNERS - 2) {
+    const bool passes =
+        vec3_length(area) >= LEAST_AREA && portal->clusters[0] != portal->clusters[1];
+    int own = builder->first_part[index];
+    for (int first = 1; first < whole.count - 1; first += MAX_CORNERS - 2, own++) {
         Winding part = whole;
         if (whole.count > MAX_CORNERS) {
             part.count = min_int(MAX_CORNERS, whole.count - first + 1);
-            Vec3 *points = COPY(arena, Vec3, whole.points + first - 1, part.count);
+            Vec3 *points = COPY(&worker->arena, Vec3, whole.points + first - 1, part.count);
             points[0] = whole.points[0];
             part.points = points;
         }
         const Vec3 centre = winding_middle(part);
-        ARRAY_PUSH(arena, parts,
-                   (PortalPart){part,
-                                {normal, vec3_dot(normal, centre)},
-                                centre,
-                                vec3_length(area),
-                                {portal->clusters[0], portal->clusters[1]}});
+        builder->parts[own] =
+            (PortalPart){{normal, vec3_dot(normal, centre)}, centre, vec3_length(area)};
+        builder->graph->windings[own] = part;
+        builder->graph->windings8[own] = winding8_of(part, normal);
+        for (int side = 0; side < 2; side++)
+            builder->left[2 * own + side] =
+                passes ? portal->clusters[side] : builder->file->cluster_count;
     }
 }
 
-// A way is twice a part, plus which of its clusters is left.
-static Plane way_plane(const PortalParts *parts, int way) {
-    const Plane plane = parts->at[way / 2].plane;
+static void measure_portals(Arena *arena, Worker *worker, Builder *builder) {
+    const PrtFile *file = builder->file;
+    int count = 0;
+    builder->first_part = NEW_RAW(arena, int, file->portals.count);
+    for (int i = 0; i < file->portals.count; i++) {
+        builder->first_part[i] = count;
+        count += (file->portals.at[i].winding.count + MAX_CORNERS - 5) / (MAX_CORNERS - 2);
+    }
+    builder->parts = NEW_RAW(arena, PortalPart, count);
+    builder->left = NEW_RAW(arena, int, 2 * count);
+    builder->graph->portal_count = count;
+    builder->graph->windings = NEW_RAW(arena, Winding, count);
+    builder->graph->windings8 = NEW_RAW(arena, Winding8, count);
+    parallel_for_batched(worker, file->portals.count, BATCH, measure_portal, builder);
+}
+
+static Plane way_plane(const PortalPart *parts, int way) {
+    const Plane plane = parts[way / 2].plane;
     return way % 2 ? plane : plane_flipped(plane);
 }
 
 // Reorders one cluster's ways into sides, each led by its largest portal, whose plane is surest.
-static void group_sides(const PortalParts *parts, int *ways, int first, int end, int *sides) {
+static void group_sides(void *context, int cluster, Worker *worker) {
+    const Builder *builder = context;
+    const PortalGraph *graph = builder->graph;
+    const PortalPart *parts = builder->parts;
+    int *ways = builder->ways, *sides = builder->sides;
+    int first = graph->first_link[cluster];
+    const int end = graph->first_link[cluster + 1];
+    (void)worker;
     while (first < end) {
         int largest = first;
         for (int i = first; i < end; i++)
-            if (parts->at[ways[i] / 2].area > parts->at[ways[largest] / 2].area)
+            if (parts[ways[i] / 2].area > parts[ways[largest] / 2].area)
                 largest = i;
         const int leader = ways[largest], side = first;
         const Plane plane = way_plane(parts, leader);
@@ -109,7 +146,7 @@ static void group_sides(const PortalParts *parts, int *ways, int first, int end,
         for (int i = first; i < end; i++) {
             const int way = ways[i];
             if (vec3_dot(way_plane(parts, way).normal, plane.normal) > SIDE_COSINE &&
-                winding_side(parts->at[way / 2].winding, plane, SIDE_EPSILON) == SIDE_ON) {
+                winding_side(graph->windings[way / 2], plane, SIDE_EPSILON) == SIDE_ON) {
                 ways[i] = ways[first];
                 ways[first++] = way;
                 sides[way] = side;
@@ -118,32 +155,46 @@ static void group_sides(const PortalParts *parts, int *ways, int first, int end,
     }
 }
 
-static void link_clusters(Arena *arena, PortalGraph *graph, const PortalParts *parts) {
-    const int count = 2 * parts->count;
-    int *left = NEW_RAW(arena, int, count), *sides = NEW(arena, int, count); // by way
-    for (int way = 0; way < count; way++)
-        left[way] = parts->at[way / 2].clusters[way % 2];
-    const Buckets by_cluster = buckets_of_keys(arena, left, count, graph->cluster_count);
-    int *first = graph->first_link = by_cluster.first, *ways = by_cluster.members;
-    for (int cluster = 0; cluster < graph->cluster_count; cluster++) {
-        group_sides(parts, ways, first[cluster], first[cluster + 1], sides);
-        graph->most_links = max_int(graph->most_links, first[cluster + 1] - first[cluster]);
-    }
-
-    graph->links = NEW(arena, Link, count);
-    graph->normal_x = NEW(arena, float, count + 8);
-    graph->normal_y = NEW(arena, float, count + 8);
-    graph->normal_z = NEW(arena, float, count + 8);
-    graph->dist = NEW(arena, float, count + 8);
-    for (int link = 0; link < count; link++) {
-        const int way = ways[link];
-        const Plane plane = way_plane(parts, way);
-        graph->links[link] = (Link){way / 2, left[way ^ 1], sides[way], sides[way ^ 1]};
+// Fills in a cluster's links. It is convex, so the mean of points just inside them is inside it.
+static void link_cluster(void *context, int cluster, Worker *worker) {
+    const Builder *builder = context;
+    const PortalGraph *graph = builder->graph;
+    const int first = graph->first_link[cluster], end = graph->first_link[cluster + 1];
+    Vec3 mean = vec3(0, 0, 0);
+    (void)worker;
+    for (int link = first; link < end; link++) {
+        const int way = builder->ways[link];
+        const Plane plane = way_plane(builder->parts, way);
+        graph->links[link] =
+            (Link){way / 2, builder->left[way ^ 1], builder->sides[way], builder->sides[way ^ 1]};
         graph->normal_x[link] = (float)plane.normal.x;
         graph->normal_y[link] = (float)plane.normal.y;
         graph->normal_z[link] = (float)plane.normal.z;
         graph->dist[link] = (float)plane.dist;
+        const Vec3 within = vec3_step(builder->parts[way / 2].centre, plane.normal, -SIDE_EPSILON);
+        mean = vec3_step(mean, within, 1.0 / (end - first));
     }
+    builder->insides[cluster] = mean;
+}
+
+static void link_clusters(Arena *arena, Worker *worker, Builder *builder) {
+    PortalGraph *graph = builder->graph;
+    const int count = 2 * graph->portal_count;
+    const Buckets ways = buckets_of_keys(arena, builder->left, count, graph->cluster_count + 1);
+    graph->first_link = ways.first;
+    for (int cluster = 0; cluster < graph->cluster_count; cluster++)
+        graph->most_links = max_int(graph->most_links, link_count(graph, cluster));
+    builder->ways = ways.members;
+    builder->sides = NEW_RAW(arena, int, count);
+    parallel_for_batched(worker, graph->cluster_count, BATCH, group_sides, builder);
+
+    graph->links = NEW_RAW(arena, Link, count);
+    graph->normal_x = NEW(arena, float, count + 8);
+    graph->normal_y = NEW(arena, float, count + 8);
+    graph->normal_z = NEW(arena, float, count + 8);
+    graph->dist = NEW(arena, float, count + 8);
+    builder->insides = NEW_RAW(arena, Vec3, graph->cluster_count);
+    parallel_for_batched(worker, graph->cluster_count, BATCH, link_cluster, builder);
 }
 
 // The order is the BSP's own tree, cut down to the planes that part one cluster from another. The
@@ -199,29 +250,14 @@ static int order_clusters(Orderer *orderer, int child, int *clusters, int count)
     return own;
 }
 
-// A cluster is convex, so the mean of points just inside its portals is inside it.
-static Vec3 point_inside(const PortalGraph *graph, const PortalParts *parts, int cluster) {
-    const int first = graph->first_link[cluster], end = graph->first_link[cluster + 1];
-    Vec3 mean = vec3(0, 0, 0);
-    for (int link = first; link < end; link++) {
-        const Vec3 within = vec3_step(parts->at[graph->links[link].portal].centre,
-                                      vec3_widen(link_plane(graph, link).normal), -SIDE_EPSILON);
-        mean = vec3_step(mean, within, 1.0 / (end - first));
-    }
-    return mean;
-}
-
 // No line enters a cluster that has no portal, so those are left out.
 static ClusterOrder order_linked(Arena *arena, const PortalGraph *graph, const Bsp *bsp,
-                                 const PortalParts *parts) {
-    Vec3 *insides = NEW_RAW(arena, Vec3, graph->cluster_count);
+                                 const Vec3 *insides) {
     Ints linked = {0};
     ARRAY_RESERVE(arena, &linked, graph->cluster_count);
-    for (int cluster = 0; cluster < graph->cluster_count; cluster++) {
-        insides[cluster] = point_inside(graph, parts, cluster);
-        if (graph->first_link[cluster] < graph->first_link[cluster + 1])
+    for (int cluster = 0; cluster < graph->cluster_count; cluster++)
+        if (link_count(graph, cluster))
             ARRAY_PUSH(arena, &linked, cluster);
-    }
     Orderer orderer = {bsp, insides, graph->cluster_count};
     ClusterOrder *order = &orderer.order;
     order->nodes = NEW(arena, OrderNode, linked.count);
@@ -265,66 +301,20 @@ void detail_add_boxes(const DetailLeaves *detail, int cluster, uint64_t *boxes) 
         bitset_add(boxes, box);
 }
 
-PortalGraph graph_build(Arena *arena, Log *log, const CompiledMap *map, const Portals *portals,
-                        Quality quality) {
+PortalGraph graph_build(Arena *arena, Worker *worker, Log *log, const CompiledMap *map,
+                        const Portals *portals, Quality quality) {
     const PrtFile *file = &portals->file;
     if (file->cluster_count > MAX_CLUSTERS)
         log_fatal(log, place_in(map->path, 0),
                   "the map has %d clusters, and vis takes at most %d; make small brushes detail",
                   file->cluster_count, MAX_CLUSTERS);
-    PortalParts parts = {NEW_RAW(arena, PortalPart, file->portals.count),
-                         .capacity = file->portals.count};
-    for (int i = 0; i < file->portals.count; i++)
-        add_parts(arena, &parts, &file->portals.at[i]);
-
-    PortalGraph graph = {file->cluster_count, parts.count, NEW_RAW(arena, Winding8, parts.count),
-                         NEW_RAW(arena, Winding, parts.count)};
-    for (int i = 0; i < parts.count; i++) {
-        graph.windings[i] = parts.at[i].winding;
-        graph.windings8[i] = winding8_of(parts.at[i].winding, parts.at[i].plane.normal);
-    }
-    link_clusters(arena, &graph, &parts);
-    graph.order = order_linked(arena, &graph, &map->bsp, &parts);
+    PortalGraph graph = {file->cluster_count};
+    Builder builder = {&graph, file};
+    measure_portals(arena, worker, &builder);
+    link_clusters(arena, worker, &builder);
+    graph.order = order_linked(arena, &graph, &map->bsp, builder.insides);
     // No box holds a leaf of the void.
     const bool boxed = quality != QUALITY_FAST && !portals->outside.count;
     graph.detail = detail_build(arena, &map->bsp, file->leaf_clusters, graph.cluster_count, boxed);
     return graph;
-}
-
-// The hull of a side's portals, or nothing if it will not do as their source.
-static Winding side_hull(Arena *arena, const PortalGraph *graph, int first, int end) {
-    Vec3 *points = NEW_RAW(arena, Vec3, (end - first) * MAX_CORNERS);
-    int count = 0;
-    for (int link = first; link < end; link++) {
-        const Winding winding = link_winding(graph, link);
-        for (int i = 0; i < winding.count; i++)
-            points[count++] = winding.points[i];
-    }
-    const Winding hull =
-        convex_hull(arena, points, count, vec3_widen(link_plane(graph, first).normal));
-    return hull.count <= MAX_CORNERS ? hull : (Winding){0};
-}
-
-Sources cluster_sources(Arena *arena, const PortalGraph *graph, int cluster, bool whole_sides) {
-    const int last = graph->first_link[cluster + 1];
-    Sources sources = {0};
-    for (int first = graph->first_link[cluster], end = first; first < last; first = end) {
-        while (end < last && graph->links[end].side == first)
-            end++;
-        const Winding hull =
-            whole_sides && end - first > 1 ? side_hull(arena, graph, first, end) : (Winding){0};
-        if (hull.count) {
-            const FloatPlane plane = link_plane(graph, first);
-            ARRAY_PUSH(arena, &sources,
-                       (Source){winding8_of(hull, vec3_widen(plane.normal)), plane,
-                                vec3_narrow(winding_middle(hull)), first, end - first});
-        } else {
-            for (int link = first; link < end; link++)
-                ARRAY_PUSH(arena, &sources,
-                           (Source){*link_winding8(graph, link), link_plane(graph, link),
-                                    vec3_narrow(winding_middle(link_winding(graph, link))), link,
-                                    1});
-        }
-    }
-    return sources;
 }

@@ -36,12 +36,11 @@ static ALWAYS_INLINE bool is_parallel(const Flow *flow, int link) {
            PARALLEL_COSINE;
 }
 
-// One field in each cache line.
+// The cache lines of the corners.
 static ALWAYS_INLINE void prefetch_winding8(const Winding8 *winding) {
-    PREFETCH(winding->x);
-    PREFETCH(winding->z);
-    PREFETCH(winding->out_y);
     PREFETCH(&winding->count);
+    PREFETCH(&winding->y[7]);
+    PREFETCH(&winding->z[7]);
 }
 
 // Lists the links that a line from the source could take: those with some of the source behind.
@@ -77,8 +76,7 @@ static ALWAYS_INLINE bool find_part_ahead(const Flow *flow, int link, const Wind
         return true;
     if (!m8_any(f8_gt(heights, f8(GRAZE_EPSILON))))
         return is_parallel(flow, link) && m8_any(f8_gt(heights, f8(-ON_EPSILON)));
-    *part = winding8_trim(flow->scratch, *part, link_plane(flow->graph, link).normal,
-                          flow->source->plane);
+    *part = winding8_trim(flow->scratch, *part, flow->source->plane);
     return true;
 }
 
@@ -88,6 +86,52 @@ static ALWAYS_INLINE void enter_cluster(const Flow *flow, int cluster) {
     bitset_add(flow->rows.seen, cluster);
     for (int node = cluster; !flow->tables.waiting[node]; node = flow->graph->order.parents[node])
         flow->tables.waiting[node] = true;
+}
+
+static ALWAYS_INLINE bool wedge_holds(const float *outer, F8 inner) {
+    return m8_all(f8_le(inner, f8_load(outer)));
+}
+
+// `wedge`, widened to hold another if that one `counts`. It does not branch.
+static ALWAYS_INLINE F8 wedge_with(F8 wedge, F8 other, bool counts) {
+    static const float limits[2] = {-ENDLESS, ENDLESS};
+    return f8_max(wedge, f8_min(other, f8(limits[counts])));
+}
+
+// The first box from `box` on that no beam has met yet, or one at or past `end`.
+static ALWAYS_INLINE int next_unmet(const Flow *flow, int box, int end) {
+    for (; box < end; box = (box | 63) + 1) {
+        const uint64_t unmet = ~flow->rows.boxes[box / 64] >> box % 64;
+        if (unmet)
+            return box + lowest_bit(unmet);
+    }
+    return end;
+}
+
+static ALWAYS_INLINE bool has_unmet_boxes(const Flow *flow, int cluster) {
+    const int *first = &flow->graph->detail.first_box[cluster];
+    return next_unmet(flow, first[0], first[1]) < first[1];
+}
+
+// Marks the boxes of a cluster that lie partly within a wedge, and within any `more` separators.
+static ALWAYS_INLINE void meet_boxes(const Flow *flow, int cluster, const float *wedge,
+                                     const Plane8 *more) {
+    const DetailLeaves *detail = &flow->graph->detail;
+    const int end = detail->first_box[cluster + 1];
+    int index = next_unmet(flow, detail->first_box[cluster], end);
+    if (index >= end)
+        return;
+    const FloatPlane plane = flow->source->plane;
+    Plane8 sides;
+    wedge_separators(flow->source, f8_load(wedge), &sides);
+    for (; index < end; index = next_unmet(flow, index + 1, end)) {
+        const DetailBox *box = &detail->boxes[index];
+        const float reach = vec3f_dot(plane.normal, box->centre) +
+                            vec3f_dot(vec3f_abs(plane.normal), box->half_size);
+        const bool met = (reach > plane.dist) & separators_meet_box(&sides, box) &
+                         (!more || separators_meet_box(more, box));
+        flow->rows.boxes[index / 64] |= (uint64_t)met << index % 64;
+    }
 }
 
 // Visits the waiting clusters below a node, nearest the source's centre first, until none waits.

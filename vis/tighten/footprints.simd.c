@@ -29,26 +29,27 @@ static ALWAYS_INLINE bool slabs_cover(const CutSlabs *part, const CutSlabs *whol
 
 // Null if none of the winding is well in front of the plane.
 static ALWAYS_INLINE const Winding8 *part_before(Arena *scratch, const Winding8 *winding,
-                                                 Vec3f normal, FloatPlane plane) {
+                                                 FloatPlane plane) {
     const F8 heights = corner_heights(winding, plane);
     if (!m8_any(f8_gt(heights, f8(GRAZE_EPSILON))))
         return NULL;
     return m8_all(f8_ge(heights, f8(-ON_EPSILON))) ? winding
-                                                   : winding8_trim(scratch, winding, normal, plane);
+                                                   : winding8_trim(scratch, winding, plane);
 }
 
 static ALWAYS_INLINE const Winding8 *spot_on_wall(Arena *scratch, const Source *source,
-                                                  const Beam *beam, const LeafWall *wall) {
+                                                  const Plane8 beam[2], const LeafWall *wall) {
     // Lines leave only by a wall that has some of the source behind it.
     if (!m8_any(f8_lt(corner_heights(&source->winding, wall->plane), f8(-GRAZE_EPSILON))))
         return NULL;
-    const Overlap overlap = beam_overlap(beam, &wall->winding);
-    if (overlap.excluding)
+    const Overlap overlaps[2] = {separators_overlap(&beam[0], &wall->winding),
+                                 separators_overlap(&beam[1], &wall->winding)};
+    if (overlaps[0].excluding | overlaps[1].excluding)
         return NULL;
-    const Vec3f normal = wall->plane.normal;
-    const Winding8 *spot = part_before(scratch, &wall->winding, normal, source->plane);
-    for (unsigned cutting = overlap.cutting; cutting && spot; cutting &= cutting - 1)
-        spot = part_before(scratch, spot, normal, beam_plane(beam, lowest_bit(cutting)));
+    const Winding8 *spot = part_before(scratch, &wall->winding, source->plane);
+    for (int set = 0; set < 2; set++)
+        for (unsigned cutting = overlaps[set].cutting; cutting && spot; cutting &= cutting - 1)
+            spot = part_before(scratch, spot, plane8_lane(&beam[set], lowest_bit(cutting)));
     return spot;
 }
 
@@ -64,11 +65,12 @@ static ReachState widen_in_cluster(const Reach *reach, const PortalGraph *graph,
         }
     for (int link = tables->first_passes[cluster]; link >= 0; link = tables->passes[link].next) {
         const Winding8 *pass = tables->passes[link].winding;
-        Beam beam;
-        beam_through(&source->winding, source->plane, pass, link_plane(graph, link), &beam);
+        Plane8 beam[2];
+        pass_separators(source, pass, link_plane(graph, link), &beam[0]);
+        wedge_separators(source, f8_load(tables->passes[link].wedge), &beam[1]);
         slabs_add(reached, reach->normals, pass);
         for (int i = 0; i < shape->walls.count; i++) {
-            const Winding8 *spot = spot_on_wall(scratch, source, &beam, &shape->walls.at[i]);
+            const Winding8 *spot = spot_on_wall(scratch, source, beam, &shape->walls.at[i]);
             if (spot)
                 slabs_add(reached, reach->normals, spot);
         }

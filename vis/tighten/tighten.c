@@ -123,7 +123,7 @@ static CutTree store_cuts(Arena *arena, const Tightener *tightener) {
         labels[leaf] = tightener->whole[cluster] ? cut.loose.size + cluster : leaf;
     }
     cut.portals = portals_from_tree(worker, NULL, &cut.map, labels, LIQUIDS_AS_BEFORE);
-    cut.graph = graph_build(arena, tightener->log, &cut.map, &cut.portals, QUALITY_FULL);
+    cut.graph = graph_build(arena, worker, tightener->log, &cut.map, &cut.portals, QUALITY_FULL);
     cut.lone_leaves = NEW(arena, Node *, cut.graph.cluster_count);
     list_lone_leaves(&cut, tightener->tree.root, stored.models.at[0].heads[0]);
     for (int i = 0; i < cut.portals.outside.count; i++)
@@ -241,8 +241,9 @@ static BitMatrix stored_rows(Arena *arena, const Bsp *bsp) {
 static BitMatrix flow_rows(const Tightener *tightener, const CutTree *cut) {
     Worker *worker = tightener->worker;
     const VisOptions *options = tightener->options;
-    const Visibility found = flow_all(worker, tightener->log, options->simd, &cut->graph,
-                                      (Quality)options->quality, CUTTING_SHARE);
+    const Visibility found = flow_all(
+        worker, tightener->log, &cut->graph,
+        (FlowSettings){options->simd, (Quality)options->quality, options->budget, CUTTING_SHARE});
     join_outside(&worker->arena, found.sees, cut->portals.outside);
     const Bsp flowed = store_rows(worker, tightener->log, &cut->map.bsp, &cut->graph, &found);
     const BitMatrix rows = stored_rows(&worker->arena, &flowed);
