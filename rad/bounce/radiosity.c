@@ -6,7 +6,7 @@
 #include <string.h>
 
 // The first rays from a patch: the least, those from a whole cell, and those under -everyray.
-enum { LEAST_RAYS = 8, FIRST_RAYS = 32, EVERY_RAY_FIRST = 256 };
+enum { LEAST_RAYS = 16, FIRST_RAYS = 32, EVERY_RAY_FIRST = 256 };
 
 // Bouncing stops early once no patch would change by this many bytes.
 #define SETTLED 0.15f
@@ -27,9 +27,9 @@ enum { MOST_RAYS = 2048 };
 // at least this share of the variance of those around it.
 #define SHARED_VARIANCE 0.25f
 
-// A lattice needs this share of the rays that the power law in rays_needed says. It was tuned to
-// leave luxels about 0.6 bytes from those of -everyray, rounding included.
-#define LATTICE_GAIN 0.55f
+// A lattice needs this share of the rays that the power law in rays_needed says. It was tuned on
+// real maps: with fewer, the dark ones grow noisier for a few percent of the time.
+#define LATTICE_GAIN 0.7f
 
 static void add_sum(PatchLight *light, const StyleSum *more) {
     StyleSum sum;
