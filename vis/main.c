@@ -39,13 +39,11 @@ static Bsp make_pvs(Run *run, const CompiledMap *map, const Portals *portals,
         graph_build(run->arena, worker, log, map, portals, (Quality)options->quality);
 
     run_pass(run, "flow");
-    const Visibility found =
-        flow_all(worker, log, &graph,
-                 (FlowSettings){options->simd, (Quality)options->quality, options->budget});
+    const Visibility found = flow_all(worker, log, &graph, options_for_flow(options));
     if (found.hurried)
         log_notice(log, NOWHERE,
                    "the map is very open, so %d of its %d clusters were hurried, and see a little "
-                   "more than they need to; -budget 0 takes the time",
+                   "more than they need to; -full or -budget 0 takes the time",
                    found.hurried, graph.cluster_count);
     if (options->max_distance > 0)
         run_pass(run, "distance");

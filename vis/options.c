@@ -3,9 +3,6 @@
 
 #define AT(field) offsetof(VisOptions, field)
 
-// Indoor maps stay well under it. An open one reaches it after about two seconds of one core.
-enum { USUAL_BUDGET = 768 };
-
 // ericw-tools counts the tests of its flow, from none to four. Ours has all of them or none.
 static const char *apply_level(void *settings, const char *const *words, int count) {
     double level;
@@ -34,7 +31,7 @@ static const Option vis_flags[] = {
      QUALITY_FULL, .key = {"hlvis", 3}},
     {"budget", "N", OPTION_INT, AT(budget),
      "hurry on an open map where this many clusters are in view at once; 0 never does (768, or 0 "
-     "to tighten or report)",
+     "with -full, -tighten or -report)",
      .max = 1000000},
     {"level", "N", OPTION_CUSTOM, 0, "0 is -fast; any higher level is the default",
      .apply = apply_level},
@@ -124,6 +121,16 @@ static void refuse_idle_flags(Run *run, const VisOptions *options) {
                       names.at[i]);
 }
 
+// Indoor maps stay well under it. An open one reaches it after about two seconds of one core.
+enum { USUAL_BUDGET = 768 };
+
+FlowSettings options_for_flow(const VisOptions *options) {
+    const bool wants_tightest =
+        options->quality == QUALITY_FULL || options->tighten || options->report;
+    const int budget = options->budget >= 0 ? options->budget : wants_tightest ? 0 : USUAL_BUDGET;
+    return (FlowSettings){options->simd, (Quality)options->quality, budget};
+}
+
 VisOptions options_read(Run *run) {
     VisOptions options = {.simd = run->simd,
                           .budget = -1,
@@ -136,8 +143,6 @@ VisOptions options_read(Run *run) {
     for (const OptionSection *const *section = sections; *section; section++)
         run_options(run, *section, &options);
     options.tighten |= options.add_leaves >= 0;
-    if (options.budget < 0)
-        options.budget = options.tighten || options.report ? 0 : USUAL_BUDGET;
     if (!options.tighten && !options.report && command_has(&run->command, "hearingloss"))
         log_error(run->log, NOWHERE, "-hearingloss is for splitting leaves; add -tighten");
     if (!options.heatmap && (!isnan(options.yaw) || options.below < HUGE_VAL))

@@ -14,7 +14,7 @@ typedef enum { AMBIENT_WATER, AMBIENT_SKY, AMBIENT_SLIME, AMBIENT_LAVA, AMBIENT_
 
 typedef struct {
     int quality;         // a Quality
-    int budget;          // 0 for none
+    int budget;          // 0 for none, and -1 if not given
     int liquids;         // a Liquids
     double max_distance; // 0 for none
     bool keep_crc;
@@ -40,6 +40,7 @@ extern const Program vis_program;
 
 // Reports the flags that do not go together.
 VisOptions options_read(Run *run);
+FlowSettings options_for_flow(const VisOptions *options);
 
 // The portals (prtcheck.c, portals.c, clusters.c).
 

@@ -1,6 +1,7 @@
 // The PVS hides what is hidden, and nothing else.
 #include "tests/support/randommap.h"
 #include "tests/vis/fixtures.h"
+#include "vis/vis.h"
 
 TEST(walls_hide_and_corridors_do_not) {
     for (GameId game = 0; game < GAME_COUNT; game++) {
@@ -38,6 +39,13 @@ TEST(an_open_map_is_hurried_safely_and_with_a_notice) {
     check_clear_lines(&hurried, 30000);
     CHECK(pvs_size(&hurried) > pvs_size(&closely.bsp));
     CHECK(pvs_size(&hurried) < 1.1 * pvs_size(&closely.bsp));
+}
+
+TEST(whoever_asks_for_the_tightest_is_not_hurried_unless_they_say_so) {
+    CHECK(options_for_flow(&(VisOptions){.quality = QUALITY_NORMAL, .budget = -1}).budget > 0);
+    CHECK_EQUAL(options_for_flow(&(VisOptions){.quality = QUALITY_FULL, .budget = -1}).budget, 0);
+    CHECK_EQUAL(options_for_flow(&(VisOptions){.tighten = true, .budget = -1}).budget, 0);
+    CHECK_EQUAL(options_for_flow(&(VisOptions){.quality = QUALITY_FULL, .budget = 9}).budget, 9);
 }
 
 TEST(hard_geometry_hides_no_clear_line) {

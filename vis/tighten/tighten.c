@@ -240,10 +240,9 @@ static BitMatrix stored_rows(Arena *arena, const Bsp *bsp) {
 // What the flow finds in the cut tree, within what the plain vis found.
 static BitMatrix flow_rows(const Tightener *tightener, const CutTree *cut) {
     Worker *worker = tightener->worker;
-    const VisOptions *options = tightener->options;
-    const Visibility found = flow_all(
-        worker, tightener->log, &cut->graph,
-        (FlowSettings){options->simd, (Quality)options->quality, options->budget, CUTTING_SHARE});
+    FlowSettings settings = options_for_flow(tightener->options);
+    settings.done = CUTTING_SHARE;
+    const Visibility found = flow_all(worker, tightener->log, &cut->graph, settings);
     join_outside(&worker->arena, found.sees, cut->portals.outside);
     const Bsp flowed = store_rows(worker, tightener->log, &cut->map.bsp, &cut->graph, &found);
     const BitMatrix rows = stored_rows(&worker->arena, &flowed);
