@@ -9,7 +9,7 @@
 
 // A walk may come back to a face and still end. One that does so after this many edges is circling
 // the tip of a cone.
-enum { CIRCLING = 32 };
+enum { CIRCLING = 24 };
 
 // With more faces round a corner, it is quicker to ask the tree.
 enum { MOST_IN_FAN = 8 };
@@ -299,6 +299,11 @@ static Trail trail_to(Trail trail, int face) {
     return (Trail){face, length, is_landmark ? face : trail.landmark};
 }
 
+// If its own face is on its round, a walk ends there: the far side of a cone has other light.
+static bool is_circling(const Batch *batch, Trail trail, int next) {
+    return trail.length >= CIRCLING && (trail.face == batch->home->index || next == trail.landmark);
+}
+
 // For each walker, the nearest of the edges that it is beyond. Returns those that have one.
 static ALWAYS_INLINE uint64_t find_exits(const LitFace *face, const Walkers *walkers,
                                          float *exits) {
@@ -351,7 +356,7 @@ static ALWAYS_INLINE bool cross_face(Batch *batch, Trail *trail, Walkers *walker
         for (int i = 0; i < walkers->count; i += 8)
             leaving |= left & bits_from(i, f8_eq(f8_load(exits + i), f8((float)edge)));
         left &= ~leaving;
-        if (across < 0 || across == trail->landmark) {
+        if (across < 0 || is_circling(batch, *trail, across)) {
             stop_at(&face->contour.edges[edge], walkers, leaving);
             stopped |= leaving;
         } else if (leaving == all_of(walkers)) {

@@ -39,6 +39,28 @@ TEST(phong_bends_normals_up_to_its_angle) {
     CHECK_NEAR(ridge_light("func_wall", "_phong_group=1", "", ""), bent, 5);
 }
 
+// Samples above the tip go round and round it, and must come to rest on their own side.
+TEST(the_tip_of_a_round_spire_is_lit_on_the_side_of_the_light) {
+    for (int count = 12; count <= 20; count += 4) {
+        MapMaker *map = standard_room(GAME_QUAKE, "white");
+        map_entity(map, "func_detail", "_phong=1");
+        const Vec3 tip = vec3(0, 0, 140);
+        Plane sides[21] = {{vec3_neg(UP), 0}};
+        for (int i = 1; i <= count; i++) {
+            const double angle = 360.0 * i / count;
+            const Vec3 normal = vec3_unit(vec3(cos_degrees(angle), sin_degrees(angle), 0.125));
+            sides[i] = (Plane){normal, vec3_dot(normal, tip)};
+        }
+        map_brush(map, sides, count + 1, "white");
+        map_point(map, "light", vec3(100, 0, 128), "light=200|delay=3|_anglescale=1");
+        const Bsp bsp = compile(map, LIT).bsp;
+        // The luxel nearest these points is at a height of 144.
+        const Vec3 front = sides[count].normal, back = sides[count / 2].normal;
+        CHECK(luxel_at(&bsp, vec3(0.25, 0, 138), front, 0).x > 70);
+        CHECK(luxel_at(&bsp, vec3(-0.25, 0, 138), back, 0).x < 10);
+    }
+}
+
 // The light on the floor at the foot of a ramp, which rises at 45 degrees.
 static double valley_light(const char *world, const char *ramp) {
     MapMaker *map = standard_room(GAME_QUAKE, "white");
