@@ -1,5 +1,5 @@
-// The fast flow, for -fast and for hurried clusters. It clips no portal, and
-// keeps only a wedge on each.
+// The fast flow, for -fast and for hurried clusters. It clips no portal, and keeps only a wedge on
+// each.
 //
 // A wedge follows exactly the shadow of any edge that is parallel to one of the source's hinges, as
 // those of upright walls are. A plain flood is no quicker, and on a large map reaches nearly

@@ -128,7 +128,7 @@ static ALWAYS_INLINE void meet_boxes(const Flow *flow, int cluster, const float 
         const DetailBox *box = &detail->boxes[index];
         const float reach = vec3f_dot(plane.normal, box->centre) +
                             vec3f_dot(vec3f_abs(plane.normal), box->half_size);
-        const bool met = (reach > plane.dist) & separators_meet_box(&sides, box) &
+        const bool met = reach > plane.dist && separators_meet_box(&sides, box) &&
                          (!more || separators_meet_box(more, box));
         flow->rows.boxes[index / 64] |= (uint64_t)met << index % 64;
     }
