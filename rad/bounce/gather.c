@@ -43,7 +43,7 @@ typedef ARRAY(FilteredTransfer) FilteredTransfers;
 const PatchGatherer *gatherer_new(const Scene *scene, const Lights *lights,
                                   const Patches *patches) {
     Arena *arena = scene->run->arena;
-    const PatchGatherer gatherer = {scene, lights, patches, NEW(arena, bool, patches->count),
+    const PatchGatherer gatherer = {scene, lights, patches, NEW(arena, int, patches->count),
                                     turns_new(arena)};
     return COPY(arena, PatchGatherer, &gatherer, 1);
 }
@@ -166,7 +166,7 @@ static PatchLight sky_light(const PatchGatherer *gatherer, int patch, Vec3f dire
     const int leaf = gatherer->patches->at[patch].leaf;
     StyleSum sum;
     sum_clear(&sum);
-    for (int i = 0; i < gatherer->lights->skies.count && !gatherer->has_sky[patch]; i++) {
+    for (int i = 0; i < gatherer->lights->skies.count && !gatherer->sky_rays[patch]; i++) {
         const SkyLight *sky = &gatherer->lights->skies.at[i];
         if (!sky->pvs || (leaf > 0 && bitset_has(sky->pvs, leaf - 1)))
             sum_add(&sum, sky->style, sky_colour(sky, direction));

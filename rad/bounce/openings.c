@@ -142,7 +142,7 @@ static void measure_sky(void *context, int index, Worker *worker) {
     sum_clear(&sum);
     sum_add_light(&sum, &light, 1);
     patch_receive(radiosity, cast.patch, &sum);
-    radiosity->gatherer->has_sky[cast.patch] = true;
+    radiosity->gatherer->sky_rays[cast.patch] = cast.total;
     sky->search->finding[cast.patch] = (float)hits / (float)cast.total;
 }
 
@@ -172,7 +172,7 @@ static void follow_neighbours(void *context, int index, Worker *worker) {
         for (int k = 0; k < near.count; k++)
             share = max_float(share, search->found[near.at[k]]);
         search->finding[patch] = 0;
-        if (share == 0 || radiosity->gatherer->has_sky[patch] ||
+        if (share == 0 || radiosity->gatherer->sky_rays[patch] ||
             sky_hits(&radiosity->transfers[patch]) > INDOOR_HITS)
             continue;
         const IndoorPatch indoor = indoor_patch(radiosity, patch);

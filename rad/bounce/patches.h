@@ -200,7 +200,7 @@ typedef struct {
     const Scene *scene;
     const Lights *lights;
     const Patches *patches;
-    bool *has_sky; // for each patch: it has been given its sky, so its rays bring none
+    int *sky_rays; // for each patch: those that gave it its sky, so that others bring none; or 0
     const Turns *turns;
 } PatchGatherer;
 

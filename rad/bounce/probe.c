@@ -40,7 +40,7 @@ void radiosity_probe(const Radiosity *radiosity, Samples *samples, Layers *layer
     patches.at = probes;
     PatchGatherer gatherer = *radiosity->gatherer;
     gatherer.patches = &patches;
-    gatherer.has_sky = (bool[COUNT_OF(probes)]){false};
+    gatherer.sky_rays = (int[COUNT_OF(probes)]){0};
     Arena scratch = {0};
     for (int t = 0; t < samples->tile_count; t++)
         for (int slot = t * TILE_POINTS; slot < t * TILE_POINTS + samples->tiles[t].count; slot++) {

@@ -31,6 +31,10 @@ enum { MOST_RAYS = 2048 };
 // real maps: with fewer, the dark ones grow noisier for a few percent of the time.
 #define LATTICE_GAIN 0.7f
 
+// The rim of a small opening is as easily missed as the sky in it, and has about this share of its
+// brightness. So a patch casts at least this share of the rays that its sky took.
+#define RIM_SHARE 0.25f
+
 static void add_sum(PatchLight *light, const StyleSum *more) {
     StyleSum sum;
     sum.used = more->used;
@@ -215,7 +219,8 @@ static int rays_needed(const Radiosity *radiosity, int index, float least_varian
         total * total / spread + SMALL_AREA * patch->whole_reach * patch->whole_reach;
     // On an enlarged texture, patches are few and their blotches large.
     const float width = max_float(patch->whole_reach / (KERNEL_REACH * (float)options->chop), 1);
-    return rays_rounded(LATTICE_GAIN * width * excess * sqrtf(excess) * patch->area / area,
+    const float rays = LATTICE_GAIN * width * excess * sqrtf(excess) * patch->area / area;
+    return rays_rounded(max_float(rays, RIM_SHARE * (float)radiosity->gatherer->sky_rays[index]),
                         MOST_RAYS);
 }
 
@@ -276,7 +281,7 @@ static void settle_openings(Radiosity *radiosity) {
     run_pass(radiosity->scene->run, "small openings");
     openings_settle(radiosity);
     for (int i = 0; radiosity->leaving && i < radiosity->patches->count; i++) {
-        if (!radiosity->gatherer->has_sky[i])
+        if (!radiosity->gatherer->sky_rays[i])
             continue;
         StyleSum lit;
         sum_clear(&lit);
