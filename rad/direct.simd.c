@@ -124,7 +124,7 @@ static ALWAYS_INLINE F8 level_weight(const Light *light, bool two_sided, V8 poin
     if (light->falloff == FALLOFF_FLAT)
         return f8(light->level);
     const V8 ways = v8_sub(v8_of(light->origin), point);
-    const F8 distances = f8_max(f8_sqrt(v8_dot(ways, ways)), f8(NEAREST_LIGHT));
+    const F8 distances = f8_max(v8_length(ways), f8(NEAREST_LIGHT));
     const F8 inverses = f8_div(f8(1), distances);
     F8 cosines = f8_mul(v8_dot(ways, normal), inverses);
     if (light->bleeds || two_sided)
@@ -144,7 +144,7 @@ static ALWAYS_INLINE F8 emitter_falloff(const Light *light, F8 angles, F8 distan
 
 static ALWAYS_INLINE F8 emitter_weight(const Light *light, bool two_sided, V8 point, V8 normal) {
     const V8 ways = v8_sub(point, v8_of(light->origin));
-    const F8 distances = f8_max(f8_sqrt(v8_dot(ways, ways)), f8(NEAREST_LIGHT));
+    const F8 distances = f8_max(v8_length(ways), f8(NEAREST_LIGHT));
     const F8 inverses = f8_div(f8(1), distances);
     const F8 leaving = f8_mul(v8_dot(ways, v8_of(light->axis)), inverses);
     const F8 arriving = two_sided ? f8(1) : f8_neg(f8_mul(v8_dot(ways, normal), inverses));
@@ -227,7 +227,7 @@ void SIMD_NAME(bound_emitters)(const EmitterBlock *block, const Light *manner,
         const V8 axes = v8_load(block->axes[0] + i, block->axes[1] + i, block->axes[2] + i);
         const V8 ways = v8_sub(v8_of(middle), origins), past = v8_sub(v8_abs(ways), half);
         const V8 gaps = {f8_max(past.x, zero), f8_max(past.y, zero), f8_max(past.z, zero)};
-        const F8 distances = f8_max(f8_sqrt(v8_dot(gaps, gaps)), f8(NEAREST_LIGHT));
+        const F8 distances = f8_max(v8_length(gaps), f8(NEAREST_LIGHT));
         const F8 inverses = f8_div(f8(1), distances);
         const F8 ahead = f8_add(v8_dot(ways, axes), v8_dot(half, v8_abs(axes)));
         const F8 heights = f8_sub(v8_dot(origins, v8_of(samples->normal)), f8(samples->dist));
