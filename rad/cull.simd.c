@@ -15,10 +15,6 @@ static ALWAYS_INLINE M8 are_behind(const ReachBlock *block, int first, const Sam
     return f8_gt(depths, f8_load(block->depths + first));
 }
 
-static ALWAYS_INLINE uint64_t all_of(const ReachBlock *block) {
-    return UINT64_MAX >> (BLOCK_REACHES - block->count);
-}
-
 uint64_t SIMD_NAME(lights_in_range)(const ReachBlock *block, const Samples *samples) {
     const V8 mins = v8_of(samples->bounds.mins), maxs = v8_of(samples->bounds.maxs);
     uint64_t found = 0;
@@ -30,7 +26,7 @@ uint64_t SIMD_NAME(lights_in_range)(const ReachBlock *block, const Samples *samp
         found |= (uint64_t)m8_bits(m8_and_not(near, are_behind(block, i, samples, samples->dist)))
                  << i;
     }
-    return found & all_of(block);
+    return found & first_bits(block->count);
 }
 
 uint64_t SIMD_NAME(suns_in_sight)(const ReachBlock *block, const Samples *samples, Bounds sky) {
@@ -50,5 +46,5 @@ uint64_t SIMD_NAME(suns_in_sight)(const ReachBlock *block, const Samples *sample
             (uint64_t)m8_bits(m8_and_not(f8_le(enter, leave), are_behind(block, i, samples, 0)))
             << i;
     }
-    return found & all_of(block);
+    return found & first_bits(block->count);
 }

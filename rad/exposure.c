@@ -14,9 +14,6 @@
 #define FAINT_TERM 12.0f
 #define FAINT_SUN 4.0f
 
-// A point this near a plane is on it. Samples are floats, and vertices have been welded.
-#define ON_EPSILON 0.04
-
 // How far a point is before the plane of flat samples.
 static float height_over(const Samples *samples, Vec3f point) {
     return vec3f_dot(samples->normal, point) - samples->dist;
@@ -26,7 +23,7 @@ float light_depth(const Scene *scene, const Light *light) {
     if (light->kind == LIGHT_SUN)
         return GRAZING_COSINE;
     return light->bleeds ? ENDLESS
-                         : light->radius + (float)(scene->rules->samples.lift + ON_EPSILON);
+                         : light->radius + (float)(scene->rules->samples.lift + FLAT_EPSILON);
 }
 
 // Whether the light is behind all the samples, or all of them are behind it.
@@ -47,7 +44,7 @@ static bool is_in_gap(const Light *light, const LitFace *face, Vec3f delta) {
     const Vec3 axis = vec3_widen(light->axis);
     const double luxel =
         fabs(vec3_dot(axis, face->steps[0])) + fabs(vec3_dot(axis, face->steps[1]));
-    return -vec3f_dot(delta, light->axis) < light->gap * luxel / LUXEL_SIZE - ON_EPSILON;
+    return -vec3f_dot(delta, light->axis) < light->gap * luxel / LUXEL_SIZE - FLAT_EPSILON;
 }
 
 // A material's own fading by angle and the gap before a texlight, which few maps use.
@@ -106,9 +103,9 @@ static Vec3f shadow_target(const Light *light, const Samples *samples) {
     if (!samples->is_flat || height_over(samples, light->origin) >= light->radius)
         return light->target;
     const Plane horizon = plane_flipped((Plane){vec3_widen(samples->normal), samples->dist});
-    if (winding_side(light->winding, horizon, ON_EPSILON) != SIDE_BOTH)
+    if (winding_side(light->winding, horizon, FLAT_EPSILON) != SIDE_BOTH)
         return light->target;
-    const Winding above = winding_behind(samples->arena, light->winding, horizon, ON_EPSILON);
+    const Winding above = winding_behind(samples->arena, light->winding, horizon, FLAT_EPSILON);
     return vec3f_add(vec3_narrow(winding_centroid(above)), vec3f_sub(light->target, light->origin));
 }
 

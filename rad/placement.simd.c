@@ -62,7 +62,7 @@ static ALWAYS_INLINE uint64_t bits_from(int first, M8 mask) {
 }
 
 static ALWAYS_INLINE uint64_t all_of(const Walkers *walkers) {
-    return first_points(walkers->count);
+    return first_bits(walkers->count);
 }
 
 // Packs a set that is not empty. `to` may be `from`.

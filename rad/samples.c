@@ -3,9 +3,6 @@
 
 #include "common/base/bitset.h"
 
-// A point this near a plane is on it. Samples are floats, and vertices have been welded.
-#define FLAT_EPSILON 0.04f
-
 static GridPoint *place_shifted(Arena *arena, const Scene *scene, const SampleGrid *grid,
                                 double across, double down) {
     GridPoint *at = NEW_RAW(arena, GridPoint, padded_to_8(grid->count));

@@ -60,6 +60,9 @@ SampleGrid *grid_place(Arena *arena, const Scene *scene, const LitFace *face, in
 typedef struct Layers Layers;
 typedef struct Samples Samples;
 
+// A point this near a plane is on it. Samples are floats, and vertices have been welded.
+#define FLAT_EPSILON 0.04
+
 // Rough samples take one in this many of dirt's rays, which is four of each ring, and of faint
 // suns.
 enum { ROUGH_STRIDE = 4 };

@@ -128,7 +128,7 @@ static void choose_in_tile(Arena *scratch, const Scene *scene, const Patches *pa
                            const PatchBlock *block, int first, float rise, uint64_t *near) {
     CandidateTile tile;
     pack_candidates(patches, block, first, rise, &tile);
-    const uint64_t doubtful = ~first_points(max_int(block->surely_seen - first, 0));
+    const uint64_t doubtful = ~first_bits(max_int(block->surely_seen - first, 0));
     uint64_t *seen = NEW_RAW(scratch, uint64_t, block->own.count);
     RayPacket *packets = NEW_RAW(scratch, RayPacket, block->own.count);
     int count = 0;

@@ -42,7 +42,7 @@ static ALWAYS_INLINE void walk_start(PencilWalk *walk) {
         walk->reaches[i] = pencil->reach;
         walk->closest[i] = NULL;
     }
-    walk->stack[0] = (PencilEntry){0, (uint32_t)first_points(pencil->count), 0};
+    walk->stack[0] = (PencilEntry){0, (uint32_t)first_bits(pencil->count), 0};
     walk->count = 1;
 }
 

@@ -128,13 +128,13 @@ static inline void tile_add(Tile *tile, Vec3f point) {
     tile->x[i] = point.x, tile->y[i] = point.y, tile->z[i] = point.z;
 }
 
-// A bit for each of the first `count` points of a tile, or for all.
-static inline uint64_t first_points(int count) {
+// A bit for each of the first `count` of 64 places, or for all.
+static inline uint64_t first_bits(int count) {
     return count < TILE_POINTS ? (UINT64_C(1) << count) - 1 : UINT64_MAX;
 }
 
 static inline uint64_t tile_mask(const Tile *tile) {
-    return first_points(tile->count);
+    return first_bits(tile->count);
 }
 
 static inline Vec3f tile_point(const Tile *tile, int i) {
