@@ -80,6 +80,8 @@ static Saving revise(Run *run, const CompiledMap *map, VisOptions options) {
     // The author's settings were for the author's compile, not for whoever has only the BSP.
     if (!portals.lone)
         run_compile_parameters(run, &map->entities, &vis_section, &options);
+    else if (options.budget < 0) // a released map is revised only to make it tighter
+        options.budget = 0;
     const Bsp plain = make_pvs(run, map, &portals, &options);
     const Tightened result =
         options.tighten ? tighten(run, map, &portals, &plain, &options)

@@ -31,7 +31,7 @@ static const Option vis_flags[] = {
      QUALITY_FULL, .key = {"hlvis", 3}},
     {"budget", "N", OPTION_INT, AT(budget),
      "hurry on an open map where this many clusters are in view at once; 0 never does (768, or 0 "
-     "with -full, -tighten or -report)",
+     "with -full, -tighten, -report or no portal file)",
      .max = 1000000},
     {"level", "N", OPTION_CUSTOM, 0, "0 is -fast; any higher level is the default",
      .apply = apply_level},

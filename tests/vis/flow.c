@@ -41,6 +41,14 @@ TEST(an_open_map_is_hurried_safely_and_with_a_notice) {
     CHECK(pvs_size(&hurried) < 1.1 * pvs_size(&closely.bsp));
 }
 
+TEST(only_wide_views_are_hurried_and_only_the_widest_go_unsearched) {
+    CHECK_EQUAL(budget_pace(768, 2000, 100, 10, true), PACE_USUAL);
+    CHECK_EQUAL(budget_pace(768, 2000, 100, 50, false), PACE_FAST);
+    CHECK_EQUAL(budget_pace(768, 2000, 100, 50, true), PACE_BORROW);
+    CHECK_EQUAL(budget_pace(768, 2000, 100, 90, false), PACE_SEE_ALL);
+    CHECK_EQUAL(budget_pace(768, 2000, 10, 10, false), PACE_FAST);
+}
+
 TEST(whoever_asks_for_the_tightest_is_not_hurried_unless_they_say_so) {
     CHECK(options_for_flow(&(VisOptions){.quality = QUALITY_NORMAL, .budget = -1}).budget > 0);
     CHECK_EQUAL(options_for_flow(&(VisOptions){.quality = QUALITY_FULL, .budget = -1}).budget, 0);

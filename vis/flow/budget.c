@@ -1,9 +1,18 @@
 // What the flow spares itself on a very open map, where its time grows as the square of the
 // clusters, and it hides few faces.
 //
-// A cluster with a wide view is hurried: it takes the fast flow, or borrows its neighbours' views.
-// A pair is still dropped if either of the two is found not to see the other.
+// A cluster with a wide view is hurried: it takes the fast flow, borrows its neighbours' views, or
+// if it sees most of the map is taken to see all. A pair is still dropped if either of the two is
+// found not to see the other.
 #include "vis/flow/flow.h"
+
+// A view of over a third of the budget is wide. On terrain, few are not.
+enum { WIDE_VIEWS_IN_BUDGET = 3 };
+
+// The widest views cost most and hide least. On terrain and among pillars, sparing those of over
+// this share of the map saves a fifth of the time for 0.3% more faces; 0.8 saves a third, for 1.4%.
+#define MOST_OF_THE_MAP 0.85
+enum { LEAST_WITNESSES = 40 }; // they tell that share to within 6%
 
 // Each view counts by its size, as its time does, so no number of closed rooms hides an open field.
 bool budget_is_exceeded(int budget, BitMatrix seen, Ints sample) {
@@ -14,6 +23,15 @@ bool budget_is_exceeded(int budget, BitMatrix seen, Ints sample) {
         squares += view * view;
     }
     return squares > budget * sum;
+}
+
+Pace budget_pace(int budget, int cluster_count, int finished, int seers, bool may_borrow) {
+    const double share = (double)seers / finished;
+    if (share * cluster_count * WIDE_VIEWS_IN_BUDGET <= budget)
+        return PACE_USUAL;
+    if (may_borrow)
+        return PACE_BORROW;
+    return share > MOST_OF_THE_MAP && finished >= LEAST_WITNESSES ? PACE_SEE_ALL : PACE_FAST;
 }
 
 static int compare_links(const void *a, const void *b, const void *graph) {
@@ -42,4 +60,12 @@ void borrow_views(const PortalGraph *graph, int cluster, BitMatrix seen, BitMatr
         bitset_unite(matrix_row(seen, cluster), matrix_row(seen, next), seen.words);
         bitset_unite(matrix_row(boxes, cluster), matrix_row(boxes, next), boxes.words);
     }
+}
+
+void see_all_but_hidden(const PortalGraph *graph, SeenRows rows) {
+    for (int cluster = 0; cluster < graph->cluster_count; cluster++)
+        if (!bitset_has(rows.hidden, cluster)) {
+            bitset_add(rows.seen, cluster);
+            detail_add_boxes(&graph->detail, cluster, rows.boxes);
+        }
 }

@@ -14,9 +14,8 @@ enum { MAX_WAVES = 8, LEAST_WAVE = 32 };
 // having this many sources. Each is about twice what a usual cluster has.
 enum { LINKS_IN_A_CLASS = 12, MANY_SOURCES = 10 };
 
-// A map that could exceed the budget starts with a small wave, of one cluster in this many. If it
-// does, a view of over a third of the budget is wide. On terrain, few are not.
-enum { SAMPLE_STRIDE = 64, WIDE_VIEWS_IN_BUDGET = 3 };
+// A map that could exceed the budget starts with a small wave, of one cluster in this many.
+enum { SAMPLE_STRIDE = 64 };
 
 typedef struct {
     const PortalGraph *graph;
@@ -70,10 +69,24 @@ static void flow_in_parallel(ClusterFlow job, SeenRows rows, Worker *worker) {
     }
 }
 
-static bool has_wide_view(const Waves *waves, const uint64_t *seen_by) {
-    const int64_t view = (int64_t)bitset_count(seen_by, waves->seen.words) *
-                         waves->graph->cluster_count / waves->finished_count;
-    return view > waves->settings.budget / WIDE_VIEWS_IN_BUDGET;
+static void flow_from_sources(const Waves *waves, int cluster, Quality quality, SeenRows rows,
+                              Worker *worker) {
+    const ClusterFlow job = {
+        waves, cluster_sources(&worker->scratch, waves->graph, cluster, quality != QUALITY_FULL),
+        quality == QUALITY_FAST};
+    if (job.sources.count > MANY_SOURCES)
+        flow_in_parallel(job, rows, worker);
+    else
+        for (int i = 0; i < job.sources.count; i++)
+            flow_from_source(&job, i, rows, worker);
+}
+
+static Pace pace_of(const Waves *waves, int cluster) {
+    if (!waves->over_budget)
+        return PACE_USUAL;
+    const int seers = bitset_count(matrix_row(waves->seen, cluster), waves->seen.words);
+    return budget_pace(waves->settings.budget, waves->graph->cluster_count, waves->finished_count,
+                       seers, bitset_has(waves->borrowers, cluster));
 }
 
 static void flow_from_cluster(void *context, int index, Worker *worker) {
@@ -82,8 +95,8 @@ static void flow_from_cluster(void *context, int index, Worker *worker) {
     // The row comes in as tell_later_clusters left it, and is cleared for the flow.
     uint64_t *hidden = NEW_RAW(&worker->scratch, uint64_t, waves->seen.words);
     uint64_t *seen_by = matrix_row(waves->seen, cluster);
-    const bool hurried = waves->hurried[cluster] =
-        waves->over_budget && has_wide_view(waves, seen_by);
+    const Pace pace = pace_of(waves, cluster);
+    waves->hurried[cluster] = pace != PACE_USUAL;
     for (int word = 0; word < waves->seen.words; word++) {
         hidden[word] = waves->finished[word] & ~seen_by[word];
         seen_by[word] = 0;
@@ -94,19 +107,13 @@ static void flow_from_cluster(void *context, int index, Worker *worker) {
     bitset_add(rows.proved, cluster);
     detail_add_boxes(&waves->graph->detail, cluster, rows.boxes);
 
-    if (hurried && bitset_has(waves->borrowers, cluster)) {
+    if (pace == PACE_BORROW)
         borrow_views(waves->graph, cluster, waves->seen, waves->boxes);
-        return;
-    }
-    const Quality quality = hurried ? QUALITY_FAST : waves->settings.quality;
-    const ClusterFlow job = {
-        waves, cluster_sources(&worker->scratch, waves->graph, cluster, quality != QUALITY_FULL),
-        quality == QUALITY_FAST};
-    if (job.sources.count > MANY_SOURCES)
-        flow_in_parallel(job, rows, worker);
+    else if (pace == PACE_SEE_ALL)
+        see_all_but_hidden(waves->graph, rows);
     else
-        for (int i = 0; i < job.sources.count; i++)
-            flow_from_source(&job, i, rows, worker);
+        flow_from_sources(waves, cluster,
+                          pace == PACE_FAST ? QUALITY_FAST : waves->settings.quality, rows, worker);
 }
 
 // Until a cluster's own turn, its row lists the finished clusters that see it. This adds those of

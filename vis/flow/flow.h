@@ -187,15 +187,6 @@ Visibility flow_all(Worker *worker, Log *log, const PortalGraph *graph, FlowSett
 // Its time is exponential, so it is for small maps.
 BitMatrix flow_plain(Arena *arena, const PrtFile *portals, double margin);
 
-// The budget (budget.c).
-
-// Judges by the rows of a sample of the clusters.
-bool budget_is_exceeded(int budget, BitMatrix seen, Ints sample);
-// Adds to an empty set the clusters that may borrow, no two of them adjacent.
-void choose_borrowers(Arena *arena, const PortalGraph *graph, uint64_t *borrowers);
-// Adds the rows of a cluster's neighbours to its own.
-void borrow_views(const PortalGraph *graph, int cluster, BitMatrix seen, BitMatrix boxes);
-
 // The flow from one source (full.simd.c, fast.simd.c).
 
 // The lines from the source that may pass a link's portal.
@@ -240,3 +231,19 @@ SIMD_DECLARE(void, flow_full,
 SIMD_DECLARE(void, flow_fast,
              (const PortalGraph *graph, const Source *source, SeenRows rows, FlowTables *tables,
               Worker *worker));
+
+// The budget (budget.c).
+
+// Judges by the rows of a sample of the clusters.
+bool budget_is_exceeded(int budget, BitMatrix seen, Ints sample);
+
+typedef enum { PACE_USUAL, PACE_FAST, PACE_BORROW, PACE_SEE_ALL } Pace;
+
+// For a cluster of a map over its budget, which `seers` of the `finished` clusters see.
+Pace budget_pace(int budget, int cluster_count, int finished, int seers, bool may_borrow);
+
+// Adds to an empty set the clusters that may borrow, no two of them adjacent.
+void choose_borrowers(Arena *arena, const PortalGraph *graph, uint64_t *borrowers);
+// Adds the rows of a cluster's neighbours to its own.
+void borrow_views(const PortalGraph *graph, int cluster, BitMatrix seen, BitMatrix boxes);
+void see_all_but_hidden(const PortalGraph *graph, SeenRows rows);
