@@ -114,8 +114,8 @@ typedef ARRAY(Source) Sources;
 PortalGraph graph_build(Arena *arena, Worker *worker, Log *log, const CompiledMap *map,
                         const Portals *portals, Quality quality);
 
-// The sources of a cluster (sources.c): one for each side. Without `whole_sides`, a side that has
-// some wall between its portals has one for each instead, which is slower but tighter.
+// The sources of a cluster (sources.c): one for each side, or without `whole_sides` one for each
+// portal, which is slower but tighter.
 Sources cluster_sources(Arena *arena, const PortalGraph *graph, int cluster, bool whole_sides);
 
 // Adds all of a cluster's boxes to a set of them.

@@ -1,30 +1,21 @@
 // The sources of a cluster, which the flow starts from.
 #include "vis/flow/flow.h"
 
-// Portals fill their hull if its area is within this factor of theirs.
-#define FILLED_SLACK 1.01
-
 // The normals of the edges at a corner of six degrees sum to this. A sharper one gets no hinge.
 #define LEAST_BLUNTNESS 0.1f
 
 // The hull of a side's portals, or nothing if it will not do as their source.
-static Winding side_hull(Arena *arena, const PortalGraph *graph, int first, int end,
-                         bool whole_sides) {
+static Winding side_hull(Arena *arena, const PortalGraph *graph, int first, int end) {
     Vec3 *points = NEW_RAW(arena, Vec3, (end - first) * MAX_CORNERS);
     int count = 0;
-    double area = 0;
     for (int link = first; link < end; link++) {
         const Winding winding = link_winding(graph, link);
-        area += vec3_length(winding_area_vector(winding));
         for (int i = 0; i < winding.count; i++)
             points[count++] = winding.points[i];
     }
     const Winding hull =
         convex_hull(arena, points, count, vec3_widen(link_plane(graph, first).normal));
-    if (!hull.count || hull.count > MAX_CORNERS ||
-        (!whole_sides && vec3_length(winding_area_vector(hull)) > FILLED_SLACK * area))
-        return (Winding){0};
-    return hull;
+    return hull.count <= MAX_CORNERS ? hull : (Winding){0};
 }
 
 static void set_hinge(Plane8 *hinges, int lane, Vec3f out, Vec3f point) {
@@ -57,7 +48,7 @@ Sources cluster_sources(Arena *arena, const PortalGraph *graph, int cluster, boo
         while (end < last && graph->links[end].side == first)
             end++;
         const Winding hull =
-            end - first > 1 ? side_hull(arena, graph, first, end, whole_sides) : (Winding){0};
+            whole_sides && end - first > 1 ? side_hull(arena, graph, first, end) : (Winding){0};
         if (hull.count) {
             const Winding8 wide = winding8_of(hull, vec3_widen(link_plane(graph, first).normal));
             ARRAY_PUSH(arena, &sources,
