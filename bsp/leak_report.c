@@ -28,7 +28,7 @@ static Bytes points_text(Arena *arena, Log *log, Leaks leaks, double spacing) {
     }
 
     Buffer out = {.arena = arena};
-    for (const Leak *leak = leaks.at; leak < leaks.at + leaks.count; leak++) {
+    ARRAY_EACH(const Leak, leak, &leaks) {
         const LeakPath path = leak->path;
         for (int i = 1; i < path.count; i++) {
             const int steps = (int)ceil(vec3_distance(path.at[i - 1], path.at[i]) / spacing);
@@ -42,7 +42,7 @@ static Bytes points_text(Arena *arena, Log *log, Leaks leaks, double spacing) {
 
 static Bytes lines_text(Arena *arena, Leaks leaks) {
     Buffer out = {.arena = arena};
-    for (const Leak *leak = leaks.at; leak < leaks.at + leaks.count; leak++)
+    ARRAY_EACH(const Leak, leak, &leaks)
         for (int i = 1; i < leak->path.count; i++) {
             put_point(&out, leak->path.at[i - 1], " - ");
             put_point(&out, leak->path.at[i], "\n");

@@ -28,8 +28,8 @@ static void find_neighbours(Carver *carver, const Extent *all_bounds, const Ints
     carver->neighbours.count = 0;
     ARRAY_RESERVE(carver->scratch, &carver->neighbours, nearby->count);
     int *met = NEW_RAW(carver->scratch, int, nearby->count), count = 0;
-    for (const int *at = nearby->at, *end = at + nearby->count; at < end; at++) {
-        const int other = met[count] = *at;
+    for (int i = 0; i < nearby->count; i++) {
+        const int other = met[count] = nearby->at[i];
         count += (other != own) & extent_meets(reach, bounds[other]);
     }
     for (int i = 0; i < count; i++) {

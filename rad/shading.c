@@ -66,8 +66,7 @@ void shading_settle(Scene *scene) {
 
 // Multiplies each layer by a colour for each of its values, or without those by `factor`.
 static void dim(Layers *layers, const Layer *colours, float factor) {
-    for (const Layer *layer = layers->list.at; layer < layers->list.at + layers->list.count;
-         layer++)
+    ARRAY_EACH(const Layer, layer, &layers->list)
         for (int c = 0; c < 3; c++)
             for (int i = 0; i < layers->size; i++)
                 layer->rgb[c][i] *= colours ? colours->rgb[c][i] : factor;

@@ -112,7 +112,7 @@ static void add_studio_models(Scene *scene, ShadowBuild *build) {
     const StudioShadows shadows =
         studio_shadows(run->arena, run->log, &scene->entities,
                        studio_folders(run->arena, mod_folders(scene)), options->all_studio_shadows);
-    for (const StudioShadow *shadow = shadows.at; shadow < shadows.at + shadows.count; shadow++) {
+    ARRAY_EACH(const StudioShadow, shadow, &shadows) {
         int caster = OPAQUE_CASTER;
         if (options->spares_light_spots && shadow->triangles.count) {
             Caster sparing = caster_opaque();

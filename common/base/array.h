@@ -31,6 +31,12 @@ typedef ARRAY(const char *) Strings;
 #define ARRAY_PUSH(arena, array, ...) \
     (ARRAY_RESERVE(arena, array, 1), (array)->at[(array)->count] = (__VA_ARGS__), (array)->count++)
 
+// A loop with a pointer to each item. An empty array may be null, to which C allows no sum.
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares the item
+#define ARRAY_EACH(Type, item, array) \
+    for (Type *item = (array)->at; item && item < (array)->at + (array)->count; item++)
+// NOLINTEND(bugprone-macro-parentheses)
+
 // Replaces the array by `length` zeroed items.
 #define ARRAY_NEW(arena, array, length)             \
     ((array)->count = (array)->capacity = (length), \

@@ -182,8 +182,7 @@ static void draw_sample(const RenderBand *band, const ScreenPolygon *projected, 
 }
 
 static void rasterise(const RenderBand *band, ScreenPolygons polygons) {
-    for (const ScreenPolygon *projected = polygons.at;
-         projected && projected < polygons.at + polygons.count; projected++) {
+    ARRAY_EACH(const ScreenPolygon, projected, &polygons) {
         const int top = (int)floor(clamp_double(projected->top, band->top, band->bottom));
         const int bottom = (int)ceil(clamp_double(projected->bottom, band->top, band->bottom));
         for (int y = top; y < bottom; y++) {

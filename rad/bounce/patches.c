@@ -132,12 +132,12 @@ static Patch patch_from(const Scene *scene, Patch blank, Vec3 origin) {
 
 static Patch patch_of_group(const Scene *scene, Patch blank, const CellParts *parts, int group) {
     Winding largest = {0};
-    for (const CellPart *part = parts->at; part < parts->at + parts->count; part++)
+    ARRAY_EACH(const CellPart, part, parts)
         if (part->group == group &&
             (!largest.count || winding_area(part->winding) > winding_area(largest)))
             largest = part->winding;
     Patch patch = patch_from(scene, blank, winding_centroid(largest));
-    for (const CellPart *part = parts->at; part < parts->at + parts->count; part++)
+    ARRAY_EACH(const CellPart, part, parts)
         if (part->group == group)
             add_to_patch(&scene->faces.at[blank.face], part->winding, &patch);
     return patch;
@@ -228,7 +228,7 @@ static void cut_face(void *context, int index, Worker *worker) {
         cells[blank.cell] =
             cut_cell(scene, worker, blank, pieces.at[i].winding, open[blank.cell], &list);
     }
-    for (Patch *patch = list.at; patch < list.at + list.count; patch++)
+    ARRAY_EACH(Patch, patch, &list)
         patch->reach =
             patch->whole_reach * clamp_float(sqrtf(2) * patch->radius / cell_size, LEAST_REACH, 1);
     fill_cells(cells, grid->size);

@@ -52,7 +52,7 @@ static void rewrite_texture_lump(Scene *scene) {
 void remove_embedded_lightmaps(Scene *scene) {
     Bsp *bsp = &scene->bsp;
     int used_texinfos = 0, used_textures = 0, restored = 0;
-    for (BspFace *face = bsp->faces.at; face < bsp->faces.at + bsp->faces.count; face++) {
+    ARRAY_EACH(BspFace, face, &bsp->faces) {
         const int original = original_texinfo(bsp_face_texture(bsp, face));
         if (original >= 0 && original < face->texinfo) {
             face->texinfo = original;
