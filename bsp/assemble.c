@@ -111,22 +111,20 @@ typedef struct {
     const BspTexinfo **settled; // by face; null if its texinfo stays as csg gave it
 } Settling;
 
-static void settle_batch(void *context, int batch, Worker *worker) {
+static void settle_face(void *context, int i, Worker *worker) {
     const Settling *settling = context;
     const Bsp *bsp = settling->bsp;
-    for (int i = batch * BATCH; i < min_int((batch + 1) * BATCH, bsp->faces.count); i++) {
-        BspTexinfo texinfo = settling->csg->texinfos.at[bsp->faces.at[i].texinfo];
-        settling->settled[i] = settle_extents(bsp, &bsp->faces.at[i], &texinfo)
-                                   ? COPY(&worker->arena, BspTexinfo, &texinfo, 1)
-                                   : NULL;
-    }
+    BspTexinfo texinfo = settling->csg->texinfos.at[bsp->faces.at[i].texinfo];
+    settling->settled[i] = settle_extents(bsp, &bsp->faces.at[i], &texinfo)
+                               ? COPY(&worker->arena, BspTexinfo, &texinfo, 1)
+                               : NULL;
 }
 
 // Faces come with csg's numbers for their texinfos.
 static void add_texinfos(BspAssembly *assembly, Worker *worker, const CsgFile *csg) {
     Bsp *bsp = &assembly->bsp;
     Settling settling = {csg, bsp, NEW_RAW(&worker->scratch, const BspTexinfo *, bsp->faces.count)};
-    parallel_for(worker, batch_count(bsp->faces.count), settle_batch, &settling);
+    parallel_for_batched(worker, bsp->faces.count, BATCH, settle_face, &settling);
     int *numbers = NEW(&worker->scratch, int, csg->texinfos.count); // plus one
     for (int i = 0; i < bsp->faces.count; i++) {
         const int old = bsp->faces.at[i].texinfo;

@@ -55,10 +55,8 @@ static void guard_add(Arena *arena, Node *node, Plane plane) {
 
 // Most planes are axial, and for those the bounds will do.
 static HeightRange face_heights(const GuardedFace *surface, const Node *node) {
-    if (node->axis == OBLIQUE)
-        return node_heights(node, surface->winding);
-    return (HeightRange){surface->bounds.mins.v[node->axis] - node->plane.dist,
-                         surface->bounds.maxs.v[node->axis] - node->plane.dist};
+    return node->axis == OBLIQUE ? node_heights(node, surface->winding)
+                                 : node_box_heights(node, &surface->bounds);
 }
 
 // The first node down the tree whose plane a mover on the face comes near, or else a leaf. Unless

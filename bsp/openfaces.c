@@ -92,25 +92,22 @@ typedef struct {
     const SplitFace **splits; // by face; may be null
 } FrontSearch;
 
-static void search_batch(void *context, int batch, Worker *worker) {
+static void search_front(void *context, int i, Worker *worker) {
     const FrontSearch *search = context;
     Arena *arena = node_arena(search->arenas, worker);
-    for (int i = batch * BATCH; i < min_int((batch + 1) * BATCH, search->faces->count); i++) {
-        const CsgFace *face = &search->faces->at[i];
-        const Vec3 normal = search->planes->at[face->plane].normal;
-        FaceFront front = front_of(&worker->scratch, search->solid, face->winding, normal);
-        if (!front.open && search->is_entity && face_is_stored(face))
-            front.open = CONTENTS_SOLID;
-        search->open[i] = (OpenFace){face, front.open};
-        if (bounds_open_space(face, front))
-            search->splits[i] =
-                split_face_new(arena, face, clamp_int(face->detail, 0, ORDER_OF_SKY - 1));
-        else if (front.sky ||
-                 (search->has_sky && has_sky_behind(search->solid, face->winding, normal)))
-            search->splits[i] = split_face_new(arena, face, ORDER_OF_SKY);
-        else
-            search->splits[i] = NULL;
-    }
+    const CsgFace *face = &search->faces->at[i];
+    const Vec3 normal = search->planes->at[face->plane].normal;
+    FaceFront front = front_of(&worker->scratch, search->solid, face->winding, normal);
+    if (!front.open && search->is_entity && face_is_stored(face))
+        front.open = CONTENTS_SOLID;
+    search->open[i] = (OpenFace){face, front.open};
+    if (bounds_open_space(face, front))
+        search->splits[i] =
+            split_face_new(arena, face, clamp_int(face->detail, 0, ORDER_OF_SKY - 1));
+    else if (front.sky || (search->has_sky && has_sky_behind(search->solid, face->winding, normal)))
+        search->splits[i] = split_face_new(arena, face, ORDER_OF_SKY);
+    else
+        search->splits[i] = NULL;
 }
 
 // A stable sort, by order or else by plane.
@@ -137,7 +134,7 @@ HullFaces faces_in_open_space(Worker *worker, Arena *arena, NodeArenas arenas, S
                        {NEW_RAW(node_arena(arenas, worker), const SplitFace *, count)}};
     FrontSearch search = {arenas,        solid,     planes,        &hull->faces,
                           has_sky(hull), is_entity, found.open.at, found.splitting.at};
-    parallel_for(worker, batch_count(count), search_batch, &search);
+    parallel_for_batched(worker, count, BATCH, search_front, &search);
     for (int i = 0; i < count; i++) {
         if (search.open[i].contents)
             found.open.at[found.open.count++] = search.open[i];

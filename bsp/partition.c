@@ -70,8 +70,8 @@ static Node *fill_cell(const Partitioner *builder, Worker *worker, const Cell *c
     Arena *arena = node_arena(builder->arenas, worker);
     const Node *solid = builder->solid.root;
     const Vec3 size = box_size(cell->bounds);
-    if (cell->is_box && !is_thin((CellCore){.length = vec3_length(size),
-                                            .thickness = -vec3_greatest(vec3_neg(size)) / 2}))
+    if (cell->is_box &&
+        !is_thin((CellCore){.length = vec3_length(size), .thickness = vec3_least(size) / 2}))
         return leaf_of_cell(builder, arena, cell,
                             tree_leaf_at(solid, box_centre(cell->bounds))->contents);
     const CellCore core = cell_core(cell);

@@ -104,14 +104,6 @@ static TextureProjection usable_projection(const TextureSet *set, const MapBrush
     return projection_standard(normal, PLAIN_ALIGNMENT, false);
 }
 
-static uint64_t hash_texinfo(const BspTexinfo *texinfo) {
-    uint64_t words[sizeof *texinfo / sizeof(uint64_t)], hash = 0;
-    memcpy(words, texinfo, sizeof words);
-    for (int i = 0; i < COUNT_OF(words); i++)
-        hash = (hash << 23 | hash >> 41) * GOLDEN_64 + words[i];
-    return hash_u64(hash);
-}
-
 static int texinfo_find(Assembler *assembler, const Brush *brush, const ShownSide *shown) {
     const CsgScene *scene = assembler->scene;
     TextureSet *set = assembler->textures;
@@ -129,7 +121,7 @@ static int texinfo_find(Assembler *assembler, const Brush *brush, const ShownSid
         store_projection(&texinfo, &projection);
     }
 
-    const uint64_t hash = hash_texinfo(&texinfo);
+    const uint64_t hash = hash_bytes(0, &texinfo, sizeof texinfo);
     for (HashProbe p = hash_probe(&assembler->lookup, hash); hash_next(&p);)
         if (!memcmp((const uint8_t *)&assembler->texinfos.at[p.index], (const uint8_t *)&texinfo,
                     sizeof texinfo))

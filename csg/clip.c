@@ -131,8 +131,7 @@ static void carve_polyhedron(Carver *carver, const BrushHull *hull, CsgBrush *vo
 // Six axial planes that enclose anything have a side each.
 static bool hull_is_box(const BrushHull *hull) {
     const Vec3 size = box_size(hull->bounds);
-    return hull->count == 6 && hull->axial_count == 6 &&
-           min_double(size.x, min_double(size.y, size.z)) > CSG_EPSILON;
+    return hull->count == 6 && hull->axial_count == 6 && vec3_least(size) > CSG_EPSILON;
 }
 
 // Its faces are the carver's, until that is used again.

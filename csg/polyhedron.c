@@ -24,7 +24,7 @@ Polyhedron polyhedron_of_planes(Arena *scratch, const Plane *planes, int count) 
     poly.box =
         (Box){vec3_neg(vec3(dists[0], dists[2], dists[4])), vec3(dists[1], dists[3], dists[5])};
     const Vec3 size = box_size(poly.box);
-    poly.is_flat = min_double(size.x, min_double(size.y, size.z)) <= CUT_EPSILON;
+    poly.is_flat = vec3_least(size) <= CUT_EPSILON;
     // A face starts with four points and gains at most one from each plane and two sides of the
     // box. One more place repeats the first.
     poly.capacity = poly.oblique.count + 9;

@@ -38,10 +38,6 @@ static bool is_large(size_t size) {
     return CHECKS_ADDRESSES || size >= LARGE_SIZE;
 }
 
-static size_t rounded(size_t size) {
-    return (size + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT * ARENA_ALIGNMENT;
-}
-
 static ArenaBlock *checked_block(ArenaBlock *block, size_t size) {
     if (!block)
         out_of_memory();
@@ -84,7 +80,7 @@ static void add_block(Arena *arena, size_t needed) {
 }
 
 static void *alloc_small(Arena *arena, size_t size) {
-    size = rounded(size);
+    size = arena_rounded(size);
     if (!arena->blocks || arena->left < size)
         add_block(arena, size);
     arena->left -= size;

@@ -32,12 +32,16 @@ void *arena_copy(Arena *arena, const void *items, size_t count, size_t size);
 
 enum { ARENA_ALIGNMENT = _Alignof(max_align_t), ARENA_FEW = 256 };
 
+static inline size_t arena_rounded(size_t size) {
+    return (size + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT * ARENA_ALIGNMENT;
+}
+
 void *arena_alloc_any(Arena *arena, size_t count, size_t size); // arena_alloc_raw's slow path
 
 // The same, not zeroed. A few small items cannot overflow the product, and never need a block to
 // themselves.
 static inline void *arena_alloc_raw(Arena *arena, size_t count, size_t size) {
-    const size_t total = (count * size + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT * ARENA_ALIGNMENT;
+    const size_t total = arena_rounded(count * size);
     if (CHECKS_ADDRESSES || (count | size) >= ARENA_FEW || total >= arena->left)
         return arena_alloc_any(arena, count, size);
     arena->left -= total;

@@ -55,6 +55,10 @@ static inline Vec3 vec3_abs(Vec3 a) {
     return vec3(fabs(a.x), fabs(a.y), fabs(a.z));
 }
 
+static inline double vec3_least(Vec3 a) {
+    return min_double(a.x, min_double(a.y, a.z));
+}
+
 static inline double vec3_greatest(Vec3 a) {
     return max_double(a.x, max_double(a.y, a.z));
 }
